@@ -6,7 +6,7 @@ PIP := $(UV) pip install --quiet --compile-bytecode --python "$(BIN)/python" --c
 export PATH := $(BIN):$(PATH)
 
 OLD_PANDAS := .venv/old-pandas
-OLD_PANDAS_TESTS := tests/api tests/engine tests/library tests/sources tests/analysis tests/cli
+OLD_PANDAS_TESTS := tests/api tests/engine tests/library tests/sources tests/values tests/analysis tests/cli
 
 .PHONY: demo test test-python test-old-pandas test-js lint bundle chromium pins
 

@@ -10,6 +10,7 @@ LAYERS = [
     {"scoring"},
     {"evals"},
     {"models"},
+    {"values"},
     {"sources"},
     {"catalog"},
     {"engine"},

@@ -12,7 +12,7 @@ from composite_widget.engine.check_source import line_of
 from composite_widget.engine.columns import as_number
 from composite_widget.engine.task import Task
 from composite_widget.evals.check import Check, Reading
-from composite_widget.sources.text import as_list, as_text
+from composite_widget.values.text import as_list, as_text
 
 
 class CheckCall:

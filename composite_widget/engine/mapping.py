@@ -10,7 +10,7 @@ import pandas as pd
 from composite_widget.engine.task import Values, object_series
 from composite_widget.evals.base import Eval
 from composite_widget.evals.validation import FieldError, FrozenDict
-from composite_widget.sources.literals import unpacked
+from composite_widget.values.literals import unpacked
 
 _ALIASES = {
     "input": "question query prompt user_input user_query user_message message instruction",

@@ -15,8 +15,8 @@ from composite_widget.report.numbers import count, whole
 from composite_widget.scoring.arrays import Positions
 from composite_widget.scoring.combine import Outcome
 from composite_widget.scoring.working import show_range, show_score
-from composite_widget.sources.cells import is_null
-from composite_widget.sources.text import as_text
+from composite_widget.values.cells import is_null
+from composite_widget.values.text import as_text
 
 DEFAULT_ROWS = 1000
 MOST_ROWS = 20_000

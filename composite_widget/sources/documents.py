@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from composite_widget.sources.files import decoded
-from composite_widget.sources.limits import too_deep
+from composite_widget.values.limits import too_deep
 
 _SPACE = re.compile(r"[\s\ufeff\x1e]*")
 _OPENS_JSON = re.compile(rb"""\s*(?:\{\s*["}]|\[\s*[\[\]{])""")

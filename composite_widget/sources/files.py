@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import IO, Any
 
-from composite_widget.sources import limits
-from composite_widget.sources.cells import describe
+from composite_widget.values import limits
+from composite_widget.values.cells import describe
 
 Source = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[Any]
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from composite_widget.sources.cells import SEQUENCES, describe, fields_of
+from composite_widget.values.cells import SEQUENCES, describe, fields_of
 
 _ACCEPTED = (
     "Pass a DataFrame (pandas or Polars), an Arrow or Hugging Face table, a list of dicts, "

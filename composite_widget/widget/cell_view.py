@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from itertools import accumulate
 
-from composite_widget.sources.cells import is_null
-from composite_widget.sources.conversations import Turn, read_conversation
-from composite_widget.sources.conversations.messages import looks_like_messages
-from composite_widget.sources.conversations.turns import arguments_text
-from composite_widget.sources.literals import unpacked
-from composite_widget.sources.text import as_text
+from composite_widget.values.cells import is_null
+from composite_widget.values.conversations import Turn, read_conversation
+from composite_widget.values.conversations.messages import looks_like_messages
+from composite_widget.values.conversations.turns import arguments_text
+from composite_widget.values.literals import unpacked
+from composite_widget.values.text import as_text
 from composite_widget.widget.area import Json
 
 # Only what is shown is shortened. An eval always reads the whole cell.

@@ -14,9 +14,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import composite_widget as cw
-from composite_widget.sources import limits
 from composite_widget.sources.frames import as_frame
 from composite_widget.sources.tables import well_formed
+from composite_widget.values import limits
 
 ROWS = [
     ["id", "output", "expected", "score"],

@@ -10,7 +10,7 @@ from composite_widget.catalog.checks.parameters import Maximum, Minimum, about
 from composite_widget.catalog.checks.ranges import in_range
 from composite_widget.catalog.checks.results import Scores, Verdicts
 from composite_widget.catalog.checks.trajectories import WRONG_ORDER, mismatch, order_fault
-from composite_widget.sources.conversations import ToolCall
+from composite_widget.values.conversations import ToolCall
 
 family = Family(
     "Agent",

@@ -15,9 +15,9 @@ from numpy.typing import NDArray
 from composite_widget.catalog.checks import reading
 from composite_widget.catalog.checks.results import cause_of
 from composite_widget.scoring.arrays import Flags, Positions
-from composite_widget.sources.cells import SEQUENCES
-from composite_widget.sources.conversations import ToolCall, tool_calls
-from composite_widget.sources.text import as_text
+from composite_widget.values.cells import SEQUENCES
+from composite_widget.values.conversations import ToolCall, tool_calls
+from composite_widget.values.text import as_text
 
 Cell = TypeVar("Cell")
 Counts = NDArray[np.int64]

@@ -21,7 +21,7 @@ from composite_widget.catalog.checks.results import (
 )
 from composite_widget.catalog.checks.tokens import Tokens
 from composite_widget.catalog.checks.words import plain_words, squad_words
-from composite_widget.sources.literals import parse_json, parse_saved
+from composite_widget.values.literals import parse_json, parse_saved
 
 family = Family("Match", max_characters=limits.QUADRATIC)
 

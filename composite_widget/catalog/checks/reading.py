@@ -9,9 +9,9 @@ from numbers import Real
 import numpy as np
 import pandas as pd
 
-from composite_widget.sources.cells import SEQUENCES, describe, fields_of, is_null, items_of
-from composite_widget.sources.literals import unpacked
-from composite_widget.sources.text import as_list, as_text
+from composite_widget.values.cells import SEQUENCES, describe, fields_of, is_null, items_of
+from composite_widget.values.literals import unpacked
+from composite_widget.values.text import as_list, as_text
 
 _NUMBER = re.compile(
     r"(?:(?<!\w)([-−])[$€£¥]?)?"

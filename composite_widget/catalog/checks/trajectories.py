@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from composite_widget.catalog.checks.json_values import comparable, differences
 from composite_widget.catalog.checks.results import listed
-from composite_widget.sources.conversations import ToolCall
+from composite_widget.values.conversations import ToolCall
 
 MISSING, EXTRA, WRONG_ARGUMENTS, WRONG_ORDER = "missing", "extra", "wrong arguments", "wrong order"
 # How many calls of one tool are compared to find the one that a wrong call was meant to be.

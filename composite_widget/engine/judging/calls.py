@@ -10,7 +10,7 @@ from composite_widget.evals.judge import Judge
 from composite_widget.models.prompt import encodable
 from composite_widget.models.protocol import Reply, Request
 from composite_widget.scoring.cells import Status
-from composite_widget.sources.text import as_text
+from composite_widget.values.text import as_text
 
 # A row's text by variable and column, so that its judges convert each cell once.
 RowTexts = dict[tuple[str, str], str]

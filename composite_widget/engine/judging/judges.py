@@ -22,7 +22,7 @@ from composite_widget.evals.model import Model
 from composite_widget.evals.validation import FieldError
 from composite_widget.models.prompt import criterion_of, judge_messages
 from composite_widget.models.protocol import Message, Request
-from composite_widget.sources.cells import is_null
+from composite_widget.values.cells import is_null
 
 
 def prompt_for(judge: Judge, cells: Mapping[str, object], model: Model | None) -> list[Message]:

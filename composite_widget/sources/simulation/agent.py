@@ -9,9 +9,9 @@ from concurrent.futures import Future
 from typing import Any
 
 from composite_widget.models.protocol import Backend
-from composite_widget.sources.cells import describe
-from composite_widget.sources.conversations import Turn, read_conversation, to_messages
 from composite_widget.sources.traces.threads import fingerprint, spoken
+from composite_widget.values.cells import describe
+from composite_widget.values.conversations import Turn, read_conversation, to_messages
 
 # Given the turns so far and a seed, the turns that the agent adds.
 Agent = Callable[[Sequence[Turn], int], Awaitable[list[Turn]]]

@@ -13,9 +13,6 @@ from composite_widget.evals.model import Model, as_model
 from composite_widget.models.blocking import run_blocking
 from composite_widget.models.connect import named_model, open_backend
 from composite_widget.models.protocol import Backend, CallFailed, OnSetup
-from composite_widget.sources.cells import describe
-from composite_widget.sources.conversations import Turn, to_messages
-from composite_widget.sources.conversations.reading import linked
 from composite_widget.sources.scenarios import SCENARIOS, Scenario, as_scenarios
 from composite_widget.sources.simulation import customer
 from composite_widget.sources.simulation.agent import (
@@ -25,6 +22,9 @@ from composite_widget.sources.simulation.agent import (
     prompted_agent,
 )
 from composite_widget.sources.traces.steps import last_text
+from composite_widget.values.cells import describe
+from composite_widget.values.conversations import Turn, to_messages
+from composite_widget.values.conversations.reading import linked
 
 Ended = Literal["customer_done", "turn_limit", "agent_error", "model_error", "cancelled"]
 # Called with a scenario's position and each OpenAI-style message as it is added.

@@ -9,13 +9,13 @@ from itertools import islice
 import pandas as pd
 import pyarrow as pa
 
-from composite_widget.sources import limits
 from composite_widget.sources.files import decoded
 from composite_widget.sources.tables.columns import typed_frame
 from composite_widget.sources.tables.header import ROWS_TO_INSPECT, filled, find_header
 from composite_widget.sources.tables.names import is_familiar
 from composite_widget.sources.tables.options import Options
 from composite_widget.sources.tables.well_formed import parse_well_formed
+from composite_widget.values import limits
 
 _DELIMITERS = ",;\t|"
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*(?:\r\n?|\n)')

@@ -6,7 +6,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from composite_widget.sources import limits
+from composite_widget.values import limits
 
 # Room for a page's header, which may hold the longest and shortest text.
 _PAGE_HEADERS = 10_000

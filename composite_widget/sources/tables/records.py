@@ -4,12 +4,12 @@ from typing import Any
 
 import pandas as pd
 
-from composite_widget.sources import limits
-from composite_widget.sources.cells import describe
-from composite_widget.sources.conversations.messages import looks_like_messages
 from composite_widget.sources.documents import collector_paused, json_documents
 from composite_widget.sources.tables.names import check_text_columns, column_names, holds_text
 from composite_widget.sources.tables.options import Options
+from composite_widget.values import limits
+from composite_widget.values.cells import describe
+from composite_widget.values.conversations.messages import looks_like_messages
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson", ".jsonlines")
 _EXACT_IN_A_FLOAT = 2**53

@@ -11,11 +11,11 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from composite_widget.sources import limits
 from composite_widget.sources.tables.columns import typed_frame
 from composite_widget.sources.tables.header import ROWS_TO_INSPECT, filled, find_header
 from composite_widget.sources.tables.names import column_names, holds_text
 from composite_widget.sources.tables.options import Options
+from composite_widget.values import limits
 
 _FAR_COLUMN = re.compile(rb' r="([A-Z]{2,})\d+"[^>]*+(?<!/)>')
 _CELL_ROW = re.compile(rb' r="[A-Z]*(\d{1,12})"')

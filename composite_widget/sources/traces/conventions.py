@@ -4,11 +4,11 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from composite_widget.sources.conversations import Turn
-from composite_widget.sources.conversations.messages import first
-from composite_widget.sources.literals import unpacked
 from composite_widget.sources.traces.payloads import decoded, is_block, messages_in, turns_of
 from composite_widget.sources.traces.span import Event
+from composite_widget.values.conversations import Turn
+from composite_widget.values.conversations.messages import first
+from composite_widget.values.literals import unpacked
 
 Attributes = Mapping[str, Any]
 

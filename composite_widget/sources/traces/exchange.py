@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from composite_widget.sources.conversations import Turn
 from composite_widget.sources.traces import payloads
 from composite_widget.sources.traces.cast import cast_of
 from composite_widget.sources.traces.steps import Step, last_text
 from composite_widget.sources.traces.threads import Thread, spoken
 from composite_widget.sources.traces.timeline import timeline
+from composite_widget.values.conversations import Turn
 
 _PRINTED_OBJECT = re.compile(r"\w+=|[\w.]+\(\w+=|<[\w.]+ object")
 _OBSERVATION = re.compile(r"\s*(?:Observation|Tool (?:result|response|output)):", re.IGNORECASE)

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from composite_widget.sources.cells import SEQUENCES, to_json
-from composite_widget.sources.conversations import Turn
-from composite_widget.sources.conversations.messages import looks_like_messages, message_turns
-from composite_widget.sources.limits import TooLarge
-from composite_widget.sources.literals import parse_json, parse_saved, unpacked
+from composite_widget.values.cells import SEQUENCES, to_json
+from composite_widget.values.conversations import Turn
+from composite_widget.values.conversations.messages import looks_like_messages, message_turns
+from composite_widget.values.limits import TooLarge
+from composite_widget.values.literals import parse_json, parse_saved, unpacked
 
 INPUT_KEYS = (
     *("input", "question", "query", "user_input", "user_query", "user_message", "user_prompt"),

@@ -7,14 +7,14 @@ from typing import Any, Literal, get_args
 
 import pandas as pd
 
-from composite_widget.sources.conversations import to_messages
-from composite_widget.sources.conversations.reading import linked
 from composite_widget.sources.traces.exchange import Exchange, span_exchange, trace_exchange
 from composite_widget.sources.traces.formats.fields import mapping, pick
 from composite_widget.sources.traces.span import Span
 from composite_widget.sources.traces.steps import read_step
 from composite_widget.sources.traces.threads import joined
 from composite_widget.sources.traces.tree import in_tree_order
+from composite_widget.values.conversations import to_messages
+from composite_widget.values.conversations.reading import linked
 
 Level = Literal["span", "trace", "session"]
 LEVELS: tuple[Level, ...] = get_args(Level)

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from composite_widget.sources.conversations import ToolCall, Turn
-from composite_widget.sources.conversations.messages import first
 from composite_widget.sources.traces import conventions, payloads
 from composite_widget.sources.traces.conventions import Attributes
 from composite_widget.sources.traces.payloads import decoded, messages_in
 from composite_widget.sources.traces.span import Span
+from composite_widget.values.conversations import ToolCall, Turn
+from composite_widget.values.conversations.messages import first
 
 Kind = Literal["llm", "tool", "retriever", "agent", "embedding", "guardrail", "chain", "other"]
 

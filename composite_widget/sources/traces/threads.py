@@ -3,8 +3,8 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 
-from composite_widget.sources.conversations import Turn
 from composite_widget.sources.traces.steps import Step
+from composite_widget.values.conversations import Turn
 
 Timed = tuple[int, Turn]
 

@@ -4,10 +4,10 @@ from collections import defaultdict, deque
 
 from msgspec.structs import replace
 
-from composite_widget.sources.conversations import Turn
-from composite_widget.sources.conversations.turns import answered_calls
 from composite_widget.sources.traces.steps import Step
 from composite_widget.sources.traces.threads import Thread, Timed
+from composite_widget.values.conversations import Turn
+from composite_widget.values.conversations.turns import answered_calls
 
 
 def timeline(threads: list[Thread], heard: set[Thread], tools: list[Step]) -> list[Turn]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from composite_widget.sources import limits
+from composite_widget.values import limits
 from composite_widget.widget.area import Area, request
 from composite_widget.widget.session import Session
 

@@ -10,10 +10,10 @@ import pandas as pd
 from composite_widget.evals.model import Model
 from composite_widget.evals.validation import FieldError
 from composite_widget.models.connect import named_model
-from composite_widget.sources.cells import is_null
-from composite_widget.sources.conversations import read_conversation
 from composite_widget.sources.scenarios import MAX_TURNS, SCENARIOS, Scenario
 from composite_widget.sources.simulation import simulate
+from composite_widget.values.cells import is_null
+from composite_widget.values.conversations import read_conversation
 from composite_widget.widget.area import Area, Json, request
 from composite_widget.widget.cell_view import show_turns
 from composite_widget.widget.session import Session

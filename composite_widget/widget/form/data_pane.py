@@ -6,7 +6,7 @@ from itertools import islice
 
 import pandas as pd
 
-from composite_widget.sources.literals import unpacked
+from composite_widget.values.literals import unpacked
 from composite_widget.widget.area import Area, Json, request
 from composite_widget.widget.cell_view import show_cell
 from composite_widget.widget.form.variables import Binding, shown_bindings

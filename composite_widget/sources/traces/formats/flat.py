@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-from composite_widget.sources.literals import unpacked
 from composite_widget.sources.traces.formats.fields import (
     Record,
     error_of,
@@ -17,6 +16,7 @@ from composite_widget.sources.traces.formats.fields import (
 )
 from composite_widget.sources.traces.formats.otlp import attributes_of
 from composite_widget.sources.traces.span import Event, Span
+from composite_widget.values.literals import unpacked
 
 _SPAN_ID = ("context.span_id", "span_id", "spanId", "SpanId")
 _TRACE_ID = ("context.trace_id", "trace_id", "traceId", "TraceId")

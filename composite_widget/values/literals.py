@@ -11,7 +11,7 @@ from typing import Any
 
 import msgspec
 
-from composite_widget.sources.limits import MAX_DEPTH, TooLarge, too_deep
+from composite_widget.values.limits import MAX_DEPTH, TooLarge, too_deep
 
 _TOKEN = re.compile(
     r"""[\s,]*+(?:

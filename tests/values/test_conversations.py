@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from openai.types.chat import ChatCompletionMessage
 
 import composite_widget as cw
-from composite_widget.sources.conversations import (
+from composite_widget.values.conversations import (
     ToolCall,
     Turn,
     conversation_text,
@@ -17,7 +17,7 @@ from composite_widget.sources.conversations import (
     to_messages,
     tool_calls,
 )
-from composite_widget.sources.text import as_list, as_text
+from composite_widget.values.text import as_list, as_text
 
 seeded = settings(max_examples=100, derandomize=True, deadline=None)
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from composite_widget.sources.cells import (
+from composite_widget.values.cells import (
     SEQUENCES,
     describe,
     fields_of,
@@ -13,11 +13,11 @@ from composite_widget.sources.cells import (
     items_of,
     to_json,
 )
-from composite_widget.sources.conversations import conversation_text, read_conversation
-from composite_widget.sources.conversations.messages import looks_like_messages
-from composite_widget.sources.conversations.reading import saved_messages
-from composite_widget.sources.conversations.transcript import indented
-from composite_widget.sources.literals import parse_saved, unpacked
+from composite_widget.values.conversations import conversation_text, read_conversation
+from composite_widget.values.conversations.messages import looks_like_messages
+from composite_widget.values.conversations.reading import saved_messages
+from composite_widget.values.conversations.transcript import indented
+from composite_widget.values.literals import parse_saved, unpacked
 
 _HOLDS_PASSAGES = re.compile(r"context|documents|passages|chunks|sources", re.IGNORECASE)
 _HOLDS_TOOLS = re.compile(r"tools|tool_calls", re.IGNORECASE)

@@ -4,15 +4,15 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from composite_widget.sources.cells import SEQUENCES, describe, fields_of, is_null, to_json
-from composite_widget.sources.conversations.turns import (
+from composite_widget.values.cells import SEQUENCES, describe, fields_of, is_null, to_json
+from composite_widget.values.conversations.turns import (
     ROLES,
     Role,
     ToolCall,
     Turn,
     reads_as_error,
 )
-from composite_widget.sources.literals import unpacked
+from composite_widget.values.literals import unpacked
 
 Fields = Mapping[str, Any]
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from composite_widget.sources.conversations.turns import (
+from composite_widget.values.conversations.turns import (
     ROLES,
     ToolCall,
     Turn,
@@ -11,7 +11,7 @@ from composite_widget.sources.conversations.turns import (
     arguments_text,
     reads_as_error,
 )
-from composite_widget.sources.literals import unpacked
+from composite_widget.values.literals import unpacked
 
 _INDENT = "\n  "
 _SPEAKERS = "|".join(name for name, role in ROLES.items() if role != "tool")

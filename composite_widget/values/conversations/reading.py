@@ -5,16 +5,16 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from composite_widget.sources.cells import SEQUENCES, describe, fields_of, items_of
-from composite_widget.sources.conversations.messages import (
+from composite_widget.values.cells import SEQUENCES, describe, fields_of, items_of
+from composite_widget.values.conversations.messages import (
     first,
     looks_like_messages,
     message_turns,
     read_call,
 )
-from composite_widget.sources.conversations.transcript import split_transcript
-from composite_widget.sources.conversations.turns import ToolCall, Turn, answered_calls
-from composite_widget.sources.literals import parse_saved, unpacked
+from composite_widget.values.conversations.transcript import split_transcript
+from composite_widget.values.conversations.turns import ToolCall, Turn, answered_calls
+from composite_widget.values.literals import parse_saved, unpacked
 
 _MESSAGE_LIST_KEYS = ("messages", "conversations", "conversation", "turns", "contents", "choices")
 _OPENS_MESSAGES = re.compile(r"""\s*\[\s*\{\s*["'](?:role|from|content|type|lc)["']\s*:""")

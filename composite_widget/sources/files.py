@@ -5,12 +5,13 @@ import gzip
 import io
 import os
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import IO, Any
 
+from composite_widget.evals.validation import FieldError
 from composite_widget.values import limits
 from composite_widget.values.cells import describe
 
@@ -27,6 +28,18 @@ _ENCODINGS = (
 
 class MissingFile(FileNotFoundError, ValueError):
     """Caught both by code that expects a missing file and by code that expects bad input."""
+
+
+class ReadingError(FieldError):
+    """A file that the option named by `field` would settle, with one of `candidates` if any.
+
+    `problem` is the message without its advice for Python, for other interfaces to use.
+    """
+
+    def __init__(self, problem: str, field: str = "", candidates: Sequence[str | int] = ()) -> None:
+        choices = " or ".join(f"{field}={each!r}" for each in candidates) or f"{field}="
+        super().__init__(f"{problem} Pass {choices}." if field else problem, field)
+        self.problem, self.candidates = problem, list(candidates)
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,10 +83,7 @@ def readable_text() -> Iterator[None]:
     try:
         yield
     except (UnicodeError, LookupError) as error:
-        raise ValueError(
-            f"It is not text in one known encoding ({error}). Save it as UTF-8, or name its "
-            'encoding, as in encoding="cp1252".'
-        ) from None
+        raise ReadingError(f"It is not text in one known encoding ({error}).", "encoding") from None
 
 
 def decoded(content: bytes) -> str:
@@ -97,6 +107,9 @@ def opened(source: Source, name: str | None = None) -> Iterator[File]:
         raise MissingFile(f"There is no file {name[:300]!r}. {hint}") from None
     except OSError as error:
         raise ValueError(f"Cannot read {name[:300]}: {error.strerror or error}.") from None
+    except ReadingError as error:
+        problem = f"Cannot read {name}. {error.problem}"
+        raise ReadingError(problem, error.field, error.candidates) from None
     except ValueError as error:
         kind = limits.TooLarge if isinstance(error, limits.TooLarge) else ValueError
         raise kind(f"Cannot read {name}. {error}") from None

@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from composite_widget.sources.files import decoded
+from composite_widget.sources.tables.account import Reading
 from composite_widget.sources.tables.columns import typed_frame
 from composite_widget.sources.tables.header import ROWS_TO_INSPECT, filled, find_header
 from composite_widget.sources.tables.names import is_familiar
@@ -31,7 +32,7 @@ class _Record:
     has_open_quote: bool = False
 
 
-def read_delimited(content: bytes, suffix: str, options: Options) -> pd.DataFrame:
+def read_delimited(content: bytes, suffix: str, options: Options, reading: Reading) -> pd.DataFrame:
     top_end = content.find(b"\n", _TOP_BYTES) + 1 or len(content)
     text = decoded(content[:top_end])
     hint = _EXCEL_HINT.match(text)
@@ -42,6 +43,7 @@ def read_delimited(content: bytes, suffix: str, options: Options) -> pd.DataFram
     if options.header_row and options.header_row > len(top):
         raise ValueError(f"header_row is {options.header_row}, but it has {len(top)} rows.")
     header = top[-1 if options.header_row else find_header([record.cells for record in top])]
+    reading.delimiter, reading.header_row = delimiter, top.index(header) + 1
     width = len(header.cells)
     limits.check_shape(1, width)
     spaced = _is_spaced(top[top.index(header) :], text)

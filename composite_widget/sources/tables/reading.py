@@ -6,6 +6,7 @@ import pandas as pd
 
 from composite_widget.sources.documents import looks_like_json
 from composite_widget.sources.files import File, Source, opened
+from composite_widget.sources.tables.account import Reading
 from composite_widget.sources.tables.delimited import read_delimited
 from composite_widget.sources.tables.options import Options
 from composite_widget.sources.tables.parquet import read_parquet
@@ -47,21 +48,30 @@ def is_binary(file: File) -> bool:
 
 
 def table_in(file: File, options: Options) -> pd.DataFrame:
+    reading = Reading()
+    return reading.attached_to(_table_in(file, options, reading))
+
+
+def _table_in(file: File, options: Options, reading: Reading) -> pd.DataFrame:
     if file.content.startswith(b"PAR1") and file.content.endswith(b"PAR1"):
+        reading.format = "parquet"
         return read_parquet(file.content)
     if file.content.startswith(_WORKBOOK_MAGIC):
-        return read_workbook(file.content, options)
+        reading.format = "xlsx"
+        return read_workbook(file.content, options, reading)
     if file.suffix in _BINARY_SUFFIXES and file.content:
         raise ValueError(f"It is damaged, cut short, or not really a {file.suffix} file.")
     if file.suffix in _OTHER_SUFFIXES:
         raise ValueError(f"A {file.suffix} file is not a table. Save it as {_FORMATS}.")
-    content = file.utf8(options.encoding)
+    reading.encoding = options.encoding or file.encoding()
+    content = file.utf8(reading.encoding)
     if content.startswith(b"```"):  # copied from a chat, with its code fence
         content = content.partition(b"\n")[2].rstrip().removesuffix(b"```")
     if not content or content.isspace():
         raise ValueError("It is empty.")
     if file.suffix in JSON_SUFFIXES or looks_like_json(content):
+        reading.format = "jsonl" if file.suffix in JSON_SUFFIXES[1:] else "json"
         return read_records(content, file.suffix, options)
     if content.count(b"\0", 0, 200) > 5:
         raise ValueError(f"It is not text. Save it as {_FORMATS}.")
-    return read_delimited(content.removesuffix(b"\x1a"), file.suffix, options)
+    return read_delimited(content.removesuffix(b"\x1a"), file.suffix, options, reading)

@@ -11,6 +11,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
+from composite_widget.sources.tables.account import Reading
 from composite_widget.sources.tables.columns import typed_frame
 from composite_widget.sources.tables.header import ROWS_TO_INSPECT, filled, find_header
 from composite_widget.sources.tables.names import column_names, holds_text
@@ -21,7 +22,7 @@ _FAR_COLUMN = re.compile(rb' r="([A-Z]{2,})\d+"[^>]*+(?<!/)>')
 _CELL_ROW = re.compile(rb' r="[A-Z]*(\d{1,12})"')
 
 
-def read_workbook(content: bytes, options: Options) -> pd.DataFrame:
+def read_workbook(content: bytes, options: Options, reading: Reading) -> pd.DataFrame:
     if content.startswith(b"PK"):
         _check_archive(content)
     rows = _sheet_rows(content, options.sheet)
@@ -31,6 +32,7 @@ def read_workbook(content: bytes, options: Options) -> pd.DataFrame:
     elif (position := options.header_row - 1) >= len(rows):
         raise ValueError(f"header_row is {options.header_row}, but it has {len(rows)} rows.")
     header = [_cell_text(cell) for cell in rows[position]]
+    reading.header_row = position + 1
     body = rows[position + 1 :]
     if len(filled(header)) == 1:
         body = [row for row in body if any(cell != "" for cell in row)]

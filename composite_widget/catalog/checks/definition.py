@@ -23,6 +23,8 @@ class BuiltinCheck(Eval):
     kind: ClassVar[Kind] = "check"
 
     function: Callable[..., Scores]
+    # Raised whenever the check's scores change, so that no stored score of the old one is reused.
+    revision: int = 1
     max_characters: int = limits.LINEAR
     aliases: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     # Given each variable's whole Series and the parameters; raises what is wrong on every row.

@@ -170,7 +170,7 @@ def test_media_and_refusals_leave_a_trace():
         {"role": "user", "content": [{"type": "image_url", "image_url": {"url": "data:..."}}]},
         {"role": "assistant", "content": None, "refusal": "I cannot."},
     ]
-    assert as_text(messages, "conversation") == "User: [image]\nAssistant: I cannot."
+    assert as_text(messages, "conversation") == "User: [image]\ufffc\nAssistant: I cannot."
 
 
 @pytest.mark.parametrize(

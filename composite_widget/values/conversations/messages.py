@@ -13,6 +13,7 @@ from composite_widget.values.conversations.turns import (
     reads_as_error,
 )
 from composite_widget.values.literals import unpacked
+from composite_widget.values.media import mark, part_kind
 
 Fields = Mapping[str, Any]
 
@@ -28,7 +29,6 @@ _CALL_TYPES = {
 }
 _RESULT_TYPES = ("tool_result", "tool-result", "call_output", "tool_call_response")
 _HIDDEN_TYPES = {"thinking", "redacted_thinking", "reasoning", "step-start", "mcp_list_tools"}
-_MEDIA = re.compile(r"image|audio|video|file|document|blob|uri|inline_?data", re.IGNORECASE)
 _CLASS_SUFFIX = re.compile(r"message(?:chunk)?$")
 
 
@@ -245,10 +245,8 @@ def _block_text(block: object) -> str:
     source = fields_of(fields.get("source")) or {}
     if source.get("type") == "text":
         return str(source.get("data"))
-    if media := _MEDIA.search(kind):
-        is_known = "type" in fields or fields_of(fields[kind]) is not None
-        if is_known:
-            return f"[{fields.get('modality') or media[0].lower()}]"
+    if media := part_kind(fields):
+        return mark(media)
     is_text = "type" in fields or kind == "text" or fields.get("text") is not None
     text = first(fields, ("text", "content", "refusal")) if is_text else None
     if isinstance(text, Mapping):  # the Assistants API

@@ -1,0 +1,55 @@
+"""The text that a judge reads for a cell, which never passes media off as text."""
+
+import numpy as np
+
+from composite_widget.values.cells import SEQUENCES
+from composite_widget.values.literals import unpacked
+from composite_widget.values.media import MARK, marked, path_kind
+from composite_widget.values.text import as_text
+
+_NOUNS = {"image": "an image", "audio": "audio", "video": "a video", "file": "a file"}
+
+
+def judge_text(cell: object, variable: str, *, omit_media: bool) -> tuple[str, bool]:
+    """The text, and whether media was left out of it.
+
+    Raises ValueError for a cell that has no text form, or that holds media unless `omit_media`.
+    """
+    if kind := _paths_kind(cell):
+        if not omit_media:
+            raise _unseen(variable, f"the path of {_NOUNS[kind]}")
+        # A bare name such as "logo.png" may be the very answer that is being judged.
+        is_name = isinstance(cell, str) and "/" not in cell and "\\" not in cell
+        return (str(cell) if is_name else ""), True
+    # Bytes that spell text are not media to leave out; as_text says to decode them.
+    is_text = isinstance(cell, bytes) and _spells_text(cell)
+    text = as_text(cell if is_text else marked(cell), variable)
+    found = MARK.search(text) if "\ufffc" in text or "\\ufffc" in text else None
+    if found is None:
+        return text, False
+    if not omit_media:
+        raise _unseen(variable, _NOUNS[found[1]])
+    lines = (line for line in text.split("\n") if not MARK.fullmatch(line.strip()))
+    return MARK.sub("", "\n".join(lines)), True
+
+
+def _paths_kind(cell: object) -> str | None:
+    """The kind of media in a cell that is one path, or a list of nothing but paths."""
+    value = unpacked(cell) if isinstance(cell, str) and cell.endswith(("']", '"]')) else cell
+    items = np.atleast_1d(value) if isinstance(value, np.ndarray) else value
+    if not isinstance(items, SEQUENCES):
+        return path_kind(value)
+    return path_kind(items[0]) if len(items) and all(map(path_kind, items)) else None
+
+
+def _spells_text(content: bytes) -> bool:
+    text = content[:200].decode(errors="replace")[:50]
+    is_printable = "".join(text.split()).isprintable() and "\ufffd" not in text
+    return is_printable and not text.startswith(("%PDF-", "RIFF", "GIF8"))
+
+
+def _unseen(variable: str, what: str) -> ValueError:
+    return ValueError(
+        f"{variable} holds {what}, which a judge would not see. "
+        'To judge the text alone, pass media="omit" (--media omit).'
+    )

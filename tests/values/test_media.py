@@ -1,0 +1,101 @@
+import base64
+import io
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from composite_widget.values.judge_text import judge_text
+
+PICTURE = Image.new("RGB", (8, 8))
+PICTURE.save(file := io.BytesIO(), "png")
+PNG = file.getvalue()
+BASE64 = base64.b64encode(PNG).decode()
+URI = f"data:image/png;base64,{BASE64}"
+
+PARTS = [
+    {"type": "image_url", "image_url": {"url": URI, "detail": "low"}},
+    {"type": "image_url", "image_url": {"url": "https://example.com/a"}},
+    {"type": "input_image", "file_id": "f1"},
+    {"type": "input_audio", "input_audio": {"data": "AAAA", "format": "wav"}},
+    {"type": "input_file", "filename": "a.pdf", "file_data": "AAAA"},
+    {"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": "AAAA"}},
+    {"type": "document", "source": {"type": "url", "url": "https://example.com/a"}},
+    {"inlineData": {"mimeType": "image/png", "data": "AAAA"}},
+    {"file_data": {"mime_type": "video/mp4", "file_uri": "gs://a/b"}},
+    {"image": {"format": "png", "source": {"bytes": PNG}}},
+    {"type": "file", "mediaType": "image/png", "url": "https://example.com/a"},
+    {"type": "blob", "modality": "image", "mime_type": "image/png", "content": "AAAA"},
+    {"block_type": "image", "url": "https://example.com/a"},
+    {"type": "image", "image": PICTURE},
+    {"type": "image"},
+    PICTURE,
+]
+
+
+@pytest.mark.parametrize("variable", ["conversation", "input"])
+@pytest.mark.parametrize("part", PARTS, ids=range(len(PARTS)))
+def test_media_in_a_message_is_an_error_unless_it_is_omitted(part, variable):
+    messages = [{"role": "user", "content": [{"type": "text", "text": "What is it?"}, part]}]
+    for cell in (messages, json.dumps(messages, default=lambda _: BASE64)):
+        with pytest.raises(ValueError, match=f'{variable} holds .* not see.*media="omit"'):
+            judge_text(cell, variable, omit_media=False)
+        assert judge_text(cell, variable, omit_media=True) == ("User: What is it?", True)
+
+
+CELLS = [
+    *(PICTURE, str(PICTURE), np.asarray(PICTURE), PNG, str(PNG), BASE64, URI, io.BytesIO(PNG)),
+    *("data:image/svg+xml;utf8,<svg />", "data:audio/wav;base64,AAAA"),
+    *({"bytes": PNG, "path": None}, {"bytes": None, "path": "a.jpg"}),
+    {"array": np.zeros(9), "sampling_rate": 16000, "path": None},
+    *("photos/my cat.JPG", r"C:\calls\1.wav", "https://example.com/a.png?size=2", Path("a.pdf")),
+    *(["a/1.png", "a/2.png"], "['a/1.png', 'a/2.png']"),
+]
+
+
+@pytest.mark.parametrize("cell", CELLS, ids=range(len(CELLS)))
+def test_a_cell_that_is_media_has_no_text(cell):
+    with pytest.raises(ValueError, match="would not see"):
+        judge_text(cell, "input", omit_media=False)
+    assert judge_text(cell, "input", omit_media=True) == ("", True)
+
+
+@pytest.mark.parametrize(
+    ("cell", "text"),
+    [
+        (f"See ![chart]({URI}) here", "See ![chart]() here"),
+        ({"question": "Why?", "photo": PICTURE}, '{"question": "Why?", "photo": ""}'),
+        (str({"q": "Why?", "bytes": PNG}), "{'q': 'Why?', 'bytes': }"),
+        ("logo.png", "logo.png"),
+    ],
+    ids=range(4),
+)
+def test_the_text_around_media_stays(cell, text):
+    with pytest.raises(ValueError, match="would not see"):
+        judge_text(cell, "output", omit_media=False)
+    assert judge_text(cell, "output", omit_media=True) == (text, True)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I saved it as chart.png",
+        "[image]",
+        "Start the URL with data:image/png;base64, and add the bytes.",
+        "data: 5, 6",
+        "src/app.py",
+        '[{"type": "file", "path": "a.png"}, {"type":"video", "title": "Cats", "url": "x"}]',
+        '{"path": "a.txt", "bytes": 120}',
+        '{"image": "nginx:1.25"}',
+        '{"signature": "f(x)"}',
+    ],
+)
+def test_text_about_media_is_text(text):
+    assert judge_text(text, "output", omit_media=False) == (text, False)
+
+
+def test_bytes_that_spell_text_are_not_omitted():
+    with pytest.raises(ValueError, match="Decode"):
+        judge_text(b"Hello", "output", omit_media=True)

@@ -1,5 +1,6 @@
 """Which model judges, and how hard it may be pressed."""
 
+import re
 from dataclasses import dataclass, field
 
 from composite_widget.evals import validation
@@ -7,6 +8,11 @@ from composite_widget.evals.base import Definition
 from composite_widget.evals.validation import FieldError
 
 PROVIDERS = ("openai", "azure", "anthropic", "gemini", "ollama", "local")
+# Where rows go and which key goes with them is for the person running to say, never for a file.
+NEVER_STORED = ("base_url", "api_key_env")
+
+_VARIABLE_NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
+_PART_OF_A_KEY = re.compile(r"[A-Za-z0-9]{24}")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -14,12 +20,14 @@ class Model(Definition):
     """A judge model: `"openai:NAME"`, `"anthropic:NAME"`, `"local"`, `"local:PATH.gguf"`…
 
     `concurrency` fixes the calls in flight; left out, the endpoint's limit is found.
+    `api_key_env` names the environment variable that holds the key for `base_url`.
     """
 
     name: str
     base_url: str | None = None
     concurrency: int | None = None
     requests_per_minute: float | None = None
+    api_key_env: str | None = field(default=None, kw_only=True)
     # Dollars per million input and output tokens, for a model with no published price.
     price: tuple[float, float] | None = field(default=None, kw_only=True)
     # Seconds to wait for a reply. Left out, it follows how long the endpoint's replies take.
@@ -39,6 +47,8 @@ class Model(Definition):
             )
         if self.base_url is not None:
             self._check_base_url()
+        if self.api_key_env is not None:
+            self._check_api_key_env(self.api_key_env)
         if self.concurrency is not None:
             count = validation.positive_number(self.concurrency, "concurrency")
             if not count.is_integer():
@@ -62,6 +72,19 @@ class Model(Definition):
         if not str(self.base_url).lower().startswith(("http://", "https://")):
             raise FieldError("base_url must start with http:// or https://.", "base_url")
         self._settle(base_url=str(self.base_url))
+
+    def _check_api_key_env(self, name: object) -> None:
+        if self.is_embedded:
+            raise FieldError("The embedded model takes no key.", "api_key_env")
+        # People paste the key itself here, so the message does not repeat it.
+        if not (isinstance(name, str) and _VARIABLE_NAME.fullmatch(name)) or (
+            _PART_OF_A_KEY.search(name) and not name.isupper()
+        ):
+            raise FieldError(
+                "Give the name of the environment variable that holds the key, such as "
+                "GATEWAY_API_KEY, and not the key itself.",
+                "api_key_env",
+            )
 
     @property
     def provider(self) -> str:

@@ -185,7 +185,7 @@ class Caller:
         if (fault.wait or 0) > health.MAX_WAIT_SECONDS:
             parts.append(f" It asks for a wait of {fault.wait:,.0f} s.")
         if fault.kind in (Kind.BAD_KEY, Kind.FORBIDDEN):
-            parts.append(f" {'Check' if endpoint.key else 'Set'} {endpoint.key_variable}.")
+            parts.append(" " + endpoint.key_advice)
         elif fault.kind is Kind.NO_MODEL:
             parts.append(" Check the model's name, and the endpoint if you gave one.")
         elif fault.kind is Kind.TIMED_OUT:

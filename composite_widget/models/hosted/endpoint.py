@@ -4,11 +4,11 @@ import base64
 import ipaddress
 import os
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from urllib.parse import SplitResult, parse_qsl, unquote, urlencode, urlsplit
 
-from composite_widget.evals.model import Model
+from composite_widget.evals.model import Model, StoredModel
 from composite_widget.models.prompt import encodable
 from composite_widget.models.protocol import ModelUnusable
 
@@ -21,24 +21,42 @@ class Provider:
     default_address: str | None
     address_variable: str
     key_variables: tuple[str, ...]
+    # What its official client reads from the environment and sends as headers, besides the key.
+    header_variables: tuple[str, ...] = ()
+    # Each customer has an address of their own, so the key is meant for whichever is named.
+    key_fits_any_address: bool = False
 
 
 PROVIDERS = {
-    "openai": Provider("https://api.openai.com/v1", "OPENAI_BASE_URL", ("OPENAI_API_KEY",)),
+    "openai": Provider(
+        "https://api.openai.com/v1",
+        "OPENAI_BASE_URL",
+        ("OPENAI_API_KEY",),
+        ("OPENAI_ORG_ID", "OPENAI_PROJECT_ID", "OPENAI_CUSTOM_HEADERS"),
+    ),
     "azure": Provider(
-        None, "AZURE_OPENAI_ENDPOINT", ("AZURE_OPENAI_API_KEY", "AZURE_OPENAI_AD_TOKEN")
+        None,
+        "AZURE_OPENAI_ENDPOINT",
+        ("AZURE_OPENAI_API_KEY", "AZURE_OPENAI_AD_TOKEN"),
+        key_fits_any_address=True,
     ),
     "anthropic": Provider(
         "https://api.anthropic.com",
         "ANTHROPIC_BASE_URL",
         ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"),
+        ("ANTHROPIC_CUSTOM_HEADERS",),
     ),
     "gemini": Provider(
         "https://generativelanguage.googleapis.com",
         "GOOGLE_GEMINI_BASE_URL",
         ("GOOGLE_API_KEY", "GEMINI_API_KEY"),
     ),
-    "ollama": Provider(f"http://127.0.0.1:{OLLAMA_PORT}", "OLLAMA_HOST", ("OLLAMA_API_KEY",)),
+    "ollama": Provider(
+        f"http://127.0.0.1:{OLLAMA_PORT}",
+        "OLLAMA_HOST",
+        ("OLLAMA_API_KEY",),
+        key_fits_any_address=True,
+    ),
 }
 
 _SECRET_LOOKING = re.compile(
@@ -54,12 +72,29 @@ def named_address(model: Model) -> str | None:
     return address if address and address != provider.default_address else None
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class _AtOwnEndpoint(Model):
+    """Its `base_url` is the provider's own, by the environment of the process that made it."""
+
+
+def for_another_process(model: Model) -> Model:
+    """The model with its address written in, for a worker that may lack the base-URL variable."""
+    if isinstance(model, StoredModel) or model.is_embedded or not named_address(model):
+        return model
+    endpoint = Endpoint.of(model)
+    arguments = {f.name: getattr(model, f.name) for f in fields(Model)}
+    kind = _AtOwnEndpoint if endpoint.is_providers_own else Model
+    return kind(**arguments | {"base_url": endpoint.url.geturl()})
+
+
 @dataclass(frozen=True, repr=False)
 class Endpoint:
     model: Model
     url: SplitResult
     is_private: bool
-    key_variable: str  # The one that is set, or else the usual one.
+    # Only such an endpoint gets the provider's usual key, and its headers from the environment.
+    is_providers_own: bool
+    key_variable: str | None  # The one named, else the one that is set, else the usual one.
     key: str = field(compare=False)
 
     @classmethod
@@ -70,10 +105,14 @@ class Endpoint:
             raise ModelUnusable(
                 f"{model.name} needs an endpoint. Set {provider.address_variable} or give base_url."
             )
-        is_set = (name for name in provider.key_variables if os.environ.get(name, "").strip())
-        variable = next(is_set, provider.key_variables[0])
-        key = os.environ.get(variable, "").strip()
-        return cls(model, _parsed(address, model), named is not None, variable, key)
+        url = _parsed(address, model)
+        is_own = named is None or _is_providers_own(url, model)
+        variable = model.api_key_env
+        if variable is None and is_own:
+            is_set = (name for name in provider.key_variables if os.environ.get(name, "").strip())
+            variable = next(is_set, provider.key_variables[0])
+        key = os.environ.get(variable, "").strip() if variable else ""
+        return cls(model, url, named is not None, is_own, variable, key)
 
     @property
     def address(self) -> str:
@@ -114,8 +153,20 @@ class Endpoint:
             return f"Check {variable}, and that the server is running."
         return "Check your network connection."
 
+    @property
+    def key_advice(self) -> str:
+        if self.key_variable:
+            return f"{'Check' if self.key else 'Set'} {self.key_variable}."
+        provider = PROVIDERS[self.model.provider]
+        return (
+            f"None was sent: {provider.key_variables[0]} goes only to its provider's own endpoint, "
+            f"or the one in {provider.address_variable}. Name the environment variable that holds "
+            "this endpoint's key with api_key_env=."
+        )
+
     def require_key(self) -> None:
-        if not self.key and not self.is_private and self.model.provider != "ollama":
+        may_be_open = self.is_private or self.model.provider == "ollama"
+        if not self.key and (self.model.api_key_env or not may_be_open):
             raise ModelUnusable(f"{self.model.name} needs a key. Set {self.key_variable}.")
         if not (self.key.isascii() and self.key.isprintable()):
             raise ModelUnusable(f"{self.key_variable} holds characters that no key has.")
@@ -132,9 +183,38 @@ class Endpoint:
         url = self.url
         parts = [url.netloc, url.hostname, url.username, url.password, *self.query.values()]
         parts += [part for part in url.path.split("/") if part not in ("openai", "v1beta")]
+        for name in PROVIDERS[self.model.provider].header_variables:
+            # One value, or lines of `Name: value`. A value may be `Scheme credential`.
+            for line in os.environ.get(name, "").splitlines():
+                value = line.split(":", 1)[-1].strip()
+                parts += [value, value.rpartition(" ")[2]]
+        parts.append(self.login_header.get("Authorization", "").removeprefix("Basic "))
         secrets = {form for p in [self.key, *parts] if p and len(p) > 3 for form in (p, unquote(p))}
         longest_first = sorted(secrets, key=len, reverse=True)
         return re.compile("|".join(map(re.escape, longest_first)) or "(?!)", re.IGNORECASE)
+
+
+def _is_providers_own(url: SplitResult, model: Model) -> bool:
+    provider = PROVIDERS[model.provider]
+    if provider.key_fits_any_address or not model.base_url or isinstance(model, _AtOwnEndpoint):
+        return True
+    # OpenAI's regional endpoints are subdomains, such as eu.api.openai.com.
+    public_host = urlsplit(provider.default_address or "").hostname
+    if url.scheme == "https" and f".{url.hostname}".endswith(f".{public_host}"):
+        return True
+    # The path counts too: one gateway often serves many vendors, each under its own.
+    try:
+        return _place(url) == _place(
+            urlsplit(os.environ.get(provider.address_variable, "").strip())
+        )
+    except ValueError:
+        return False
+
+
+def _place(url: SplitResult) -> tuple[object, ...]:
+    """Equal for two spellings of one endpoint."""
+    path = url.path.rstrip("/").removesuffix("/chat/completions").removesuffix("/v1")
+    return url.scheme, url.hostname, url.port or {"http": 80, "https": 443}.get(url.scheme), path
 
 
 def _parsed(address: str, model: Model) -> SplitResult:
@@ -147,6 +227,8 @@ def _parsed(address: str, model: Model) -> SplitResult:
         if (
             url.scheme in ("http", "https")
             and url.hostname
+            # Parsers disagree on which host such an address names.
+            and "\\" not in url.netloc
             and url.port != 0
             and address.isprintable()
         ):

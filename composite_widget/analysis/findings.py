@@ -175,4 +175,4 @@ class Functions:
 def outcome_under(record: Record, function: Aggregation) -> Outcome:
     rule = record.composite.replace(aggregation=function).rule
     assert rule is not None
-    return combine(record.scores, rule)
+    return combine(list(record.child_outcomes.values()), rule).failing(record.crashed)

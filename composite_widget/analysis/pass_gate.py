@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from composite_widget.engine.record import Record
+from composite_widget.engine.record import ChildRecord, Record
 from composite_widget.evals import validation
 from composite_widget.evals.composite import Composite
 from composite_widget.scoring.cells import Status
@@ -71,12 +71,18 @@ def check_gates(record: Record, gates: list[Gate]) -> GateVerdict:
 
 
 def unanswered_cells(record: Record) -> int:
-    return sum(int(np.isin(c.cells.status, _UNANSWERED).sum()) for c in record.children.values())
+    leaves = (leaf for child in record.children.values() for leaf in child.leaves())
+    return sum(int(np.isin(leaf.cells.status, _UNANSWERED).sum()) for leaf in leaves)
 
 
 def with_calls_at_best(record: Record) -> Record:
-    children = {}
-    for name, child in record.children.items():
+    return replace(record, children=_at_best(record.children))
+
+
+def _at_best(children: Mapping[str, ChildRecord]) -> dict[str, ChildRecord]:
+    hopeful = {}
+    for name, child in children.items():
         scores = np.where(np.isin(child.cells.status, _UNANSWERED), 1.0, child.cells.scores)
-        children[name] = replace(child, cells=replace(child.cells, scores=scores))
-    return replace(record, children=children)
+        cells = replace(child.cells, scores=scores)
+        hopeful[name] = replace(child, cells=cells, members=_at_best(child.members))
+    return hopeful

@@ -24,7 +24,7 @@ def composite_differences(before: Record, after: Record) -> list[str]:
     for name in filter(new.__contains__, old):
         if before.children[name].key != after.children[name].key:
             differences.append(f"the definition or parameters of {name} differ")
-        if (old[name].threshold, old[name].required) != (new[name].threshold, new[name].required):
+        if (old[name].pass_mark, old[name].required) != (new[name].pass_mark, new[name].required):
             differences.append(f"the threshold or requirement of {name} differs")
     return differences
 

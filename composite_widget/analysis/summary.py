@@ -90,7 +90,7 @@ def is_single(record: Record) -> bool:
     return (
         len(composite.children) == 1
         and composite.aggregation not in (None, "pass_rate")
-        and composite.threshold == child.threshold
+        and composite.threshold == child.pass_mark
         and not child.required
     )
 

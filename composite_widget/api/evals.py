@@ -50,7 +50,8 @@ class Child(child.Child):
     """An eval, or an eval's name, with its place in a composite.
 
     weight: 0 to 10, read by `weighted_avg`.
-    threshold: the child passes at this score or above.
+    threshold: the child passes at this score or above. Left out, it is 0.5, and a nested
+        composite passes when it passes alone.
     required: a row on which this child fails scores 0 and fails.
     name: heads the child's column; the eval's name unless given.
     params: the eval's parameters.
@@ -62,7 +63,7 @@ class Child(child.Child):
         self,
         eval: Eval | str,
         weight: float = 1.0,
-        threshold: float = 0.5,
+        threshold: float | None = None,
         required: bool = False,
         name: str | None = None,
         params: Mapping[str, Any] | None = None,
@@ -124,8 +125,12 @@ def check(
     """Make a function, plain or async, an eval. Its arguments are its variables.
 
     `-> bool` is Pass / Fail and `-> float` a Score. It may also return `(value, reason)` or
-    `(value, reason, category)`. Takes `name=`, `description=`, `tags=` and `concurrency=`: a slow
-    check is called on up to 16 rows at once, and `concurrency=1` keeps it to one.
+    `(value, reason, category)`. Besides `name=`, `description=` and `tags=`, it takes:
+
+    version: promises that equal rows score alike until you change it, which lets `reuse=` keep
+        the scores. Without one the check runs again on every run.
+    concurrency: how many rows it may be called on at once. Default: one.
+    timeout: seconds for each row, after which that cell is an error. Default: no limit.
     """
     if function is None:
         return lambda decorated: check(decorated, **details)

@@ -8,8 +8,8 @@ from collections.abc import Mapping
 from composite_widget import catalog
 from composite_widget.engine.check_source import source_of
 from composite_widget.evals.base import Definition, Eval
-from composite_widget.evals.check import Check, SourceError
-from composite_widget.evals.child import Child
+from composite_widget.evals.check import OPTIONS, Check, SourceError
+from composite_widget.evals.child import DEFAULT_THRESHOLD, Child
 from composite_widget.evals.composite import Composite
 from composite_widget.evals.model import Model, StoredModel
 
@@ -56,6 +56,8 @@ def _definition(value: Definition, depth: int) -> str:
     if isinstance(value, Child):
         if value.name == value.eval.name:
             del changed["name"]
+        if value.threshold == DEFAULT_THRESHOLD and not isinstance(value.eval, Composite):
+            del changed["threshold"]
         return _call("cw.Child", changed.pop("eval"), changed, depth)
     if isinstance(value, Model):
         changed.pop("private_endpoint", None)
@@ -77,9 +79,9 @@ def _check(check: Check, depth: int) -> str:
         return check.function_name if check.function_name.isidentifier() else check.name
     plain = Check.from_source(source, name=check.name)
     details = {
-        name: getattr(check, name)
-        for name in ("description", "tags", "concurrency")
-        if getattr(check, name) != getattr(plain, name)
+        option: getattr(check, name)
+        for option, name in OPTIONS.items()
+        if option != "name" and getattr(check, name) != getattr(plain, name)
     }
     return _call("cw.Check.from_source", source, {"name": check.name, **details}, depth)
 

@@ -4,7 +4,7 @@ import asyncio
 import os
 import sys
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
 from composite_widget.engine.options import RunOptions
 from composite_widget.engine.progress import ProgressBar
@@ -15,6 +15,7 @@ from composite_widget.evals.composite import Composite
 from composite_widget.evals.model import Model, as_model
 from composite_widget.models.blocking import TICK_SECONDS, run_blocking
 from composite_widget.sources.frames import as_frame
+from composite_widget.sources.user_code import CALLERS_LOOP
 
 if TYPE_CHECKING:
     from composite_widget.api.result import Result
@@ -30,6 +31,7 @@ class RunArguments(TypedDict, total=False):
     confirm: Model | str | Sequence[Model | str]
     max_cost: float | None
     verdict_only: bool
+    media: Literal["omit"] | None
     reuse: "Result | PathName | None"
     progress: bool
 
@@ -50,6 +52,7 @@ class Runnable(Eval):
         confirm: models named in a saved eval that rows may be sent to.
         max_cost: stop before spending more dollars than this.
         verdict_only: skip judges that can no longer change a row's verdict.
+        media: "omit" judges the text alone of a cell that holds an image, a file or audio.
         reuse: an earlier result, or its file, to take matching cells from.
         progress: False hides the bar that long runs show.
 
@@ -91,9 +94,11 @@ class Runnable(Eval):
                 bar.refresh()
 
         showing = asyncio.ensure_future(show_progress())
+        before = CALLERS_LOOP.set(asyncio.get_running_loop())
         try:
             return _result_class()(await run.execute())
         finally:
+            CALLERS_LOOP.reset(before)
             showing.cancel()
             bar.close()
 
@@ -136,6 +141,7 @@ def _options(mapping: Mapping[str, str] | None, arguments: RunArguments) -> RunO
     confirm, reuse = arguments.get("confirm", ()), arguments.get("reuse")
     verdict_only = arguments.get("verdict_only", False)
     validation.of_type(verdict_only, bool, "verdict_only")
+    validation.one_of(arguments.get("media"), ("omit", None), "media")
     if not isinstance(cache, bool | str | os.PathLike):
         raise validation.FieldError(f"cache is True, False or a path, not {cache!r}.", "cache")
     if max_cost is not None:
@@ -152,5 +158,6 @@ def _options(mapping: Mapping[str, str] | None, arguments: RunArguments) -> RunO
         cache=cache,
         max_cost=max_cost,
         verdict_only=verdict_only,
+        omit_media=arguments.get("media") == "omit",
         reuse=[] if reuse is None else [reuse.record],
     )

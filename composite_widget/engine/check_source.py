@@ -14,12 +14,11 @@ from typing import Any
 
 from composite_widget.evals.check import (
     Check,
+    FunctionNode,
     SourceError,
     is_check_decorator,
     without_check_decorators,
 )
-
-Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
 def source_of(check: Check) -> str:
@@ -45,7 +44,7 @@ def source_of(check: Check) -> str:
     return "\n".join([*imports, "", "", source]) if imports else source
 
 
-def surroundings(function: FunctionType) -> dict[str, object]:
+def _surroundings(function: FunctionType) -> dict[str, object]:
     """Every name outside a function that its code can see, builtins aside."""
     names = dict(function.__globals__)
     for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
@@ -62,8 +61,8 @@ def load_function(check: Check) -> Callable[..., Any]:
         return check.function
     if check.source is None:
         raise SourceError(
-            f"{check.name} was stored without its source. Define it again, and put it in the "
-            "composite in place of the stored one."
+            f"{check.name} was stored without its source or its parameters. Define it again, and "
+            "put it in the composite in place of the stored one."
         )
     name = f"composite_widget_check_{sha256(check.source.encode()).hexdigest()[:12]}"
     module, filename = ModuleType(name), f"<{check.name}>"
@@ -91,8 +90,8 @@ def line_of(error: BaseException, filename: str) -> int | None:
     return line
 
 
-def _definition(source: str) -> Function:
-    return next(node for node in ast.walk(ast.parse(source)) if isinstance(node, Function))
+def _definition(source: str) -> FunctionNode:
+    return next(node for node in ast.walk(ast.parse(source)) if isinstance(node, FunctionNode))
 
 
 def _dedented(source: str) -> str:
@@ -113,7 +112,7 @@ def _without_check_decorator(source: str) -> str:
 
 
 def _imports(check_name: str, function: FunctionType, source: str) -> list[str]:
-    outside, imports, missing = surroundings(function), set(), []
+    outside, imports, missing = _surroundings(function), set(), []
     for name in sorted(set(_global_names(source)) - {function.__name__}):
         if name not in outside and hasattr(builtins, name):
             continue
@@ -125,7 +124,7 @@ def _imports(check_name: str, function: FunctionType, source: str) -> list[str]:
         raise SourceError(
             f"{check_name} would not work outside this notebook: it uses {', '.join(missing)}, "
             "defined outside the function. Define or import that inside the function, or pass "
-            "a value with Child(params=...)."
+            "a value that is no secret with Child(params=...)."
         )
     # `import xml.etree.ElementTree` binds only `xml`, but the function needs the submodule.
     dotted = {ast.unparse(n) for n in ast.walk(ast.parse(source)) if isinstance(n, ast.Attribute)}

@@ -59,6 +59,10 @@ class Mapper:
                 self._spellings[_loosely(label)].append(label)
             self._positions[label].append(position)
 
+    @property
+    def labels(self) -> Collection[str]:
+        return self._positions.keys()
+
     def column_for(
         self,
         definition: Eval,

@@ -1,55 +1,49 @@
 """A nested composite's cells, worked out from those of its children."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
+from composite_widget.engine.record import ChildRecord, nested_outcome
 from composite_widget.engine.task import Task
+from composite_widget.evals.child import Child
 from composite_widget.evals.composite import Composite
-from composite_widget.scoring.arrays import Flags, Floats, Objects
+from composite_widget.scoring.arrays import Flags, Objects, Positions
 from composite_widget.scoring.cells import Cells, Status
-from composite_widget.scoring.combine import child_outcome, combine
+from composite_widget.scoring.combine import Outcome, child_outcome
 
 # When children lack scores for different causes, the last of these speaks for the composite.
 _PRECEDENCE = (Status.SKIPPED, Status.DECLINED, Status.ERROR, Status.CALL_FAILED, Status.PENDING)
 
 
-def current_scores(task: Task) -> Floats:
+def current_outcome(task: Task, rows: Positions) -> Outcome:
+    """A running task's bounds and verdicts on some rows."""
     if not task.parts:
-        return task.cells.scores
-    combined = _combined(task, [current_scores(part) for part in task.parts])
-    return np.where(task.cells.status == Status.PENDING.value, combined, task.cells.scores)
+        return child_outcome(task.cells.scores[rows], task.child.pass_mark)
+    return nested_outcome(task.child, [current_outcome(part, rows) for part in task.parts])
 
 
-def current_cells(task: Task) -> Cells:
-    """A copy of a task's cells as they stand."""
-    cells = task.cells.snapshot()
-    if not task.parts:
-        return cells
-    parts = {part.child.name: current_cells(part) for part in task.parts}
-    scores = _combined(task, [part.scores for part in parts.values()])
-    open_rows = cells.status == Status.PENDING.value
-    scored = np.flatnonzero(open_rows & ~np.isnan(scores))
-    cells.set_scores(scored, scores[scored], _failures(task, parts)[scored])
+def nested_cells(child: Child, members: Mapping[str, ChildRecord]) -> Cells:
+    assert isinstance(child.eval, Composite)
+    outcomes = [members[inner.name].outcome(inner) for inner in child.eval.children]
+    scores = nested_outcome(child, outcomes).score
+    cells, unscored = Cells.pending(len(scores)), np.isnan(scores)
+    scored = np.flatnonzero(~unscored)
+    cells.set_scores(scored, scores[scored], _failures(members, outcomes)[scored])
     for status in _PRECEDENCE:
-        for name, part in parts.items():
-            rows = np.flatnonzero(open_rows & np.isnan(scores) & (part.status == status.value))
-            cells.set_error(rows, f"{name}: " + part.take(rows).causes(), status)
+        for name, member in members.items():
+            rows = np.flatnonzero(unscored & (member.cells.status == status.value))
+            cells.set_error(rows, f"{name}: " + member.cells.take(rows).causes(), status)
     return cells
 
 
-def _combined(task: Task, scores: list[Floats]) -> Floats:
-    composite = task.child.eval
-    assert isinstance(composite, Composite)
-    assert composite.rule
-    return combine(scores, composite.rule).score
-
-
-def _failures(task: Task, parts: dict[str, Cells]) -> Objects:
-    reasons = np.full(len(task.cells), None, dtype=object)
-    for child, cells in zip((part.child for part in task.parts), parts.values(), strict=True):
-        failed = child_outcome(cells.scores, child.threshold).failed
-        lines = np.full(len(cells), f"{child.name} failed", dtype=object)
-        explained = failed & _has_text(cells.reasons)
-        lines[explained] += ": " + cells.reasons[explained]
+def _failures(members: Mapping[str, ChildRecord], outcomes: list[Outcome]) -> Objects:
+    reasons = np.full(len(outcomes[0].low), None, dtype=object)
+    for (name, member), outcome in zip(members.items(), outcomes, strict=True):
+        failed, own = outcome.failed, member.cells.reasons
+        lines = np.full(len(own), f"{name} failed", dtype=object)
+        explained = failed & _has_text(own)
+        lines[explained] += ": " + own[explained]
         earlier = failed & _has_text(reasons)
         lines[earlier] = reasons[earlier] + "\n" + lines[earlier]
         reasons[failed] = lines[failed]

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from composite_widget.engine.record import Record
+from composite_widget.engine.record import Coverage, Record
 from composite_widget.evals.model import Model
 
 
@@ -17,6 +17,8 @@ class RunOptions:
     cache: bool | str | os.PathLike[str] = True
     max_cost: float | None = None
     verdict_only: bool = False
+    omit_media: bool = False  # Judge the text of a cell that also holds media.
+    coverage: Coverage = field(default_factory=Coverage)
     is_partition: bool = False  # The rows are one piece of a larger table.
     # Earlier runs whose matching cells are taken as they are. The first match wins.
     reuse: Sequence[Record] = ()

@@ -7,17 +7,21 @@ import numpy as np
 import pandas as pd
 
 from composite_widget.engine.content import Keys, column_keys, joined_keys, match_rows
-from composite_widget.engine.keys import child_key
+from composite_widget.engine.keys import child_key, revision_of
 from composite_widget.engine.mapping import Mapper
 from composite_widget.engine.plan import columns_read
 from composite_widget.engine.record import ChildRecord, Record
 from composite_widget.engine.task import Task, Values
+from composite_widget.evals.base import Eval
+from composite_widget.evals.check import Check
 from composite_widget.evals.model import Model, StoredModel
 from composite_widget.scoring.arrays import Flags, Positions
 from composite_widget.scoring.cells import Status
+from composite_widget.values.literals import unpacked
 
 # Errors and failed calls may have been passing faults, so they run again.
 _SETTLED = (Status.SCORED.value, Status.DECLINED.value)
+_MESSAGE_KEYS = {"role", "content", "name", "tool_calls", "tool_call_id"}
 
 
 def models_of(task: Task) -> tuple[Model | None, ...]:
@@ -31,19 +35,22 @@ class Reuse:
         self._keys: dict[Values, Keys] = {}
 
     def fill(self, task: Task) -> tuple[int, list[ChildRecord]]:
-        """Fill what can be filled. Gives the number of cells, and the children they came from."""
-        if not self._records:
+        """Fill what can be filled of one check's or judge's cells, wherever it was nested. Gives
+        the number of cells, and the children they came from."""
+        if not self._records or not _is_repeatable(task.child.eval):
             return 0, []
-        key, variables = child_key(task.child), set(columns_read(task))
+        key = child_key(task.child)
         before, sources = len(task.cells.pending_rows()), []
         for record, mapper in self._records:
-            for earlier in record.children.values():
-                alike = earlier.key == key and set(earlier.columns) == variables
-                if alike and len(task.cells.pending_rows()) and self._take(task, earlier, mapper):
-                    sources.append(earlier)
+            for earlier in (leaf for top in record.children.values() for leaf in top.leaves()):
+                alike = earlier.key == key and earlier.columns.keys() == task.inputs.keys()
+                if alike and len(task.cells.pending_rows()):
+                    valid = _still_valid(task, earlier, record, mapper)
+                    if self._take(task, earlier, mapper, valid):
+                        sources.append(earlier)
         return before - len(task.cells.pending_rows()), sources
 
-    def _take(self, task: Task, earlier: ChildRecord, mapper: Mapper) -> bool:
+    def _take(self, task: Task, earlier: ChildRecord, mapper: Mapper, valid: Flags) -> bool:
         pairs = list(zip(models_of(task), earlier.models, strict=True))
         differing = [model for model, other in pairs if not same_model(model, other)]
         if any(differing):
@@ -51,15 +58,13 @@ class Reuse:
         # With no model named, another model's column is taken whole, failures included, or not
         # at all: the embedded judge must not fill its gaps.
         whole = bool(differing)
-        usable = np.isin(earlier.cells.status, _SETTLED) | whole
+        usable = valid & (np.isin(earlier.cells.status, _SETTLED) | whole)
         rows = task.cells.pending_rows()
         found = self._match(task, earlier, mapper, usable)[rows]
         if whole and (found < 0).any():
             return False
         rows, cells = rows[found >= 0], earlier.cells.take(found[found >= 0])
         cells.set_error(cells.pending_rows(), "Not run in the reused result.", Status.SKIPPED)
-        for leaf in task.leaves() if task.parts else ():
-            leaf.cells.set_error(rows, None, Status.SKIPPED)
         task.cells.copy_in(rows, cells)
         return len(rows) > 0
 
@@ -80,6 +85,36 @@ class Reuse:
             if values not in self._keys:
                 self._keys[values] = column_keys(values)
         return joined_keys((self._keys[values] for values in columns), rows)
+
+
+def _is_repeatable(definition: Eval) -> bool:
+    """A user's check may read anything, so only its `version` can promise the same scores. A
+    column is as quick to read again."""
+    if isinstance(definition, Check):
+        return definition.revision is not None
+    return definition.kind != "column"
+
+
+def _still_valid(task: Task, earlier: ChildRecord, record: Record, mapper: Mapper) -> Flags:
+    """The earlier cells that this run would score the same, given the same inputs."""
+    valid = np.ones(len(record), dtype=bool) if record.crashed is None else ~record.crashed
+    is_revised = earlier.revision != revision_of(task.child.eval)
+    if task.child.eval.kind != "judge":
+        return valid & (not is_revised)
+    if is_revised or (earlier.media_omitted and not task.omit_media):
+        for column in earlier.columns.values():
+            values = mapper.values(column)
+            valid &= values.missing | np.fromiter(map(_is_plain, values.series), bool, len(valid))
+    return valid
+
+
+def _is_plain(cell: object) -> bool:
+    """Text, or a list of texts or plain chat messages. Every revision shows a judge all of it."""
+    if isinstance(cell, list):
+        return all(map(_is_plain, cell))
+    if isinstance(cell, dict):
+        return cell.keys() <= _MESSAGE_KEYS and _is_plain(cell.get("content") or "")
+    return isinstance(cell, str) and unpacked(cell) is cell
 
 
 def same_model(model: Model | None, earlier: Model | None) -> bool:

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import copy
+import functools
 import re
 import time
 from collections.abc import Awaitable, Callable, Mapping
@@ -14,16 +15,17 @@ import pandas as pd
 from composite_widget.engine.builtin_checks import check_inputs, score_builtin_checks
 from composite_widget.engine.columns import score_column
 from composite_widget.engine.control import Control
+from composite_widget.engine.crashes import fail_crashed_rows
 from composite_widget.engine.judging.judges import Judging
-from composite_widget.engine.keys import child_key
+from composite_widget.engine.keys import child_key, revision_of
 from composite_widget.engine.mapping import Mapper
-from composite_widget.engine.nested import current_cells
+from composite_widget.engine.nested import nested_cells
 from composite_widget.engine.options import RunOptions
 from composite_widget.engine.plan import columns_read, plan
 from composite_widget.engine.record import ChildRecord, Record
 from composite_widget.engine.reuse import Reuse, models_of
 from composite_widget.engine.task import Task
-from composite_widget.engine.user_checks import UserCheck
+from composite_widget.engine.user_checks import score_user_check
 from composite_widget.evals.base import Eval
 from composite_widget.evals.check import Check
 from composite_widget.evals.child import Child
@@ -59,18 +61,19 @@ class Run:
         mapper = Mapper(self._frame, is_partition=options.is_partition)
         model = named_model(options.model)
         self._tasks = plan(composite, mapper, len(frame), options.mapping, model)
-        self._reused: dict[Task, list[ChildRecord]] = {}
-        reuse = Reuse(options.reuse, mapper)
-        for task in self._tasks:
-            count, self._reused[task] = reuse.fill(task)
-            self.control.usage.reused += count
         self._leaves = [leaf for task in self._tasks for leaf in task.leaves()]
+        self._crashed = fail_crashed_rows(self._leaves, mapper)
+        self._reused: dict[Task, list[ChildRecord]] = {}
         self._builtin_checks: list[Task] = []
         self._user_checks: list[tuple[Task, Check]] = []
+        reuse = Reuse(options.reuse, mapper)
         for leaf in self._leaves:
+            leaf.omit_media = options.omit_media
+            count, self._reused[leaf] = reuse.fill(leaf)
+            self.control.usage.reused += count
             self._prepare(leaf)
         self._judging = Judging(self._tasks, composite, options, self.control)
-        self._keys = self._current_keys()
+        self._key_of = functools.cache(lambda task: child_key(task.child))
 
     def _prepare(self, task: Task) -> None:
         definition = task.child.eval
@@ -82,9 +85,6 @@ class Run:
         elif definition.kind == "check":
             check_inputs(task)
             self._builtin_checks.append(task)
-
-    def _current_keys(self) -> list[str]:
-        return [child_key(task.child) for task in self._tasks]
 
     async def execute(self) -> Record:
         """Score the pending cells. After `cancel`, returns what finished."""
@@ -103,15 +103,14 @@ class Run:
             raise
         finally:
             self.control.usage.seconds, self._started = time.perf_counter() - self._started, None
-        # A check may change what it reads, such as a memo. The next run starts from that state.
-        self._keys = self._current_keys()
         return self.snapshot()
 
     async def _score(self) -> None:
         if self.control.stopped:
             return
         checks: list[Callable[[], Awaitable[None]]] = [
-            UserCheck(task, check, self.control).run for task, check in self._user_checks
+            functools.partial(score_user_check, task, check, self.control)
+            for task, check in self._user_checks
         ]
         if self._builtin_checks:
             checks.append(
@@ -140,23 +139,36 @@ class Run:
         usage, started = copy.copy(self.control.usage), self._started
         if started is not None:
             usage.seconds = time.perf_counter() - started
-        children = {
-            task.child.name: self._child_record(task, key)
-            for task, key in zip(self._tasks, self._keys, strict=True)
-        }
-        return Record(self._frame, self._composite, children, usage, self.control.stopped)
+        children = {task.child.name: self._child_record(task) for task in self._tasks}
+        return Record(
+            self._frame,
+            self._composite,
+            children,
+            usage,
+            self.control.stopped,
+            coverage=self._options.coverage,
+            crashed=self._crashed,
+        )
 
-    def _child_record(self, task: Task, key: str) -> ChildRecord:
-        reused, leaves = self._reused[task], list(task.leaves())
-        names = dict.fromkeys([*(r.model_name for r in reused), *(t.model_name for t in leaves)])
+    def _child_record(self, task: Task) -> ChildRecord:
+        members = {part.child.name: self._child_record(part) for part in task.parts}
+        sources = list(members.values()) or self._reused[task]
+        names = dict.fromkeys([*(source.model_name for source in sources), task.model_name])
         models = models_of(task)
+        if members:
+            models = tuple(model for member in sources for model in member.models)
+        elif sources and not all(models):
+            models = sources[0].models
         return ChildRecord(
-            current_cells(task),
-            key,
+            nested_cells(task.child, members) if members else task.cells.snapshot(),
+            self._key_of(task),
             columns_read(task),
-            reused[0].models if reused and not all(models) else models,
+            models,
             ", ".join(filter(None, names)) or None,
-            sum(leaf.seconds for leaf in leaves),
+            sum(leaf.seconds for leaf in task.leaves()),
+            revision_of(task.child.eval),
+            task.media_omitted or any(source.media_omitted for source in sources),
+            members,
         )
 
     def estimate(self) -> "Estimate":

@@ -50,6 +50,8 @@ class Task:
     # For a judge: its own model, else its parent's, else the run's. None means nobody named one.
     model: Model | None = None
     model_name: str | None = None  # What results call the model that judged.
+    omit_media: bool = False  # The run allows a judge to see only a cell's text.
+    media_omitted: bool = False  # That happened to some cell.
     seconds: float = 0.0  # Time spent on this child's cells, summed over concurrent calls.
 
     def leaves(self) -> Iterator["Task"]:

@@ -15,4 +15,6 @@ class Usage:
     output_tokens: int = 0
     tokens_estimated: bool = False  # Some replies reported no usage, so their text was measured.
     cost: float | None = 0.0  # Dollars. None when a model that was called has no known price.
+    abandoned: int = 0  # Calls that were sent, and so may be billed, but not waited for.
+    still_running: int = 0  # Calls of users' checks that could not be stopped.
     seconds: float = 0.0

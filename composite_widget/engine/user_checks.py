@@ -1,107 +1,106 @@
-"""Run a user's check on every pending row, several rows at a time when it spends time waiting."""
+"""Run a user's check on each pending row: prepare its arguments and read what it returns."""
 
-import asyncio
-import contextlib
-import contextvars
-import inspect
-import threading
+import copy
+import reprlib
 import time
 from collections import deque
-from collections.abc import Awaitable, Callable, Iterator
-from typing import Any
+from collections.abc import Callable
+from decimal import Decimal
+from functools import partial
+from numbers import Real
 
-from composite_widget.engine.check_call import CheckCall
-from composite_widget.engine.check_source import load_function
+import numpy as np
+
+from composite_widget.engine.check_source import line_of, load_function
 from composite_widget.engine.control import Control
 from composite_widget.engine.task import Task
-from composite_widget.evals.check import Check
-
-DEFAULT_CONCURRENCY = 16
-# Threads are added while each finishes fewer rows than this between two looks.
-_LOOK_SECONDS = 0.02
-_QUICK_ROWS = 10
+from composite_widget.evals.check import Check, Reading
+from composite_widget.sources.user_code import Caller, TimedOut
+from composite_widget.values.numbers import as_number
+from composite_widget.values.text import as_list, as_text
 
 
-class UserCheck:
+async def score_user_check(task: Task, check: Check, control: Control) -> None:
+    started, rows = time.perf_counter(), _Rows(task, check, control)
+    concurrency = min(check.concurrency or 1, max(2, len(rows.pending)))
+    caller = Caller(rows.next_call, rows.record, rows.record_failure, concurrency, check.timeout)
+    try:
+        await caller.run(lambda: control.stopped)
+    finally:
+        task.seconds += time.perf_counter() - started
+        control.usage.still_running += caller.still_running
+
+
+class _Rows:
     def __init__(self, task: Task, check: Check, control: Control) -> None:
-        self._task, self._check, self._control = task, check, control
-        self._function = load_function(check)
-        self._limit = int(check.concurrency or DEFAULT_CONCURRENCY)
-        self._rows: deque[int] = deque()
+        self._check, self._cells, self._settings = check, task.cells, task.child.settings
+        self._function, self._control = load_function(check), control
+        self._inputs = [
+            (variable, check.arguments[variable], values.series.tolist(), values.missing)
+            for variable, values in task.inputs.items()
+        ]
+        self.pending = deque(task.cells.pending_rows().tolist())
 
-    async def run(self) -> None:
-        started = time.perf_counter()
-        self._rows.extend(self._task.cells.pending_rows().tolist())
-        call = CheckCall(self._task, self._check)
-        try:
-            if inspect.iscoroutinefunction(self._function):
-                workers = range(min(self._limit, len(self._rows)))
-                await asyncio.gather(*(self._await_rows(call) for _ in workers))
-            else:
-                await self._spread_over_threads(call)
-        finally:
-            self._task.seconds += time.perf_counter() - started
-
-    def _work(self, call: CheckCall) -> Iterator[tuple[int, dict[str, object]]]:
+    def next_call(self) -> tuple[int, Callable[[], object]] | None:
         while not self._control.stopped:
             try:
-                row = self._rows.popleft()
+                row = self.pending.popleft()
             except IndexError:
-                return
-            if (arguments := call.arguments(row)) is not None:
-                yield row, arguments
+                break
+            if (arguments := self._arguments(row)) is not None:
+                return row, partial(self._function, **arguments)
+        return None
 
-    async def _await_rows(self, call: CheckCall) -> None:
-        for row, arguments in self._work(call):
+    def _arguments(self, row: int) -> dict[str, object] | None:
+        """None when a cell cannot be read as its argument's type; the cause is then recorded."""
+        arguments = copy.deepcopy(dict(self._settings)) if self._settings else {}
+        for variable, reading, cells, missing in self._inputs:
             try:
-                call.record(row, await self._function(**arguments))
-            except (Exception, SystemExit) as error:
-                call.record_failure(row, error)
-            await asyncio.sleep(0)  # A check that never waits must not starve the judges.
+                if not missing[row]:
+                    arguments[variable] = _read(cells[row], variable, reading)
+            except Exception as error:
+                self._cells.set_error(row, f"{variable}: {error}")
+                return None
+        return arguments
 
-    def _call_rows(self, call: CheckCall, loop: asyncio.AbstractEventLoop) -> None:
-        for row, arguments in self._work(call):
-            try:
-                returned = self._function(**arguments)
-                if type(returned) not in (bool, float, tuple) and inspect.isawaitable(returned):
-                    returned = asyncio.run_coroutine_threadsafe(_awaited(returned), loop).result()
-                call.record(row, returned)
-            except KeyboardInterrupt:
-                self._control.stop("Interrupted.")
-            except BaseException as error:
-                call.record_failure(row, error)
-
-    async def _spread_over_threads(self, call: CheckCall) -> None:
-        loop = asyncio.get_running_loop()
-        workers: list[asyncio.Future[None]] = []
-        wanted = 1
-        while True:
-            while len(workers) < wanted:
-                workers.append(_on_daemon_thread(lambda: self._call_rows(call, loop)))
-            left = len(self._rows)
-            growing = left and wanted < self._limit
-            _, busy = await asyncio.wait(workers, timeout=_LOOK_SECONDS if growing else None)
-            if not busy:
-                return
-            if left - len(self._rows) < _QUICK_ROWS * len(workers):
-                wanted = min(2 * wanted, self._limit)
-
-
-async def _awaited(awaitable: Awaitable[Any]) -> Any:
-    return await awaitable
-
-
-def _on_daemon_thread(work: Callable[[], None]) -> "asyncio.Future[None]":
-    """Not a pool's thread: a check that hangs must not keep Python from exiting."""
-    loop = asyncio.get_running_loop()
-    finished: asyncio.Future[None] = loop.create_future()
-
-    def main() -> None:
+    def record(self, row: int, returned: object) -> None:
+        value, reason, category = returned, None, None
+        if isinstance(returned, tuple) and len(returned) in (2, 3):
+            value, reason, category = (*returned, None)[:3]
         try:
-            work()
-        finally:
-            with contextlib.suppress(RuntimeError):  # The run was cancelled and its loop closed.
-                loop.call_soon_threadsafe(finished.set_result, None)
+            score = self._score(value)
+            self._cells.set_score(row, score, _text(reason), category=_text(category))
+        except Exception as error:  # Any object may come back, with any __str__ or __float__.
+            self._cells.set_error(row, str(error))
 
-    threading.Thread(target=contextvars.copy_context().run, args=(main,), daemon=True).start()
-    return finished
+    def _score(self, value: object) -> float:
+        is_verdict = self._check.output == "pass_fail"
+        if not isinstance(value, bool | float | Real | Decimal | np.bool_):
+            wanted = "True or False" if is_verdict else "a number"
+            raise ValueError(f"The check returned {reprlib.repr(value)}, not {wanted}.")
+        if is_verdict and value not in (0, 1):
+            raise ValueError(f"The check returned {value!r}, not True or False.")
+        return float(value)
+
+    def record_failure(self, row: int, error: BaseException) -> None:
+        if isinstance(error, KeyboardInterrupt):
+            self._control.stop("Interrupted.")
+        elif isinstance(error, TimedOut):
+            self._cells.set_error(row, f"The check timed out: {error}.")
+        else:
+            line = line_of(error, f"<{self._check.name}>")
+            place = f" (line {line})" if line else ""
+            self._cells.set_error(row, f"{type(error).__name__}: {error}{place}")
+
+
+def _text(value: object) -> str | None:
+    return None if value is None else str(value)
+
+
+def _read(cell: object, variable: str, reading: Reading) -> object:
+    if reading == "text":
+        return cell if isinstance(cell, str) else as_text(cell, variable)
+    if reading == "number" and isinstance(cell, str):
+        return int(cell) if cell.strip().isdecimal() else as_number(cell)
+    # A copy, so that a check which changes its argument cannot change the data.
+    return copy.deepcopy(as_list(cell) if reading == "list" else cell)

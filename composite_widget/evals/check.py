@@ -16,6 +16,11 @@ Reading = Literal["text", "list", "number", "any"]
 _READINGS: dict[str, Reading] = {"str": "text", "list": "list", "Sequence": "list"}
 _READINGS |= {"List": "list", "float": "number", "int": "number"}
 _JSON_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string"}
+# What `@cw.check` takes, and the field that holds each: an eval's `version` is the library's.
+OPTIONS = {name: name for name in ("name", "description", "tags", "concurrency", "timeout")}
+OPTIONS["version"] = "revision"
+
+FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 
 
 class SourceError(FieldError):
@@ -30,7 +35,8 @@ class SourceError(FieldError):
 class Check(Eval):
     """A function that is called for each row. It is given live, or as source not yet imported.
 
-    An argument with a default is an optional variable, unless `Child(params=)` sets it.
+    An argument with a default is optional. `defaults` holds its value only where the code spells
+    that out, since a computed one may be a secret.
     """
 
     kind: ClassVar[Kind] = "check"
@@ -42,12 +48,21 @@ class Check(Eval):
     source: str | None = None
     function_name: str = ""
     function: Callable[..., Any] | None = None
+    timeout: float | None = field(default=None, kw_only=True)
+    revision: str | None = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
         super().__post_init__()
         validation.one_of(self.output, ("pass_fail", "score"), "output")
         if self.concurrency is not None:
-            validation.number_between(self.concurrency, 1, 1024, "concurrency")
+            count = validation.number_between(self.concurrency, 1, 1024, "concurrency")
+            self._settle(concurrency=int(count))
+        if self.timeout is not None:
+            self._settle(timeout=validation.positive_number(self.timeout, "timeout"))
+        if self.revision is not None:
+            if isinstance(self.revision, bool) or not isinstance(self.revision, str | int | float):
+                raise FieldError(f"version is text or a number, not {self.revision!r}.", "version")
+            self._settle(revision=str(self.revision))
         self._settle(arguments=FrozenDict(self.arguments), defaults=FrozenDict(self.defaults))
         if not self.arguments:
             raise SourceError("A check needs an argument to read, such as output.")
@@ -64,14 +79,20 @@ class Check(Eval):
             raise SourceError(_NAMED_ARGUMENTS)
         function_name = getattr(function, "__name__", "")
         details.setdefault("description", _first_paragraph(function.__doc__))
+        written = _written_defaults(_own_definition(function))
         return cls(
             name or function_name.lower(),
             _output(_annotation_text(signature.return_annotation)),
             {p.name: _reading(_annotation_text(p.annotation)) for p in parameters},
-            {p.name: _plain(p.default) for p in parameters if p.default is not p.empty},
+            {
+                # A partial's or a wrapper's default may differ from the one in the source.
+                p.name: written.get(p.name) if written.get(p.name) == _plain(p.default) else None
+                for p in parameters
+                if p.default is not p.empty
+            },
             function=function,
             function_name=function_name,
-            **details,
+            **_as_fields(details),
         )
 
     @classmethod
@@ -81,10 +102,6 @@ class Check(Eval):
         arguments = node.args
         if arguments.posonlyargs or arguments.vararg or arguments.kwarg:
             raise SourceError(_NAMED_ARGUMENTS, node.lineno)
-        with_defaults = [
-            *zip(reversed(arguments.args), reversed(arguments.defaults), strict=False),
-            *zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True),
-        ]
         details = (
             {"description": _first_paragraph(ast.get_docstring(node))} | _options(node) | details
         )
@@ -96,15 +113,19 @@ class Check(Eval):
                 argument.arg: _reading(ast.unparse(argument.annotation or ast.Name("")))
                 for argument in (*arguments.args, *arguments.kwonlyargs)
             },
-            {
-                argument.arg: _plain(default.value) if isinstance(default, ast.Constant) else None
-                for argument, default in with_defaults
-                if default is not None
-            },
+            _written_defaults(node),
             source=source,
             function_name=node.name,
-            **details,
+            **_as_fields(details),
         )
+
+    def replace(self, **changes: Any) -> Self:
+        return super().replace(**{OPTIONS.get(name, name): v for name, v in changes.items()})
+
+    def with_written_defaults(self) -> Self:
+        """Without the values of defaults that its source does not spell out."""
+        written = _written_defaults(_check_function(self.source) if self.source else None)
+        return self.replace(defaults={name: written.get(name) for name in self.defaults})
 
     def _content(self) -> dict[str, object]:
         # The same source is the same check, whether or not it has been imported.
@@ -155,16 +176,48 @@ def is_check_decorator(decorator: ast.expr) -> bool:
 def without_check_decorators(tree: ast.Module) -> ast.Module:
     """`@cw.check` only marks the function, so the source runs without importing us."""
     for node in tree.body:
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+        if isinstance(node, FunctionNode):
             node.decorator_list = [d for d in node.decorator_list if not is_check_decorator(d)]
     return tree
 
 
-def _options(function: ast.FunctionDef | ast.AsyncFunctionDef) -> dict[str, Any]:
+def _as_fields(options: Mapping[str, Any]) -> dict[str, Any]:
+    for option in options.keys() - OPTIONS:
+        hint = validation.did_you_mean(option, OPTIONS)
+        raise FieldError(f"cw.check has no option {option}.{hint}", option)
+    return {OPTIONS[option]: value for option, value in options.items()}
+
+
+def _own_definition(function: Callable[..., Any]) -> FunctionNode | None:
+    try:
+        source = inspect.getsource(function)
+        tree = ast.parse("if True:\n" + source if source[0].isspace() else source)
+    except (OSError, TypeError, SyntaxError):
+        return None
+    return next((node for node in ast.walk(tree) if isinstance(node, FunctionNode)), None)
+
+
+def _written_defaults(function: FunctionNode | None) -> dict[str, object]:
+    if function is None:
+        return {}
+    arguments, defaults = function.args, dict[str, object]()
+    for argument, default in (
+        *zip(arguments.args[::-1], arguments.defaults[::-1], strict=False),
+        *zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True),
+    ):
+        if default is not None:
+            try:
+                defaults[argument.arg] = _plain(ast.literal_eval(default))
+            except (ValueError, TypeError):
+                defaults[argument.arg] = None
+    return defaults
+
+
+def _options(function: FunctionNode) -> dict[str, Any]:
     options = {}
     for decorator in filter(is_check_decorator, function.decorator_list):
         for keyword in getattr(decorator, "keywords", ()):
-            if keyword.arg not in ("name", "description", "tags", "concurrency"):
+            if keyword.arg not in OPTIONS:
                 raise SourceError(f"cw.check has no option {keyword.arg}.", keyword.lineno)
             try:
                 options[keyword.arg] = ast.literal_eval(keyword.value)
@@ -173,13 +226,13 @@ def _options(function: ast.FunctionDef | ast.AsyncFunctionDef) -> dict[str, Any]
     return options
 
 
-def _check_function(source: str) -> ast.FunctionDef | ast.AsyncFunctionDef:
+def _check_function(source: str) -> FunctionNode:
     try:
         compile(source, "<check>", "exec", dont_inherit=True)
         body = ast.parse(source).body
     except SyntaxError as error:
         raise SourceError(error.msg, error.lineno) from None
-    functions = [node for node in body if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)]
+    functions = [node for node in body if isinstance(node, FunctionNode)]
     marked = [node for node in functions if any(map(is_check_decorator, node.decorator_list))]
     if not functions:
         raise SourceError("Define a function, such as: def my_check(output: str) -> bool:")

@@ -11,15 +11,19 @@ from composite_widget.evals.model import Model, as_model
 from composite_widget.evals.validation import FieldError, FrozenDict
 
 MAX_WEIGHT = 10.0
+DEFAULT_THRESHOLD = 0.5
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Child(Definition):
-    """`name` heads the child's column, and is the eval's name unless given."""
+    """`name` heads the child's column, and is the eval's name unless given.
+
+    `threshold` stays None only for a nested composite, which then passes when it passes alone.
+    """
 
     eval: Eval
     weight: float = 1.0
-    threshold: float = 0.5
+    threshold: float | None = None
     required: bool = False
     name: str = ""
     params: Mapping[str, Any] = field(default_factory=dict, compare=False)
@@ -42,14 +46,17 @@ class Child(Definition):
         self._settle(
             name=name,
             weight=validation.number_between(self.weight, 0, MAX_WEIGHT, "weight"),
-            threshold=validation.number_between(self.threshold, 0, 1, "threshold"),
             params=FrozenDict(copy.deepcopy(dict(params))),
             mapping=validation.column_mapping(self.mapping),
             model=as_model(self.model),
         )
+        if self.threshold is not None:
+            self._settle(threshold=validation.number_between(self.threshold, 0, 1, "threshold"))
         self._fit_to_eval()
 
     def _fit_to_eval(self) -> None:
+        if self.threshold is None and self.eval.kind != "composite":
+            self._settle(threshold=DEFAULT_THRESHOLD)
         self._settle(settings=FrozenDict(self.eval.checked_params(self.params)))
         readable = (*self.eval.variables, *self.eval.optional_variables)
         for variable in self.mapping:
@@ -59,6 +66,12 @@ class Child(Definition):
                     f"{', '.join(readable)}. A mapping is {{variable: column}}.",
                     "mapping",
                 )
+
+    @property
+    def pass_mark(self) -> float:
+        """The threshold in force: the child's own, or else the nested composite's."""
+        inherited: float = getattr(self.eval, "threshold", DEFAULT_THRESHOLD)
+        return inherited if self.threshold is None else self.threshold
 
     @property
     def variables(self) -> tuple[str, ...]:

@@ -128,7 +128,7 @@ class Composite(Eval):
             self.aggregation,
             self.threshold,
             tuple(child.weight for child in self.children),
-            tuple(child.threshold for child in self.children),
+            tuple(child.pass_mark for child in self.children),
             tuple(child.required for child in self.children),
         )
 

@@ -5,11 +5,11 @@ from hashlib import sha256
 from pathlib import Path
 
 from composite_widget.evals.base import Eval
+from composite_widget.evals.child import DEFAULT_THRESHOLD
+from composite_widget.evals.composite import Composite
 from composite_widget.library import yaml_text
 from composite_widget.library.files import write_text
-from composite_widget.library.spec import Spec, from_spec
-
-FORMAT = 1
+from composite_widget.library.spec import FORMAT, Spec, check_format, from_spec
 
 
 class UnreadableEval(ValueError):
@@ -43,7 +43,9 @@ def read_eval(path: Path, pinned: Callable[[str, int], Eval]) -> Eval:
         return spec
 
     try:
-        return from_spec(_read_document(path), expand)
+        found, document = _read_document(path)
+        definition = from_spec(document, expand)
+        return _from_format_1(definition) if found == 1 else definition
     except (ValueError, OSError) as error:
         raise UnreadableEval(f"{path} cannot be read: {error}") from None
 
@@ -51,20 +53,33 @@ def read_eval(path: Path, pinned: Callable[[str, int], Eval]) -> Eval:
 def pinned_names(path: Path) -> set[str]:
     """The saved evals that a version refers to. One that cannot be read refers to none."""
     try:
-        return {part["saved"] for part in _eval_specs(_read_document(path)) if "saved" in part}
+        return {part["saved"] for part in _eval_specs(_read_document(path)[1]) if "saved" in part}
     except (ValueError, OSError, TypeError, KeyError, AttributeError):
         return set()
 
 
-def _read_document(path: Path) -> Spec:
+def _from_format_1(definition: Eval) -> Eval:
+    """Format 1 wrote 0.5 on a nested composite whether or not anybody had chosen it."""
+    if not isinstance(definition, Composite) or definition.version:  # A pinned one is up to date.
+        return definition
+    children = [
+        child.replace(
+            eval=_from_format_1(child.eval),
+            threshold=None if child.threshold == DEFAULT_THRESHOLD else child.threshold,
+        )
+        for child in definition.children
+    ]
+    return definition.replace(children=children, child_type=definition.child_type)
+
+
+def _read_document(path: Path) -> tuple[int, Spec]:
     with path.open("rb") as file:
         document = yaml_text.load(file.read(yaml_text.MAX_BYTES + 1))
     found = document.pop("format", None) if isinstance(document, dict) else None
     if not isinstance(found, int):
         raise ValueError(f"an eval file starts with `format: {FORMAT}`")
-    if found != FORMAT:
-        raise ValueError(f"it has format {found}; upgrade composite-widget to read it")
-    return dict(document)
+    check_format(found)
+    return found, dict(document)
 
 
 def _eval_specs(spec: Spec) -> Iterator[Spec]:

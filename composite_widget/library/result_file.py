@@ -12,16 +12,26 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from composite_widget.engine import table
-from composite_widget.engine.record import ChildRecord, Labels, Record
+from composite_widget.engine.keys import child_key
+from composite_widget.engine.record import ChildRecord, Coverage, Labels, Record
 from composite_widget.engine.usage import Usage
+from composite_widget.evals.check import Check
+from composite_widget.evals.child import Child
 from composite_widget.evals.composite import Composite
 from composite_widget.library.files import write_atomically
-from composite_widget.library.spec import Spec, from_spec, model_from, model_spec, to_spec
+from composite_widget.library.spec import (
+    FORMAT,
+    Spec,
+    check_format,
+    from_spec,
+    model_from,
+    model_spec,
+    to_spec,
+)
 from composite_widget.library.stored_frame import Columns, restore_frame, store_frame
 from composite_widget.scoring.arrays import Objects
 from composite_widget.scoring.cells import Cells, Status
 
-FORMAT = 1
 _METADATA_KEY = b"composite_widget"
 _STATUS_NAMES = [status.name.lower() for status in Status]
 _TEXTS = {"reasons": "reason", "errors": "error", "labels": "label", "categories": "category"}
@@ -45,6 +55,8 @@ def save_result(record: Record, path: str | os.PathLike[str]) -> Path:
         "labels": labels,
         "usage": dataclasses.asdict(record.usage),
         "stopped": record.stopped,
+        "coverage": dataclasses.asdict(record.coverage),
+        "crashed": None if record.crashed is None else columns.add("crashed", record.crashed),
     }
     stored = pa.Table.from_pandas(columns.frame(), preserve_index=False)
     stored = stored.replace_schema_metadata(
@@ -61,8 +73,7 @@ def load_result(path: str | os.PathLike[str]) -> Record:
             if found is None:
                 raise ValueError("it is a Parquet file, but not one written by result.save")
             metadata = json.loads(found)
-            if metadata["format"] != FORMAT:
-                raise ValueError(f"it has format {metadata['format']}; upgrade composite-widget")
+            check_format(metadata["format"])
             return _record(parquet.read().to_pandas(), metadata)
         except (ValueError, KeyError, TypeError, OSError, pa.ArrowException) as error:
             raise ValueError(f"{path} cannot be read as a result: {error}") from None
@@ -84,6 +95,12 @@ def _store_child(name: str, child: ChildRecord, columns: Columns) -> Spec:
         "models": [model and model_spec(model) for model in child.models],
         "model_name": child.model_name,
         "seconds": child.seconds,
+        "revision": child.revision,
+        "media_omitted": child.media_omitted,
+        "members": [
+            _store_child(f"{name}/{inner}", member, columns)
+            for inner, member in child.members.items()
+        ],
     }
 
 
@@ -100,20 +117,28 @@ def _record(columns: pd.DataFrame, metadata: Spec) -> Record:
     composite = from_spec(metadata["composite"])
     if not isinstance(composite, Composite):
         raise ValueError("it holds no composite")
-    children = {
-        name: _restore_child(child, columns)
-        for name, child in zip(composite.names, metadata["children"], strict=True)
-    }
+    children = _restore_children(composite, metadata["children"], columns)
     stored = metadata["labels"]
     labels = stored and Labels(
         columns[stored["values"]].to_numpy(float), columns[stored["sampled"]].to_numpy(bool)
     )
     frame = restore_frame(columns, metadata["frame"])
     usage = Usage(**metadata["usage"])
-    return Record(frame, composite, children, usage, metadata["stopped"], labels)
+    coverage = Coverage(**metadata.get("coverage", {}))
+    crashed = columns[metadata["crashed"]].to_numpy(bool) if metadata.get("crashed") else None
+    return Record(frame, composite, children, usage, metadata["stopped"], labels, coverage, crashed)
 
 
-def _restore_child(child: Spec, columns: pd.DataFrame) -> ChildRecord:
+def _restore_children(
+    composite: Composite, stored: list[Spec], columns: pd.DataFrame
+) -> dict[str, ChildRecord]:
+    return {
+        place.name: _restore_child(place, child, columns)
+        for place, child in zip(composite.children, stored, strict=True)
+    }
+
+
+def _restore_child(place: Child, child: Spec, columns: pd.DataFrame) -> ChildRecord:
     stored = {part: columns[name] for part, name in child["cells"].items()}
     status = pd.Index(_STATUS_NAMES).get_indexer(pd.Index(stored["status"]))
     cells = Cells(
@@ -122,6 +147,20 @@ def _restore_child(child: Spec, columns: pd.DataFrame) -> ChildRecord:
         **{part: stored[part].to_numpy(object, na_value=None) for part in _TEXTS},
     )
     models = tuple(model and model_from(model) for model in child["models"])
+    nested = place.eval if isinstance(place.eval, Composite) else None
+    members = child.get("members")
+    # A built-in may have gained a parameter since, so the key is worked out again where the file
+    # holds all that it covers. A user's check may have been stored without its code.
+    within = [place, *(nested.descendants() if nested else ())]
+    is_whole = not any(isinstance(c.eval, Check) and c.eval.source is None for c in within)
     return ChildRecord(
-        cells, child["key"], child["columns"], models, child["model_name"], child["seconds"]
+        cells,
+        child_key(place) if is_whole else child["key"],
+        child["columns"],
+        models,
+        child["model_name"],
+        child["seconds"],
+        child.get("revision", 1),
+        child.get("media_omitted", False),
+        _restore_children(nested, members, columns) if nested and members else {},
     )

@@ -1,5 +1,7 @@
 """An eval as plain data that stands alone: the form that eval files and results share."""
 
+import ast
+import contextlib
 import dataclasses
 import json
 from collections.abc import Callable, Mapping
@@ -13,11 +15,13 @@ from composite_widget.evals.child import Child
 from composite_widget.evals.column import Column
 from composite_widget.evals.composite import Composite
 from composite_widget.evals.judge import Judge
-from composite_widget.evals.model import Model, StoredModel
+from composite_widget.evals.model import NEVER_STORED, Model, StoredModel
 from composite_widget.evals.validation import FieldError, did_you_mean
 from composite_widget.models.connect import uses_private_endpoint
 
 Spec = dict[str, Any]
+
+FORMAT = 2  # Of eval files and of results.
 
 _KINDS: dict[str, type[Eval]] = {kind.kind: kind for kind in (Judge, Check, Column, Composite)}
 
@@ -49,7 +53,7 @@ def model_spec(model: Model) -> Spec:
     private = model.private_endpoint if isinstance(model, StoredModel) else None
     if private is None:
         private = uses_private_endpoint(model)
-    return _arguments(model, "base_url", "private_endpoint") | {"private_endpoint": private}
+    return _arguments(model, *NEVER_STORED, "private_endpoint") | {"private_endpoint": private}
 
 
 def from_spec(spec: Mapping[str, Any], expand: Callable[[Spec], Spec | Eval] = dict) -> Eval:
@@ -72,7 +76,14 @@ def from_spec(spec: Mapping[str, Any], expand: Callable[[Spec], Spec | Eval] = d
             raise ValueError("children must be a list.")
         arguments["children"] = [_child_from(child, expand) for child in children]
     definition: Eval = _build(_KINDS[kind], arguments)
+    if isinstance(definition, Check):  # Format 1 kept computed defaults, such as a token.
+        definition = definition.with_written_defaults()
     return definition.with_origin(version=version, builtin=bool(builtin))
+
+
+def check_format(found: object) -> None:
+    if found not in range(1, FORMAT + 1):
+        raise ValueError(f"it has format {found}; upgrade composite-widget to read it")
 
 
 def model_from(spec: object) -> StoredModel:
@@ -82,34 +93,49 @@ def model_from(spec: object) -> StoredModel:
 
 
 def _child_spec(child: Child, runnable: bool) -> Spec:
-    spec = {"name": child.name} | _arguments(child, "eval", "model", "params")
+    spec: Spec = {"name": child.name} | _arguments(child, "eval", "model", "params")
+    definition = to_spec(child.eval, runnable=runnable)
     # Today's defaults are kept too, so the child means the same if a default changes.
-    defaults = {name: value for name, value in child.settings.items() if name not in child.params}
-    for key, values in (("params", child.params), ("defaults", defaults)):
-        if values:
-            spec[key] = _plain_params(child, values, runnable)
+    for name, value in {**child.settings, **child.params}.items():
+        if stored := _stored_param(child, name, value):
+            is_literal, form = stored
+            key = "literals" if is_literal else "params" if name in child.params else "defaults"
+            spec.setdefault(key, {})[name] = form
+        elif runnable:
+            raise FieldError(
+                f"{child.name}'s parameter {name} is a {type(value).__name__}, which cannot be "
+                "saved unchanged. Use text, numbers, lists and dicts of them.",
+                "params",
+            )
+        else:
+            definition.pop("source", None)  # It must not run again with its default instead.
     if child.model:
         spec["model"] = model_spec(child.model)
-    return spec | {"eval": to_spec(child.eval, runnable=runnable)}
+    return spec | {"eval": definition}
 
 
-def _plain_params(child: Child, values: Mapping[str, Any], runnable: bool) -> Spec:
-    plain = {}
-    for name, value in values.items():
-        for candidate in (value, child.settings.get(name, value)):
-            try:
-                plain[name] = json.loads(json.dumps(candidate))
-                break
-            except (TypeError, ValueError):
-                continue
-        else:
-            if runnable:
-                raise FieldError(
-                    f"{child.name}'s parameter {name} is a {type(value).__name__}, which cannot "
-                    "be saved. Use text, numbers, lists and dicts.",
-                    "params",
-                )
-    return plain
+def _stored_param(child: Child, name: str, value: object) -> tuple[bool, object] | None:
+    """A form that gives the eval the same setting: JSON's, or failing that a Python literal's,
+    which keeps tuples, sets and keys that are numbers. The flag is true for a literal."""
+
+    def is_unchanged(loaded: object) -> bool:
+        return bool(child.eval.checked_params({**child.params, name: loaded}) == child.settings)
+
+    for candidate in (value, child.settings.get(name, value)):
+        with contextlib.suppress(TypeError, ValueError):
+            if is_unchanged(plain := json.loads(json.dumps(candidate))):
+                return False, plain
+    with contextlib.suppress(TypeError, ValueError, SyntaxError):
+        if is_unchanged(ast.literal_eval(repr(value))):
+            return True, repr(value)
+    return None
+
+
+def _literal(name: str, text: object) -> object:
+    try:
+        return ast.literal_eval(str(text))
+    except (ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
+        raise ValueError(f"The parameter {name} is not a Python literal.") from None
 
 
 def _child_from(spec: object, expand: Callable[[Spec], Spec | Eval]) -> Child:
@@ -117,6 +143,9 @@ def _child_from(spec: object, expand: Callable[[Spec], Spec | Eval]) -> Child:
     arguments["eval"] = from_spec(arguments.get("eval"), expand)  # type: ignore[arg-type]
     if arguments.get("model"):
         arguments["model"] = model_from(arguments["model"])
+    if literals := _as_dict(arguments.pop("literals", {}), "literals"):
+        params = _as_dict(arguments.get("params", {}), "params")
+        arguments["params"] = params | {name: _literal(name, t) for name, t in literals.items()}
     defaults = _as_dict(arguments.pop("defaults", {}), "defaults")
     child: Child = _build(Child, arguments)
     changed = {name: old for name, old in defaults.items() if child.settings.get(name) != old}
@@ -140,7 +169,7 @@ def _as_dict(value: object, what: str) -> Spec:
 
 def _build(kind: type[Definition], arguments: Spec) -> Any:
     known = [f.name for f in dataclasses.fields(kind) if f.init]
-    known = [name for name in known if name not in ("function", "base_url")]
+    known = [name for name in known if name not in ("function", *NEVER_STORED)]
     for name in arguments:
         if name not in known:
             raise ValueError(f"Unknown key {name!r}.{did_you_mean(str(name), known)}")

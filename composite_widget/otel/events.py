@@ -8,7 +8,6 @@ from opentelemetry.sdk.trace import ReadableSpan
 from opentelemetry.trace import StatusCode, format_span_id, format_trace_id
 
 from composite_widget.api.result import Result
-from composite_widget.scoring.combine import TOLERANCE
 from composite_widget.sources.traces import Event, Span, rows_from_spans
 
 EVENT_NAME = "gen_ai.evaluation.result"
@@ -57,8 +56,9 @@ def evaluations(result: Result) -> Iterator[list[EventAttributes]]:
             events.append(_event(composite.name, result.score.iloc[row], verdict, None))
         for child in composite.children:
             score = scores[row][child.name]
-            verdict = None if math.isnan(score) else score >= child.threshold - TOLERANCE
-            why = (errors if verdict is None else reasons)[row][child.name]
+            own = result.record.child_outcomes[child.name]
+            verdict = None if own.undecided[row] else bool(own.passed[row])
+            why = (errors if math.isnan(score) else reasons)[row][child.name]
             event = _event(child.name, score, verdict, why)
             events.append(event | {"composite_widget.composite.name": composite.name})
         yield events

@@ -102,7 +102,7 @@ def _score_columns(record: Record) -> Iterator[tuple[str, list[str]]]:
             ]
             yield "Score", cells
     for child in record.composite.children:
-        yield child.name, list(_child_cells(record, child.name, child.threshold))
+        yield child.name, list(_child_cells(record, child.name, child.pass_mark))
 
 
 def _child_cells(record: Record, name: str, threshold: float) -> Iterator[str]:

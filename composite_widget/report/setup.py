@@ -47,7 +47,7 @@ def children_table(composite: Composite, record: Record | None = None) -> Table:
             row += [ran.model_name or ""] * has_models
         if weighted:
             row += [f"{child.weight:g}", numbers.percent(share)]
-        rows.append([*row, f"{child.threshold:g}"])
+        rows.append([*row, f"{child.pass_mark:g}"])
     words = ["Child", "Type", *["Reads"] * (record is not None), *["Model"] * has_models]
     return Table("", [*words, *["Weight", "Share"] * weighted, "Passes at"], rows, len(words))
 

@@ -7,7 +7,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from composite_widget.scoring.arrays import Flags, Floats
+from composite_widget.scoring.arrays import Flags, Floats, Positions
 
 Aggregation = Literal["weighted_avg", "avg", "min", "max", "pass_rate"]
 AGGREGATIONS: tuple[Aggregation, ...] = get_args(Aggregation)
@@ -43,6 +43,23 @@ class Outcome:
     def undecided(self) -> Flags:
         return ~(self.passed | self.failed)
 
+    def held_to(self, threshold: float) -> "Outcome":
+        """The same bounds, with the verdicts that `threshold` gives."""
+        passed = reaches(self.low, threshold)
+        failed = ~passed if self.high is self.low else ~reaches(self.high, threshold)
+        return Outcome(self.low, self.high, passed, failed)
+
+    def failing(self, rows: Flags | None) -> "Outcome":
+        """With `rows` at 0 and failed, whatever the threshold."""
+        if rows is None:
+            return self
+        return Outcome(self.low * ~rows, self.high * ~rows, self.passed & ~rows, self.failed | rows)
+
+    def take(self, rows: Positions | Flags | slice) -> "Outcome":
+        low = self.low[rows]
+        high = low if self.high is self.low else self.high[rows]
+        return Outcome(low, high, self.passed[rows], self.failed[rows])
+
 
 def reaches(scores: Floats, threshold: float) -> Flags:
     return scores >= threshold - TOLERANCE
@@ -50,34 +67,39 @@ def reaches(scores: Floats, threshold: float) -> Flags:
 
 def child_outcome(scores: Floats, threshold: float) -> Outcome:
     """One child on its own. NaN is unknown: anything from 0 to 1."""
+    if not np.isnan(scores).any():
+        passed = reaches(scores, threshold)
+        return Outcome(scores, scores, passed, ~passed)
     low, high = np.fmax(scores, 0.0), np.fmin(scores, 1.0)
     return Outcome(low, high, reaches(low, threshold), ~reaches(high, threshold))
 
 
-def combine(children: Sequence[Floats], rule: Rule) -> Outcome:
-    """`children` holds one array of row scores for each child, with NaN for unknown."""
-    if not any(np.isnan(scores).any() for scores in children):
-        score, passes = _aggregate(children, rule)
-        return Outcome(score, score, passes, ~passes)
-    low, passes_at_worst = _aggregate([np.fmax(scores, 0.0) for scores in children], rule)
-    high, passes_at_best = _aggregate([np.fmin(scores, 1.0) for scores in children], rule)
-    return Outcome(low, high, passes_at_worst, ~passes_at_best)
+def combine(children: Sequence[Floats | Outcome], rule: Rule) -> Outcome:
+    """Each child is its row scores, with NaN for unknown, or its own bounds and verdicts."""
+    outcomes = [
+        child if isinstance(child, Outcome) else child_outcome(child, threshold)
+        for child, threshold in zip(children, rule.child_thresholds, strict=True)
+    ]
+    low, passes = _aggregate([o.low for o in outcomes], [o.passed for o in outcomes], rule)
+    if all(o.high is o.low for o in outcomes):
+        return Outcome(low, low, passes, ~passes)
+    high, may_pass = _aggregate([o.high for o in outcomes], [~o.failed for o in outcomes], rule)
+    return Outcome(low, high, passes, ~may_pass)
 
 
-def _aggregate(children: Sequence[Floats], rule: Rule) -> tuple[Floats, Flags]:
-    score = _apply_function(children, rule)
+def _aggregate(
+    children: Sequence[Floats], verdicts: Sequence[Flags], rule: Rule
+) -> tuple[Floats, Flags]:
+    score = _apply_function(children, verdicts, rule)
     passes = reaches(score, rule.threshold)
-    for scores, threshold, required in zip(
-        children, rule.child_thresholds, rule.required, strict=True
-    ):
+    for met, required in zip(verdicts, rule.required, strict=True):
         if required:
-            met = reaches(scores, threshold)
             score = score * met
             passes &= met
     return score, passes
 
 
-def _apply_function(children: Sequence[Floats], rule: Rule) -> Floats:
+def _apply_function(children: Sequence[Floats], verdicts: Sequence[Flags], rule: Rule) -> Floats:
     equal = [1.0] * len(children)
     match rule.aggregation:
         case "weighted_avg":
@@ -89,7 +111,7 @@ def _apply_function(children: Sequence[Floats], rule: Rule) -> Floats:
         case "max":
             return reduce(np.maximum, children)
         case "pass_rate":
-            return _mean(list(map(reaches, children, rule.child_thresholds)), equal)
+            return _mean(verdicts, equal)
 
 
 def _mean(children: Sequence[Floats | Flags], weights: Sequence[float]) -> Floats:

@@ -3,9 +3,7 @@
 import math
 from collections.abc import Sequence
 
-import numpy as np
-
-from composite_widget.scoring.combine import Rule, child_outcome, combine
+from composite_widget.scoring.combine import Outcome, Rule, combine
 
 
 def show_score(score: float, threshold: float | None = None) -> str:
@@ -23,16 +21,14 @@ def show_range(low: float, high: float, threshold: float | None = None) -> str:
     return ends[0] if ends[0] == ends[1] else "–".join(ends)
 
 
-def working(names: Sequence[str], scores: Sequence[float], rule: Rule) -> str:
-    """For example `(2 × 1 + 1 × 0) / 3 = 0.667`. An unknown score is `?`."""
-    columns = [np.array([score], dtype=float) for score in scores]
-    children = list(map(child_outcome, columns, rule.child_thresholds))
+def working(names: Sequence[str], children: Sequence[Outcome], rule: Rule) -> str:
+    """For example `(2 × 1 + 1 × 0) / 3 = 0.667`, from outcomes of one row. Unknown is `?`."""
     for name, child, required in zip(names, children, rule.required, strict=True):
         if required and child.failed[0]:
             return f"{name} is required and failed, so the score is 0"
-    outcome = combine(columns, rule)
+    outcome = combine(children, rule)
     value = show_range(outcome.low[0], outcome.high[0], rule.threshold)
-    shown = [show_score(score) for score in scores]
+    shown = [_term(child.low[0], child.high[0]) for child in children]
     match rule.aggregation:
         case "weighted_avg":
             terms = (f"{w:g} × {score}" for w, score in zip(rule.weights, shown, strict=True))
@@ -52,3 +48,7 @@ def working(names: Sequence[str], scores: Sequence[float], rule: Rule) -> str:
     ]
     caveat = f" (0 if the required {' or '.join(at_risk)} fails)" if at_risk else ""
     return f"{formula} = {value}{caveat}"
+
+
+def _term(low: float, high: float) -> str:
+    return "?" if (low, high) == (0, 1) else show_range(low, high)

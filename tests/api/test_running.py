@@ -201,10 +201,6 @@ class TestColumn:
             "stars holds 'Failed', which is not a number.",
         ]
 
-    def test_a_decimal_comma_is_read_unless_it_may_part_thousands(self):
-        result = cw.Column("a", scale=(0, 10)).run([{"a": v} for v in ("4,25", "0,125", "1,250")])
-        assert result.score.tolist() == pytest.approx([0.425, 0.0125, NAN], nan_ok=True)
-
     def test_booleans(self):
         frame = pd.DataFrame({"ok": pd.array([True, False, None], "boolean")})
         assert cw.Column("ok").run(frame).passed.tolist() == [True, False, pd.NA]

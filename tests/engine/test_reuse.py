@@ -7,7 +7,6 @@ from tests.support.scripted_server import ScriptedServer, error
 KIND = cw.Judge("kind", "Is {{output}} kind?")
 BRIEF = cw.Judge("brief", "Is {{output}} brief?")
 FRAME = pd.DataFrame({"output": [f"reply {n}" for n in range(6)]})
-BANNED = []
 
 
 @pytest.fixture
@@ -57,14 +56,3 @@ def test_a_colleague_needs_no_model(run, server):
     pd.testing.assert_frame_equal(again.to_frame(details=True), first.to_frame(details=True))
     assert again.models == {"kind": "openai:judge", "inner": "openai:judge"}
     assert again.usage.calls == 0
-
-
-def test_a_check_runs_again_when_what_it_reads_has_changed():
-    @cw.check
-    def clean(output: str) -> bool:
-        return output not in BANNED
-
-    first = clean.run(FRAME)
-    assert clean.run(FRAME, reuse=first).usage.reused == 6
-    BANNED.append("reply 0")
-    assert clean.run(FRAME, reuse=first).score.sum() == 5

@@ -84,10 +84,10 @@ def test_params_set_an_argument():
     assert cw.Composite("c", children).run([{"output": "abc"}]).children.loc[0].tolist() == [1, 0]
 
 
-def test_slow_rows_and_children_run_at_the_same_time():
+def test_concurrency_lets_rows_and_children_run_at_the_same_time():
     everyone = threading.Barrier(8)
 
-    @cw.check
+    @cw.check(concurrency=4)
     def waits(output: str) -> bool:
         return everyone.wait(20) >= 0
 
@@ -98,7 +98,7 @@ def test_slow_rows_and_children_run_at_the_same_time():
 def test_async_rows_run_at_the_same_time():
     everyone = asyncio.Barrier(4)
 
-    @cw.check
+    @cw.check(concurrency=4)
     async def waits(output: str) -> tuple[float, str, str]:
         await asyncio.wait_for(everyone.wait(), 20)
         return 0.25, "why", "kind"

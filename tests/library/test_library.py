@@ -30,7 +30,7 @@ def stored_text():
 def test_versions_never_change(library):
     assert library.save(judge()).version == 1
     first = Path("evals/kind/v1.yaml").read_text()
-    assert first.startswith("format: 1\n")
+    assert first.startswith("format: 2\n")
     assert library.save(judge()).version == 1
     assert library.save(judge("Is {{output}} warm?")).version == 2
     assert Path("evals/kind/v1.yaml").read_text() == first
@@ -111,8 +111,8 @@ def test_delete_is_refused_while_needed_and_can_be_undone(library):
     ("text", "cause"),
     [
         ("a: [", "not valid YAML"),
-        ("", "format: 1"),
-        ("format: 2", "upgrade"),
+        ("", "format: 2"),
+        ("format: 3", "upgrade"),
         ("format: 1\na: &a [1]\nb: *a", "alias"),
         ("[" * 100 + "]" * 100, "nested"),
         ("format: 1\nkind: !!python/object/apply:os.getcwd []", "not valid YAML"),

@@ -8,7 +8,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from composite_widget.scoring.combine import AGGREGATIONS, Rule, combine
+from composite_widget.scoring.combine import AGGREGATIONS, Rule, child_outcome, combine
 from composite_widget.scoring.working import show_score, working
 
 NAN = math.nan
@@ -93,7 +93,14 @@ def test_a_failed_required_child_fails_even_at_threshold_zero():
     ],
 )
 def test_the_sum_is_written_out(aggregation, scores, expected):
-    assert working(["a", "b"], scores, rule(aggregation, [2, 1])) == expected
+    assert (
+        working(
+            ["a", "b"],
+            [child_outcome(np.array([s], float), 0.5) for s in scores],
+            rule(aggregation, [2, 1]),
+        )
+        == expected
+    )
 
 
 def test_a_failing_score_is_not_rounded_up_to_its_threshold():

@@ -1,14 +1,13 @@
 """For `verdict_only`: which judges can still change a row's verdict."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 
-from composite_widget.engine.nested import current_scores
+from composite_widget.engine.nested import current_outcome
 from composite_widget.engine.task import Task
 from composite_widget.evals.composite import Composite
-from composite_widget.scoring.arrays import Flags, Floats, Positions
+from composite_widget.scoring.arrays import Flags, Positions
 from composite_widget.scoring.combine import combine
 
 
@@ -25,9 +24,11 @@ class Skipping:
         """Where the verdict is the same whatever `leaf` would score."""
         if not self.influence[leaf]:
             return np.ones(len(rows), dtype=bool)
-        settled = ~combine([_scores(task, rows) for task in self._tasks], self._rule).undecided
+        outcomes = [current_outcome(task, rows) for task in self._tasks]
+        settled = ~combine(outcomes, self._rule).undecided
         for nested in self._enclosing[leaf]:
-            settled |= ~np.isnan(_scores(nested, rows))
+            outcome = current_outcome(nested, rows)
+            settled |= ~(np.isnan(outcome.score) | outcome.undecided)
         return settled
 
 
@@ -44,11 +45,3 @@ def _leaves(
             yield from _leaves(task.parts, task.child.eval, (*enclosing, task), influence)
         else:
             yield task, enclosing, influence
-
-
-def _scores(task: Task, rows: Positions) -> Floats:
-    return current_scores(_only(task, rows)) if task.parts else task.cells.scores[rows]
-
-
-def _only(task: Task, rows: Positions) -> Task:
-    return replace(task, cells=task.cells.take(rows), parts=[_only(p, rows) for p in task.parts])

@@ -94,7 +94,7 @@ def _child_facts(child: Child) -> Iterator[Fact]:
     origin = f"v{source.version}" if source.version else "(built in)" * source.builtin
     yield Fact("Eval", f"{source.name} {origin}".strip())
     yield Fact("Weight", _text(child.weight))
-    yield Fact("Threshold", _text(child.threshold))
+    yield Fact("Threshold", _text(child.pass_mark))
     yield Fact("Required", _text(child.required))
     yield Fact("Parameters", _lines(child.settings))
     yield Fact("Own mapping", _mapping(child.mapping))

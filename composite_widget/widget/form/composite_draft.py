@@ -7,7 +7,7 @@ from typing import Any
 
 from composite_widget.evals import validation
 from composite_widget.evals.base import Eval
-from composite_widget.evals.child import MAX_WEIGHT, Child
+from composite_widget.evals.child import DEFAULT_THRESHOLD, MAX_WEIGHT, Child
 from composite_widget.evals.column import Column
 from composite_widget.evals.composite import ChildType, Composite, admits
 from composite_widget.evals.model import Model
@@ -38,7 +38,7 @@ class ChildDraft:
     eval: Eval
     name: str
     weight: Any = 1.0
-    threshold: Any = 0.5
+    threshold: Any = None  # None leaves a nested composite its own verdict.
     required: bool = False
     params: dict[str, Any] = field(default_factory=dict)
     mapping: dict[str, str] = field(default_factory=dict)
@@ -46,6 +46,8 @@ class ChildDraft:
     id: int = field(default_factory=lambda: next(_child_ids))
 
     def __post_init__(self) -> None:
+        if self.threshold is None and not isinstance(self.eval, Composite):
+            self.threshold = DEFAULT_THRESHOLD
         if isinstance(self.eval, Column) and not self.params:
             values = (*self.eval.scale, self.eval.higher_is_better)
             self.params = dict(zip(_COLUMN_SCHEMA["properties"], values, strict=True))

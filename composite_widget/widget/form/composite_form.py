@@ -3,7 +3,7 @@
 import contextlib
 from typing import Any
 
-from composite_widget.evals.child import Child
+from composite_widget.evals.child import DEFAULT_THRESHOLD, Child
 from composite_widget.evals.composite import ChildType, Composite
 from composite_widget.evals.validation import FieldError
 from composite_widget.scoring.combine import Aggregation
@@ -177,7 +177,7 @@ def _summary(child: ChildDraft) -> str:
         lowest, highest = child.params.get("lowest", 0), child.params.get("highest", 1)
         parts = [f"{_brief(lowest)} to {_brief(highest)}"]
         parts += [] if child.params.get("higher_is_better", True) else ["lower is better"]
-    if child.threshold != Child.threshold:
+    if child.threshold != (None if child.eval.kind == "composite" else DEFAULT_THRESHOLD):
         parts.append(f"passes at {_brief(child.threshold)}")
     if child.model:
         parts.append(child.model.name)

@@ -154,13 +154,13 @@ def _shown(record: Record) -> Json:
             "verdict": _verdict(outcome),
             "score": show_range(outcome.low[0], outcome.high[0], rule.threshold),
             "threshold": rule.threshold,
-            "working": working(names, [scores[0] for scores in record.scores], rule),
+            "working": working(names, list(record.child_outcomes.values()), rule),
         }
     children = [
         {
             "name": child.name,
             "verdict": _verdict(record.child_outcomes[child.name]),
-            "score": show_score(scored.cells.scores[0], child.threshold),
+            "score": show_score(scored.cells.scores[0], child.pass_mark),
             "label": scored.cells.labels[0] if child.eval.output_type == "choices" else None,
             "reason": scored.cells.reasons[0],
             "error": scored.cells.causes()[0],

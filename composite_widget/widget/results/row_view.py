@@ -123,7 +123,7 @@ def _score(outcome: Outcome, threshold: float, row: int) -> Json:
 
 def _child_score(record: Record, child: Child, row: int) -> Json:
     status = Status(record.children[child.name].cells.status[row])
-    shown = _score(record.child_outcomes[child.name], child.threshold, row)
+    shown = _score(record.child_outcomes[child.name], child.pass_mark, row)
     return (
         shown if status is Status.SCORED else shown | {"score": None, "status": status.name.lower()}
     )

@@ -1,0 +1,29 @@
+"""Rows on which the user's app crashed. They fail, and no child is asked about them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from composite_widget.engine.mapping import Mapper
+from composite_widget.engine.task import Task
+from composite_widget.scoring.arrays import Flags
+
+APP_ERROR = "app_error"
+# How a column that is a flag says that all went well, in a frame or in a text file.
+_NO_ERROR = {"", "false", "0", "0.0"}
+
+
+def fail_crashed_rows(leaves: Sequence[Task], mapper: Mapper) -> Flags | None:
+    """Gives the rows that it failed, or None if there are none."""
+    if APP_ERROR not in mapper.labels:
+        return None
+    errors = mapper.values(APP_ERROR)
+    told = {row: str(errors[row]).strip() for row in np.flatnonzero(~errors.missing).tolist()}
+    reasons = {row: text for row, text in told.items() if text.casefold() not in _NO_ERROR}
+    if not reasons:
+        return None
+    rows, texts = np.fromiter(reasons, np.intp), np.fromiter(reasons.values(), object)
+    for leaf in leaves:
+        leaf.cells.errors[rows] = None
+        leaf.cells.set_scores(rows, np.zeros(len(rows)), texts)
+    return np.isin(np.arange(len(errors.series)), rows)

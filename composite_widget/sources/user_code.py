@@ -1,0 +1,246 @@
+"""Call a user's function, plain or async, assuming neither that it is thread-safe nor that it ends.
+
+Calls are made on daemon threads, so one that hangs cannot keep Python from exiting.
+"""
+
+import asyncio
+import contextlib
+import contextvars
+import ctypes
+import inspect
+import threading
+import time
+from collections.abc import Awaitable, Callable
+from concurrent.futures import Future
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Generic, TypeVar
+
+Key = TypeVar("Key")
+
+_WATCH_SECONDS = 0.05
+_UNWIND_SECONDS = 0.2  # How long an interrupted call is given to run its `finally` blocks.
+
+# Two functions may share an object, and runs may overlap (Dask's threads, two builders).
+_ONE_AT_A_TIME = threading.Lock()
+# A check may itself run an eval, which must not wait for the lock or the loop that it holds.
+_INSIDE_A_CALL = contextvars.ContextVar("inside_a_call", default=False)
+# The loop of whoever awaited the run. Their async clients may be bound to it.
+CALLERS_LOOP = contextvars.ContextVar[asyncio.AbstractEventLoop | None]("loop", default=None)
+
+
+class TimedOut(Exception):
+    """A call ran past its time limit."""
+
+
+class _Interrupted(BaseException):
+    """Raised inside a call that is given up on. `except Exception` does not swallow it."""
+
+
+@dataclass
+class Caller(Generic[Key]):
+    """Makes the calls that `next_call` gives, and reports how each ends, from several threads.
+
+    With no `concurrency`, no other such call is made in this process at the same time.
+    """
+
+    next_call: Callable[[], tuple[Key, Callable[[], object]] | None]
+    on_return: Callable[[Key, object], None]
+    on_error: Callable[[Key, BaseException], None]
+    concurrency: int | None = None
+    timeout: float | None = None
+    still_running: int = 0  # Calls that were given up on and could not be interrupted.
+
+    async def run(self, is_stopped: Callable[[], object] = lambda: False) -> None:
+        """Returns when the calls are used up or `is_stopped`. Calls under way are interrupted."""
+        exclusive = (self.concurrency or 1) == 1 and not _INSIDE_A_CALL.get()
+        workers = {_Worker(self, exclusive) for _ in range(self.concurrency or 1)}
+        given_up: list[_Worker[Key]] = []
+        try:
+            while workers and not is_stopped():
+                await asyncio.wait([worker.ended for worker in workers], timeout=_WATCH_SECONDS)
+                for worker in list(workers):
+                    if worker.ended.done():
+                        workers.remove(worker)
+                        worker.ended.result()
+                    elif self.timeout and (call := worker.give_up(after=self.timeout)):
+                        self.on_error(call.key, TimedOut(f"no answer in {self.timeout:g} seconds"))
+                        given_up.append(worker)
+                        workers.remove(worker)
+                        await _unwind([worker])
+                        workers.add(_Worker(self, exclusive))
+        finally:
+            interrupted = [worker for worker in workers if worker.give_up()]
+            try:
+                await _unwind(interrupted)
+            finally:
+                self.still_running = sum(not w.ended.done() for w in (*given_up, *interrupted))
+
+
+async def call_once(
+    call: Callable[[], object], *, concurrent: bool, time_limit: float | None
+) -> object:
+    """What `call` returns, awaited if need be. Raises what it raises, or TimedOut."""
+    calls, outcome = [(None, call)], Future[object]()
+    caller = Caller[None](
+        lambda: calls.pop() if calls else None,
+        lambda _, returned: outcome.set_result(returned),
+        lambda _, error: outcome.set_exception(error),
+        concurrency=2 if concurrent else None,
+        timeout=time_limit,
+    )
+    await caller.run()
+    return outcome.result(timeout=0)
+
+
+@dataclass(slots=True)
+class _Call(Generic[Key]):
+    key: Key
+    started: float
+    task: "asyncio.Task[Any] | None" = None  # Of an async function.
+
+
+class _Worker(Generic[Key]):
+    """A thread that makes one call after another. Once given up on, it reports nothing more."""
+
+    def __init__(self, caller: Caller[Key], exclusive: bool) -> None:
+        self._caller, self._exclusive = caller, exclusive
+        self._guard = threading.Lock()
+        self._given_up = False
+        self.call: _Call[Key] | None = None
+        self.ended: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        self._loop = self.ended.get_loop() if _INSIDE_A_CALL.get() else CALLERS_LOOP.get()
+        context = contextvars.copy_context()
+        self._thread = threading.Thread(target=context.run, args=(self._main,), daemon=True)
+        self._thread.start()
+
+    def give_up(self, after: float | None = None) -> _Call[Key] | None:
+        """Interrupt the call under way and give it; with `after`, only one that is so old."""
+        with self._guard:
+            call = self.call
+            if after is not None and (call is None or time.monotonic() - call.started < after):
+                return None
+            self._given_up = True
+            if call and call.task:
+                with contextlib.suppress(RuntimeError):  # Its loop has closed.
+                    call.task.get_loop().call_soon_threadsafe(call.task.cancel)
+            elif call:
+                _interrupt(self._thread)
+            return call
+
+    def end_turn(self) -> None:
+        if self._exclusive:
+            _ONE_AT_A_TIME.release()
+
+    def _main(self) -> None:
+        _INSIDE_A_CALL.set(True)
+        report = partial(self.ended.set_result, None)
+        try:
+            while not self._given_up and (job := self._caller.next_call()):
+                self._make(*job)
+        except _Interrupted:
+            pass
+        except BaseException as error:
+            report = partial(self.ended.set_exception, error)
+        with contextlib.suppress(RuntimeError, _Interrupted):  # The run's loop has closed.
+            self.ended.get_loop().call_soon_threadsafe(report)
+
+    def _make(self, key: Key, function: Callable[[], object]) -> None:
+        if self._exclusive:
+            _ONE_AT_A_TIME.acquire()
+        with self._guard:
+            if self._given_up:
+                self.end_turn()
+                return
+            call = self.call = _Call(key, time.monotonic())
+        returned = failure = None
+        try:
+            returned = function()
+            if type(returned) not in (bool, float, tuple) and inspect.isawaitable(returned):
+                returned = self._await(returned, call)
+        except BaseException as error:
+            failure = error
+        with self._guard:
+            if self._given_up:
+                return  # Whoever gave up ends the turn.
+            self.call = None
+            self.end_turn()
+        if failure is None:
+            self._caller.on_return(key, returned)
+        else:
+            self._caller.on_error(key, failure)
+
+    def _await(self, awaitable: Awaitable[object], call: _Call[Key]) -> object:
+        outcome: Future[object] = Future()
+
+        async def main() -> None:
+            try:
+                with self._guard:
+                    call.task = asyncio.current_task()
+                    if self._given_up:
+                        raise _Interrupted
+                outcome.set_result(await awaitable)
+            except BaseException as error:
+                outcome.set_exception(error)
+
+        asyncio.run_coroutine_threadsafe(main(), self._loop or _lasting_loop.get())
+        return outcome.result()
+
+
+async def _unwind(workers: list[_Worker[Any]]) -> None:
+    """Wait a moment for interrupted calls to end, then let other calls be made."""
+    try:
+        for _ in range(2):
+            if running := [worker for worker in workers if not worker.ended.done()]:
+                await asyncio.wait([w.ended for w in running], timeout=_UNWIND_SECONDS)
+            tasks = [w.call.task for w in running if w.call and w.call.task]
+            if not any(map(_lasting_loop.unblock, tasks)):
+                break
+    finally:
+        for worker in workers:
+            worker.end_turn()
+
+
+def _interrupt(thread: threading.Thread) -> None:
+    """As Ctrl-C does to the main thread. A blocking C call gets it when it returns."""
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(
+        ctypes.c_ulong(thread.ident or 0), ctypes.py_object(_Interrupted)
+    )
+
+
+class _LastingLoop:
+    """One event loop for users' async code, since a client made once is bound to its first loop."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._running: tuple[asyncio.AbstractEventLoop, threading.Thread] | None = None
+        self._interrupted: asyncio.Task[Any] | None = None
+
+    def get(self) -> asyncio.AbstractEventLoop:
+        with self._lock:
+            if self._running is None or not self._running[1].is_alive():
+                loop = asyncio.new_event_loop()
+                self._running = loop, threading.Thread(target=_serve, args=(loop,), daemon=True)
+                self._running[1].start()
+            return self._running[0]
+
+    def unblock(self, task: "asyncio.Task[Any]") -> bool:
+        """Interrupt a cancelled task that never yields; the second time, leave its loop to it."""
+        with self._lock:
+            if self._running is None or asyncio.current_task(self._running[0]) is not task:
+                return False
+            if self._interrupted is task:
+                self._running = self._interrupted = None
+                return False
+            self._interrupted = task
+            _interrupt(self._running[1])
+            return True
+
+
+def _serve(loop: asyncio.AbstractEventLoop) -> None:
+    while not loop.is_closed():
+        with contextlib.suppress(_Interrupted, SystemExit, KeyboardInterrupt):
+            loop.run_forever()
+
+
+_lasting_loop = _LastingLoop()

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -89,6 +90,13 @@ class Folder:
             if gone := sorted(needed.difference(self.names())):
                 raise FieldError(f"Recover {', '.join(gone)} first: {name} needs it.", "name")
             kept.rename(self.path / name)
+
+    def copy_to(self, target: Path) -> list[str]:
+        """Copy every version of every eval, and nothing else in the folder. Returns their names."""
+        for file in self._version_files("*"):
+            (target / file.parent.name).mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, target / file.parent.name / file.name)
+        return self.names()
 
     def pinned_version(self, definition: Eval) -> int | None:
         """The saved version that has just this content, if there is one."""

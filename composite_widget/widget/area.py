@@ -26,6 +26,8 @@ class Area:
 
     name: ClassVar[str]
     watches: ClassVar[tuple[Topic, ...]] = ()
+    # The requests that a served app's visitor may send. Any other is the owner's alone.
+    for_visitors: ClassVar[tuple[str, ...]] = ()
 
     def __init__(self, session: Session) -> None:
         self.session = session

@@ -1,6 +1,7 @@
 """The widget that a notebook cell shows."""
 
 import importlib
+import math
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -15,6 +16,7 @@ from composite_widget.api.evals import DEFAULT_LIBRARY
 from composite_widget.api.library import Library
 from composite_widget.engine.record import Record
 from composite_widget.engine.run import as_composite
+from composite_widget.evals import validation
 from composite_widget.evals.base import Eval
 from composite_widget.evals.column import Column
 from composite_widget.evals.model import Model, as_model
@@ -25,6 +27,7 @@ from composite_widget.widget.editors.areas import AREAS as EDITOR_AREAS
 from composite_widget.widget.form.areas import AREAS as FORM_AREAS
 from composite_widget.widget.results.access import ResultsAccess
 from composite_widget.widget.results.areas import AREAS as RESULT_AREAS
+from composite_widget.widget.serving import is_served
 from composite_widget.widget.session import Session
 from composite_widget.widget.transport import Transport, jsonable
 
@@ -41,6 +44,9 @@ class Builder(ResultsAccess, anywidget.AnyWidget):
     library: a `Library` or its folder; `evals` in the working directory by default.
     evals: judges and checks from the notebook, to offer beside the library's.
     agent: a function, plain or async, for the Simulation tab to talk to.
+    trusted: whether the person at the page may act as the kernel's owner. By default they may,
+        except under Voila and `marimo run`.
+    max_cost: the dollars that this builder may spend in all. A visitor gets 0.5 by default.
     """
 
     def __init__(
@@ -52,6 +58,8 @@ class Builder(ResultsAccess, anywidget.AnyWidget):
         library: Library | str | os.PathLike[str] = DEFAULT_LIBRARY,
         evals: Eval | Iterable[Eval] = (),
         agent: Callable[..., Any] | None = None,
+        trusted: bool | None = None,
+        max_cost: float | None = None,
     ) -> None:
         if "marimo" in sys.modules:
             # marimo hooks this import, and fails any cell that runs while a plot's thread is in it.
@@ -59,7 +67,17 @@ class Builder(ResultsAccess, anywidget.AnyWidget):
         if not isinstance(library, Library):
             library = Library(library or DEFAULT_LIBRARY)
         handed_in = [evals] if isinstance(evals, Eval | str) or callable(evals) else evals
-        session = Session(library, as_model(model), [_checked_eval(e) for e in handed_in])
+        if trusted is not None:
+            validation.of_type(trusted, bool, "trusted")
+        if max_cost not in (None, math.inf):
+            max_cost = validation.number_between(max_cost, 0, math.inf, "max_cost")
+        session = Session(
+            library,
+            as_model(model),
+            [_checked_eval(e) for e in handed_in],
+            trusted=not is_served() if trusted is None else trusted,
+            max_cost=max_cost,
+        )
         self._session = session
         self.agent = agent
         if isinstance(record := getattr(data, "record", None), Record):
@@ -140,6 +158,8 @@ class Builder(ResultsAccess, anywidget.AnyWidget):
         if session := getattr(self, "_session", None):
             for area in session.areas.values():
                 area.close()
+            if session.visit:
+                session.visit.end()
         super().close()
 
 

@@ -1,5 +1,6 @@
 """What every part of one builder shares: the data, the drafts, the model and the library."""
 
+import math
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -18,9 +19,11 @@ from composite_widget.evals.base import Eval
 from composite_widget.evals.composite import Composite
 from composite_widget.evals.model import Model
 from composite_widget.evals.validation import FieldError
+from composite_widget.widget.allowance import Allowance
 from composite_widget.widget.draft import UNTITLED, Built
 from composite_widget.widget.editors.single_draft import SingleDraft
 from composite_widget.widget.form.composite_draft import CompositeDraft
+from composite_widget.widget.serving import DEFAULT_VISIT_COST, Visit
 
 if TYPE_CHECKING:
     from composite_widget.widget.area import Area
@@ -50,10 +53,21 @@ class Session:
     """Change it while holding `lock`, then call `changed`. Its own methods do both."""
 
     def __init__(
-        self, library: Library, model: Model | None = None, evals: Sequence[Eval] = ()
+        self,
+        library: Library,
+        model: Model | None = None,
+        evals: Sequence[Eval] = (),
+        *,
+        trusted: bool = True,
+        max_cost: float | None = None,
     ) -> None:
         self.lock = threading.RLock()
-        self.library = library
+        self.visit = None if trusted else Visit(library)
+        self.library = self.visit.library if self.visit else library
+        default_cost = math.inf if trusted else DEFAULT_VISIT_COST
+        self.allowance = Allowance(default_cost if max_cost is None else max_cost)
+        # Its cell has been run again, and the newer builder has the draft.
+        self.replaced = False
         self.model = model
         # Models named by an eval's file, which the user has agreed to send rows to.
         self.confirmed: list[Model] = []
@@ -78,6 +92,19 @@ class Session:
 
         self.areas: dict[str, Area] = {}
         self.on_state: Callable[[str, dict[str, Any]], None] = lambda name, state: None
+
+    @property
+    def trusted(self) -> bool:
+        """False when the person at the page is a visitor, and not the kernel's owner."""
+        return self.visit is None
+
+    def require_owner(self, action: str) -> None:
+        if not self.trusted:
+            raise ValueError(f"Only this app's author can {action}.")
+
+    def require_live(self) -> None:
+        if self.replaced:
+            raise ValueError("This builder was replaced when its cell ran again. Use the new one.")
 
     def area(self, kind: type[SomeArea]) -> SomeArea:
         found = self.areas[kind.name]
@@ -171,7 +198,8 @@ class Session:
         )
 
     def run_options(self, **others: Any) -> RunOptions:
-        return RunOptions(model=self.model, confirm=tuple(self.confirmed), **others)
+        cache = self.visit.cache if self.visit else True
+        return RunOptions(model=self.model, confirm=tuple(self.confirmed), cache=cache, **others)
 
     def open(self, source: Eval, *, editing: bool = False) -> None:
         """Show an eval in a fresh form. With `editing`, saving makes its next version."""

@@ -64,6 +64,13 @@ class Transport:
             unknown = ValueError(f"Unknown request {message['method']}. Reload the page.")
             self._reply(_failure(message["id"], unknown))
             return
+        try:
+            area.session.require_live()
+            if method not in area.for_visitors:
+                area.session.require_owner("do that")
+        except ValueError as refusal:
+            self._reply(_failure(message["id"], refusal))
+            return
         files = {"buffers": list(map(bytes, buffers))} if buffers else {}
         call = partial(handler, **message.get("params", {}), **files)
         if handler.in_background:

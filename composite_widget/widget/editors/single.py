@@ -23,6 +23,7 @@ Part = Literal["choices", "examples", "questions", "rule"]
 class SingleArea(Area):
     name = "single"
     watches = ("draft", "library")
+    for_visitors = ("edit", "add", "remove", "set_optional", "review", "set_param", "prompt")
 
     @property
     def _draft(self) -> SingleDraft:

@@ -13,6 +13,7 @@ class VersionsArea(Area):
     """Each request names its eval, since another view may have opened a different one."""
 
     name = "versions"
+    for_visitors = ("history", "compare")
 
     @request
     def history(self, name: str) -> Json:

@@ -23,6 +23,17 @@ MAX_SUMMARY_CHARACTERS = 160
 class CompositeArea(Area):
     name = "composite"
     watches = ("draft", "data", "library", "screen")
+    for_visitors = (
+        "set_child_type",
+        "configure",
+        "add",
+        "expand",
+        "edit",
+        "set_param",
+        "duplicate",
+        "remove",
+        "update",
+    )
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)

@@ -22,6 +22,7 @@ MAX_PATH_DEPTH = 3
 class DataPaneArea(Area):
     name = "data_pane"
     watches = ("draft", "data")
+    for_visitors = ("map", "columns", "row", "typed", "type_value")
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)

@@ -41,6 +41,7 @@ def find_eval(session: Session, origin: Origin, name: str) -> Eval:
 
 class EvalsArea(Area):
     name = "evals"
+    for_visitors = ("listing", "candidates", "samples", "open", "undelete")
 
     @request
     def listing(self) -> Json:

@@ -15,6 +15,16 @@ from composite_widget.widget.session import Mode, Screen, Session, Source, Topic
 class ShellArea(Area):
     name = "shell"
     watches = ("draft", "screen", "library", "data", "row")
+    for_visitors = (
+        "show",
+        "show_source",
+        "show_row",
+        "create",
+        "create_child",
+        "describe",
+        "code",
+        "save",
+    )
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -34,6 +44,8 @@ class ShellArea(Area):
     def state(self) -> Json:
         session, draft = self.session, self.session.draft
         return {
+            "trusted": session.trusted,
+            "replaced": session.replaced,
             "screen": session.screen,
             "mode": session.mode,
             "name": draft.name,

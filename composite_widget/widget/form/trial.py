@@ -36,6 +36,7 @@ class Trial:
 class TrialArea(Area):
     name = "trial"
     watches = ("draft", "row", "model", "screen")
+    for_visitors = ("start", "cancel", "poll", "outcome")
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)

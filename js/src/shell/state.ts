@@ -10,6 +10,10 @@ interface Origin {
 }
 
 export interface Shell {
+  /** False for a served app's visitor. It only hides controls: Python refuses what they send. */
+  trusted: boolean;
+  /** The cell has run again, and a newer builder has the draft. */
+  replaced: boolean;
   screen: "list" | "editor";
   mode: Mode;
   name: string;

@@ -1,0 +1,54 @@
+"""What one builder may spend in all, over its runs, tests and simulations."""
+
+import math
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+import pandas as pd
+
+from composite_widget.engine.options import RunOptions
+from composite_widget.engine.run import Run
+from composite_widget.evals.composite import Composite
+
+
+class Allowance:
+    """`limit` is in dollars. Under one, jobs take turns, so that no two count on the same money."""
+
+    def __init__(self, limit: float = math.inf) -> None:
+        self.limit = limit
+        self.spent = 0.0
+        self._turn = threading.Lock()
+
+    @property
+    def left(self) -> float | None:
+        """None when there is no limit."""
+        return None if math.isinf(self.limit) else max(0.0, self.limit - self.spent)
+
+    @contextmanager
+    def turn(self) -> Iterator[float | None]:
+        """Waits for the job before, and gives what is left. Add to `spent` before leaving."""
+        if self.left is None:
+            yield None
+            return
+        with self._turn:
+            yield self.left
+
+    @contextmanager
+    def run(self, composite: Composite, frame: pd.DataFrame, options: RunOptions) -> Iterator[Run]:
+        """A run that stops at what is left. It may wait, so enter it on a thread, with no lock."""
+        with self.turn() as left:
+            if left is None:
+                yield Run(composite, frame, options)
+                return
+            limit = left if options.max_cost is None else min(left, options.max_cost)
+            run = Run(composite, frame, replace(options, max_cost=limit))
+            try:
+                yield run
+            finally:
+                usage = run.control.usage
+                self.spent += usage.cost or 0.0
+                if usage.abandoned:
+                    # Their cost is never reported, so count all that was still to be asked.
+                    self.spent += min(limit, run.estimate().cost or 0.0)

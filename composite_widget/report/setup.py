@@ -6,6 +6,7 @@ from composite_widget.engine.usage import Usage
 from composite_widget.evals.composite import Composite
 from composite_widget.report import numbers
 from composite_widget.report.numbers import count, whole
+from composite_widget.report.provenance import columns_read, uncounted_sentence
 from composite_widget.report.view import Table
 from composite_widget.scoring.combine import Aggregation
 
@@ -43,7 +44,7 @@ def children_table(composite: Composite, record: Record | None = None) -> Table:
         row = [child.name + renamed + version, kind + (", required" if child.required else "")]
         if record is not None:
             ran = record.children[child.name]
-            row.append(", ".join(dict.fromkeys(ran.columns.values())))
+            row.append(columns_read({child.name: ran}))
             row += [ran.model_name or ""] * has_models
         if weighted:
             row += [f"{child.weight:g}", numbers.percent(share)]
@@ -53,7 +54,12 @@ def children_table(composite: Composite, record: Record | None = None) -> Table:
 
 
 def run_sentence(record: Record) -> str:
-    return f"{model_sentence(record)} {usage_sentence(record.usage)}".strip()
+    return f"{model_sentence(record)} {cost_sentence(record)}".strip()
+
+
+def cost_sentence(record: Record) -> str:
+    """What the run took, and what that leaves out."""
+    return f"{usage_sentence(record.usage)} {uncounted_sentence(record)}".strip()
 
 
 def model_sentence(record: Record) -> str:

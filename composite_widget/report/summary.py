@@ -9,6 +9,12 @@ from composite_widget.analysis.summary import Stats, Summary, unscored_causes
 from composite_widget.engine.record import Record
 from composite_widget.report import numbers
 from composite_widget.report.numbers import count, percent, score, whole
+from composite_widget.report.provenance import (
+    covered_rows,
+    has_intervals,
+    provenance,
+    reading_sentence,
+)
 from composite_widget.report.setup import rule_sentence, run_sentence
 from composite_widget.report.view import MOST_TABLE_ROWS, WIDTH, Table, Theme, View
 
@@ -32,6 +38,11 @@ def stats_cells(stats: Stats) -> list[str]:
         numbers.interval(stats.mean, score),
         whole(stats.unscored),
     ]
+
+
+def stats_table(record: Record, table: Table) -> Table:
+    """`table`, without its intervals where they would mislead."""
+    return table if has_intervals(record) else table.without("95% interval")
 
 
 def cluster_note(cluster: Columns, clusters: int | None = None) -> str:
@@ -64,26 +75,33 @@ class SummaryView(Summary, View):
             f"{count(measured.counts['rows'][group], 'row')})"
             for group in (lowest, highest)
         )
-        overlap = (
-            ", and their intervals overlap" if rates.high[lowest] >= rates.low[highest] else ""
-        )
+        overlaps = has_intervals(self.record) and rates.high[lowest] >= rates.low[highest]
+        overlap = ", and their intervals overlap" if overlaps else ""
         return f"{start} runs from {' to '.join(ends)}{overlap}."
 
     def _in_all(self) -> str:
         name, rows, overall = self.record.composite.name, len(self.record), self.overall
+        if self.record.coverage.kind != "all":
+            name = f"{name}, on {covered_rows(self.record)}"
         if overall is None:
             children = count(len(self.children), "child", "children")
             return f"{name}: {children} side by side on {count(rows, 'row')}."
         if overall.unscored == overall.undecided == rows:
             return f"{name}: no row has a score or a verdict ({whole(rows)} undecided)."
+        rate = numbers.with_interval if has_intervals(self.record) else numbers.value
         return (
             f"{name}: {whole(overall.passed)} of {count(rows, 'row')} passed, "
             f"{whole(overall.failed)} failed, {whole(overall.undecided)} undecided. "
-            f"Pass rate {numbers.with_interval(overall.pass_rate, percent)}."
+            f"Pass rate {rate(overall.pass_rate, percent)}."
         )
 
     @property
     def notes(self) -> list[str]:
+        return [*provenance(self.record), *self.method_notes]
+
+    @property
+    def method_notes(self) -> list[str]:
+        """The notes on the figures themselves, for a page that gives the provenance elsewhere."""
         notes = []
         if any(stats.unscored for stats in self.stats.values()):
             notes.append("A range takes the unscored rows at their worst and at their best.")
@@ -122,15 +140,19 @@ class SummaryView(Summary, View):
 
     @property
     def tables(self) -> list[Table]:
+        return [stats_table(self.record, self._table)]
+
+    @property
+    def _table(self) -> Table:
         if self.groups is None:
             rows = [[name, *stats_cells(stats)] for name, stats in self.stats.items()]
-            return [Table("", ("Eval", *STATS_HEADER), rows)]
+            return Table("", ("Eval", *STATS_HEADER), rows)
         rows = [
             [self.groups.label(group), name, *stats_cells(self.by_group[name].at(group))]
             for group in self.shown_groups(self._most_table_groups)
             for name in self._grouped_evals
         ]
-        return [Table("", (self.groups.title, "Eval", *STATS_HEADER), rows, text_columns=2)]
+        return Table("", (self.groups.title, "Eval", *STATS_HEADER), rows, text_columns=2)
 
     def plot(self, *, theme: Theme = "light", width: int = WIDTH) -> "Chart":
         from composite_widget.report.figures import breakdown, overview
@@ -171,6 +193,7 @@ class ResultView(View):
         notes = [
             record.stopped and f"The run stopped early: {record.stopped}",
             *(self.summary.notes if self.summary else ()),
+            reading_sentence(record),
             rule_sentence(record.composite),
             run_sentence(record),
         ]

@@ -1,7 +1,7 @@
 """What every analysis shows: a sentence, notes, tables and a figure."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
 from composite_widget.report import markup, numbers
@@ -23,6 +23,11 @@ class Table:
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     text_columns: int = 1
+
+    def without(self, heading: str) -> "Table":
+        kept = [at for at, text in enumerate(self.header) if text != heading]
+        header, *rows = ([line[at] for at in kept] for line in (self.header, *self.rows))
+        return replace(self, header=header, rows=rows)
 
     def as_text(self) -> str:
         lines = [[numbers.shortened(c, 200) for c in row] for row in (self.header, *self.rows)]

@@ -1,0 +1,121 @@
+"""What a result's figures rest on: its rows, its columns, and what the run left out.
+
+Each function gives a sentence, or "" when there is nothing to say. None of them quotes a row.
+"""
+
+from collections.abc import Iterator, Mapping
+
+from composite_widget.engine.record import ChildRecord, Record
+from composite_widget.evals.check import Check
+from composite_widget.report.numbers import count, listed, whole
+
+
+def provenance(record: Record) -> list[str]:
+    """The sentences that go with every summary, gate and report."""
+    return [coverage_sentence(record), *caveats(record), *filter(None, [columns_sentence(record)])]
+
+
+def caveats(record: Record) -> list[str]:
+    """What the figures alone would hide. Usually nothing."""
+    sentences = (crashed_sentence, media_sentence, abandoned_sentence, still_running_sentence)
+    return [said for sentence in sentences if (said := sentence(record))]
+
+
+def covered_rows(record: Record) -> str:
+    """A phrase, such as "a random sample of 50 of the 422 rows"."""
+    coverage, rows = record.coverage, count(len(record), "row")
+    if coverage.kind == "all":
+        return f"all {rows}" if len(record) > 1 else rows
+    if coverage.total_rows is not None:
+        rows = f"{whole(len(record))} of the {count(coverage.total_rows, 'row')}"
+    if coverage.kind == "sample":
+        return f"a random sample of {rows}"
+    name = f"the filter “{coverage.description}”" if coverage.description else "a filter"
+    return f"{rows}, chosen by {name}"
+
+
+def has_intervals(record: Record) -> bool:
+    """A filter's rows are no random sample, so an interval on them would mislead."""
+    return record.coverage.kind != "filter"
+
+
+def coverage_sentence(record: Record) -> str:
+    if has_intervals(record):
+        return f"This result covers {covered_rows(record)}."
+    return f"This result covers only {covered_rows(record)}. It says nothing of the other rows."
+
+
+def crashed_rows(record: Record) -> int:
+    return 0 if record.crashed is None else int(record.crashed.sum())
+
+
+def crashed_sentence(record: Record) -> str:
+    rows = crashed_rows(record)
+    if not rows:
+        return ""
+    counts = "counts" if rows == 1 else "count"
+    return f"The app crashed on {count(rows, 'row')} (see app_error), which {counts} as failed."
+
+
+def media_sentence(record: Record) -> str:
+    names = [name for name, child in record.children.items() if child.media_omitted]
+    return f"Media was left out: {listed(names)} judged the text alone." if names else ""
+
+
+def abandoned_sentence(record: Record) -> str:
+    calls = record.usage.abandoned
+    if not calls:
+        return ""
+    was = "was" if calls == 1 else "were"
+    return f"{count(calls, 'call')} {was} sent and abandoned, and may still be billed."
+
+
+def still_running_sentence(record: Record) -> str:
+    calls = record.usage.still_running
+    if not calls:
+        return ""
+    return f"A check's code was still running when the run ended ({count(calls, 'call')})."
+
+
+def has_users_checks(record: Record) -> bool:
+    return any(isinstance(child.eval, Check) for child in record.composite.descendants())
+
+
+def uncounted_sentence(record: Record) -> str:
+    return "Your checks' own calls and costs are not counted." if has_users_checks(record) else ""
+
+
+def reading_sentence(record: Record) -> str:
+    """How the input file was read, if the rows came straight from one."""
+    reading = record.frame.attrs.get("reading")
+    return str(reading.get("sentence", "")) if isinstance(reading, Mapping) else ""
+
+
+def variables_read(children: Mapping[str, ChildRecord]) -> Iterator[tuple[str, str, str]]:
+    """Each child, variable and column. A nested child is named `parent/child`."""
+    for name, child in children.items():
+        for path, column in child.columns.items():
+            inner, _, variable = path.rpartition("/") if _is_nested(child) else ("", "", path)
+            yield "/".join(filter(None, (name, inner))), variable, column
+
+
+def _is_nested(child: ChildRecord) -> bool:
+    # A score column's variable is its own name, which may hold a slash.
+    return bool(child.members) or all(path != column for path, column in child.columns.items())
+
+
+def columns_read(children: Mapping[str, ChildRecord]) -> str:
+    """Children are named only where they read one variable from different columns."""
+    readers: dict[str, dict[str, list[str]]] = {}
+    for child, variable, column in variables_read(children):
+        readers.setdefault(variable, {}).setdefault(column, []).append(child)
+    return ", ".join(
+        f"{variable} from “{column}”" + (f" ({listed(names)})" if len(columns) > 1 else "")
+        for variable, columns in readers.items()
+        for column, names in columns.items()
+    )
+
+
+def columns_sentence(record: Record) -> str:
+    read = columns_read(record.children)
+    return f"Columns read: {read}." if read else ""

@@ -2,18 +2,19 @@
 
 import asyncio
 import os
-import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
 from composite_widget.engine.options import RunOptions
-from composite_widget.engine.progress import ProgressBar
-from composite_widget.engine.run import Run, as_composite
+from composite_widget.engine.progress import RunProgress
+from composite_widget.engine.record import Record
+from composite_widget.engine.run import INTERRUPTED, Run, as_composite
 from composite_widget.evals import validation
 from composite_widget.evals.base import Eval
 from composite_widget.evals.composite import Composite
 from composite_widget.evals.model import Model, as_model
-from composite_widget.models.blocking import TICK_SECONDS, run_blocking
+from composite_widget.models.blocking import TICK_SECONDS, run_in_background, wait_ticking
 from composite_widget.sources.frames import as_frame
 from composite_widget.sources.user_code import CALLERS_LOOP
 
@@ -56,7 +57,8 @@ class Runnable(Eval):
         reuse: an earlier result, or its file, to take matching cells from.
         progress: False hides the bar that long runs show.
 
-        When interrupted, it returns the cells that finished; the others are unknown.
+        When interrupted, it waits for the calls already sent, unless interrupted again. It then
+        returns the cells that finished; the others are unknown.
         """
         if type(data).__module__.startswith("dask"):
             from composite_widget.engine.dask_run import run_on_dask
@@ -64,18 +66,10 @@ class Runnable(Eval):
             lazy: Any = run_on_dask(_whole(self, arguments), data, _options(mapping, arguments))
             return lazy  # type: ignore[no-any-return]
         run = planned(self, data, mapping, arguments)
-        bar = ProgressBar(run, self.name)
-        try:
-            shown = arguments.get("progress", True)
-            record = run_blocking(run.execute(), bar.refresh if shown else None)
-        except KeyboardInterrupt:
-            run.control.stop("Interrupted.")
-            record = run.snapshot()
-        finally:
-            bar.close()
-        if record.stopped:
-            done, total = run.progress()
-            print(f"{record.stopped} {done:,} of {total:,} cells finished.", file=sys.stderr)
+        progress = RunProgress(run, self.name, arguments.get("progress", True))
+        with closing(progress):
+            record = _through_interrupts(run, progress.refresh)
+        progress.say_why_it_stopped()
         return _result_class()(record)
 
     async def arun(
@@ -84,23 +78,26 @@ class Runnable(Eval):
         mapping: Mapping[str, str] | None = None,
         **arguments: Unpack[RunArguments],
     ) -> "Result":
-        """`run`, to await."""
+        """`run`, to await. If cancelled, it first waits for the calls already sent."""
         run = await asyncio.to_thread(planned, self, data, mapping, arguments)
-        bar = ProgressBar(run, self.name)
+        progress = RunProgress(run, self.name, arguments.get("progress", True))
 
         async def show_progress() -> None:
             while arguments.get("progress", True):
                 await asyncio.sleep(TICK_SECONDS)
-                bar.refresh()
+                progress.refresh()
 
-        showing = asyncio.ensure_future(show_progress())
         before = CALLERS_LOOP.set(asyncio.get_running_loop())
+        # On a loop of its own, so that replies are cached even while the caller's is held up.
+        outcome = asyncio.wrap_future(run_in_background(run.execute()))
+        CALLERS_LOOP.reset(before)
+        showing = asyncio.ensure_future(show_progress())
         try:
-            return _result_class()(await run.execute())
+            await run.wait_for(outcome)
         finally:
-            CALLERS_LOOP.reset(before)
             showing.cancel()
-            bar.close()
+            progress.close()
+        return _result_class()(outcome.result())
 
     def estimate(
         self,
@@ -118,6 +115,22 @@ def planned(
     """A run that has passed every early check, and has not started."""
     options = _options(mapping, arguments)
     return Run(_whole(definition, arguments), as_frame(data), options)
+
+
+def _through_interrupts(run: Run, on_tick: Callable[[], None]) -> Record:
+    """One interrupt stops the run, a second abandons its calls, and a third waits for nothing."""
+    outcome = run_in_background(run.execute())
+    for _ in range(3):
+        try:
+            wait_ticking(outcome, on_tick)
+        except KeyboardInterrupt:
+            run.cancel(INTERRUPTED)
+        except BaseException:
+            run.stop(INTERRUPTED)
+            raise
+        else:
+            return outcome.result()
+    return run.snapshot()
 
 
 def _whole(definition: Eval, arguments: RunArguments) -> Composite:

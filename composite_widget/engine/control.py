@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from composite_widget.engine.usage import Usage
+from composite_widget.models.outbox import Outbox
 
 
 @dataclass(frozen=True)
@@ -20,9 +21,13 @@ class Control:
     setup: Setup | None = None
     # Why the run ended early. Work on threads looks at this between rows or batches.
     stopped: str | None = None
+    outbox: Outbox = field(default_factory=Outbox)
+    # A run that has stopped waits for the calls that it has sent, until this is set.
+    abandons_calls: bool = False
 
     def stop(self, why: str) -> None:
         self.stopped = self.stopped or why
+        self.outbox.is_closed = True
 
     def on_setup(self, note: str, done: int, total: int) -> None:
         self.setup = Setup(note, done, total)

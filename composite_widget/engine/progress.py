@@ -1,51 +1,49 @@
-"""Show a long run's progress on standard error."""
+"""Show the progress of a run that Python or the command line waits for."""
 
-import sys
-import time
-from typing import TYPE_CHECKING, NoReturn
-
-from composite_widget.engine.run import Run
-
-if TYPE_CHECKING:
-    from tqdm import tqdm
-
-QUIET_SECONDS = 1.0
-_BYTES_FROM = 1_000_000
+from composite_widget.engine.run import INTERRUPTED, Run
+from composite_widget.models.progress_bar import Progress, ProgressBar, say
 
 
-class ProgressBar:
-    """Plain text, which a saved notebook can show, unlike a widget. Short runs show nothing."""
+class RunProgress:
+    """With `is_shown` false there is no bar, but why a run waits or ends early is still said."""
 
-    def __init__(self, run: Run, title: str) -> None:
-        self._run, self._title = run, title
-        self._started = time.monotonic()
-        self._bar: tqdm[NoReturn] | None = None
+    def __init__(self, run: Run, title: str, is_shown: bool) -> None:
+        self._run, self._title, self._is_shown = run, title, is_shown
+        self._bar = ProgressBar()
+        self._waited_for = 0
 
     def refresh(self) -> None:
-        if time.monotonic() - self._started < QUIET_SECONDS:
+        run, setup = self._run, self._run.control.setup
+        if not self._waited_for and (sent := run.waiting_for):
+            self._waited_for = sent
+            self._bar.close()
+            self._bar = ProgressBar()
+            if run.control.stopped == INTERRUPTED:
+                say(f"Waiting for {_calls(sent)} already sent. Interrupt again to stop waiting.")
+        if not self._is_shown:
             return
-        setup = self._run.control.setup
-        title = setup.note if setup else self._title
-        done, total = (setup.done, setup.total) if setup else self._run.progress()
-        if self._bar is None or self._bar.desc != title:
-            from tqdm import tqdm
-
-            if self._bar is not None:
-                self._bar.close()
-            in_bytes = bool(setup) and total >= _BYTES_FROM
-            watched = sys.stderr.isatty() or "ipykernel" in sys.modules
-            self._bar = tqdm(
-                desc=title,
-                total=total or None,
-                initial=done,
-                unit="B" if in_bytes else " steps" if setup else " cells",
-                unit_scale=in_bytes,
-                miniters=0,
-                mininterval=0.25 if watched else 10,
-            )
-        self._bar.update(done - self._bar.n)
+        if sent := self._waited_for:
+            self._bar.show(Progress("Waiting for replies", sent - run.waiting_for, sent, "calls"))
+        elif setup:
+            self._bar.show(Progress.of_setup(setup.note, setup.done, setup.total))
+        else:
+            self._bar.show(Progress(self._title, *run.progress(), "cells"))
 
     def close(self) -> None:
-        if self._bar is not None:
+        if self._bar.is_open:
             self.refresh()
-            self._bar.close()
+        self._bar.close()
+
+    def say_why_it_stopped(self) -> None:
+        control = self._run.control
+        if not control.stopped:
+            return
+        done, total = self._run.progress()
+        message = f"{control.stopped} {done:,} of {total:,} cells finished."
+        if abandoned := control.usage.abandoned:
+            message += f" Abandoned {_calls(abandoned)} already sent, which may be billed."
+        say(message)
+
+
+def _calls(count: int) -> str:
+    return f"{count:,} call{'s' * (count != 1)}"

@@ -38,6 +38,8 @@ from composite_widget.models.protocol import Message
 if TYPE_CHECKING:
     from composite_widget.engine.judging.estimate import Estimate
 
+INTERRUPTED = "Interrupted."
+
 
 def as_composite(definition: Eval, params: Mapping[str, Any] | None = None) -> Composite:
     """A single eval runs as a composite of one."""
@@ -57,6 +59,7 @@ class Run:
         self._composite, self._options = composite, options
         self._frame = frame.copy()  # The result must not follow later edits to the input.
         self._interrupt: Callable[[], object] | None = None
+        self._is_cancelled = False
         self._started: float | None = None
         mapper = Mapper(self._frame, is_partition=options.is_partition)
         model = named_model(options.model)
@@ -92,18 +95,27 @@ class Run:
         work = asyncio.ensure_future(self._score())
         self._interrupt = lambda: work.get_loop().call_soon_threadsafe(work.cancel)
         try:
-            await work
-        except asyncio.CancelledError:
-            self.control.stop("Interrupted.")
-            caller = asyncio.current_task()
-            if caller and caller.cancelling():
-                raise
-        except BaseException as error:
-            self.control.stop(str(error))
-            raise
+            await self.wait_for(work)
+            if work.cancelled():
+                self.control.stop(INTERRUPTED)
+            elif error := work.exception():
+                self.control.stop(str(error))
+                raise error
         finally:
             self.control.usage.seconds, self._started = time.perf_counter() - self._started, None
         return self.snapshot()
+
+    async def wait_for(self, work: "asyncio.Future[Any]") -> None:
+        """If the awaiting task is cancelled, so is this run, which is still given time to end."""
+        cancellation = None
+        while not work.done():
+            try:
+                await asyncio.wait([work])
+            except asyncio.CancelledError as cancelled:
+                cancellation = cancelled
+                self.cancel(INTERRUPTED)
+        if cancellation:
+            raise cancellation
 
     async def _score(self) -> None:
         if self.control.stopped:
@@ -123,12 +135,26 @@ class Run:
             await _together([*checks, self._judging.run])
 
     def cancel(self, why: str = "Cancelled.") -> None:
-        if self._interrupt and self._started is None:
-            return  # It has already finished.
+        """The first time, `stop`. The second, abandon the calls that are being waited for."""
+        self.control.abandons_calls = self._is_cancelled
+        self.stop(why)
+
+    def stop(self, why: str = "Cancelled.") -> None:
+        """Send nothing more. `execute` returns once the calls already sent are back and cached."""
+        has_finished = self._interrupt and self._started is None
+        if has_finished or self._is_cancelled:
+            return
+        self._is_cancelled = True
         self.control.stop(why)
         if self._interrupt:
             with contextlib.suppress(RuntimeError):  # Its loop closed meanwhile.
                 self._interrupt()
+
+    @property
+    def waiting_for(self) -> int:
+        """How many calls a run that has stopped is still waiting for."""
+        outbox = self.control.outbox
+        return len(outbox.awaiting_reply) if outbox.is_closed else 0
 
     def progress(self) -> tuple[int, int]:
         """Cells finished, and cells in all."""

@@ -13,6 +13,27 @@ TICK_SECONDS = 0.1
 WIND_DOWN_SECONDS = 5.0
 
 
+def run_in_background(work: Coroutine[Any, Any, Returned]) -> Future[Returned]:
+    """Run `work` on a thread and a loop of its own."""
+    outcome: Future[Returned] = Future()
+
+    async def main() -> None:
+        try:
+            outcome.set_result(await work)
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    context = contextvars.copy_context()
+    threading.Thread(target=context.run, args=(asyncio.run, main()), daemon=True).start()
+    return outcome
+
+
+def wait_ticking(outcome: Future[Any], on_tick: Callable[[], None] | None) -> None:
+    while not wait([outcome], TICK_SECONDS).done:
+        if on_tick:
+            on_tick()
+
+
 def run_blocking(
     work: Coroutine[Any, Any, Returned], on_tick: Callable[[], None] | None = None
 ) -> Returned:
@@ -20,23 +41,16 @@ def run_blocking(
 
     An interrupt cancels the work, gives it a moment to wind down, and is raised again.
     """
-    outcome: Future[Returned] = Future()
     cancel: Future[Callable[[], object]] = Future()
 
-    async def main() -> None:
+    async def cancellable() -> Returned:
         task = asyncio.ensure_future(work)
         cancel.set_result(lambda: task.get_loop().call_soon_threadsafe(task.cancel))
-        try:
-            outcome.set_result(await task)
-        except BaseException as error:
-            outcome.set_exception(error)
+        return await task
 
-    context = contextvars.copy_context()
-    threading.Thread(target=context.run, args=(asyncio.run, main()), daemon=True).start()
+    outcome = run_in_background(cancellable())
     try:
-        while not wait([outcome], TICK_SECONDS).done:
-            if on_tick:
-                on_tick()
+        wait_ticking(outcome, on_tick)
     except BaseException:
         if not outcome.done():
             cancel.result()()

@@ -8,6 +8,7 @@ from composite_widget.evals.model import Model, as_model
 from composite_widget.evals.validation import FieldError
 from composite_widget.models.hosted.backend import HostedBackend
 from composite_widget.models.hosted.endpoint import named_address
+from composite_widget.models.outbox import Outbox
 from composite_widget.models.protocol import Backend
 
 MODEL_VARIABLE = "COMPOSITE_WIDGET_MODEL"
@@ -24,14 +25,18 @@ def named_model(model: Model | str | None) -> Model | None:
 
 
 def open_backend(
-    model: Model, *, max_input_tokens: Callable[[Judge], int | None] | None = None
+    model: Model,
+    *,
+    max_input_tokens: Callable[[Judge], int | None] | None = None,
+    outbox: Outbox | None = None,
 ) -> Backend:
     """Needs no key and loads no client until `prepare`.
 
     `max_input_tokens` gives the longest input that the embedded model is trusted with.
+    A hosted model's requests go through `outbox`; the embedded model's cost nothing.
     """
     if not model.is_embedded:
-        return HostedBackend(model)
+        return HostedBackend(model, outbox or Outbox())
     from composite_widget.models.embedded.backend import EmbeddedBackend
 
     return EmbeddedBackend(model, max_input_tokens=max_input_tokens)

@@ -1,5 +1,6 @@
 """What the engine asks of any model, and what it gets back."""
 
+import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
@@ -57,6 +58,15 @@ class CallFailed(Exception):
     tokens: Tokens = Tokens()
     retries: int = 0
     seconds: float | None = None
+
+
+class CallCancelled(asyncio.CancelledError):
+    """The call was cancelled, and this is what it had taken by then."""
+
+    def __init__(self, tokens: Tokens, retries: int, abandoned: bool) -> None:
+        self.tokens = tokens
+        self.retries = retries  # Requests that ended with no verdict.
+        self.abandoned = abandoned  # Its last request was sent, and the reply not waited for.
 
 
 class ModelUnusable(ValueError):

@@ -180,7 +180,7 @@ def test_an_interrupt_keeps_the_finished_cells(capsys):
 
 
 def test_long_work_shows_a_progress_bar(capsys, monkeypatch):
-    monkeypatch.setattr("composite_widget.engine.progress.QUIET_SECONDS", 0)
+    monkeypatch.setattr("composite_widget.models.progress_bar.QUIET_SECONDS", 0)
 
     @cw.check
     def slow(output: str) -> bool:

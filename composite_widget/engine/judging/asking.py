@@ -10,8 +10,13 @@ from composite_widget.engine.judging.calls import Call, fill, fits
 from composite_widget.engine.judging.lane import ALWAYS_FITS, SURELY_TOO_LONG, Lane
 from composite_widget.models.pricing import Listing
 from composite_widget.models.prompt import tokens_in
-from composite_widget.models.protocol import CallFailed, ModelUnusable, Reply, Tokens
+from composite_widget.models.protocol import CallCancelled, CallFailed, ModelUnusable, Reply, Tokens
 from composite_widget.scoring.cells import Status
+
+LOOK_AGAIN_SECONDS = 0.05
+
+# The askers of every run in this process.
+_OPEN: set["Asker"] = set()
 
 
 class Asker:
@@ -22,8 +27,8 @@ class Asker:
     ) -> None:
         self.lane = lane
         self.under_way = 0
-        # Why the model can no longer be asked, once it has answered and then gone.
-        self.gone: str | None = None
+        self.gone: str | None = None  # Why the model can no longer be asked.
+        self.has_answered = False
         self._cache, self._budget, self._control = cache, budget, control
         self._usage = control.usage
         self._asking: dict[bytes, asyncio.Event] = {}
@@ -31,7 +36,7 @@ class Asker:
         self._preparing: asyncio.Future[None] | None = None
         self._pricing: asyncio.Future[Listing] | None = None
         self._unpriced: list[Tokens] = []
-        self._has_answered = False
+        _OPEN.add(self)
 
     def from_memory(self, call: Call) -> bool:
         """Fill the cell if that takes no call."""
@@ -46,6 +51,8 @@ class Asker:
         return True
 
     async def ask(self, call: Call) -> None:
+        while self._is_awaited_by_a_stopped_run(call):  # noqa: ASYNC110 - It is on another loop.
+            await asyncio.sleep(LOOK_AGAIN_SECONDS)
         while call.key in self._asking:
             await self._asking[call.key].wait()
         if self.from_memory(call):
@@ -54,15 +61,26 @@ class Asker:
         try:
             await self._ask_within_limits(call)
         except ModelUnusable as error:
-            if not self._has_answered:
-                raise
             self.gone = self.gone or str(error)
+            if not self.has_answered:
+                self._control.stop(self.gone)
             self.from_memory(call)
         finally:
             del self._asking[call.key]
             done.set()
 
+    def _is_awaited_by_a_stopped_run(self, call: Call) -> bool:
+        """After a cancel, a rerun may start before the replies that it needs are in the cache."""
+        return any(
+            other is not self
+            and other._control.stopped
+            and call.key in other._asking
+            and self._cache.is_shared_with(other._cache)
+            for other in _OPEN.copy()
+        )
+
     async def close(self) -> None:
+        _OPEN.discard(self)
         if self._preparing:
             self._preparing.cancel()
             await asyncio.gather(self._preparing, return_exceptions=True)
@@ -97,29 +115,39 @@ class Asker:
     async def _call_model(self, call: Call) -> Tokens:
         self._preparing = self._preparing or asyncio.ensure_future(self._prepare())
         await asyncio.shield(self._preparing)
-        pricing, started = self._priced(), time.perf_counter()
+        self._priced()
+        started = time.perf_counter()
         outcome: Reply | CallFailed
         try:
             outcome = await self.lane.backend.judge(call.request)
+        except CallCancelled as cancelled:
+            self._usage.abandoned += cancelled.abandoned
+            self._count(cancelled)
+            raise
         except CallFailed as failure:
             outcome = failure
             self._fail(call, str(failure))
         else:
-            self._has_answered = True
+            self.has_answered = True
             self._cache.put(call.key, outcome)
             fill(call, outcome)
-        usage, tokens, seconds = self._usage, outcome.tokens, outcome.seconds
+        seconds = outcome.seconds
         call.task.seconds += time.perf_counter() - started if seconds is None else seconds
-        usage.calls += 1
+        self._usage.calls += 1
+        self._count(outcome)
+        return outcome.tokens
+
+    def _count(self, outcome: Reply | CallFailed | CallCancelled) -> None:
+        usage, tokens = self._usage, outcome.tokens
         usage.retries += outcome.retries
         usage.input_tokens += tokens.input
         usage.cached_input_tokens += tokens.cache_read
         usage.output_tokens += tokens.output
         usage.tokens_estimated |= tokens.estimated
-        self._unpriced.append(tokens)
-        if pricing.done():
+        if tokens.input or not isinstance(outcome, CallCancelled):
+            self._unpriced.append(tokens)
+        if self._priced().done():
             self._add_costs()
-        return tokens
 
     def _fail(self, call: Call, cause: str) -> None:
         self._failures[call.key] = cause

@@ -88,6 +88,9 @@ class ReplyCache:
         self._may_start_afresh = not read_only
         self._open()
 
+    def is_shared_with(self, other: "ReplyCache") -> bool:
+        return self._file is not None and self._file == other._file
+
     def get(self, key: bytes) -> Reply | None:
         if key in self._unwritten or self._database is None:
             return self._unwritten.get(key)

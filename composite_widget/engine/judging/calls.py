@@ -10,10 +10,11 @@ from composite_widget.evals.judge import Judge
 from composite_widget.models.prompt import encodable
 from composite_widget.models.protocol import Reply, Request
 from composite_widget.scoring.cells import Status
-from composite_widget.values.text import as_text
+from composite_widget.values.judge_text import judge_text
 
-# A row's text by variable and column, so that its judges convert each cell once.
-RowTexts = dict[tuple[str, str], str]
+# A row's text by variable and column, so that its judges convert each cell once. With each,
+# whether media was left out of it.
+RowTexts = dict[tuple[str, str], tuple[str, bool]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,14 +48,16 @@ def request_for(task: Task, row: int, texts: RowTexts) -> Request:
         if source is None or (variable in judge.optional and source.missing[row]):
             continue
         if (variable, source.column) not in texts:
-            texts[variable, source.column] = text_of(source[row], variable)
-        values[variable] = texts[variable, source.column]
+            texts[variable, source.column] = text_of(source[row], variable, task.omit_media)
+        values[variable], omitted = texts[variable, source.column]
+        task.media_omitted |= omitted
     return Request(judge, values)
 
 
-def text_of(cell: object, variable: str) -> str:
+def text_of(cell: object, variable: str, omit_media: bool) -> tuple[str, bool]:
     try:
-        return encodable(as_text(cell, variable))
+        text, omitted = judge_text(cell, variable, omit_media=omit_media)
+        return encodable(text), omitted
     except ValueError:
         raise
     except Exception as error:  # A cell can be any object, with any __str__.

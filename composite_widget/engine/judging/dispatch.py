@@ -2,7 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Sequence
+from collections.abc import Coroutine, Sequence
+from contextlib import suppress
 
 import numpy as np
 
@@ -25,23 +26,51 @@ class Dispatch:
     ) -> None:
         self._askers, self._control, self._skipping = askers, control, skipping
         self._asker_of = {task: asker for asker in askers for task in asker.lane.tasks}
-        self._group = asyncio.TaskGroup()
-        self._call_ended = asyncio.Event()
+        self._jobs: set[asyncio.Task[None]] = set()
+        self._failure: BaseException | None = None
+        self._call_ended, self._all_ended = asyncio.Event(), asyncio.Event()
 
     async def run(self) -> None:
         # A row that skips takes its judges in turn; otherwise no model waits for another.
         together = [self._askers] if self._skipping else [[asker] for asker in self._askers]
         if self._skipping:
             self._skip_settled_rows(self._skipping)
+        for askers in together:
+            self._spawn(self._walk(askers))
         try:
-            async with self._group:
-                for askers in together:
-                    self._group.create_task(self._walk(askers))
-        except BaseExceptionGroup as group:
-            failure = group.exceptions[0]
-        else:
-            return
-        raise failure
+            while self._jobs and not self._control.stopped:
+                await _at_most_a_moment(self._all_ended)
+        finally:
+            await self._wind_down()
+        if self._failure:
+            raise self._failure
+
+    def _spawn(self, work: Coroutine[None, None, None]) -> None:
+        job = asyncio.create_task(work)
+        self._jobs.add(job)
+        job.add_done_callback(self._ended)
+
+    def _ended(self, job: asyncio.Task[None]) -> None:
+        self._jobs.discard(job)
+        if not job.cancelled() and (failure := job.exception()):
+            self._failure = self._failure or failure
+            self._control.stop(str(failure) or repr(failure))
+        if not self._jobs:
+            self._all_ended.set()
+
+    async def _wind_down(self) -> None:
+        """Cancel each job unless it awaits a reply, which is paid for. It is looked at again,
+        since after a refusal it would go on to wait for another try."""
+        control = self._control
+        while self._jobs:
+            control.outbox.is_closed = True
+            spared = () if control.abandons_calls else control.outbox.awaiting_reply
+            for job in self._jobs:
+                if job not in spared and not job.cancelling():
+                    job.cancel()
+            # The run is ending already. Only `abandons_calls` ends it sooner.
+            with suppress(asyncio.CancelledError):
+                await asyncio.sleep(LOOK_AGAIN_SECONDS)
 
     def _skip_settled_rows(self, skipping: Skipping) -> None:
         for task in self._asker_of:
@@ -62,19 +91,11 @@ class Dispatch:
                 for asker in askers:
                     asker.lane.expect(cells_left)
                 while any(asker.under_way >= asker.lane.wanted_calls for asker in askers):
-                    await self._some_change()
+                    await _at_most_a_moment(self._call_ended)
                 self._start(calls)
             if time.monotonic() > breathe_at:
                 await asyncio.sleep(0)
                 breathe_at = time.monotonic() + BREATHE_SECONDS
-
-    async def _some_change(self) -> None:
-        self._call_ended.clear()
-        timer = asyncio.get_running_loop().call_later(LOOK_AGAIN_SECONDS, self._call_ended.set)
-        try:
-            await self._call_ended.wait()
-        finally:
-            timer.cancel()
 
     def _unanswered(self, row: int, tasks: Sequence[Task]) -> list[Call]:
         calls: list[Call] = []
@@ -105,7 +126,7 @@ class Dispatch:
 
     def _launch(self, call: Call, later: list[Call]) -> None:
         self._asker_of[call.task].under_way += 1
-        self._group.create_task(self._ask(call, later))
+        self._spawn(self._ask(call, later))
 
     async def _ask(self, call: Call, later: list[Call]) -> None:
         asker = self._asker_of[call.task]
@@ -121,3 +142,13 @@ class Dispatch:
                 self._launch(sibling, [])
         asker.under_way -= 1
         self._call_ended.set()
+
+
+async def _at_most_a_moment(event: asyncio.Event) -> None:
+    """Wait for the next time that `event` is set, or until it is time to look again."""
+    event.clear()
+    timer = asyncio.get_running_loop().call_later(LOOK_AGAIN_SECONDS, event.set)
+    try:
+        await event.wait()
+    finally:
+        timer.cancel()

@@ -21,14 +21,17 @@ from composite_widget.evals.judge import Judge
 from composite_widget.evals.model import Model
 from composite_widget.evals.validation import FieldError
 from composite_widget.models.prompt import criterion_of, judge_messages
-from composite_widget.models.protocol import Message, Request
+from composite_widget.models.protocol import Message, ModelUnusable, Request
 from composite_widget.values.cells import is_null
 
 
-def prompt_for(judge: Judge, cells: Mapping[str, object], model: Model | None) -> list[Message]:
+def prompt_for(
+    judge: Judge, cells: Mapping[str, object], model: Model | None, *, omit_media: bool = False
+) -> list[Message]:
     """What `model` would be sent for a row, given as a cell for each variable. Nothing is sent."""
     given = (name for name in judge.all_variables if not is_null(cells.get(name)))
-    return _prompt(Request(judge, {name: text_of(cells[name], name) for name in given}), model)
+    values = {name: text_of(cells[name], name, omit_media)[0] for name in given}
+    return _prompt(Request(judge, values), model)
 
 
 def _prompt(request: Request, model: Model | None) -> list[Message]:
@@ -53,7 +56,7 @@ class Judging:
                 continue
             model = model_for(task, options)
             if model not in lanes:
-                lanes[model] = Lane.open(model)
+                lanes[model] = Lane.open(model, control.outbox)
             lanes[model].tasks.append(task)
             task.model_name = lanes[model].name
         self._lanes = list(lanes.values())
@@ -71,7 +74,10 @@ class Judging:
 
     async def run(self) -> None:
         """Raises ModelUnusable for a model that never answered. One that goes away later leaves
-        its cause in the remaining cells, and what finished is kept."""
+        its cause in the remaining cells, and what finished is kept.
+
+        However it ends, the calls already sent are first waited for and cached.
+        """
         if not self._lanes:
             return
         max_cost = self._options.max_cost
@@ -84,6 +90,8 @@ class Judging:
                 stack.push_async_callback(asker.close)
             await Dispatch(askers, self._control, self._skipping).run()
         for asker in askers:
+            if asker.gone and not asker.has_answered:
+                raise ModelUnusable(asker.gone)
             if asker.gone:
                 self._control.stop(asker.gone)
         if budget and budget.exhausted:

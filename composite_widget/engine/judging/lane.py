@@ -11,6 +11,7 @@ from composite_widget.evals.model import Model
 from composite_widget.models.connect import open_backend
 from composite_widget.models.hosted.backend import HostedBackend
 from composite_widget.models.hosted.limit import FIRST_BATCH, MAX_SLOTS
+from composite_widget.models.outbox import Outbox
 from composite_widget.models.pricing import MIN_CACHED_TOKENS, Listing, listing_of
 from composite_widget.models.prompt import PREAMBLE, tokens_in, tokens_in_messages
 from composite_widget.models.protocol import Backend, Request, Tokens
@@ -32,12 +33,12 @@ class Lane:
     tasks: list[Task] = field(default_factory=list)
 
     @classmethod
-    def open(cls, model: Model | None) -> "Lane":
+    def open(cls, model: Model | None, outbox: Outbox | None = None) -> "Lane":
         """With no model, the embedded one, held to the input that it has been measured on."""
         if model is None:
             local = Model("local")
             return cls(local, open_backend(local, max_input_tokens=max_input_tokens), True)
-        return cls(model, open_backend(model))
+        return cls(model, open_backend(model, outbox=outbox))
 
     @property
     def name(self) -> str:

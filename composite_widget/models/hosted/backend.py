@@ -17,6 +17,7 @@ from composite_widget.models.hosted.endpoint import Endpoint
 from composite_widget.models.hosted.limit import MAX_SLOTS
 from composite_widget.models.hosted.ollama_chat import OllamaChat
 from composite_widget.models.hosted.throttle import Throttle
+from composite_widget.models.outbox import Outbox
 from composite_widget.models.prompt import (
     PREAMBLE,
     criterion_of,
@@ -25,6 +26,7 @@ from composite_widget.models.prompt import (
     reply_schema,
 )
 from composite_widget.models.protocol import (
+    CallCancelled,
     CallFailed,
     Message,
     ModelUnusable,
@@ -49,8 +51,8 @@ _APIS: dict[str, type[Api]] = {"anthropic": AnthropicMessages, "ollama": OllamaC
 
 
 class HostedBackend:
-    def __init__(self, model: Model) -> None:
-        self.model = model
+    def __init__(self, model: Model, outbox: Outbox) -> None:
+        self.model, self._outbox = model, outbox
         self._caller: Caller | None = None
         self._criteria: dict[int, tuple[Judge, str]] = {}
         self._room_to_reason = 0
@@ -109,7 +111,7 @@ class HostedBackend:
     def _connect(self) -> Caller:
         from composite_widget.models.hosted.client import Client
 
-        return Caller(self._api, Client(self._api.endpoint), self.throttle)
+        return Caller(self._api, Client(self._api.endpoint), self.throttle, self._outbox)
 
     async def judge(self, request: Request) -> Reply:
         spent = Spent()
@@ -119,6 +121,9 @@ class HostedBackend:
             failure.tokens, failure.seconds = spent.tokens or Tokens(), spent.seconds
             failure.retries = spent.requests - 1
             raise
+        except asyncio.CancelledError:
+            ended = spent.requests - spent.abandoned
+            raise CallCancelled(spent.tokens or Tokens(), ended, spent.abandoned) from None
         return Reply(labels, reason, spent.tokens or Tokens(), spent.requests - 1, spent.seconds)
 
     async def _verdict(self, request: Request, spent: Spent) -> tuple[tuple[str, ...], str]:

@@ -15,6 +15,7 @@ from composite_widget.models.hosted.api import Api, Completion, Payload, Questio
 from composite_widget.models.hosted.faults import Fault, Kind, fault_in
 from composite_widget.models.hosted.health import Attempts, Health
 from composite_widget.models.hosted.throttle import Throttle, Turn, clock
+from composite_widget.models.outbox import Outbox
 from composite_widget.models.prompt import tokens_in, tokens_in_messages
 from composite_widget.models.protocol import CallFailed, ModelUnusable, Tokens
 
@@ -40,6 +41,7 @@ class Spent:
     tokens: Tokens | None = None
     requests: int = 0
     seconds: float = 0.0
+    abandoned: bool = False  # The run stopped, and the last request's reply was not waited for.
 
 
 @dataclass(slots=True)
@@ -50,14 +52,15 @@ class _Flight:
 
 
 class Caller:
-    def __init__(self, api: Api, client: "Client", throttle: Throttle) -> None:
-        self._api, self._client, self._throttle = api, client, throttle
+    def __init__(self, api: Api, client: "Client", throttle: Throttle, outbox: Outbox) -> None:
+        self._api, self._client, self._throttle, self._outbox = api, client, throttle, outbox
         self._endpoint, self._model = api.endpoint, api.endpoint.model
         self._health = Health(self._model.timeout)
         self._gate = SHARED_GATE.get()
         self._flights: dict[int, _Flight] = {}
         self._watchdog: asyncio.Task[None] | None = None
         self._unusable: str | None = None
+        self._is_silent = False
 
     async def complete(self, question: Question, spent: Spent) -> Completion:
         attempts = Attempts(sum(len(message["content"]) for message in question.messages))
@@ -98,13 +101,8 @@ class Caller:
                 raise ModelUnusable(self._unusable)
             sent = replace(turn, started=clock())
             attempts.started = min(attempts.started, sent.started)
-            spent.requests += 1
-            try:
-                content = await self._post_in_time(
-                    payload.url, msgspec.json.encode(payload.body), sent, attempts
-                )
-            finally:
-                spent.seconds += clock() - sent.started
+            with self._outbox.sending():
+                content = await self._post_in_time(payload, sent, attempts, spent)
         try:
             completion = self._api.read(content, question)
         except (ValueError, RecursionError):
@@ -117,16 +115,24 @@ class Caller:
             raise completion.fault
         return completion
 
-    async def _post_in_time(self, url: str, body: bytes, turn: Turn, attempts: Attempts) -> bytes:
+    async def _post_in_time(
+        self, payload: Payload, turn: Turn, attempts: Attempts, spent: Spent
+    ) -> bytes:
+        spent.requests += 1
         self._watchdog = self._watchdog or asyncio.create_task(self._watch())
         try:
             async with asyncio.timeout(None) as limit:
                 self._flights[turn.number] = _Flight(turn, attempts, limit)
-                return await self._client.post(url, body)
+                return await self._client.post(payload.url, msgspec.json.encode(payload.body))
+        except asyncio.CancelledError:
+            spent.abandoned = True
+            raise
         except TimeoutError:
+            spent.abandoned = self._outbox.is_closed
             waited = clock() - turn.started
             raise Fault(Kind.TIMED_OUT, f"no reply in {waited:.3g} s") from None
         finally:
+            spent.seconds += clock() - turn.started
             del self._flights[turn.number]
 
     async def _watch(self) -> None:
@@ -140,7 +146,7 @@ class Caller:
                 await self._knock()
             for flight in self._flights.values():
                 overdue = self._health.is_overdue(flight.turn, flight.attempts)
-                if (overdue or self._unusable) and not flight.limit.expired():
+                if (overdue or self._is_silent) and not flight.limit.expired():
                     flight.limit.reschedule(0)
 
     async def _knock(self) -> None:
@@ -148,6 +154,7 @@ class Caller:
             await asyncio.wait_for(self._client.knock(self._api.url), KNOCK_SECONDS)
         except TimeoutError:
             if not self._health.has_replied:
+                self._is_silent = True
                 self._unusable = self._describe(Fault(Kind.TIMED_OUT, "the server is silent"), True)
 
     async def _back_off(self, fault: Fault, turn: Turn, attempts: Attempts) -> None:

@@ -110,6 +110,7 @@ def test_a_cancelled_run_keeps_what_finished_and_leaves_the_rest_pending(server)
         while job.progress()[0] < 10:  # noqa: ASYNC110
             await asyncio.sleep(0.01)
         job.cancel()
+        job.cancel()
         record = await running
         await asyncio.sleep(0.01)
         assert len(asyncio.all_tasks()) == 1

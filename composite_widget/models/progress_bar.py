@@ -145,14 +145,18 @@ class _Marimo:
         self._status = marimo.status
         self._title: str | None = None
         self._shown: Any = None
+        self._bar: Any = None
+        self._done = 0
 
     def draw(self, progress: Progress) -> None:
         if progress.title != self._title:
             self.close()
             self._title, self._done = progress.title, 0
             options = {"title": html.escape(progress.title), "remove_on_exit": True}
+            # marimo would time the work that was done before the bar appeared as instant.
+            no_speed = {"show_rate": False, "show_eta": False}
             self._shown = (
-                self._status.progress_bar(total=progress.total, show_rate=False, **options)
+                self._status.progress_bar(total=progress.total, **no_speed, **options)
                 if progress.total
                 else self._status.spinner(**options)
             )

@@ -1,8 +1,12 @@
 """Which endpoint gets which key, told by what the servers received."""
 
 import pickle
+from pathlib import Path
 
+import dask.dataframe as dd
 import pytest
+import yaml
+from opentelemetry.sdk.trace import TracerProvider
 
 import composite_widget as cw
 from composite_widget.models.hosted.endpoint import PROVIDERS, Endpoint, for_another_process
@@ -164,3 +168,50 @@ def test_a_worker_without_the_variable_sends_what_the_driver_would(
     monkeypatch.delenv("ANTHROPIC_BASE_URL", raising=False)
     POLITE.run(rows(1), model=pickle.loads(sent))
     assert ("ANTHROPIC_API_KEY" in secrets_at(server)) is in_variable
+
+
+@pytest.mark.parametrize("variable", [None, "VENDOR_KEY"])
+def test_dask_follows_the_rule(server, variable):
+    model = model_at(server, api_key_env=variable)
+    POLITE.run(dd.from_pandas(rows(4), npartitions=2), model=model).compute()
+    assert secrets_at(server) == {variable} - {None}
+
+
+def test_the_span_processor_follows_the_rule(server):
+    provider = TracerProvider(shutdown_on_exit=False)
+    model = model_at(server, api_key_env="VENDOR_KEY")
+    provider.add_span_processor(cw.EvalSpanProcessor(cw.Composite("c", [POLITE]), model=model))
+    attributes = {"input.value": "Hi", "output.value": "Hello"}
+    provider.get_tracer("app").start_span("request", attributes=attributes).end()
+    provider.shutdown()
+    assert secrets_at(server) == {"VENDOR_KEY"}
+
+
+def test_nothing_stored_holds_a_key_its_variable_or_an_address(server):
+    model = model_at(server, api_key_env="VENDOR_KEY")
+    composite = cw.Composite("stored", [cw.Child(POLITE, model=model)])
+    cw.Library().save(composite)
+    result = composite.run(rows(2))
+    result.save("result.parquet")
+    result.to_html("report.html")
+    written = [path.read_bytes() for path in Path().rglob("*") if path.is_file()]
+    assert len(written) >= 4
+    reopened = cw.Result.load("result.parquet").record.composite.children[0].model
+    assert (reopened.base_url, reopened.api_key_env) == (None, None)
+    for text in ("secret-", "VENDOR_KEY", server.root_url.removeprefix("http://")):
+        assert not any(text.encode() in content for content in written)
+        assert text not in f"{model!r} {composite!r} {result!r}"
+
+    server.requests.clear()
+    cw.Library().get("stored").run(rows(2), confirm=model_at(server), cache=False)
+    assert secrets_at(server) == set()
+
+
+def test_a_file_cannot_name_a_keys_variable():
+    cw.Library().save(cw.Composite("stored", [cw.Child(POLITE, model="openai:judge")]))
+    (file,) = Path().rglob("v1.yaml")
+    spec = yaml.safe_load(file.read_text())
+    spec["children"][0]["model"]["api_key_env"] = "VENDOR_KEY"
+    file.write_text(yaml.safe_dump(spec))
+    with pytest.raises(ValueError, match="api_key_env"):
+        cw.Library().get("stored")

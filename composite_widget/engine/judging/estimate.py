@@ -33,6 +33,7 @@ class Estimate:
     models: list[str] = field(default_factory=list)
     unpriced_models: list[str] = field(default_factory=list)
     at_most: bool = False  # `verdict_only` will skip some of the calls.
+    has_own_checks: bool = False  # They may call a model themselves, unseen.
 
     @property
     def too_long(self) -> int:
@@ -54,8 +55,10 @@ class Estimate:
                 f"Cost unknown: no price is known for {', '.join(self.unpriced_models)}. "
                 "Give it as cw.Model(..., price=(input, output))"
             )
-        else:
+        elif self.cost or not self.has_own_checks:
             lines.append(f"About {dollars(self.cost)}" if self.cost else "No cost")
+        if self.has_own_checks:
+            lines.append("Your checks' own calls and costs are not counted")
         if self.too_long:
             lines.append(f"{_count(self.too_long, 'row')} too long for the model")
         return ".\n".join(lines) + "."

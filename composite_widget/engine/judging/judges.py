@@ -16,6 +16,7 @@ from composite_widget.engine.judging.lane import Lane
 from composite_widget.engine.judging.skipping import Skipping
 from composite_widget.engine.options import RunOptions
 from composite_widget.engine.task import Task
+from composite_widget.evals.check import Check
 from composite_widget.evals.composite import Composite
 from composite_widget.evals.judge import Judge
 from composite_widget.evals.model import Model
@@ -50,6 +51,7 @@ class Judging:
         # Side by side, each child gives a verdict of its own.
         skips = options.verdict_only and composite.rule is not None
         self._skipping = Skipping(tasks, composite) if skips else None
+        self._has_own_checks = any(isinstance(c.eval, Check) for c in composite.descendants())
         lanes: dict[Model | None, Lane] = {}
         for task in (leaf for top in tasks for leaf in top.leaves()):
             if not isinstance(task.child.eval, Judge) or not len(task.cells.pending_rows()):
@@ -98,10 +100,11 @@ class Judging:
             self._control.stop(f"Stopped at max_cost, {dollars(budget.max_cost)}.")
 
     def estimate(self) -> Estimate:
-        if not self._lanes:
-            return Estimate()
-        with closing(ReplyCache(self._options.cache, read_only=True)) as cache:
-            total = estimate(self._lanes, cache)
+        total = Estimate()
+        if self._lanes:
+            with closing(ReplyCache(self._options.cache, read_only=True)) as cache:
+                total = estimate(self._lanes, cache)
+        total.has_own_checks = self._has_own_checks
         total.at_most = bool(self._skipping and total.calls)
         return total
 

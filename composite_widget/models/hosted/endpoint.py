@@ -83,8 +83,9 @@ def for_another_process(model: Model) -> Model:
         return model
     endpoint = Endpoint.of(model)
     arguments = {f.name: getattr(model, f.name) for f in fields(Model)}
+    arguments["base_url"] = endpoint.url.geturl()
     kind = _AtOwnEndpoint if endpoint.is_providers_own else Model
-    return kind(**arguments | {"base_url": endpoint.url.geturl()})
+    return kind(**arguments)
 
 
 @dataclass(frozen=True, repr=False)

@@ -85,3 +85,13 @@ def test_a_budget_that_suffices_stops_nothing(server):
     result = run(server, rows(50), model=model_at(server, price=(1, 1)), max_cost=1)
     assert result.record.stopped is None
     assert result.score.notna().all()
+
+
+def test_an_estimate_does_not_call_a_users_check_free():
+    @cw.check
+    def asks_a_model(output: str) -> bool:
+        return True
+
+    assert "No cost" in repr(cw.Composite("c", ["is_json"]).estimate(rows(1)))
+    said = repr(cw.Composite("c", [cw.Composite("inner", [asks_a_model])]).estimate(rows(1)))
+    assert said == "0 calls.\nYour checks' own calls and costs are not counted."

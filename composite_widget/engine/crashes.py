@@ -7,8 +7,8 @@ import numpy as np
 from composite_widget.engine.mapping import Mapper
 from composite_widget.engine.task import Task
 from composite_widget.scoring.arrays import Flags
+from composite_widget.sources.user_code import APP_ERROR
 
-APP_ERROR = "app_error"
 # How a column that is a flag says that all went well, in a frame or in a text file.
 _NO_ERROR = {"", "false", "0", "0.0"}
 

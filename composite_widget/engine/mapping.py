@@ -3,13 +3,16 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from difflib import get_close_matches
 
 import numpy as np
 import pandas as pd
 
+from composite_widget.engine.lookalikes import could_hold, is_model_made, reply_path
 from composite_widget.engine.task import Values, object_series
 from composite_widget.evals.base import Eval
-from composite_widget.evals.validation import FieldError, FrozenDict
+from composite_widget.evals.validation import FieldError, FrozenDict, did_you_mean
+from composite_widget.values.cells import fields_of
 from composite_widget.values.literals import unpacked
 
 _ALIASES = {
@@ -27,7 +30,10 @@ _ALIASES = {
 ALIASES = {variable: tuple(names.split()) for variable, names in _ALIASES.items()}
 
 _NOTHING: Mapping[str, str] = FrozenDict()
+_OPPOSITE = {"output": "expected", "expected": "output"}
 _COLUMNS_LISTED = 20
+_ROWS_LOOKED_AT = 50
+_A_SLIP = 0.85  # How alike two names are when one is the other mistyped.
 
 
 class MappingError(FieldError):
@@ -41,7 +47,7 @@ class MappingError(FieldError):
 
 
 def _loosely(name: str) -> str:
-    return re.sub(r"[\s_]+", "", name).casefold()
+    return re.sub(r"[\s_-]+", "", name).casefold()
 
 
 class Mapper:
@@ -82,17 +88,25 @@ class Mapper:
             return self._chosen(variable, chosen, given)
         if optional and (chosen or saved.get(variable) == ""):
             return None
-        column = self._column(variable, saved.get(variable)) or self._find(variable, variable)
-        if column is None:
-            claimed = self._claimed(definition, variable, (own, given, saved))
-            column = self._alias(variable, definition.usual_columns(variable), claimed)
-            column = column or self._alias(variable, ALIASES.get(variable, ()), claimed)
+        if column := self._find(variable, saved.get(variable)):
+            return column
+        if self._column(variable, saved.get(variable)):
+            raise self._not_there(variable, saved[variable])
+        claimed = self._claimed(definition, variable, (own, given, saved))
+        # A check's `length=5` is a parameter, even where the data has a column of that name.
+        keeps_default = optional and definition.kind == "check" and variable not in ALIASES
+        column = None if keeps_default else self._by_name(definition, variable, claimed)
+        if saved.get(variable) and not self._may_stand_in(variable, saved[variable], column):
+            raise self._not_there(variable, saved[variable])
         if column is None and not optional:
             reader = "A child" if definition.name == variable else definition.name
             raise MappingError(
                 f"{reader} needs {variable}, and no column has that name. {self._listing()}",
                 variable,
+                self._lookalikes(variable, claimed),
             )
+        if column and variable == "output":
+            self._refuse_whole_responses(column)
         return column
 
     def values(self, column: str) -> Values:
@@ -111,11 +125,84 @@ class Mapper:
         for name in (names[0], given.get(names[0]), *names[1:]):
             if column := self._find(variable, name):
                 return column
-        raise MappingError(
-            f"{variable} is mapped to {names[0]!r}, which the data does not have. "
-            f"{self._listing()}",
-            variable,
+        raise self._not_there(variable, names[0])
+
+    def _not_there(self, variable: str, name: str) -> MappingError:
+        if self._column(variable, name):
+            fault = "which is empty in every row: the data does not have that path."
+        else:
+            hint = did_you_mean(name.partition(".")[0], self.labels)
+            fault = f"which the data does not have.{hint}"
+        return MappingError(
+            f"{variable} is mapped to {name!r}, {fault} {self._listing()}", variable
         )
+
+    def _may_stand_in(self, variable: str, saved: str, column: str | None) -> bool:
+        """Whether a saved mapping that finds nothing was made for other data, and is no slip."""
+        head = saved.partition(".")[0]
+        others = [label for label in self.labels if label != column or "." in saved]
+        if get_close_matches(head, others, cutoff=_A_SLIP):
+            return False
+        if column is None or _loosely(column) == _loosely(variable):
+            return True
+        # Data without the model's answers may still have the gold ones, under `answer`.
+        return "." not in saved and _loosely(column) != "answer"
+
+    def _by_name(self, definition: Eval, variable: str, claimed: Mapping[str, str]) -> str | None:
+        """The column of the variable's own name or else an alias, unless another could be meant."""
+        usual = definition.usual_columns(variable)
+        aliases = [c for c in self._spelled_like(usual) if c not in claimed]
+        general = [c for c in self._spelled_like(ALIASES.get(variable, ())) if c not in claimed]
+        column = self._find(variable, variable)
+        if column and _OPPOSITE.get(claimed.get(column, "")) != variable:
+            rivals = self._rivals_to_own_name(variable, column, claimed)
+            if (aliases or general) and not self._trusts_paths and self._is_blank(column):
+                rivals += aliases or general
+            return _only(variable, list(dict.fromkeys([column, *rivals])))
+        if aliases or not general:
+            return _only(variable, aliases)
+        return _only(variable, list(dict.fromkeys(general + self._lookalikes(variable, claimed))))
+
+    def _rivals_to_own_name(
+        self, variable: str, column: str, claimed: Collection[str]
+    ) -> list[str]:
+        """In Alpaca's layout `input` only adds to an `instruction`, and `output` is gold."""
+        instructions = self._spelled_like(["instruction"])
+        unread = [label for label in instructions if label not in claimed]
+        if variable == "input" and unread:
+            raise MappingError(
+                f"input could be {unread[0]!r} or {column!r}. If the request is the two together, "
+                "join them in one column.",
+                variable,
+                [unread[0], column],
+            )
+        if variable == "output" and instructions:
+            return list(filter(is_model_made, self._lookalikes(variable, claimed)))
+        return []
+
+    def _lookalikes(self, variable: str, claimed: Collection[str]) -> list[str]:
+        dtypes = self._frame.dtypes.tolist()
+        return [
+            label
+            for label, (position, *_) in self._positions.items()
+            if label not in claimed
+            and could_hold(variable, label, holds_text=dtypes[position].kind not in "biufmM")
+        ]
+
+    def _is_blank(self, column: str) -> bool:
+        values = self.values(column)
+        cells = values.series[~values.missing]
+        return all(isinstance(cell, str) and not cell.strip() for cell in cells)
+
+    def _refuse_whole_responses(self, column: str) -> None:
+        values = self.values(column)
+        for row in np.flatnonzero(~values.missing)[:_ROWS_LOOKED_AT].tolist():
+            if path := reply_path(values[row]):
+                raise MappingError(
+                    f"{column!r} holds a provider's whole response, with the reply inside it.",
+                    "output",
+                    [f"{column}.{path}", column],
+                )
 
     def _find(self, variable: str, name: str | None) -> str | None:
         column = self._column(variable, name)
@@ -133,15 +220,21 @@ class Mapper:
         return None
 
     def _claimed(
-        self, definition: Eval, variable: str, mappings: Iterable[Mapping[str, str]]
-    ) -> set[str]:
-        """Columns that the eval's other variables read, which an alias must not take too."""
-        others = {*definition.variables, *definition.optional_variables} - {variable}
-        names = [next((m[other] for m in mappings if other in m), other) for other in others]
-        return set(self._spelled_like(names))
-
-    def _alias(self, variable: str, names: Iterable[str], claimed: Collection[str]) -> str | None:
-        return _only(variable, [c for c in self._spelled_like(names) if c not in claimed])
+        self, definition: Eval, variable: str, mappings: Sequence[Mapping[str, str]]
+    ) -> dict[str, str]:
+        """Columns that this variable must not take, each with the other variable that reads it."""
+        others = [
+            v for v in (*definition.variables, *definition.optional_variables) if v != variable
+        ]
+        # A column mapped to `expected` is no `output`, even for an eval that reads only that.
+        others += [_OPPOSITE[variable]] if variable in _OPPOSITE else []
+        return {
+            column: other
+            for other in others
+            for column in self._spelled_like(
+                [next((m[other] for m in mappings if other in m), other)]
+            )
+        }
 
     def _spelled_like(self, names: Iterable[str]) -> list[str]:
         wanted = dict.fromkeys(map(_loosely, names))
@@ -163,6 +256,7 @@ class Mapper:
 
 def _only(variable: str, columns: list[str]) -> str | None:
     if len(columns) > 1:
+        columns = sorted(columns, key=lambda c: (not is_model_made(c), _loosely(c) == "answer"))
         raise MappingError(
             f"{variable} could be {' or '.join(map(repr, columns))}.",
             variable,
@@ -177,8 +271,8 @@ def _reach(cell: object, path: list[str]) -> object:
             cell = unpacked(cell)
         except ValueError:
             return None
-        if isinstance(cell, Mapping):
-            cell = cell.get(step)
+        if (fields := fields_of(cell)) is not None:
+            cell = fields.get(step)
         elif isinstance(cell, list | tuple | np.ndarray) and re.fullmatch(r"-?[0-9]+", step):
             cell = cell[int(step)] if -len(cell) <= int(step) < len(cell) else None
         else:

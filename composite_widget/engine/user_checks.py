@@ -22,8 +22,15 @@ from composite_widget.values.text import as_list, as_text
 
 async def score_user_check(task: Task, check: Check, control: Control) -> None:
     started, rows = time.perf_counter(), _Rows(task, check, control)
-    concurrency = min(check.concurrency or 1, max(2, len(rows.pending)))
-    caller = Caller(rows.next_call, rows.record, rows.record_failure, concurrency, check.timeout)
+    at_once = check.concurrency or 1
+    caller = Caller(
+        rows.next_call,
+        rows.record,
+        rows.record_failure,
+        exclusive=at_once == 1,
+        threads=min(at_once, len(rows.pending)),
+        timeout=check.timeout,
+    )
     try:
         await caller.run(lambda: control.stopped)
     finally:
@@ -86,7 +93,7 @@ class _Rows:
         if isinstance(error, KeyboardInterrupt):
             self._control.stop("Interrupted.")
         elif isinstance(error, TimedOut):
-            self._cells.set_error(row, f"The check timed out: {error}.")
+            self._cells.set_error(row, f"The check timed out after {self._check.timeout:g} s.")
         else:
             line = line_of(error, f"<{self._check.name}>")
             place = f" (line {line})" if line else ""

@@ -10,13 +10,15 @@ import ctypes
 import inspect
 import threading
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Generic, TypeVar
 
 Key = TypeVar("Key")
+
+APP_ERROR = "app_error"  # The column that marks a row on which the user's app crashed.
 
 _WATCH_SECONDS = 0.05
 _UNWIND_SECONDS = 0.2  # How long an interrupted call is given to run its `finally` blocks.
@@ -25,7 +27,6 @@ _UNWIND_SECONDS = 0.2  # How long an interrupted call is given to run its `final
 _ONE_AT_A_TIME = threading.Lock()
 # A check may itself run an eval, which must not wait for the lock or the loop that it holds.
 _INSIDE_A_CALL = contextvars.ContextVar("inside_a_call", default=False)
-# The loop of whoever awaited the run. Their async clients may be bound to it.
 CALLERS_LOOP = contextvars.ContextVar[asyncio.AbstractEventLoop | None]("loop", default=None)
 
 
@@ -41,20 +42,21 @@ class _Interrupted(BaseException):
 class Caller(Generic[Key]):
     """Makes the calls that `next_call` gives, and reports how each ends, from several threads.
 
-    With no `concurrency`, no other such call is made in this process at the same time.
+    While an `exclusive` call is made, no other exclusive call is made in this process.
     """
 
     next_call: Callable[[], tuple[Key, Callable[[], object]] | None]
     on_return: Callable[[Key, object], None]
     on_error: Callable[[Key, BaseException], None]
-    concurrency: int | None = None
+    exclusive: bool = True
+    threads: int = 1
     timeout: float | None = None
     still_running: int = 0  # Calls that were given up on and could not be interrupted.
 
     async def run(self, is_stopped: Callable[[], object] = lambda: False) -> None:
         """Returns when the calls are used up or `is_stopped`. Calls under way are interrupted."""
-        exclusive = (self.concurrency or 1) == 1 and not _INSIDE_A_CALL.get()
-        workers = {_Worker(self, exclusive) for _ in range(self.concurrency or 1)}
+        exclusive = self.exclusive and not _INSIDE_A_CALL.get()
+        workers = {_Worker(self, exclusive) for _ in range(self.threads)}
         given_up: list[_Worker[Key]] = []
         try:
             while workers and not is_stopped():
@@ -64,7 +66,7 @@ class Caller(Generic[Key]):
                         workers.remove(worker)
                         worker.ended.result()
                     elif self.timeout and (call := worker.give_up(after=self.timeout)):
-                        self.on_error(call.key, TimedOut(f"no answer in {self.timeout:g} seconds"))
+                        self.on_error(call.key, TimedOut())
                         given_up.append(worker)
                         workers.remove(worker)
                         await _unwind([worker])
@@ -77,6 +79,16 @@ class Caller(Generic[Key]):
                 self.still_running = sum(not w.ended.done() for w in (*given_up, *interrupted))
 
 
+@contextlib.contextmanager
+def on_callers_loop() -> Iterator[None]:
+    """Run users' async code on the loop that awaits us: their clients may be bound to it."""
+    before = CALLERS_LOOP.set(asyncio.get_running_loop())
+    try:
+        yield
+    finally:
+        CALLERS_LOOP.reset(before)
+
+
 async def call_once(
     call: Callable[[], object], *, concurrent: bool, time_limit: float | None
 ) -> object:
@@ -86,7 +98,7 @@ async def call_once(
         lambda: calls.pop() if calls else None,
         lambda _, returned: outcome.set_result(returned),
         lambda _, error: outcome.set_exception(error),
-        concurrency=2 if concurrent else None,
+        exclusive=not concurrent,
         timeout=time_limit,
     )
     await caller.run()

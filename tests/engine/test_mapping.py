@@ -1,3 +1,5 @@
+import json
+
 import pandas as pd
 import pytest
 
@@ -59,9 +61,112 @@ def test_a_saved_mapping_gives_way_on_other_data_but_an_explicit_one_does_not():
         columns_read(["output"], cw.Child("is_json", mapping={"output": "gone"}))
 
 
-def test_a_saved_path_that_is_null_on_these_rows_reads_no_other_column():
-    composite = cw.Composite("c", ["is_json"], mapping={"output": "reply.text"})
-    assert composite.run([{"reply": {}, "answer": "{}"}]).passed.tolist() == [pd.NA]
+@pytest.mark.parametrize(
+    ("saved", "row", "message"),
+    [
+        ("reply.text", {"reply": {}, "output": "{}"}, "empty in every row"),
+        ("reponse.choices.0.message.content", {"response": "{}"}, "Did you mean 'response'"),
+        ("reponse.text", {"response": {"text": "x"}, "output": "{}"}, "Did you mean 'response'"),
+        ("body.text", {"completion": "{}"}, "mapped to 'body.text'"),
+        ("generated", {"answer": "{}"}, "mapped to 'generated'"),
+        ("reply_v1", {"reply_v2": "x", "output": "{}"}, "Did you mean 'reply_v2'"),
+    ],
+)
+def test_a_saved_mapping_that_may_be_a_slip_reads_no_other_column(saved, row, message):
+    with pytest.raises(ValueError, match=message):
+        cw.Composite("c", ["is_json"], mapping={"output": saved}).run([row])
+
+
+@pytest.mark.parametrize(
+    "rival",
+    [
+        *("generated_answer", "model_response", "pred", "Predictions", "LLM Output", "gpt-4o"),
+        *("answer_llama3", "responseA", "output_1", "generated_text", "candidate", "rag-answer"),
+    ],
+)
+def test_the_gold_answer_is_not_judged_beside_the_models(rival):
+    with pytest.raises(ValueError, match=f"output could be '{rival}' or 'answer'"):
+        columns_read(["question", "context", "answer", rival], "one_line")
+    columns = ["question", "answer", rival]
+    assert columns_read(columns, "one_line", mapping={"output": rival}) == [rival]
+
+
+@pytest.mark.parametrize(
+    "beside",
+    [
+        *("response_time_ms", "ground_truth", "correct_answer", "answer_type", "answer_start"),
+        *("model", "output_tokens", "has_answer", "response_format", "answer_relevancy_reason"),
+    ],
+)
+def test_a_column_about_the_answer_is_no_rival(beside):
+    assert columns_read(["question", "answer", beside], "one_line") == ["answer"]
+
+
+def test_a_measure_of_the_answer_is_no_rival_but_a_numeric_prediction_is():
+    one_line = cw.Library().get("one_line")
+    assert one_line.run([{"answer": "4", "answer_helpfulness": 0.5, "gpt_tone": 4}]).passed[0]
+    with pytest.raises(ValueError, match="'pred' or 'answer'"):
+        one_line.run([{"answer": 4, "pred": 5}])
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        (["output", "target", "correct_answer"], "'target' or 'correct_answer'"),
+        (["output", "reference", "ideal"], "'reference' or 'ideal'"),
+    ],
+)
+def test_the_reference_has_rivals_too(columns, message):
+    with pytest.raises(ValueError, match=message):
+        columns_read(columns)
+    assert columns_read(["output", "reference", "reference_contexts"]) == ["output", "reference"]
+
+
+def test_a_column_mapped_to_expected_is_never_also_taken_as_the_output():
+    mapping = {"expected": "output"}
+    assert columns_read(["output", "prediction"], mapping=mapping) == ["prediction", "output"]
+    with pytest.raises(ValueError, match="needs output"):
+        columns_read(["answer"], "one_line", mapping={"expected": "answer"})
+
+
+@cw.check
+def answers(input: str, output: str) -> bool:
+    return input in output
+
+
+def test_an_alpaca_instruction_is_not_passed_over():
+    rows = [{"instruction": "Say hi.", "input": "", "output": "Bye."}]
+    with pytest.raises(ValueError, match="input could be 'instruction' or 'input'"):
+        answers.run(rows)
+    assert answers.run(rows, {"input": "instruction"}).passed.tolist() == [False]
+    with pytest.raises(ValueError, match="output could be 'model_response' or 'output'"):
+        columns_read(["instruction", "output", "model_response"], "one_line")
+
+
+def test_an_empty_column_does_not_hide_a_full_one():
+    with pytest.raises(ValueError, match="'input' or 'question'"):
+        answers.run([{"input": "", "question": "Why?", "output": "No."}])
+
+
+def test_a_checks_default_stays_unless_mapped_or_a_usual_variable():
+    @cw.check
+    def short(output, length=5, expected=None) -> bool:
+        return len(output) <= length, str(expected)
+
+    rows = [{"output": "too long", "Length": 100, "length": 100, "truth": "t"}]
+    result = short.run(rows)
+    assert (result.passed[0], result.reasons["short"][0]) == (False, "t")
+    assert short.run(rows, {"length": "Length"}).passed[0]
+
+
+@pytest.mark.parametrize("saved_as", [dict, json.dumps])
+def test_a_providers_envelope_is_not_taken_for_its_reply(saved_as):
+    body = {"object": "chat.completion", "choices": [{"message": {"content": "not json"}}]}
+    rows = [{"custom_id": "1", "response": saved_as({"status_code": 200, "body": body})}]
+    is_json, path = cw.Library().get("is_json"), "response.body.choices.0.message.content"
+    with pytest.raises(ValueError, match=path):
+        is_json.run(rows)
+    assert is_json.run(rows, {"output": path}).passed.tolist() == [False]
 
 
 def test_a_misspelled_variable_is_refused():

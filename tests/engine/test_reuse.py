@@ -56,3 +56,34 @@ def test_a_colleague_needs_no_model(run, server):
     pd.testing.assert_frame_equal(again.to_frame(details=True), first.to_frame(details=True))
     assert again.models == {"kind": "openai:judge", "inner": "openai:judge"}
     assert again.usage.calls == 0
+
+
+class Policy:
+    LIMIT = 100
+
+
+def within_policy(output: str) -> bool:
+    return len(output) <= Policy.LIMIT
+
+
+def test_a_check_runs_again_even_inside_a_nested_composite(run, monkeypatch):
+    children = [cw.Composite("inner", [KIND, cw.check(within_policy)], "min")]
+    first = run(children)
+    monkeypatch.setattr(Policy, "LIMIT", 1)
+    again = run(children, reuse=first)
+    assert (first.score.sum() > 0, again.score.sum(), again.usage.calls) == (True, 0, 0)
+
+
+def test_a_version_allows_reuse_until_it_changes(monkeypatch):
+    first = cw.check(within_policy, version=1).run(FRAME)
+    first.save("r.parquet")
+    monkeypatch.setattr(Policy, "LIMIT", 1)
+    assert cw.check(within_policy, version=1).run(FRAME, reuse="r.parquet").usage.reused == 6
+    assert cw.check(within_policy, version=2).run(FRAME, reuse=first).score.sum() == 0
+
+
+def test_checks_from_one_factory_do_not_take_each_others_scores():
+    def under(limit):
+        return cw.check(lambda output: len(output) < limit, name=f"under_{limit}", version=1)
+
+    assert under(2).run(FRAME, reuse=under(100).run(FRAME)).score.sum() == 0

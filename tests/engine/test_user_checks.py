@@ -1,11 +1,20 @@
 import asyncio
 import math
+import os
 import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
 
 import numpy as np
+import openai
+import pandas as pd
 import pytest
 
 import composite_widget as cw
+from composite_widget.api.running import planned
+from tests.support.scripted_server import ScriptedServer
 
 
 def test_the_signature_gives_variables_and_type_and_it_can_still_be_called():
@@ -117,3 +126,165 @@ def test_source_is_read_without_running_and_its_errors_have_lines():
     check = cw.Check.from_source("@cw.check\ndef f(output: float) -> float:\n    return 1 / output")
     errors = check.run([{"output": "2"}, {"output": "0"}]).errors["f"].tolist()
     assert errors == [None, "ZeroDivisionError: division by zero (line 3)"]
+
+
+class Metric:
+    """Keeps its last score, as many libraries' metrics do."""
+
+    def measure(self, case):
+        self.score = case
+        time.sleep(0.003)
+
+
+def test_checks_that_share_an_object_each_get_their_own_rows_score():
+    metric = Metric()
+
+    def measured(output: float) -> float:
+        metric.measure(output)
+        return metric.score
+
+    async def halved(output: float) -> float:
+        await asyncio.to_thread(metric.measure, output / 2)
+        return metric.score
+
+    composite = cw.Composite("c", [cw.check(measured), cw.check(halved)])
+    tables = [[{"output": n / size} for n in range(20)] for size in (20, 40)]
+    with ThreadPoolExecutor(2) as two_runs:
+        for rows, result in zip(tables, two_runs.map(composite.run, tables), strict=True):
+            assert result.children.values.tolist() == [[r["output"], r["output"] / 2] for r in rows]
+
+
+def test_a_check_may_run_an_eval():
+    @cw.check
+    async def inner(output: str) -> bool:
+        return output == "yes"
+
+    @cw.check
+    async def outer(output: str) -> bool:
+        return bool(inner.run([{"output": output}]).passed[0])
+
+    assert outer.run([{"output": "yes"}, {"output": "no"}]).score.tolist() == [1, 0]
+
+
+def test_an_async_client_made_once_serves_every_run():
+    with ScriptedServer() as server:
+        client = openai.AsyncOpenAI(base_url=server.base_url, api_key="none", max_retries=0)
+
+        @cw.check
+        async def asks(output: str) -> bool:
+            messages = [{"role": "user", "content": output}]
+            return bool(await client.chat.completions.create(model="m", messages=messages))
+
+        for _ in range(2):
+            assert asks.run([{"output": "a"}, {"output": "b"}]).score.tolist() == [1, 1]
+
+
+def test_arun_keeps_an_async_check_on_the_callers_loop():
+    async def main():
+        loop = asyncio.get_running_loop()
+
+        @cw.check
+        async def same_loop(output: str) -> bool:
+            return asyncio.get_running_loop() is loop
+
+        return await same_loop.arun([{"output": ""}])
+
+    assert asyncio.run(main()).passed[0]
+
+
+def spins(output: str) -> bool:
+    while output == "hang":
+        pass
+    return True
+
+
+async def waits_forever(output: str) -> bool:
+    return output != "hang" or await asyncio.Event().wait()
+
+
+async def blocks_its_loop(output: str) -> bool:
+    return spins(output)
+
+
+@pytest.mark.parametrize("function", [spins, waits_forever, blocks_its_loop])
+@pytest.mark.parametrize("concurrency", [None, 2])
+def test_a_timeout_ends_a_hung_row(function, concurrency):
+    check = cw.check(function, timeout=1, concurrency=concurrency)
+    result = check.run([{"output": text} for text in ("a", "hang")], progress=False)
+    assert result.errors[check.name].tolist() == [None, "The check timed out after 1 s."]
+    assert check.run([{"output": "b"}]).passed[0]
+
+
+def test_a_call_that_cannot_be_stopped_is_counted_and_changes_nothing_later():
+    release, went_on = threading.Lock(), []
+    release.acquire()
+
+    @cw.check(timeout=1)
+    def stuck(output: str) -> bool:
+        if output == "hang":
+            release.acquire()
+            went_on.append(output)
+        return True
+
+    result = stuck.run([{"output": text} for text in ("hang", "a")], progress=False)
+    release.release()
+    assert (result.passed.tolist(), result.usage.still_running) == ([pd.NA, True], 1)
+    time.sleep(0.2)
+    assert (went_on, release.locked()) == ([], True)
+
+
+def test_cancelling_a_run_stops_a_check_that_has_no_timeout():
+    started, ended = threading.Event(), threading.Event()
+
+    @cw.check
+    def endless(output: str) -> bool:
+        try:
+            started.set()
+            return spins(output)
+        finally:
+            ended.set()
+
+    run = planned(endless, [{"output": "hang"}], None, {})
+    threading.Thread(target=lambda: started.wait(30) and run.cancel()).start()
+    assert asyncio.run(run.execute()).stopped
+    assert ended.wait(30)
+
+
+def test_a_computed_default_reaches_no_file(monkeypatch):
+    monkeypatch.setenv("MY_TOKEN", "s3cret-t0ken")
+
+    @cw.check(version="a", timeout=9)
+    def calls(output: str, limit=-1, token=os.environ["MY_TOKEN"]) -> bool:
+        return len(token) == 12
+
+    saved = cw.Library().save(calls)
+    assert (saved, saved.defaults) == (calls, {"limit": -1, "token": None})
+    bound = cw.check(partial(calls.function, token=os.environ["MY_TOKEN"]), name="bound")
+    result = cw.Composite("c", [saved, bound]).run([{"output": ""}])
+    assert result.score[0] == 1
+    for name in ("r.parquet", "r.html"):
+        result.export(name)
+    files = [path for path in Path.cwd().rglob("*") if path.is_file()]
+    assert not [path for path in files if b"s3cret" in path.read_bytes()]
+
+
+@cw.check
+def shows(output: str, table=None) -> bool:
+    return True, repr(table)
+
+
+@pytest.mark.parametrize("table", [{2: 1.0}, ("a", "b"), {"a": [(1, None)]}, {3}, b"x", {"2": [1]}])
+def test_a_parameter_is_saved_unchanged(table):
+    cw.Library().save(cw.Composite("c", [cw.Child(shows, params={"table": table})]))
+    result = cw.Library().get("c").run([{"output": ""}])
+    again = cw.Result.load(result.save("r.parquet")).composite.run([{"output": ""}])
+    assert result.reasons["shows"][0] == again.reasons["shows"][0] == repr(table)
+
+
+def test_a_parameter_that_cannot_be_saved_is_refused_and_never_replaced_by_its_default():
+    composite = cw.Composite("c", [cw.Child(shows, params={"table": np.ones(2)})])
+    with pytest.raises(ValueError, match="table is a ndarray"):
+        cw.Library().save(composite)
+    stored = cw.Result.load(composite.run([{"output": ""}]).save("r.parquet"))
+    with pytest.raises(ValueError, match="without its source or its parameters"):
+        stored.composite.run([{"output": ""}])

@@ -127,10 +127,31 @@ def test_a_conversation_that_the_model_broke_off_is_not_scored(server):
     assert roles(rows["unfinished"][1]) == "ua"
 
 
-def test_conversations_run_at_the_same_time(server):
+def test_an_agent_that_crashes_fails_every_check(server):
+    rows = cw.simulate(lambda messages: 1 / 0, [REFUND] * 5, model=server.model)
+    result = cw.Library().get("step_count").run(rows, params={"max": 10})
+    assert result.passed.tolist() == [False] * 5
+    assert result.reasons["step_count"][0] == "ZeroDivisionError: division by zero"
+
+
+def test_an_agent_that_keeps_state_is_given_one_conversation_at_a_time(server):
+    memory = {}
+
+    def agent(messages):
+        if len(messages) == 1:
+            memory["order"] = messages[0]["content"]
+        return memory["order"]
+
+    scenarios = [REFUND | {"opening": str(order)} for order in range(8)]
+    assert cw.simulate(agent, scenarios, model=server.model)["output"].tolist() == list("01234567")
+
+
+def test_concurrency_plays_conversations_at_the_same_time(server):
     everyone = threading.Barrier(8)
     scenarios = [REFUND | {"max_turns": 1}] * 8
-    rows = cw.simulate(lambda messages: str(everyone.wait(30)), scenarios, model=server.model)
+    rows = cw.simulate(
+        lambda messages: str(everyone.wait(30)), scenarios, model=server.model, concurrency=8
+    )
     assert sorted(rows["output"]) == list("01234567")
 
 

@@ -1,15 +1,13 @@
 """The agent's side: the user's function, or a model with a system prompt."""
 
 import asyncio
-import contextvars
 import inspect
-import threading
 from collections.abc import AsyncIterable, Awaitable, Callable, Iterator, Sequence
-from concurrent.futures import Future
 from typing import Any
 
 from composite_widget.models.protocol import Backend
 from composite_widget.sources.traces.threads import fingerprint, spoken
+from composite_widget.sources.user_code import TimedOut, call_once
 from composite_widget.values.cells import describe
 from composite_widget.values.conversations import Turn, read_conversation, to_messages
 
@@ -32,21 +30,22 @@ def prompted_agent(system_prompt: str, backend: Backend) -> Agent:
     return reply
 
 
-def function_agent(function: Callable[..., Any], timeout: float) -> Agent:
+def function_agent(function: Callable[..., Any], timeout: float, *, concurrent: bool) -> Agent:
     takes_text = _takes_text(function)
 
     async def reply(turns: Sequence[Turn], seed: int) -> list[Turn]:
         argument = turns[-1].text if takes_text else to_messages(turns)
-        deadline = asyncio.timeout(timeout)
         try:
-            async with deadline:
-                return _new_turns(await _call(function, argument), turns)
+            returned = await call_once(
+                lambda: _whole(function(argument)), concurrent=concurrent, time_limit=timeout
+            )
+            return _new_turns(returned, turns)
+        except TimedOut:
+            raise AgentFailed(f"The agent gave no reply in {timeout:g} seconds.") from None
         except (Exception, SystemExit, asyncio.CancelledError) as error:
             task = asyncio.current_task()
             if task and task.cancelling():
                 raise
-            if deadline.expired():
-                raise AgentFailed(f"The agent gave no reply in {timeout:g} seconds.") from None
             raise AgentFailed(f"{type(error).__name__}: {error}") from error
 
     return reply
@@ -66,41 +65,22 @@ def _takes_text(function: Callable[..., Any]) -> bool:
     return signature.parameters[name].annotation in (str, "str")
 
 
-async def _call(function: Callable[..., Any], argument: object) -> object:
-    if inspect.iscoroutinefunction(function):
-        returned = function(argument)
-    else:
-        returned = await _on_a_thread(lambda: _drained(function(argument)))
-    if inspect.isawaitable(returned):
-        returned = await returned
-    if isinstance(returned, AsyncIterable):
-        returned = _drained(iter([part async for part in returned]))
-    return returned
-
-
-def _drained(returned: object) -> object:
+def _whole(returned: object) -> object:
     """A stream of text as the whole text, and a stream of messages as a list."""
+    if inspect.isawaitable(returned) or isinstance(returned, AsyncIterable):
+        return _awaited_whole(returned)
     if not isinstance(returned, Iterator):
         return returned
     parts = list(returned)
     return "".join(parts) if all(isinstance(part, str) for part in parts) else parts
 
 
-async def _on_a_thread(work: Callable[[], object]) -> object:
-    """A daemon thread, since a pool would keep Python from exiting while an agent hangs."""
-    outcome: Future[object] = Future()
-    outcome.set_running_or_notify_cancel()
-
-    def run() -> None:
-        try:
-            outcome.set_result(work())
-        except StopIteration as error:  # which a future cannot carry
-            outcome.set_exception(RuntimeError(f"the agent raised {error!r}"))
-        except BaseException as error:
-            outcome.set_exception(error)
-
-    threading.Thread(target=contextvars.copy_context().run, args=(run,), daemon=True).start()
-    return await asyncio.wrap_future(outcome)
+async def _awaited_whole(returned: object) -> object:
+    while inspect.isawaitable(returned):
+        returned = await returned
+    if isinstance(returned, AsyncIterable):
+        returned = iter([part async for part in returned])
+    return _whole(returned)
 
 
 def _new_turns(returned: object, history: Sequence[Turn]) -> list[Turn]:

@@ -22,6 +22,7 @@ from composite_widget.sources.simulation.agent import (
     prompted_agent,
 )
 from composite_widget.sources.traces.steps import last_text
+from composite_widget.sources.user_code import APP_ERROR, on_callers_loop
 from composite_widget.values.cells import describe
 from composite_widget.values.conversations import Turn, to_messages
 from composite_widget.values.conversations.reading import linked
@@ -31,6 +32,7 @@ Ended = Literal["customer_done", "turn_limit", "agent_error", "model_error", "ca
 OnTurn = Callable[[int, dict[str, Any]], object]
 
 _STOP_POLL_SECONDS = 0.05
+_PROMPTED_AT_ONCE = 16
 
 
 @dataclass(slots=True)
@@ -53,32 +55,42 @@ def simulate(
 
     `agent` is a system prompt, or a function, sync or async, from the list of messages so far to
     its reply: text, a message, or several with tool calls. A scenario is a dict with a `goal`, and
-    optionally a `persona`, `max_turns`, `name` and `opening`. `asimulate` lists the options.
+    optionally a `persona`, `max_turns`, `name` and `opening`.
+
+    With no `model` named, the embedded one plays. `agent_model` answers for an agent that is a
+    system prompt, and is `model` if left out. `agent_prompt` fills that column for a function,
+    which has `timeout` seconds for each reply, and one conversation at a time unless `concurrency`
+    allows more. Setting `stop` returns the rows as they stand.
     """
-    return run_blocking(asimulate(agent, scenarios, model=model, **options))
+    return run_blocking(_simulate(agent, scenarios, model=model, **options))
 
 
 async def asimulate(
+    agent: Callable[..., Any] | str, scenarios: Any = SCENARIOS, **options: Any
+) -> pd.DataFrame:
+    """`simulate`, to await. An async agent runs on the caller's event loop."""
+    with on_callers_loop():
+        return await _simulate(agent, scenarios, **options)
+
+
+async def _simulate(
     agent: Callable[..., Any] | str,
-    scenarios: Any = SCENARIOS,
+    scenarios: Any,
     *,
     model: Model | str | None = None,
     agent_model: Model | str | None = None,
     agent_prompt: str = "",
-    concurrency: int = 16,
+    concurrency: int | None = None,
     timeout: float = 300,  # noqa: ASYNC109
     seed: int = 0,
     on_turn: OnTurn | None = None,
     on_setup: OnSetup | None = None,
     stop: threading.Event | None = None,
 ) -> pd.DataFrame:
-    """`simulate`, to await.
-
-    With no `model` named, the embedded one plays. `agent_model` answers for an agent that is a
-    system prompt, and is `model` if left out. `agent_prompt` fills that column for a function,
-    which has `timeout` seconds for each reply. Setting `stop` returns the rows as they stand.
-    """
-    _check_arguments(agent, agent_model, concurrency, timeout)
+    # A function may keep a conversation's state, so by default it is given one at a time.
+    usual = 1 if callable(agent) else _PROMPTED_AT_ONCE
+    at_once = usual if concurrency is None else concurrency
+    _check_arguments(agent, agent_model, at_once, timeout)
     conversations = [_Conversation(*entry) for entry in enumerate(as_scenarios(scenarios))]
     async with AsyncExitStack() as cleanup:
 
@@ -89,7 +101,11 @@ async def asimulate(
             return backend
 
         async def play_all() -> None:
-            respond = None if isinstance(agent, str) else function_agent(agent, timeout)
+            respond = (
+                None
+                if isinstance(agent, str)
+                else function_agent(agent, timeout, concurrent=at_once > 1)
+            )
             backend = await opened(named_model(model) or Model("local"))
             own_model = as_model(agent_model)
             respond = respond or prompted_agent(
@@ -103,7 +119,7 @@ async def asimulate(
 
             try:
                 async with asyncio.TaskGroup() as group:
-                    for _ in conversations[:concurrency]:
+                    for _ in conversations[:at_once]:
                         group.create_task(play_next())
             except ExceptionGroup as errors:
                 raise errors.exceptions[0] from None
@@ -181,6 +197,8 @@ def _row(conversation: _Conversation, agent_prompt: str) -> dict[str, Any]:
         "ended": conversation.ended,
         "error": conversation.error,
     }
+    if conversation.ended == "agent_error":
+        row[APP_ERROR] = conversation.error
     if not is_fair:
         row["unfinished"] = messages
     return row | {name: value for name, value in scenario.extra.items() if name not in row}

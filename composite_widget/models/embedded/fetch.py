@@ -1,7 +1,6 @@
 """Get a model from the Hugging Face hub, once, as a GGUF file in the user's cache folder."""
 
 import hashlib
-import io
 import re
 import shutil
 from collections.abc import Sequence
@@ -11,10 +10,10 @@ from typing import Any
 import filelock
 import huggingface_hub as hub
 import platformdirs
-from tqdm import tqdm
 
 from composite_widget.models.embedded import convert
 from composite_widget.models.embedded.source import FileSource, HubSource, Source
+from composite_widget.models.progress_bar import download_reporter
 from composite_widget.models.protocol import ModelUnusable, OnSetup
 
 _DESCRIPTIONS = ("config.json", "tokenizer.json", "tokenizer_config.json", "chat_template.jinja")
@@ -134,17 +133,12 @@ def _download(
     _need_space(folder or Path(hub.constants.HF_HUB_CACHE), int(total * (1 + spare)))
     done = 0
 
-    class Progress(tqdm):  # type: ignore[type-arg]
-        def __init__(self, **options: Any) -> None:
-            super().__init__(**{**options, "file": io.StringIO(), "disable": True})
-            self.update(options.get("initial", 0))
+    def report(size: int) -> None:
+        nonlocal done
+        done += size
+        on_setup(f"Downloading {source.name} ({_size(total)})", min(done, total), total)
 
-        def update(self, n: float | None = 1) -> None:
-            nonlocal done
-            done += int(n or 0)
-            on_setup(f"Downloading {source.name} ({_size(total)})", min(done, total), total)
-
-    return [Path(get(name, tqdm_class=Progress)) for name in names]
+    return [Path(get(name, tqdm_class=download_reporter(report))) for name in names]
 
 
 def _need_space(folder: Path, size: int) -> None:

@@ -1,5 +1,6 @@
 """Run a composite on each partition of a Dask frame, when that frame is computed."""
 
+import re
 import uuid
 import warnings
 from contextlib import closing
@@ -8,6 +9,7 @@ from typing import Any
 
 import cloudpickle  # type: ignore[import-untyped]
 import pandas as pd
+from dask.dataframe.dask_expr._collection import new_collection
 
 from composite_widget.engine.dask_limits import SharedLimits
 from composite_widget.engine.judging.choice import model_for
@@ -16,12 +18,15 @@ from composite_widget.engine.options import RunOptions
 from composite_widget.engine.plan import plan
 from composite_widget.engine.run import Run
 from composite_widget.engine.table import to_frame
+from composite_widget.engine.task import object_series
 from composite_widget.evals.composite import Composite
-from composite_widget.evals.model import Model, StoredModel
 from composite_widget.models.blocking import run_blocking
-from composite_widget.models.connect import named_model, uses_private_endpoint
+from composite_widget.models.connect import named_model
 from composite_widget.models.hosted.caller import SHARED_GATE
-from composite_widget.models.hosted.endpoint import Endpoint
+from composite_widget.models.hosted.endpoint import for_another_process
+from composite_widget.values.cells import without_padding
+
+_HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 def run_on_dask(composite: Composite, frame: Any, options: RunOptions) -> Any:
@@ -29,6 +34,9 @@ def run_on_dask(composite: Composite, frame: Any, options: RunOptions) -> Any:
     if frame.ndim != 2:
         raise ValueError("Pass a Dask DataFrame. A Series becomes one with .to_frame('output').")
     model = named_model(options.model)
+    frame = _with_cells_kept(frame)
+    if any(type(step).__name__.startswith("ReadParquet") for step in frame.expr.walk()):
+        frame = frame.map_partitions(_unpadded, meta=frame._meta)
     empty = frame._meta
     for task in plan(composite, Mapper(empty), 0, options.mapping, model):
         for leaf in task.leaves():
@@ -37,8 +45,8 @@ def run_on_dask(composite: Composite, frame: Any, options: RunOptions) -> Any:
     shape = to_frame(Run(composite, empty, options).snapshot())
     options = replace(
         options,
-        model=model and _with_address(model),
-        confirm=[_with_address(confirmed) for confirmed in options.confirm],
+        model=model and for_another_process(model),
+        confirm=[for_another_process(confirmed) for confirmed in options.confirm],
         max_cost=options.max_cost and options.max_cost / frame.npartitions,
         is_partition=True,
     )
@@ -75,18 +83,52 @@ class _ScorePartition:
         return to_frame(record)
 
 
-def _with_address(model: Model) -> Model:
-    """A worker may lack the variable that names a private endpoint, and use the public one."""
-    if isinstance(model, StoredModel) or not uses_private_endpoint(model):
-        return model
-    return model.replace(base_url=Endpoint.of(model).url.geturl())
+def _with_cells_kept(frame: Any) -> Any:
+    """Dask prints lists and dicts as text as it loads them. This leaves them as they were."""
+    expression = frame.expr
+    for step in frame.expr.walk():
+        if type(step).__name__ == "ArrowStringConversion":
+            source, sample = step.frame, step.frame._meta
+        elif type(step).__name__ == "FromPandas" and step.pyarrow_strings_enabled:
+            source = step.substitute_parameters({"pyarrow_strings_enabled": False})
+            sample = step.frame._data
+        else:
+            continue
+        if sample.ndim == 2 and (kept := _columns_of_objects(sample)):
+            # The other columns keep the types that the user's own steps were written for.
+            others = {name: kind for name, kind in step._meta.dtypes.items() if name not in kept}
+            expression = expression.substitute(step, new_collection(source).astype(others).expr)
+    return new_collection(expression)
+
+
+def _columns_of_objects(frame: pd.DataFrame) -> set[Any]:
+    """Those that may hold more than text that Arrow can store."""
+    return {
+        name
+        for name, cells in frame.items()
+        if cells.dtype == object and (cells.empty or not all(map(_is_whole_text, cells.dropna())))
+    }
+
+
+def _is_whole_text(cell: object) -> bool:
+    return isinstance(cell, str) and (cell.isascii() or not _HALF_A_CHARACTER.search(cell))
+
+
+def _unpadded(partition: pd.DataFrame) -> pd.DataFrame:
+    """Parquet gave each dict the keys of all the others."""
+    partition = partition.copy(deep=False)
+    for name, cells in partition.items():
+        if cells.dtype == object:
+            plain = (without_padding(c) if pd.api.types.is_list_like(c) else c for c in cells)
+            partition[name] = object_series(plain).set_axis(partition.index)
+    return partition
 
 
 def _with_addresses(composite: Composite) -> Composite:
     children = [
         child.replace(
             eval=_with_addresses(child.eval) if isinstance(child.eval, Composite) else child.eval,
-            model=child.model and _with_address(child.model),
+            model=child.model and for_another_process(child.model),
         )
         for child in composite.children
     ]

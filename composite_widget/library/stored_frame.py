@@ -10,7 +10,11 @@ from composite_widget.engine.content import plain
 from composite_widget.engine.table import free_names
 from composite_widget.engine.task import object_series
 from composite_widget.library.spec import Spec
+from composite_widget.values.nesting import deep_json
+from composite_widget.values.spelling import note_spellings
 
+# What encoding raises for a cell that is too deep, holds itself, or has keys such as tuples.
+UNENCODABLE = (RecursionError, ValueError, TypeError)
 # What pandas calls an object column that Arrow can hold as it is.
 _UNIFORM = {"string", "bytes", "date", "time", "datetime", "decimal", "empty"}
 
@@ -36,6 +40,7 @@ def store_frame(frame: pd.DataFrame, columns: Columns) -> Spec:
     spec: Spec = {
         "rows": len(frame),
         "columns": [_store(label, series, columns) for label, series in flat.items()],
+        "spellings": frame.attrs.get("spellings", {}),
     }
     if isinstance(index, pd.RangeIndex):
         return spec | {"range": [index.start, index.stop, index.step, _label(index.name)]}
@@ -48,6 +53,7 @@ def restore_frame(columns: pd.DataFrame, spec: Spec) -> pd.DataFrame:
     restored = dict(enumerate(_restore(columns, column) for column in spec["columns"]))
     frame = pd.DataFrame(restored, index=pd.RangeIndex(spec["rows"]))
     frame.columns = pd.Index([_hashable(column["label"]) for column in spec["columns"]])
+    note_spellings(frame, spec.get("spellings", {}))
     if "range" in spec:
         start, stop, step, name = spec["range"]
         return frame.set_axis(pd.RangeIndex(start, stop, step, name=_hashable(name)))
@@ -64,7 +70,7 @@ def _store(label: object, series: "pd.Series[Any]", columns: Columns) -> Spec:
     if not _arrow_holds(series):
         # As JSON, since Arrow would give every dict the keys of all the others.
         form = "json"
-        series = object_series(json.dumps(cell, default=plain) for cell in series)
+        series = object_series(map(_json, series))
     name = columns.add("index" if label is None else str(label), series)
     spec = {"label": _label(label), "name": name, "as": form}
     if isinstance(series.dtype, pd.CategoricalDtype):
@@ -72,6 +78,24 @@ def _store(label: object, series: "pd.Series[Any]", columns: Columns) -> Spec:
         spec["ordered"] = bool(series.dtype.ordered)
         spec["categories"] = _label(list(categories)) if categories.dtype.kind in "iufb" else None
     return spec
+
+
+def _json(cell: object) -> str:
+    try:
+        return json.dumps(cell, default=plain)
+    except UNENCODABLE:
+        return json.dumps(encodable(cell), default=plain)
+
+
+def encodable(cell: object) -> object:
+    """The cell, or its text if JSON cannot hold it, so that one odd cell does not stop a file."""
+    try:
+        json.dumps(cell, default=plain)
+    except RecursionError:
+        return "".join(deep_json(cell))
+    except UNENCODABLE:
+        return str(cell)
+    return cell
 
 
 def _arrow_holds(series: "pd.Series[Any]") -> bool:

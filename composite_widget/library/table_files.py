@@ -4,7 +4,6 @@ import csv
 import datetime
 import json
 import math
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -13,14 +12,14 @@ import pandas as pd
 
 from composite_widget.engine.content import plain
 from composite_widget.engine.table import free_names
+from composite_widget.library.stored_frame import UNENCODABLE, encodable
+from composite_widget.values.formulas import guarded
 
 XLSX_MAX_ROWS = 1_048_575
 XLSX_MAX_CHARACTERS = 32_767
 
-# What a spreadsheet would take for a formula. A signed number is harmless and is left alone.
-_FORMULA = re.compile(r"[\t\r]|\s*(?![+-]\d+(?:\.\d+)?\Z)[=+\-@]")
 _BATCH_ROWS = 10_000
-_to_json = json.JSONEncoder(default=plain, ensure_ascii=False).encode
+_encode = json.JSONEncoder(default=plain, ensure_ascii=False).encode
 
 
 def flattened(frame: pd.DataFrame) -> pd.DataFrame:
@@ -47,9 +46,12 @@ def write_json_lines(frame: pd.DataFrame, path: Path) -> None:
     with path.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
         for row in _rows(frame):
             record = dict(zip(names, row, strict=True))
-            line = _to_json(record)
+            try:
+                line = _encode(record)
+            except UNENCODABLE:
+                line = _encode({name: encodable(cell) for name, cell in record.items()})
             if "NaN" in line or "Infinity" in line:  # Not JSON, if they are numbers.
-                line = _to_json(json.loads(line, parse_constant=lambda _: None))
+                line = _encode(json.loads(line, parse_constant=lambda _: None))
             file.write(line + "\n")
 
 
@@ -63,7 +65,7 @@ def write_xlsx(frame: pd.DataFrame, path: Path) -> None:
         sheet = workbook.add_worksheet("results")
         sheet.freeze_panes(1, 0)
         for column, name in enumerate(frame.columns):
-            sheet.write_string(0, column, name)
+            sheet.write_string(0, column, _sheet_text(name))
         for number, row in enumerate(_rows(frame), 1):
             for column, cell in enumerate(row):
                 if _fits_a_sheet(cell):
@@ -80,14 +82,19 @@ def _rows(frame: pd.DataFrame) -> Iterator[tuple[Any, ...]]:
 
 
 def _text(cell: object) -> str:
-    return _to_json(cell) if pd.api.types.is_list_like(cell) else str(cell)
+    if not pd.api.types.is_list_like(cell):
+        return str(cell)
+    try:
+        return _encode(cell)
+    except UNENCODABLE:
+        return str(encodable(cell))
 
 
 def _csv_cell(cell: object) -> object:
     if cell is None or isinstance(cell, int | float):
         return cell
     text = cell if isinstance(cell, str) else _text(cell)
-    return "'" + text if _FORMULA.match(text) else text
+    return guarded(text)
 
 
 def _fits_a_sheet(cell: object) -> bool:

@@ -1,12 +1,13 @@
 """A file's name and bytes, from a path or an upload."""
 
-import codecs
 import gzip
 import io
+import json
 import os
+import re
 import zlib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import IO, Any
@@ -18,12 +19,14 @@ from composite_widget.values.cells import describe
 Source = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[Any]
 
 _GZIP_MAGIC = b"\x1f\x8b"
-_SAMPLE_BYTES = 65_536
-_ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp874"),
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_CODE_PAGES = (
+    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp874"),
     *("cp932", "gb18030", "cp949", "big5", "mac-roman"),
 )
+# How much likelier an encoding must be than any that gives other text.
+_CLEAR_LEAD = 1.1
+_AROUND_NON_ASCII = re.compile(r"[!-~]{0,6}[^\x00-\x7f].{0,8}")
 
 
 class MissingFile(FileNotFoundError, ValueError):
@@ -37,7 +40,8 @@ class ReadingError(FieldError):
     """
 
     def __init__(self, problem: str, field: str = "", candidates: Sequence[str | int] = ()) -> None:
-        choices = " or ".join(f"{field}={each!r}" for each in candidates) or f"{field}="
+        choices = " or ".join(f"{field}={each!r}" for each in candidates[:2]) or f"{field}="
+        choices += ", or another of these" if len(candidates) > 2 else ""
         super().__init__(f"{problem} Pass {choices}." if field else problem, field)
         self.problem, self.candidates = problem, list(candidates)
 
@@ -50,45 +54,72 @@ class File:
     suffix: str
 
     def encoding(self) -> str:
-        """Judged on the first lines that are not plain ASCII, since only they can tell."""
-        import chardet
-
-        found = chardet.detect(
-            _telling_lines(self.content), include_encodings=_ENCODINGS, compat_names=False
-        )
-        return found["encoding"] or "utf-8"
+        """The one encoding that fits. Where another fits about as well, the user must choose."""
+        ranked = _likely_encodings(self.content)
+        best = max(ranked, key=ranked.__getitem__)
+        if best in _UNICODE:
+            return "utf-8" if best == "ascii" else best
+        if _is_damaged_utf8(self.content):
+            return "utf-8"  # Decoding will say where.
+        close = [name for name in ranked if ranked[name] * _CLEAR_LEAD >= ranked[best]]
+        # Any bytes at all are Mac Roman, so it comes first whenever the right one is ruled out.
+        if best == "mac-roman" or len(_readings(self.content, close)) != 1:
+            raise _unknown_encoding(self.content, "Its encoding is not clear", ranked)
+        return best
 
     def utf8(self, encoding: str | None = None) -> bytes:
         """The text as UTF-8, with no byte order mark."""
-        encoding = encoding or self.encoding()
-        with readable_text():
-            is_utf8 = codecs.lookup(encoding).name in ("ascii", "utf-8", "utf-8-sig")
-            content = self.content if is_utf8 else self.content.decode(encoding).encode()
-        return content.removeprefix(codecs.BOM_UTF8)
+        chosen = encoding or self.encoding()
+        try:
+            text = self.content.decode(chosen)
+        except LookupError:
+            raise ReadingError(f"There is no encoding {encoding!r}.", "encoding") from None
+        except UnicodeDecodeError as error:
+            line = self.content.count(b"\n", 0, error.start) + 1
+            raise _unknown_encoding(
+                self.content, f"Line {line} is not in the encoding {chosen}"
+            ) from None
+        return text.removeprefix("\ufeff").encode()
 
 
-def _telling_lines(content: bytes) -> bytes:
-    is_wide = b"\0" in content[:4]  # UTF-16 or UTF-32, which cannot be cut at a newline byte
-    for start in range(0, 0 if is_wide else len(content), _SAMPLE_BYTES):
-        if not content[start : start + _SAMPLE_BYTES].isascii():
-            end = content.find(b"\n", start + 2 * _SAMPLE_BYTES) + 1 or len(content)
-            return b"\n".join(
-                line for line in content[start:end].split(b"\n") if not line.isascii()
-            )
-    return content[:_SAMPLE_BYTES]
+def _likely_encodings(content: bytes) -> dict[str, float]:
+    """Each encoding's confidence, the likeliest first."""
+    import chardet
+
+    # Colab has an older chardet, which is sure of wrong code pages. Unicode needs no statistics.
+    if tuple(map(int, chardet.__version__.split(".")[:2])) < (7, 8):
+        return {json.detect_encoding(content): 1.0}
+    found = chardet.detect_all(
+        content,
+        ignore_threshold=True,
+        max_bytes=len(content) + 1,
+        include_encodings=_UNICODE + _CODE_PAGES,
+        compat_names=False,
+    )
+    return {each["encoding"] or "utf-8": each["confidence"] for each in found}
 
 
-@contextmanager
-def readable_text() -> Iterator[None]:
-    try:
-        yield
-    except (UnicodeError, LookupError) as error:
-        raise ReadingError(f"It is not text in one known encoding ({error}).", "encoding") from None
+def _readings(content: bytes, encodings: Iterable[str]) -> dict[str, str]:
+    """What each encoding that fits makes of the content, without those that repeat another."""
+    shown: dict[int, tuple[str, str]] = {}
+    for encoding in encodings:
+        with suppress(UnicodeError):
+            text = content.decode(encoding)
+            first = _AROUND_NON_ASCII.search(text)
+            shown.setdefault(hash(text), (encoding, first[0].strip() if first else ""))
+    return dict(shown.values())
 
 
-def decoded(content: bytes) -> str:
-    with readable_text():
-        return content.decode()
+def _is_damaged_utf8(content: bytes) -> bool:
+    """A few stray bytes, which a code page would accept at the cost of every other accent."""
+    text = content.decode(errors="replace")
+    return 2 * text.count("\ufffd") < len(text) - len(text.encode("ascii", "ignore"))
+
+
+def _unknown_encoding(content: bytes, problem: str, likeliest: Iterable[str] = ()) -> ReadingError:
+    fitting = _readings(content, dict.fromkeys([*likeliest, *_CODE_PAGES]))
+    listed = ", ".join(f"{text!r} in {encoding}" for encoding, text in fitting.items())
+    return ReadingError(f"{problem}. It reads {listed}.", "encoding", list(fitting))
 
 
 @contextmanager
@@ -110,6 +141,8 @@ def opened(source: Source, name: str | None = None) -> Iterator[File]:
     except ReadingError as error:
         problem = f"Cannot read {name}. {error.problem}"
         raise ReadingError(problem, error.field, error.candidates) from None
+    except FieldError as error:
+        raise FieldError(f"Cannot read {name}. {error}", error.field) from None
     except ValueError as error:
         kind = limits.TooLarge if isinstance(error, limits.TooLarge) else ValueError
         raise kind(f"Cannot read {name}. {error}") from None
@@ -127,7 +160,7 @@ def _content(source: Source) -> bytes:
         content = bytes(source)
     elif hasattr(source, "read"):
         read = source.read()
-        content = read.encode() if isinstance(read, str) else read
+        content = read.encode(errors="backslashreplace") if isinstance(read, str) else read
     else:
         raise ValueError(f"Expected a path, bytes or an open file, not {describe(source)}.")
     limits.check_size(len(content))

@@ -7,6 +7,9 @@ FREE_EXPANSION = 100 * MEGABYTE
 MAX_EXPANSION = 200
 MAX_CELLS = 250_000_000
 MAX_SHEET_CELLS = 50_000_000
+# Past FREE_CELLS, a table may span at most MAX_CELLS_PER_VALUE cells for each that has a value.
+FREE_CELLS = 1_000_000
+MAX_CELLS_PER_VALUE = 100
 MAX_COLUMNS = 20_000
 MAX_DEPTH = 200
 
@@ -44,4 +47,15 @@ def check_shape(rows: int, columns: int, max_cells: int = MAX_CELLS) -> None:
         raise TooLarge(
             f"It spans {rows:,} rows by {columns:,} columns, and the limit is {max_cells:,} "
             "cells. Split it, or delete stray cells far from the table."
+        )
+
+
+def check_density(rows: int, columns: int, values: int) -> None:
+    """Every cell takes memory, so a small file must not span a vast, empty table."""
+    check_shape(rows, columns)
+    if rows * columns > max(FREE_CELLS, MAX_CELLS_PER_VALUE * values):
+        raise TooLarge(
+            f"It spans {rows:,} rows by {columns:,} columns but holds {values:,} values, and the "
+            f"limit is {MAX_CELLS_PER_VALUE} cells for each. Delete stray cells far from the "
+            "table, or move keys that differ from row to row into one nested field."
         )

@@ -5,18 +5,25 @@ import json
 import zipfile
 from pathlib import Path
 
+import chardet
 import openpyxl
 import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import composite_widget as cw
+from composite_widget.sources.files import ReadingError
 from composite_widget.sources.frames import as_frame
-from composite_widget.sources.tables import well_formed
 from composite_widget.values import limits
+from composite_widget.values.spelling import as_written
+
+ranks_code_pages = pytest.mark.skipif(
+    int(chardet.__version__.partition(".")[0]) < 7, reason="An older chardet is not asked."
+)
 
 ROWS = [
     ["id", "output", "expected", "score"],
@@ -26,7 +33,7 @@ ROWS = [
 ]
 CLEAN = {
     "id": [1, 2, 3],
-    "output": ["Café, “crème”", 'Say "NA"\nthen go', ""],
+    "output": ["Café, “crème”", 'Say "NA"\nthen go', None],
     "expected": ["None", "007", "1.10"],
     "score": [0.5, 0.75, 1.0],
 }
@@ -49,9 +56,23 @@ def workbook(*sheets):
     return content.getvalue()
 
 
-def read(content, name="table.csv", **options):
+def table(content, name="table.csv", **options):
     content = content.encode() if isinstance(content, str) else content
-    return cw.read_table(content, name=name, **options).to_dict("list")
+    return cw.read_table(content, name=name, **options)
+
+
+def cells_of(frame):
+    return frame.astype(object).where(frame.notna(), None).to_dict("list")
+
+
+def read(content, name="table.csv", **options):
+    return cells_of(table(content, name, **options))
+
+
+def refusal(content, name="table.csv", **options):
+    with pytest.raises(ReadingError) as caught:
+        table(content, name, **options)
+    return caught.value
 
 
 GERMAN = [[*row[:3], row[3].replace(".", ",")] for row in ROWS]
@@ -64,7 +85,7 @@ AS_SAVED = {
     "pipes.csv": saved(ROWS, delimiter="|"),
     "all_quoted.csv": saved(ROWS, quoting=csv.QUOTE_ALL).rstrip(),
     "bom.csv": saved(ROWS).encode("utf-8-sig"),
-    "german.csv": saved(GERMAN, delimiter=";").encode("cp1252"),
+    "german.csv": saved(GERMAN, delimiter=";"),
     "excel_hint.csv": "sep=;\n" + saved(GERMAN, delimiter=";"),
     "title.csv": "Results, week 3\n\n" + saved(ROWS),
     "padded_title.csv": saved([["Results", "", "", ""], ["Run by:", "QA", "", ""], *ROWS]),
@@ -118,29 +139,165 @@ def test_a_column_stays_text_if_a_number_would_change_one_cell(odd, padding):
     assert read(saved([["code", "n"], *([cell, 1] for cell in cells)]))["code"] == cells
 
 
+@pytest.mark.parametrize("header", ["score", "output", "Оценка", "分数"])
 @pytest.mark.parametrize(
-    ("cells", "numbers"),
+    ("delimiter", "cells", "values"),
     [
-        (["4.0", "-2.5", "10", "1e-05"], [4, -2.5, 10, 0.00001]),
-        (["4.50", " 3.00"], [4.5, 3]),
-        (["1,234.5", "12"], [1234.5, 12]),
-        (["0,5", "1"], [0.5, 1]),
-        (["TRUE", "FALSE"], [True, False]),
+        (",", ["4.0", "-2.5", "10", "1e-05"], [4, -2.5, 10, 0.00001]),
+        (",", ["0.50", "1.00", "0.75"], [0.5, 1, 0.75]),
+        (",", ["0.5", "NA"], [0.5, None]),
+        (",", ["42", "-7"], [42, -7]),
+        (",", ["TRUE", "FALSE"], [True, False]),
+        (",", ["true", "false"], [True, False]),
+        (",", ["4.50", "3.00"], ["4.50", "3.00"]),
+        (",", ["1,200", "950"], ["1,200", "950"]),
+        (",", ["2.5", "None"], ["2.5", "None"]),
+        (";", ["4,5", "1", "1,25"], [4.5, 1, 1.25]),
+        (";", ["1.253,50", "830,00"], [1253.5, 830]),
+        (";", ["1.253", "0.5"], [1.253, 0.5]),
+        ("\t", ["1,200.5", "950"], [1200.5, 950]),
+        ("\t", ["1.253", "12.405"], [1.253, 12.405]),
     ],
 )
-def test_a_measure_is_a_number_however_it_is_spelled(cells, numbers):
-    assert read(saved([["id", "score"], *enumerate(cells)]))["score"] == numbers
+def test_a_columns_type_follows_its_cells_and_its_spelling_is_kept(
+    header, delimiter, cells, values
+):
+    frame = table(saved([["id", header], *enumerate(cells)], delimiter=delimiter))
+    assert cells_of(frame)[header] == values
+    written = as_written(frame, header)
+    assert list(frame[header] if written is None else written) == cells
 
 
-def test_a_missing_measure_is_null_and_a_missing_answer_is_empty():
-    table = cw.read_table(b"id,output,score\n1,,NA\n2,NA,\n3,,0.5\n")
-    assert table["output"].tolist() == ["", "NA", ""]
-    assert table["score"].isna().tolist() == [True, True, False]
+@pytest.mark.parametrize(
+    ("delimiter", "cells", "mark"),
+    [
+        ("\t", ["1,200", "950", "12,500"], "."),
+        (";", ["1.200", "950", "12.500"], ","),
+        ("\t", ["1.200", "950", "12.500"], ","),
+    ],
+)
+def test_a_separator_with_two_readings_is_settled_by_the_file_or_the_user(delimiter, cells, mark):
+    alone = saved([["Nr", "Dauer"], *enumerate(cells)], delimiter=delimiter)
+    error = refusal(alone)
+    assert (error.field, error.candidates) == ("decimal", [".", ","])
+    assert f"'Dauer' holds {cells[0]}, which may be 1200 or 1.2" in error.problem
+    assert read(alone, decimal=mark)["Dauer"] == [1200, 950, 12500]
+    assert read(alone, text_columns=["Dauer"])["Dauer"] == cells
+    beside = saved([["Note", "Dauer"], *([f"4{mark}5", c] for c in cells)], delimiter=delimiter)
+    assert read(beside)["Dauer"] == [1200, 950, 12500]
 
 
-def test_a_column_that_matches_the_answers_keeps_its_spelling():
-    table = read("output,label,flag\ntrue,true,true\nno,false,false\n", text_columns=["flag"])
-    assert table["label"] == table["flag"] == ["true", "false"]
+@pytest.mark.parametrize("name", ["a.csv", "quoted.csv", "a.xlsx"])
+def test_a_blank_cell_is_missing_and_gets_no_score(name):
+    rows = [["id", "output", "expected"], [1, "", ""], [2, "NA", "NA"], [3, "None", ""]]
+    quoting = csv.QUOTE_ALL if name == "quoted.csv" else csv.QUOTE_MINIMAL
+    frame = table(workbook(rows) if name == "a.xlsx" else saved(rows, quoting=quoting), name)
+    assert cells_of(cw.Library().get("equals").run(frame).children) == {"equals": [None, 1, None]}
+
+
+HEADERS = [
+    ["Ticket", "Customer asked", "Bot said", "Should say"],
+    ["Nr.", "Frage", "Antwort", "Erwartet"],
+    ["Номер", "Вопрос", "Ответ", "Эталон"],
+    ["编号", "问题", "回答", "参考答案"],
+]
+CASES = [
+    ["T-1", "Where is it?", "It comes today.", "It comes tomorrow."],
+    ["T-2", "How much, then?", "Ten euros, please.", "Ten euros."],
+]
+
+
+@pytest.mark.parametrize("header", HEADERS, ids=lambda header: header[1])
+@pytest.mark.parametrize(
+    "above",
+    [
+        [],
+        [["Model answers"]],
+        [["模型回答", "", "", ""]],
+        [["Model answers", "", "", "2026-03-02"]],
+        [["Model answers", "", "", "QA team"]],
+        [["", "Ergebnisse, Woche 3"], []],
+        [["Отчёт"], ["Автор:", "QA"], ["Дата", "02.03.2026"], []],
+        [[]] * 40,
+    ],
+)
+def test_the_header_is_found_in_any_language(header, above):
+    rows = [*above, header, *CASES]
+    for content in (workbook(rows), *(saved(rows, delimiter=each) for each in ",;\t")):
+        frame = table(content)
+        assert [list(frame), *frame.to_numpy().tolist()] == [header, *CASES]
+        assert frame.attrs["reading"]["header_row"] == len(above) + 1
+        assert bool(frame.attrs["reading"]["left_out"]) == any(above)
+
+
+def test_decimal_commas_do_not_split_a_semicolon_file():
+    row = "Wo ist mein Paket?;Es kommt morgen;Es kommt morgen;4,5;1,25\n"
+    frame = table("Frage;Antwort;Erwartet;Note;Dauer\n" + row * 40)
+    assert frame.shape == (40, 5)
+    assert frame.loc[0, ["Note", "Dauer"]].tolist() == [4.5, 1.25]
+
+
+@pytest.mark.parametrize(
+    ("content", "field", "candidates", "rows"),
+    [
+        ('a\tb\n"open\tx\ny\tz\nclose"\tw\n', "quoting", ["csv", "none"], [1, 3]),
+        ('a,b,c\n1,"open,x\n2,y,z\n3,close",w\n', "quoting", ["csv", "none"], [1, 3]),
+        ("a;b|c\nd;e|f\n", "delimiter", [";", "|"], [1, 1]),
+        ("Ergebnis\nja,nein\nrot,blau\n", "header_row", [1, 2], [None, 1]),
+        (workbook(ROWS, ROWS[:2]), "sheet", ["Sheet", "Sheet1"], [3, 1]),
+    ],
+    ids=lambda value: value if isinstance(value, str) and value.isidentifier() else "",
+)
+def test_two_readings_are_refused_and_either_can_be_chosen(content, field, candidates, rows):
+    error = refusal(content)
+    assert (error.field, error.candidates) == (field, candidates)
+    assert f"{field}=" in str(error)
+    assert f"{field}=" not in error.problem
+    for choice, count in zip(candidates, rows, strict=True):
+        assert count is None or len(table(content, **{field: choice})) == count
+
+
+TIMED = [["Frage", "Antwort", "Dauer"], ["a", "ja", 10], ["b", "nein", 25], ["c", "ja", 10]]
+
+
+@pytest.mark.parametrize("save", [saved, workbook])
+@pytest.mark.parametrize(
+    ("at", "row", "sentence"),
+    [
+        (4, ["Summe", "", 45], "Left out row 5 (totals)."),
+        (4, ["平均", "", 15], "Left out row 5 (totals)."),
+        (1, ["", "", "Millisekunden"], "Left out row 2 (units)."),
+        (1, ["Text", "Text", "ms"], "Left out row 2 (units)."),
+        (2, ["", "", ""], "Left out row 3 (empty)."),
+        (3, TIMED[0], "Left out row 4 (the header again)."),
+    ],
+)
+def test_a_row_that_is_not_a_case_is_left_out_and_reported(save, at, row, sentence):
+    frame = table(save([*TIMED[:at], row, *TIMED[at:]]))
+    assert frame.to_numpy().tolist() == TIMED[1:]
+    assert frame.attrs["reading"]["left_out"] == [sentence]
+    assert frame.attrs["reading"]["sentence"].endswith(sentence)
+
+
+@pytest.mark.parametrize(
+    ("at", "row"),
+    [(4, ["d", "ja", 45]), (4, ["Total", "", 7]), (4, ["d", "", 10]), (1, ["d", "ja", "timeout"])],
+)
+def test_a_case_that_resembles_totals_or_units_stays(at, row):
+    assert len(table(saved([*TIMED[:at], row, *TIMED[at:]]))) == 4
+
+
+def test_the_reading_is_plain_data():
+    assert json.loads(json.dumps(table("Woche 3\n\na;b\nx;y\n").attrs["reading"])) == {
+        "format": "csv",
+        "encoding": "utf-8",
+        "delimiter": ";",
+        "header_row": 3,
+        "sheet": None,
+        "left_out": ["Left out row 1 (above the header)."],
+        "sentence": "Read as utf-8, split on semicolons, header on row 3. "
+        "Left out row 1 (above the header).",
+    }
 
 
 def test_whole_numbers_in_json_stay_exact():
@@ -150,14 +307,21 @@ def test_whole_numbers_in_json_stay_exact():
 @pytest.mark.parametrize(
     ("name", "content", "columns"),
     [
-        ("a.csv", 'output\nHi; there\n\n""\nA | b\n', {"output": ["Hi; there", "", "A | b"]}),
+        ("a.csv", 'output\nHi; there\n\n""\nA | b\n', {"output": ["Hi; there", None, "A | b"]}),
         ("a.csv", "My results\n\noutput\nHi\n", {"output": ["Hi"]}),
         ("a.csv", ",output\n0,Hi\n", {"Unnamed: 0": [0], "output": ["Hi"]}),
         ("a.csv", "a,a\nx,y\n", {"a": ["x"], "a.1": ["y"]}),
         ("a.csv", 'a, b\nx, "y, z"\nv, w\n', {"a": ["x", "v"], "b": ["y, z", "w"]}),
         ("a.csv", 'a,b\n"Hi" she said,5" nail\n', {"a": ['"Hi" she said'], "b": ['5" nail']}),
         ("a.tsv", 'a\tb\n"open\tx\ny\tz\n', {"a": ['"open', "y"], "b": ["x", "z"]}),
-        ("a.csv", "a,b\nx\n", {"a": ["x"], "b": [""]}),
+        ("a.csv", "a,b\nx\n", {"a": ["x"], "b": [None]}),
+        ("a.tsv", 'a\tb\n"Hi"\t5" nail\n', {"a": ['"Hi"'], "b": ['5" nail']}),
+        ("a.csv", "a,b\n'-x,y\n", {"a": ["'-x"], "b": ["y"]}),
+        (
+            "a.json",
+            '{"Antwort": "x", "Quellen": [{"k": 1}]}',
+            {"Antwort": ["x"], "Quellen": [[{"k": 1}]]},
+        ),
         ("a.csv", "a,b\n", {"a": [], "b": []}),
         ("a.csv", "q,a\ninput,output\nx,y\n", {"q": ["input", "x"], "a": ["output", "y"]}),
         ("a.jsonl", '{"output": "x", "docs": [{"k": 1}]}', {"output": ["x"], "docs": [[{"k": 1}]]}),
@@ -168,18 +332,36 @@ def test_unusual_layouts(name, content, columns):
     assert read(content, name) == columns
 
 
-@pytest.mark.parametrize(
-    ("encoding", "text"),
-    [
-        ("cp1252", "It’s naïve, señor: £5"),
-        ("cp1251", "Где мой заказ? Он опаздывает"),
-        ("cp932", "注文はどこですか。遅れています"),
-        ("utf-8", "é"),
-    ],
-)
-def test_an_encoding_shows_even_at_the_end_of_a_long_file(encoding, text):
-    content = saved([["id", "output"], *[[1, "plain"]] * 50_000, [2, text]]).encode(encoding)
+IN_CODE_PAGES = [
+    ("cp1252", "It costs £5"),
+    ("cp1252", "It’s naïve, señor"),
+    ("cp1250", "Będzie jutro w Łodzi"),
+    ("cp1251", "Где мой заказ? Он опаздывает"),
+    ("cp932", "注文はどこですか。遅れています"),
+    ("mac-roman", "Café crème"),
+]
+
+
+@pytest.mark.parametrize("plain_rows", [0, 5, 30_000])
+@pytest.mark.parametrize(("encoding", "text"), IN_CODE_PAGES)
+def test_text_is_read_as_written_or_refused_with_the_readings_that_fit(encoding, text, plain_rows):
+    content = saved([["id", "output"], *[[1, "plain"]] * plain_rows, [2, text]])
     assert read(content)["output"][-1] == text
+    try:
+        readings = [read(content.encode(encoding))]
+    except ReadingError as error:
+        readings = [read(content.encode(encoding), **{error.field: encoding})]
+        assert encoding in error.candidates  # noqa: PT017
+    assert readings[0]["output"][-1] == text
+
+
+@ranks_code_pages
+@pytest.mark.parametrize(
+    ("encoding", "text"), [("cp1252", "Schöne Grüße für Müller"), *IN_CODE_PAGES[2:5]]
+)
+def test_a_code_page_that_clearly_fits_needs_no_option(encoding, text):
+    frame = table(saved([["id", "output"], [1, text]]).encode(encoding))
+    assert (frame.attrs["reading"]["encoding"], frame["output"][0]) == (encoding, text)
 
 
 @pytest.mark.parametrize(
@@ -228,42 +410,65 @@ def test_what_expands_too_far_is_refused(monkeypatch):
             read(content)
 
 
-def test_one_text_repeated_past_the_limit_in_parquet_is_refused(monkeypatch):
-    frame = pd.DataFrame({"output": ["x" * 1000] * 2000, "context": [["y" * 1000]] * 2000})
-    monkeypatch.setattr(limits, "MAX_BYTES", 3_000_000)
+def test_a_text_repeated_in_parquet_is_held_once_or_refused(monkeypatch):
+    monkeypatch.setattr(limits, "FREE_EXPANSION", 1_000_000)
+    frame = table(pd.DataFrame({"prompt": ["x" * 1000, None] * 2000, "n": 1}).to_parquet())
+    assert cells_of(frame) == {"prompt": ["x" * 1000, None] * 2000, "n": [1] * 4000}
+    assert frame["prompt"][0] is frame["prompt"][2]
     with pytest.raises(ValueError, match="limit"):
-        read(frame.to_parquet())
-    monkeypatch.setattr(limits, "MAX_BYTES", 4_030_000)
-    pd.testing.assert_frame_equal(cw.read_table(frame.to_parquet()), frame)
+        read(pd.DataFrame({"context": [["y" * 1000]] * 2000}).to_parquet())
 
 
-def test_a_stray_cell_in_a_sheets_far_corner_is_refused():
+def test_a_text_repeated_past_the_limit_in_a_workbook_is_refused():
+    with xlsxwriter.Workbook("prompts.xlsx") as book:
+        book.add_worksheet().write_column(0, 0, ["prompt", *["x" * 30_000] * 4_000])
+    with pytest.raises(ValueError, match="expands to more than 100 MB"):
+        cw.read_table("prompts.xlsx")
+
+
+@pytest.mark.parametrize(
+    ("cell", "span"),
+    [("XFD1048576", "1,048,576 rows by 16,384"), ("AN1000000", "by 40"), ("XFD3000", "3,000 rows")],
+)
+def test_a_stray_cell_far_from_the_table_is_refused(cell, span):
     book = openpyxl.Workbook()
-    book.active["A1"], book.active["XFD1048576"] = "output", "stray"
+    book.active["A1"], book.active[cell] = "output", "stray"
     book.save("far.xlsx")
-    with pytest.raises(ValueError, match="1,048,576 rows by 16,384 columns"):
+    with pytest.raises(ValueError, match=span):
         cw.read_table("far.xlsx")
+
+
+def test_a_new_key_on_every_row_is_refused():
+    rows = [{f"key{n}": 1} for n in range(10_000)]
+    with pytest.raises(ValueError, match="holds 10,000 values"):
+        read("\n".join(map(json.dumps, rows)), "a.jsonl")
+    with pytest.raises(ValueError, match="holds 10,000 values"):
+        as_frame(rows)
+
+
+def test_a_cell_may_be_longer_than_the_csv_modules_default():
+    assert read(saved([["id", "output"], [1, "a\n" * 200_000]]))["output"] == ["a\n" * 200_000]
 
 
 @settings(max_examples=150, derandomize=True, deadline=None)
 @given(
     st.lists(st.tuples(*[st.text('ab1.0 ,;\t|"\n\ré', max_size=8)] * 2), min_size=1, max_size=8),
     st.sampled_from(",;\t"),
-    st.sampled_from([1, 20, 1_000_000]),
 )
-def test_any_text_survives_csv(answers, delimiter, piece_bytes):
+def test_any_text_survives_csv(answers, delimiter):
     rows = [[number, *pair] for number, pair in enumerate(answers)]
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(well_formed, "_PIECE_BYTES", piece_bytes)
-        table = read(saved([["id", "output", "expected"], *rows], delimiter=delimiter))
-    assert list(map(list, zip(*table.values(), strict=True))) == rows
+    content = saved([["id", "output", "expected"], *rows], delimiter=delimiter)
+    columns = read(content, text_columns=["output", "expected"], quoting="csv")
+    assert [
+        [c if c is not None else "" for c in row] for row in zip(*columns.values(), strict=True)
+    ] == rows
 
 
 @pytest.mark.parametrize(
     "make", [pl.DataFrame, pl.LazyFrame, pa.table, dict, lambda _: RECORDS.to_dict("records")]
 )
 def test_other_libraries_tables_become_frames(make):
-    assert as_frame(make(CLEAN)).to_dict("list") == CLEAN
+    assert cells_of(as_frame(make(CLEAN))) == CLEAN
 
 
 @pytest.mark.parametrize(
@@ -292,7 +497,11 @@ def test_real_files_read_as_their_owners_meant(shared_data):
         "azure_eval_results.jsonl": (200, 8),
         "begin_dev.tsv": (430, 6),
     }
-    tables = {name: cw.read_table(shared_data / "tables" / name) for name in shapes}
+    named = {"excel_gbk.csv": "gb18030"} if chardet.__version__ < "7" else {}
+    tables = {
+        name: cw.read_table(shared_data / "tables" / name, encoding=named.get(name))
+        for name in shapes
+    }
     assert {name: table.shape for name, table in tables.items()} == shapes
     assert list(tables["excel_gbk.csv"])[-2:] == ["繁体", "符号"]
     assert tables["sec_qna_bom.csv"].columns[0] == "Question"

@@ -1,215 +1,176 @@
-"""Giving types to columns that a file holds as text, without changing what any answer says."""
+"""Giving types to columns that a file holds as text, by their cells and never by their names."""
 
-import os
 import re
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
-from composite_widget.sources.tables.names import (
-    check_text_columns,
-    column_names,
-    holds_measure,
-    holds_text,
-)
+from composite_widget.sources.files import ReadingError
 from composite_widget.sources.tables.options import Options
+from composite_widget.values.numbers import GROUPING_SPACES, DecimalMark, readings
+from composite_widget.values.spelling import Spelling, note_spellings
 
-Column = Any  # an Arrow array, chunked or not
+Column = Any  # an Arrow array
 
 # No leading zero or plus sign, and few enough digits to be exact as a float.
 _WHOLE = r"-?(?:0|[1-9]\d{0,14})"
-_EXPONENT = r"(?:[eE][-+]\d{1,3})?"
-_GROUPED = {".": r"-?[1-9]\d{0,2}(?:,\d{3})+", ",": "-?[1-9]\\d{0,2}(?:[. \xa0\u202f]\\d{3})+"}
-_MISSING = pa.array(
-    [
-        *("", "-", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "None"),
-        *("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!"),
-    ]
-)
+_SEPARATORS = {".": ",", ",": "." + GROUPING_SPACES}
+_TWO_READINGS = r"-?[1-9]\d{0,2}[.,]\d{3}"
 _TRUE, _FALSE = ["True", "TRUE", "true"], ["False", "FALSE", "false"]
-_TOTAL = re.compile(r"(?:(?:grand )?totals?|sum|average|mean):?", re.IGNORECASE)
-_MAY_BE_TYPED = re.compile(r"[-+\d.,e \xa0\u202f]+|true|false", re.IGNORECASE)
-_SAMPLE = 32
-_THREADS_FROM_ROWS = 20_000
+_NO_NUMBER = pa.array(
+    ["NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "-", "#N/A", "#DIV/0!", "#VALUE!"]
+)
+_MAY_BE_TYPED = re.compile(rf"[-+\d.,eE{GROUPING_SPACES}]+|true|false", re.IGNORECASE)
+_FIRST_CELLS = 32
+_MAX_EXCEPTIONS = 100
 
 
 def typed_frame(
-    header: Sequence[str], columns: Sequence[Column], options: Options, *, decimal_comma: bool
+    columns: Mapping[str, Column], options: Options, delimiter: str | None
 ) -> pd.DataFrame:
-    """The table without its blank rows and its blank, unnamed columns."""
-    names = column_names(header)
-    check_text_columns(names, options)
-    table = pa.table(
-        {
-            name: column
-            for name, cell, column in zip(names, header, columns, strict=True)
-            if cell.strip() or not _all(_is_blank(column))
-        }
-    )
-    if table.num_columns > 1:
-        table = _without_blank_rows(table)
-    if _ends_in_totals(table, options):
-        table = table.slice(0, len(table) - 1)
-    texts = {name: table[name] for name in table.column_names if holds_text(name, options)}
-
-    def typed(name: str) -> Column:
-        column = table[name]
-        if name in texts or not _is_text(column):
-            return column
-        return _typed(column, holds_measure(name), list(texts.values()), decimal_comma)
-
-    with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
-        each = pool.map if len(table) >= _THREADS_FROM_ROWS else map
-        table = pa.table(list(each(typed, table.column_names)), names=table.column_names)
-    frame: pd.DataFrame = table.to_pandas(split_blocks=False)
-    return frame
+    """Numbers or booleans where every cell is one, and text elsewhere. A blank cell is missing."""
+    typed = {name: _without(column, pc.equal(column, "")) for name, column in columns.items()}
+    candidates = {
+        name: _trimmed(column)
+        for name, column in typed.items()
+        if name not in options.text_columns and _may_be_typed(column)
+    }
+    # With these delimiters, a file may come from a place that writes decimal commas.
+    is_open = delimiter not in (",", None)
+    mark = options.decimal or (_mark_shown(candidates) if is_open else None)
+    spellings: dict[str, Spelling] = {}
+    for name, cells in candidates.items():
+        if is_open and mark is None:
+            _refuse_two_readings(name, cells, delimiter)
+        found = _booleans(cells) or _numbers(cells, mark or ".", may_group=mark is not None)
+        if not found and is_open and not options.decimal:
+            found = _numbers_by_own_mark(cells)
+        if found:
+            typed[name], spelling = found
+            if spelling is not None:
+                spellings[name] = spelling
+    return note_spellings(pa.table(typed).to_pandas(), spellings)
 
 
-def _is_text(column: Column) -> bool:
-    return bool(pa.types.is_large_string(column.type))
+def _without(cells: Column, is_missing: Column) -> Column:
+    return pc.if_else(is_missing, None, cells) if pc.any(is_missing).as_py() else cells
 
 
-def _all(mask: Column) -> bool:
-    return pc.all(mask).as_py() is not False
+def _trimmed(cells: Column) -> Column:
+    cells = pc.ascii_trim_whitespace(cells)
+    return _without(cells, pc.equal(cells, ""))
 
 
-def _is_blank(column: Column) -> Column:
-    if not _is_text(column):
-        return column.is_null()
-    return pc.or_(pc.equal(pc.binary_length(column), 0), pc.utf8_is_space(column))
+def _may_be_typed(column: Column) -> bool:
+    """A quick look, which spares a column of prose the full one."""
+    first = _trimmed(column[:_FIRST_CELLS])
+    texts = _without(first, pc.is_in(first, _NO_NUMBER)).drop_null().to_pylist()
+    return column.null_count < len(column) and all(map(_MAY_BE_TYPED.fullmatch, texts))
 
 
-def _without_blank_rows(table: pa.Table) -> pa.Table:
-    blank = None
-    for column in table.columns:
-        blank = _is_blank(column) if blank is None else pc.and_(blank, _is_blank(column))
-        if not pc.any(blank).as_py():
-            return table
-    return table.filter(pc.invert(blank))
+def _matching(cells: Column, pattern: str) -> Column:
+    return cells.filter(pc.match_substring_regex(cells, f"^(?:{pattern})$"))
 
 
-def _ends_in_totals(table: pa.Table, options: Options) -> bool:
-    """A last row of `Total` and sums, with no answer in it, is a summary and not a case."""
-    if len(table) < 2 or table.num_columns < 2:
-        return False
-    last = table.slice(len(table) - 1).to_pylist()[0]
-    (_, label), *rest = (
-        (name, str("" if cell is None else cell).strip()) for name, cell in last.items()
-    )
-    answers = [cell for name, cell in rest if holds_text(name, options)]
-    others = [cell for _, cell in rest if cell]
-    return bool(_TOTAL.fullmatch(label) and answers and others) and not any(answers)
+def _all_match(cells: Column, pattern: str) -> bool:
+    return bool(0 < len(_matching(cells, pattern)) == len(cells) - cells.null_count)
 
 
-def _typed(column: Column, is_measure: bool, answers: list[Column], decimal_comma: bool) -> Column:
-    """Numbers or booleans if every cell is one, and the text itself otherwise."""
-    sample = _without_missing(column[:_SAMPLE], is_measure)
-    if not all(map(_MAY_BE_TYPED.fullmatch, sample.drop_null().to_pylist())):
-        return column
-    cells = _without_missing(column, is_measure)
-    if cells.null_count == len(cells):
-        return column
-    if cells[pc.index(cells.is_valid(), True).as_py()].as_py() in _TRUE + _FALSE:
-        is_true, is_false = (pc.is_in(cells, pa.array(words)) for words in (_TRUE, _FALSE))
-        is_boolean = _all(pc.or_(pc.or_(is_true, is_false), cells.is_null()))
-        if not is_boolean or _is_compared(cells, answers, "^(?:true|false|TRUE|FALSE)$"):
-            return column
-        return pc.if_else(cells.is_null(), None, is_true)
-    if _is_compared(cells, answers, r"[.,]\d*0$|,"):
-        return column
-    numbers = _cast(cells, _WHOLE, pa.int64())
-    for point in ",." if decimal_comma else ".,":
-        if numbers is None:
-            numbers = _decimals(cells, point, is_measure, decimal_comma)
-    return column if numbers is None else numbers
+def _pattern(mark: DecimalMark, may_group: bool) -> str:
+    grouped = rf"|-?[1-9]\d{{0,2}}(?:[{_SEPARATORS[mark]}]\d{{3}}){{1,4}}" if may_group else ""
+    return rf"(?:{_WHOLE}{grouped})(?:[{mark}]\d{{1,20}})?(?:[eE][-+]\d{{1,3}})?"
 
 
-def _without_missing(column: Column, is_measure: bool) -> Column:
-    """Only under a name like `score` is `NA` a missing number; elsewhere it may be an answer."""
-    cells = column.combine_chunks()
-    if _bytes_of(cells)[0].min(initial=255) <= ord(" "):
-        cells = pc.ascii_trim_whitespace(cells)
-    missing = pc.is_in(cells, _MISSING) if is_measure else np.diff(_bytes_of(cells)[1]) == 0
-    return pc.if_else(missing, None, cells) if np.asarray(missing).any() else cells
+def _own_mark(cells: Column) -> DecimalMark | None:
+    """The one decimal mark under which every cell is a number."""
+    cells = _without(cells, pc.is_in(cells, _NO_NUMBER))
+    marks: tuple[DecimalMark, ...] = (".", ",")
+    fitting = [mark for mark in marks if _all_match(cells, _pattern(mark, may_group=True))]
+    return fitting[0] if len(fitting) == 1 else None
 
 
-def _is_compared(cells: Column, answers: list[Column], lossy: str) -> bool:
-    """Whether a cell equals its row's answer in a spelling that typing would change."""
-    return any(
-        pc.any(pc.match_substring_regex(cells.filter(pc.equal(cells, answer)), lossy)).as_py()
-        for answer in answers
+def _mark_shown(columns: Mapping[str, Column]) -> DecimalMark | None:
+    shown = {mark for cells in columns.values() if (mark := _own_mark(cells))}
+    return shown.pop() if len(shown) == 1 else None
+
+
+def _numbers_by_own_mark(cells: Column) -> tuple[Column, Spelling | None] | None:
+    mark = _own_mark(cells)
+    return _numbers(cells, mark, may_group=True) if mark else None
+
+
+def _refuse_two_readings(name: str, cells: Column, delimiter: str | None) -> None:
+    cells = _without(cells, pc.is_in(cells, _NO_NUMBER))
+    doubtful = _matching(cells, _TWO_READINGS)
+    if not len(doubtful) or not _all_match(cells, rf"{_WHOLE}|{_TWO_READINGS}"):
+        return
+    text = doubtful[0].as_py()
+    # Between tabs, a column of nothing but 1.253 and its like is a program's rounded output.
+    if delimiter != ";" and _all_match(cells, r"-?\d+\.\d{3}"):
+        return
+    low, high = sorted(readings(text).values(), key=abs)
+    raise ReadingError(
+        f"Column {name!r} holds {text}, which may be {high:g} or {low:g}.", "decimal", [".", ","]
     )
 
 
-def _matches(cells: Column, pattern: str) -> bool:
-    if len(cells) <= _SAMPLE:  # Arrow compiles the pattern afresh on each call
-        return all(
-            re.fullmatch(pattern, cell, re.ASCII) for cell in cells.to_pylist() if cell is not None
-        )
-    return _all(pc.match_substring_regex(cells, f"^(?:{pattern})$"))
-
-
-def _cast(cells: Column, pattern: str, kind: pa.DataType, point: str = ".") -> Column | None:
-    """The cells as numbers, if all match `pattern`. Only the doubtful ones are put to it."""
-    if not _matches(cells[:_SAMPLE], pattern):
+def _booleans(cells: Column) -> tuple[Column, Spelling | None] | None:
+    if cells[0].as_py() not in (*_TRUE, *_FALSE, None):
         return None
-    try:
-        numbers = (pc.replace_substring(cells, ",", ".") if point == "," else cells).cast(kind)
-    except pa.ArrowInvalid:
+    words = pc.unique(cells).drop_null().to_pylist()
+    if not words or not set(words) <= {*_TRUE, *_FALSE}:
         return None
-    too_long = np.abs(numbers.to_numpy(zero_copy_only=False)) >= 1e15
-    doubtful = cells.filter(too_long | _oddly_spelled(cells, point))
-    return numbers if _matches(doubtful, pattern) else None
+    is_true = pc.if_else(cells.is_null(), None, pc.is_in(cells, pa.array(_TRUE)))
+    return is_true, {"exceptions": {word.title(): word for word in words}}
 
 
-def _bytes_of(cells: pa.LargeStringArray) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:
-    """All the cells' bytes, and where each cell starts among them."""
-    _, offsets, data = cells.buffers()
-    starts = np.frombuffer(offsets, np.int64, len(cells) + 1, 8 * cells.offset)
-    text = np.frombuffer(data or b"", np.uint8)[starts[0] : starts[-1]]
-    return text, starts - starts[0] if starts[0] else starts
-
-
-def _oddly_spelled(cells: pa.LargeStringArray, point: str) -> NDArray[np.bool_]:
-    """Cells with letters, or that start or end in anything but 1 to 9, `0.` or `.0`."""
-    data, starts = _bytes_of(cells)
-    if len(data) == len(cells) and data.max() <= ord("9"):  # ratings, a digit each
-        return np.zeros(len(cells), bool)
-    first, second = (data.take(starts[:-1] + step, mode="clip") for step in (0, 1))
-    last, before_last = (data.take(starts[1:] - step, mode="clip") for step in (1, 2))
-    zero, mark = ord("0"), ord(point)
-    is_plain = ((first > zero) | ((first == zero) & (second == mark))) & (
-        (last > zero) | ((last == zero) & (before_last == mark))
-    )
-    is_plain |= np.diff(starts) == 1
-    is_plain[np.searchsorted(starts, np.flatnonzero(data > ord("9")), side="right") - 1] = False
-    odd: NDArray[np.bool_] = ~is_plain
-    return odd
-
-
-def _decimals(cells: Column, point: str, is_measure: bool, decimal_comma: bool) -> Column | None:
-    # 1.10 may be a version or an answer. 4.0 is how Python writes a float, and 0.50 is a share.
-    digits = r"\d+" if is_measure or point == "," else r"(?:\d*[1-9]|0)"
-    mark = f"[{point}]"
-    plain = rf"{_WHOLE}(?:{mark}{digits})?{_EXPONENT}|0{mark}\d+|1{mark}0+|\d{mark}\d+[eE][-+]\d+"
-    if is_measure:
-        plain += rf"|-?{mark}\d+|\+\d+(?:{mark}\d+)?"
-    if point == "," and not decimal_comma and _matches(cells, rf"{_WHOLE}|{_GROUPED['.']}"):
-        return pc.replace_substring(cells, ",", "").cast(pa.int64()) if is_measure else None
-    if point == "," and not (decimal_comma or is_measure):
+def _numbers(
+    cells: Column, mark: DecimalMark, may_group: bool
+) -> tuple[Column, Spelling | None] | None:
+    """The numbers and how they were spelled, unless a cell may be a code or an answer."""
+    if _all_match(cells, _WHOLE):
+        return cells.cast(pa.int64()), {}
+    spelling: Spelling = {} if mark == "." else {"decimal": mark}
+    is_marker = pc.is_in(cells, _NO_NUMBER)
+    if markers := pc.unique(cells.filter(is_marker)).to_pylist():
+        # NA stands for a missing number only among fractions, and only if it can be told apart.
+        has_fractions = pc.any(pc.match_substring(cells, mark)).as_py()
+        if len(markers) > 1 or cells.null_count or not has_fractions:
+            return None
+        spelling["missing"], cells = markers[0], _without(cells, is_marker)
+    if not _all_match(cells, _pattern(mark, may_group)):
         return None
-    numbers = _cast(cells, plain, pa.float64(), point)
-    if (
-        numbers is None
-        and is_measure
-        and _matches(cells, rf"{plain}|{_GROUPED[point]}(?:{mark}\d+)?")
-    ):
-        ungrouped = pc.replace_substring_regex(cells, rf"[^-+\d{point}eE]", "")
-        return _cast(ungrouped, plain, pa.float64(), point)
-    return numbers
+    plain = cells
+    for separator in _SEPARATORS[mark] if may_group else "":
+        if pc.any(pc.match_substring(plain, separator)).as_py():
+            spelling["thousands"], plain = separator, pc.replace_substring(plain, separator, "")
+    if _all_match(plain, _WHOLE):
+        return plain.cast(pa.int64()), spelling
+    numbers = (plain if mark == "." else pc.replace_substring(plain, ",", ".")).cast(pa.float64())
+    padded = _matching(cells, rf".*[{mark}]\d+0")
+    # 1.10 may be a version or an answer, whereas 0.50 is a share.
+    if mark == "." and len(padded) and not _all_match(padded, r"0\.\d+|1\.0+"):
+        return None
+    # pandas writes whole numbers as 4.0 once one is missing, which is nobody's spelling.
+    if _all_match(cells, rf"{_WHOLE}[{mark}]0") and not markers:
+        return numbers, None
+    return numbers, _decimal_spelling(cells, numbers, mark, spelling)
+
+
+def _decimal_spelling(
+    cells: Column, numbers: Column, mark: DecimalMark, spelling: Spelling
+) -> Spelling | None:
+    """None if the same number is spelled in two ways, or too many are spelled oddly."""
+    at = pc.find_substring(cells, mark)
+    after = pc.subtract(pc.subtract(pc.binary_length(cells), at), 1)
+    places = pc.min(pc.if_else(pc.less(at, 0), 0, after)).as_py()
+    odd = pc.unique(_matching(cells, rf".*(?:[{mark}]\d{{{places},}}0|[eE].*)"))
+    if len(odd) > _MAX_EXCEPTIONS:
+        return None
+    if len(odd) and pc.count_distinct(numbers) != pc.count_distinct(cells):
+        return None
+    exceptions = {str(readings(text)[mark]): text for text in odd.to_pylist()}
+    return {**spelling, "places": places, "exceptions": exceptions}

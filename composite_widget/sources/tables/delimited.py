@@ -1,151 +1,201 @@
-"""CSV and TSV. Arrow parses a well-formed file; any other is read field by field."""
+"""CSV and TSV. The standard library splits the text; this module says which reading fits."""
 
+import csv
+import io
 import re
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import groupby, islice
+from typing import TYPE_CHECKING
 
 import pandas as pd
-import pyarrow as pa
 
-from composite_widget.sources.files import decoded
-from composite_widget.sources.tables.account import Reading
-from composite_widget.sources.tables.columns import typed_frame
-from composite_widget.sources.tables.header import ROWS_TO_INSPECT, filled, find_header
-from composite_widget.sources.tables.names import is_familiar
+from composite_widget.sources.documents import collector_paused
+from composite_widget.sources.files import ReadingError
+from composite_widget.sources.tables.account import Reading, delimiter_name
+from composite_widget.sources.tables.grid import frame_from_grid, header_position
+from composite_widget.sources.tables.header import Row, filled, find_header
 from composite_widget.sources.tables.options import Options
-from composite_widget.sources.tables.well_formed import parse_well_formed
 from composite_widget.values import limits
 
+if TYPE_CHECKING:
+    from _csv import Reader
+
 _DELIMITERS = ",;\t|"
-_EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*(?:\r\n?|\n)')
-_LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
-_TOP_BYTES = 100_000
+_EXCEL_HINT = re.compile(rb'"?sep=([\t -~])"?[,;\t]*(?:\r\n?|\n)')
+_LINES_TO_INSPECT = 200
+_ENCLOSED = re.compile(r'\s*".*"\s*', re.DOTALL)
 
 
 @dataclass(frozen=True, slots=True)
-class _Record:
-    cells: list[str]
-    start: int
-    end: int
-    has_open_quote: bool = False
+class _Dialect:
+    delimiter: str
+    has_quotes: bool = True
+    is_spaced: bool = False
 
-
-def read_delimited(content: bytes, suffix: str, options: Options, reading: Reading) -> pd.DataFrame:
-    top_end = content.find(b"\n", _TOP_BYTES) + 1 or len(content)
-    text = decoded(content[:top_end])
-    hint = _EXCEL_HINT.match(text)
-    delimiter = options.delimiter or (hint[1] if hint else _find_delimiter(text, suffix))
-    top = _top_records(
-        text, delimiter, options.header_row or ROWS_TO_INSPECT, hint.end() if hint else 0
-    )
-    if options.header_row and options.header_row > len(top):
-        raise ValueError(f"header_row is {options.header_row}, but it has {len(top)} rows.")
-    header = top[-1 if options.header_row else find_header([record.cells for record in top])]
-    reading.delimiter, reading.header_row = delimiter, top.index(header) + 1
-    width = len(header.cells)
-    limits.check_shape(1, width)
-    spaced = _is_spaced(top[top.index(header) :], text)
-    body_start = len(text[: header.end].encode())
-    columns = None if spaced else parse_well_formed(content, body_start, delimiter, width)
-    if columns is None:
-        columns = _parse_by_field(decoded(content), delimiter, header, spaced)
-    return typed_frame(header.cells, columns, options, decimal_comma=delimiter != ",")
-
-
-def _top_records(text: str, delimiter: str, count: int, start: int = 0) -> list[_Record]:
-    """The first records, short of one that the end of `text` cuts inside its quotes."""
-    top: list[_Record] = []
-    for record in islice(_records(text, delimiter, start), count):
-        if len(top) > 1 and record.has_open_quote:
-            break
-        top.append(record)
-    return top
-
-
-def _find_delimiter(text: str, suffix: str) -> str:
-    """The one that splits the header, and most rows into as many cells."""
-    usual = "\t" if suffix in (".tsv", ".tab") else ","
-
-    def fit(delimiter: str) -> tuple[bool, float, int, bool, int]:
-        rows = [record.cells for record in _top_records(text, delimiter, ROWS_TO_INSPECT)]
-        position = find_header(rows) if any(map(filled, rows)) else 0
-        header = rows[position]
-        widths = Counter(len(row) for row in rows[position + 1 :] if filled(row))
-        share = widths[len(header)] / widths.total() if widths else 1.0
-        familiar = sum(map(is_familiar, header))
-        splits = len(header) > 1 and (position == 0 or share > 0.5)
-        return splits or familiar > 0, round(share, 1), familiar, delimiter == usual, len(header)
-
-    top = text[:20_000]
-    candidates = [each for each in _DELIMITERS if each == usual or each in top]
-    return max(candidates, key=fit) if len(candidates) > 1 else usual
-
-
-def _is_spaced(records: list[_Record], text: str) -> bool:
-    """Typed by hand as `a, b, c`: every cell that needs no quotes follows a space."""
-    unquoted = (
-        cell
-        for record in records
-        for cell in record.cells[1:]
-        if cell and '"' + cell.replace('"', '""') not in text[record.start : record.end]
-    )
-    return next(unquoted, "").startswith(" ") and all(cell.startswith(" ") for cell in unquoted)
-
-
-def _records(text: str, delimiter: str, position: int = 0) -> Iterator[_Record]:
-    """A quote mark counts only where a pair encloses a whole field; elsewhere it is text."""
-    mark = re.escape(delimiter)
-    field = re.compile(
-        rf'(?: *"((?:[^"]++|"")*+)" *|([^{mark}\r\n]*+))(?:({mark})|\r\n?|\n|\Z)'.replace(
-            " *", "" if delimiter == " " else " *+"
+    def reader(self, lines: Iterable[str], *, strict: bool = True) -> "Reader":
+        return csv.reader(
+            lines,
+            delimiter=self.delimiter,
+            quoting=csv.QUOTE_MINIMAL if self.has_quotes else csv.QUOTE_NONE,
+            skipinitialspace=self.is_spaced,
+            strict=strict,
         )
-    )
-    while position < len(text):
-        start = position
-        line = _LINE.match(text, position)
-        assert line is not None
-        if '"' not in line[1]:
-            position = line.end()
-            yield _Record(line[1].split(delimiter), start, position)
-            continue
-        cells, has_open_quote = [], False
-        for match in field.finditer(text, position):
-            quoted, bare, more = match.groups()
-            cells.append(bare if quoted is None else quoted.replace('""', '"'))
-            has_open_quote |= quoted is None and bare.startswith('"') and bare.count('"') % 2 == 1
-            if not more:
-                position = match.end()
-                break
-        yield _Record(cells, start, position, has_open_quote)
 
 
-def _parse_by_field(text: str, delimiter: str, header: _Record, spaced: bool) -> list[pa.Array]:
-    width = len(header.cells)
-    rows: list[list[str]] = []
-    for record in _records(text, delimiter, header.end):
-        cells = record.cells
-        if record.has_open_quote and delimiter != "\t":
-            raise ValueError(
-                f"Line {_line_number(text, record)} opens a quote that does not close at the end "
-                'of its cell. Close it, and write a quote mark inside a cell twice ("").'
+@collector_paused()
+def read_delimited(content: bytes, suffix: str, options: Options, reading: Reading) -> pd.DataFrame:
+    # The module's own limit on a cell, 131,072 characters, is less than a long conversation.
+    csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_BYTES))
+    if hint := _EXCEL_HINT.match(content):
+        content = content[hint.end() :]
+    top = list(islice(_lines(content), _LINES_TO_INSPECT))
+    delimiter = options.delimiter or (hint[1].decode() if hint else _find_delimiter(top, suffix))
+    dialect = _Dialect(delimiter, is_spaced=_is_spaced(top, delimiter))
+    rows, dialect = _split(content, dialect, options)
+    position = header_position(rows, options)
+    width = len(rows[position])
+    for at in range(position + 1, len(rows)):
+        if len(rows[at]) > width and filled(rows[at][width:]):
+            line, header_line = (_line_of(row, content, dialect) for row in (at, position))
+            raise ReadingError(
+                f"Line {line} has {len(rows[at])} cells, but the header on line {header_line} has "
+                f"{width}. Put quotes around text that holds {delimiter!r}, unless the file has "
+                "another delimiter or header row.",
+                "delimiter",
             )
-        if len(cells) == 1 and not text[record.start : record.end].strip():
+    reading.delimiter = delimiter
+    if not dialect.has_quotes:
+        reading.notes.append("Quote marks are read as text.")
+    return frame_from_grid(rows, position, options, reading)
+
+
+def _lines(content: bytes) -> Iterator[str]:
+    return io.TextIOWrapper(io.BytesIO(content), "utf-8", newline="")
+
+
+def _line_of(row: int, content: bytes, dialect: _Dialect) -> int:
+    reader = dialect.reader(_lines(content), strict=False)
+    for _ in islice(reader, row):
+        pass
+    return reader.line_num + 1
+
+
+def _find_delimiter(top: list[str], suffix: str) -> str:
+    """The one that splits the longest run of lines. A wrong one misses the header, at the least."""
+    usual = "\t" if suffix in (".tsv", ".tab") else ","
+    widths = {each: _widths(top, each) for each in _DELIMITERS if any(each in line for line in top)}
+    split = [at for at in range(len(top)) if any(each[at] > 1 for each in widths.values())]
+
+    def fit(delimiter: str) -> tuple[int, int, bool]:
+        stretches = groupby((widths[delimiter][at] for at in split), key=lambda width: width > 1)
+        run = max(
+            (list(stretch) for is_split, stretch in stretches if is_split), key=len, default=[]
+        )
+        alike = max(Counter(run).values(), default=0)
+        return len(run), alike, not _is_punctuation(top[split[0] + 1 :], delimiter)
+
+    if not split:
+        return usual
+    fits = {delimiter: fit(delimiter) for delimiter in widths}
+    best = [delimiter for delimiter in fits if fits[delimiter] == max(fits.values())]
+    best = [each for each in best if each == usual or _splits_the_header(top, each)]
+    if len(best) > 1 and not (usual == "\t" and usual in best):
+        names = " or ".join(map(delimiter_name, best))
+        raise ReadingError(f"Its rows split evenly on {names}.", "delimiter", best)
+    return usual if usual in best or not best else best[0]
+
+
+def _widths(lines: list[str], delimiter: str) -> list[int]:
+    """For each line, the number of cells in the row that it is a part of."""
+    reader = _Dialect(delimiter).reader(lines, strict=False)
+    widths: list[int] = []
+    for row in reader:
+        widths += [len(row)] * (reader.line_num - len(widths))
+    return widths
+
+
+def _is_punctuation(lines: list[str], delimiter: str) -> bool:
+    """Whether the mark stands only where prose or a number would have it: `yes, 4,5`."""
+    mark = re.escape(delimiter)
+    elsewhere = re.compile(rf"(?<!\d){mark}(?! )|{mark}(?![ \d])")
+    return delimiter != "\t" and not any(map(elsewhere.search, lines))
+
+
+def _splits_the_header(top: list[str], delimiter: str) -> bool:
+    """If not, the file has one column, whose text happens to hold this mark."""
+    rows = list(_Dialect(delimiter).reader(top, strict=False))
+    try:
+        return len(rows[find_header(rows)]) > 1
+    except ValueError:
+        return True  # The caller's header_row may settle it.
+
+
+def _is_spaced(top: list[str], delimiter: str) -> bool:
+    """Typed by hand as `a, b, c`, the header included."""
+    rows = [row for row in _Dialect(delimiter).reader(top, strict=False) if filled(row)]
+    if not rows or len(rows[0]) == 1:
+        return False
+    seconds = [cell for row in rows for cell in row[1:2] if cell]
+    return all(cell.startswith(" ") for cell in [*rows[0][1:], *seconds])
+
+
+def _split(content: bytes, dialect: _Dialect, options: Options) -> tuple[list[Row], _Dialect]:
+    """The rows, with quote marks either enclosing cells or as plain text, whichever fits."""
+    bare = replace(dialect, has_quotes=False)
+    if options.quoting == "none":
+        return list(bare.reader(_lines(content))), bare
+    rows: list[Row] = []
+    try:
+        rows.extend(dialect.reader(_lines(content)))
+    except csv.Error:
+        plain = None if options.quoting else _unquoted_rows(content, bare)
+        if plain and (bare.delimiter == "\t" or _quotes_pair_up(plain)):
+            return plain, bare
+        raise ReadingError(
+            f"Line {_line_of(len(rows), content, dialect)} opens a quote that does not close at "
+            'the end of its cell. Close it, and write a quote mark inside a cell twice (""), '
+            "unless no cell is meant to be quoted.",
+            "quoting",
+            ["none"],
+        ) from None
+    if options.quoting or b'"' not in content or not (plain := _unquoted_rows(content, bare)):
+        return rows, dialect
+    if len(plain) == len(rows):
+        # A program that quotes cells would have quoted one that holds a quote mark.
+        is_bare = bare.delimiter == "\t" and any(
+            '"' in cell and not cell.lstrip().startswith('"') for row in plain for cell in row
+        )
+        return (plain, bare) if is_bare else (rows, dialect)
+    # Between commas, two columns fit both ways whenever each line of a long cell has one comma.
+    if bare.delimiter == "," and len(plain[-1]) < 3:
+        return rows, dialect
+    raise ReadingError(
+        f"It has {len(rows)} rows if quote marks enclose cells, and {len(plain)} if they are text.",
+        "quoting",
+        ["csv", "none"],
+    )
+
+
+def _unquoted_rows(content: bytes, bare: _Dialect) -> list[Row] | None:
+    """The rows with quote marks as text, if they make an even table that no program quoted."""
+    rows: list[Row] = []
+    width, is_header = 0, True
+    for row in bare.reader(_lines(content)):
+        rows.append(row)
+        if not row or (not width and len(row) == 1 and '"' not in row[0]):
             continue
-        if len(cells) != width:
-            if filled(cells[width:]):
-                raise ValueError(
-                    f"Line {_line_number(text, record)} has {len(cells)} cells, but the header on "
-                    f"line {_line_number(text, header)} has {width}. Put quotes around text that "
-                    f"holds {delimiter!r}, or pass delimiter= or header_row=."
-                )
-            limits.check_shape(len(rows), width, limits.MAX_SHEET_CELLS)
-            cells = (cells + [""] * width)[:width]
-        rows.append([cell.removeprefix(" ") for cell in cells] if spaced else cells)
-    columns = zip(*rows, strict=True) if rows else [()] * width
-    return [pa.array(column, pa.large_string()) for column in columns]
+        enclosed = [cell.strip()[1:-1] for cell in row if _ENCLOSED.fullmatch(cell)]
+        if len(row) != (width := width or len(row)) or width == 1:
+            return None
+        if (is_header and enclosed) or any('""' in cell for cell in enclosed):
+            return None
+        is_header = False
+    return rows
 
 
-def _line_number(text: str, record: _Record) -> int:
-    return (text.count("\n", 0, record.start) or text.count("\r", 0, record.start)) + 1
+def _quotes_pair_up(rows: list[Row]) -> bool:
+    """Whether each cell that opens with a quote mark goes on after it closes: `"Hi" she said`."""
+    opened = (cell.strip() for row in rows for cell in row if cell.lstrip().startswith('"'))
+    return all(cell.count('"') % 2 == 0 and not cell.endswith('"') for cell in opened)

@@ -1,78 +1,178 @@
-"""Finding the header among a table's first rows, below any title or notes."""
+"""Finding the header below any title or notes, by the shape of the rows and never their words."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
-from statistics import median_low
 
-from composite_widget.sources.tables.names import is_familiar
+from composite_widget.sources.files import ReadingError
 
 ROWS_TO_INSPECT = 30
-_NUMBER = re.compile(r"[-+]?\d[\d.,:/ -]*")
+_LONGEST_NAME = 100
+_FIGURE = re.compile(r"[-+]?\d[\d.,:/ -]*")  # a number, date or time
+_DATE = re.compile(r"\d{1,4}([-./])\d{1,2}\1\d{1,4}")
+_SENTENCE_ENDS = tuple(".!?。！？")
 
 Row = Sequence[str]
 
 
+class _Undecided(Exception):
+    """The row may be the header, and so may the one `distance` filled rows below it."""
+
+    def __init__(self, distance: int) -> None:
+        self.distance = distance
+
+
 def filled(row: Row) -> list[str]:
-    return [cell for cell in row if cell.strip()]
+    return [cell.strip() for cell in row if cell.strip()]
 
 
 def find_header(rows: Sequence[Row]) -> int:
-    """The header's position. It is the first row with content unless that row is plainly a note."""
-    used = [position for position, row in enumerate(rows) if filled(row)]
+    """The position of the first row with content that is not plainly a title or a note."""
+    used: list[int] = []
+    for position, row in enumerate(rows):
+        if any(map(str.strip, row)):
+            used.append(position)
+        if len(used) == ROWS_TO_INSPECT:
+            break
     if not used:
-        raise ValueError(
-            f"Its first {ROWS_TO_INSPECT} rows are empty. Pass header_row= if the table is below."
-            if len(rows) == ROWS_TO_INSPECT
-            else "It is empty."
-        )
-    for rank, position in enumerate(used[:-1]):
-        below = [rows[later] for later in used[rank + 1 :]]
-        set_apart = used[rank + 1] > position + 1
-        if not _is_note(rows[position], below, set_apart):
-            return position if reads_as_header(rows[position]) else used[0]
-    last = rows[used[-1]]
-    return used[-1] if all(map(is_familiar, filled(last))) and len(filled(last)) > 1 else used[0]
+        raise ValueError("It is empty.")
+    rank = 0
+    try:
+        # The header has a row under it, unless it is the only row.
+        while rank < len(used) - 2 and _is_note(
+            rows[used[rank]], [rows[at] for at in used[rank + 1 :]], _is_set_apart(used, rank)
+        ):
+            rank += 1
+        if rank and not _may_be_names(rows[used[rank]]):
+            distance, rank = rank, 0
+            raise _Undecided(distance)
+    except _Undecided as doubt:
+        first, second = used[rank], used[rank + doubt.distance]
+        raise ReadingError(
+            f"The header may be row {first + 1} ({_preview(rows[first])}) "
+            f"or row {second + 1} ({_preview(rows[second])}).",
+            "header_row",
+            [first + 1, second + 1],
+        ) from None
+    return used[rank]
 
 
-def reads_as_header(row: Row) -> bool:
-    names = [cell.strip() for cell in filled(row)]
-    numbers = sum(bool(_NUMBER.fullmatch(name)) for name in names)
-    return any(map(is_familiar, names)) or (
-        2 * numbers < len(names) and all(len(name) <= 100 for name in names)
+def _preview(row: Row) -> str:
+    return ", ".join(repr(cell[:30]) for cell in filled(row)[:4])
+
+
+def _is_set_apart(used: list[int], rank: int) -> bool:
+    """An empty row follows, in a file that does not have one after every row."""
+    return used[rank + 1] > used[rank] + 1 and used[-1] - used[rank + 1] < 2 * (
+        len(used) - rank - 2
     )
+
+
+def _columns(row: Row) -> set[int]:
+    return {position for position, cell in enumerate(row) if cell.strip()}
+
+
+def _usual_columns(rows: Sequence[Row]) -> set[int]:
+    """Those that most rows fill, from the fullest row down."""
+    columns = [_columns(row) for row in rows]
+    table = columns[columns.index(max(columns, key=len)) :]
+    counts = Counter(position for row in table for position in row)
+    return {position for position, count in counts.items() if 2 * count > len(table)}
 
 
 def _is_note(row: Row, below: Sequence[Row], set_apart: bool) -> bool:
-    cells = filled(row)
-    if all(map(is_familiar, cells)) and not (len(cells) == 1 and _names_columns(below[0])):
+    own, usual = _columns(row), _usual_columns([row, *below])
+    # pandas leaves the first column, its index, unnamed.
+    named = usual - {0} if len(usual) > 1 and not _is_lone_title(row, below) else usual
+    if named <= own:
+        if len(own) == 1 and len(filled(below[0])) > 1 and set_apart:
+            return True
+        return _is_wide_note(row, below, set_apart)
+    fuller = (
+        distance
+        for distance, later in enumerate(below[:-1])
+        if named <= _columns(later) and len(filled(later)) > len(own)
+    )
+    if (distance := next(fuller, None)) is None:
         return False
-    width = max(len(filled(later)) for later in below)
-    if len(cells) == 1 and row[0].strip() and width > 1:
-        # Under a one-word header, `Good, fast` is a sentence that lacks its quotes.
-        is_sentence = any(cell.startswith(" ") for cell in below[0][1:])
-        return set_apart or " " in cells[0] or not is_sentence or _names_columns(below[0])
-    if len(cells) >= width:
-        # As wide as the table, so only a row of familiar names below gives it away.
-        is_prose = cells[0].rstrip().endswith(":") or (
-            not any(map(is_familiar, cells)) and (set_apart or " " in "".join(cells))
+    rival, body = below[distance], below[distance + 1 :]
+    is_padded = len(row) >= len(rival)
+    if not (is_padded or set_apart) and _is_split_sentence(rival):
+        return False
+    stands_out = _stands_out(rival, body)
+    if len(own) == 1 and (is_padded or set_apart or stands_out or " " in filled(row)[0]):
+        return True
+    if not _are_names(rival):
+        return False
+    is_scattered = len(own) <= max(own) - min(own)
+    is_sparse = 2 * len(own) <= len(usual)
+    if set_apart or stands_out or _is_label(row) or (is_sparse and is_scattered):
+        return True
+    raise _Undecided(distance + 1)
+
+
+def _is_lone_title(row: Row, below: Sequence[Row]) -> bool:
+    """One cell above names, where an index column would hold a number or an id."""
+    return len(filled(row)) == 1 and _are_names(below[0]) and _stands_out(below[0], below[1:])
+
+
+def _is_wide_note(row: Row, below: Sequence[Row], set_apart: bool) -> bool:
+    """Whether a row that spans the whole table is a note all the same."""
+    rival = below[0]
+    if _is_label(row) and not all(cell.endswith(":") for cell in filled(row)):
+        return any(_are_names(later) and not _is_label(later) for later in below[:-1][:5]) and (
+            set_apart or _are_names(rival) or _is_label(rival)
         )
-        return is_prose and any(
-            len(filled(later)) == width and _names_columns(later, set_apart) for later in below[:5]
-        )
-    is_short = len(row) < median_low(map(len, below)) or not row[-1].strip()
-    return is_short and any(
-        len(filled(later)) > len(cells)
-        and (_names_columns(later) or ((set_apart or 2 * len(cells) <= width) and _is_names(later)))
-        for later in below[:10]
+    if not _are_names(rival) or len(filled(rival)) < len(filled(row)):
+        return False
+    if len(filled(row)) == 1:
+        is_title = set_apart and " " in filled(row)[0]
+        if is_title and not (rival[-1].isidentifier() and rival[-1].islower()):
+            raise _Undecided(1)
+        return is_title
+    if set_apart and _is_split_sentence(row) and not _is_split_sentence(rival):
+        return True
+    if set_apart and _stands_out(rival, below[1:]):
+        raise _Undecided(1)
+    return False
+
+
+def _is_split_sentence(row: Row) -> bool:
+    """`Good, fast` is one cell that lacks its quotes."""
+    return any(cell.startswith(" ") and cell.strip() for cell in row[1:])
+
+
+def _is_label(row: Row) -> bool:
+    """Such as `Run by:` before a name, or a title beside a date."""
+    cells = filled(row)
+    return cells[0].endswith((":", "：")) or (len(cells) <= 3 and bool(_DATE.search(cells[-1])))
+
+
+def _may_be_names(row: Row) -> bool:
+    cells = filled(row)
+    figures = sum(bool(_FIGURE.fullmatch(cell)) for cell in cells)
+    return 2 * figures < len(cells) and max(map(len, cells)) <= _LONGEST_NAME
+
+
+def _are_names(row: Row) -> bool:
+    return _may_be_names(row) and not any(
+        _FIGURE.fullmatch(cell) or (cell.endswith((".", "!", "。")) and " " in cell)
+        for cell in filled(row)
     )
 
 
-def _names_columns(row: Row, alone_is_enough: bool = False) -> bool:
-    cells = filled(row)
-    familiar = sum(map(is_familiar, cells))
-    return familiar >= (1 if alone_is_enough else 2) and _is_names(row)
-
-
-def _is_names(row: Row) -> bool:
-    names = [cell.strip() for cell in filled(row)]
-    return not any(_NUMBER.fullmatch(name) or name.endswith((".", "!")) for name in names)
+def _stands_out(row: Row, body: Sequence[Row]) -> bool:
+    """Whether some cell is of another kind than all those under it, as a column's name is."""
+    for position in _columns(row):
+        name = row[position].strip()
+        cells = filled([later[position] for later in body if position < len(later)])
+        if cells and (
+            (not _FIGURE.fullmatch(name) and all(map(_FIGURE.fullmatch, cells)))
+            or (
+                not name.endswith(_SENTENCE_ENDS)
+                and all(cell.endswith(_SENTENCE_ENDS) for cell in cells)
+            )
+            or (len(cells) > 1 and 2 * len(name) <= min(map(len, cells)))
+        ):
+            return True
+    return False

@@ -1,11 +1,14 @@
 """Parquet, which says in its footer how large it will be."""
 
+import json
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from composite_widget.sources.frames import column_of, frame_of_arrow
 from composite_widget.values import limits
 
 # Room for a page's header, which may hold the longest and shortest text.
@@ -26,15 +29,50 @@ def read_parquet(content: bytes) -> pd.DataFrame:
         ]
         limits.check_expansion(sum(chunk.total_uncompressed_size for chunk in chunks), len(content))
         limits.check_shape(sum(chunk.num_values for chunk in chunks), 1)
-        if repeated := _repeated_long_text(chunks):
-            packed = pq.ParquetFile(pa.BufferReader(content), read_dictionary=repeated).read()
-            limits.check_size(sum(map(_text_size, packed.columns)))
-            table = packed.cast(file.schema_arrow)
-        else:
-            table = file.read()
-        frame: pd.DataFrame = table.to_pandas()
+        repeated = _repeated_long_text(chunks)
+        table = pq.ParquetFile(pa.BufferReader(content), read_dictionary=repeated or None).read()
+        frame = (
+            _frame(table, file.schema_arrow, len(content)) if repeated else frame_of_arrow(table)
+        )
     except (pa.ArrowException, OSError) as error:
         raise ValueError(f"Its Parquet data is damaged ({error}).") from None
+    for name in _json_columns(file.schema_arrow):
+        frame[name] = column_of([json.loads(cell) for cell in frame[name]])
+    return frame
+
+
+def _json_columns(schema: pa.Schema) -> list[str]:
+    """The columns that one of our result files holds as JSON, since Arrow would change them."""
+    try:
+        columns = json.loads(schema.metadata[b"composite_widget"])["frame"]["columns"]
+        return [
+            each["name"]
+            for each in columns
+            if each["as"] == "json" and each["name"] in schema.names
+        ]
+    except (KeyError, TypeError, ValueError):
+        return []
+
+
+def _frame(packed: pa.Table, schema: pa.Schema, file_size: int) -> pd.DataFrame:
+    """Rows that repeat a long text, such as a system prompt, share one copy of it."""
+    shared = {
+        field.name: packed[field.name]
+        for field in schema
+        if packed[field.name].type != field.type
+        and pa.types.is_dictionary(packed[field.name].type)
+        and _text_size(packed[field.name]) * len(schema) > limits.FREE_EXPANSION
+    }
+    for name in shared:
+        at = schema.get_field_index(name)
+        packed = packed.set_column(at, name, pa.nulls(len(packed), schema[at].type))
+    limits.check_expansion(sum(map(_text_size, packed.columns)), file_size)
+    frame = frame_of_arrow(packed.cast(schema))
+    for name, column in shared.items():
+        coded = column.combine_chunks()
+        texts = np.array([*coded.dictionary.to_pylist(), None], dtype=object)
+        cells = texts[coded.indices.fill_null(-1).to_numpy()]
+        frame[name] = pd.Series(cells, index=frame.index, dtype=object)
     return frame
 
 
@@ -48,7 +86,7 @@ def _repeated_long_text(chunks: list[Any]) -> list[str]:
             at_most = chunk.num_values * (chunk.total_uncompressed_size - references)
             if (
                 references < chunk.num_values + _PAGE_HEADERS
-                and at_most * len(chunks) > limits.MAX_BYTES
+                and at_most * len(chunks) > limits.FREE_EXPANSION
             ):
                 repeated.add(chunk.path_in_schema)
     return sorted(repeated)

@@ -8,10 +8,11 @@ from composite_widget.sources.documents import looks_like_json
 from composite_widget.sources.files import File, Source, opened
 from composite_widget.sources.tables.account import Reading
 from composite_widget.sources.tables.delimited import read_delimited
-from composite_widget.sources.tables.options import Options
+from composite_widget.sources.tables.options import Options, Quoting
 from composite_widget.sources.tables.parquet import read_parquet
 from composite_widget.sources.tables.records import JSON_SUFFIXES, read_records
 from composite_widget.sources.tables.workbook import read_workbook
+from composite_widget.values.numbers import DecimalMark
 
 _FORMATS = "CSV, TSV, XLSX, JSON, JSON Lines or Parquet"
 _WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -31,14 +32,20 @@ def read_table(
     delimiter: str | None = None,
     encoding: str | None = None,
     text_columns: Collection[str] = (),
+    decimal: DecimalMark | None = None,
+    quoting: Quoting | None = None,
 ) -> pd.DataFrame:
     """Read a CSV, TSV, XLSX, JSON, JSON Lines or Parquet file, gzipped or not.
 
     `path` may also be an upload's bytes or an open file, with its `name`. The options overrule
     what is otherwise found from the file: the `sheet` (a name, or a position from 0), the
-    `header_row` (from 1), the `delimiter`, the `encoding`, and `text_columns` to keep as typed.
+    `header_row` (from 1), the `delimiter`, the `encoding`, `text_columns` to keep as typed, the
+    `decimal` mark, and `quoting` ("csv" if quote marks enclose cells, "none" if they are text).
+
+    Where two readings fit, the error names the option that settles it. `frame.attrs["reading"]`
+    says how the file was read, and which rows were left out.
     """
-    options = Options(sheet, header_row, delimiter, encoding, text_columns)
+    options = Options(sheet, header_row, delimiter, encoding, text_columns, decimal, quoting)
     with opened(path, name) as file:
         return table_in(file, options)
 
@@ -70,8 +77,7 @@ def _table_in(file: File, options: Options, reading: Reading) -> pd.DataFrame:
     if not content or content.isspace():
         raise ValueError("It is empty.")
     if file.suffix in JSON_SUFFIXES or looks_like_json(content):
-        reading.format = "jsonl" if file.suffix in JSON_SUFFIXES[1:] else "json"
-        return read_records(content, file.suffix, options)
+        return read_records(content, file.suffix, options, reading)
     if content.count(b"\0", 0, 200) > 5:
         raise ValueError(f"It is not text. Save it as {_FORMATS}.")
     return read_delimited(content.removesuffix(b"\x1a"), file.suffix, options, reading)

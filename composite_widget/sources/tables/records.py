@@ -1,60 +1,72 @@
 """JSON and JSON Lines."""
 
+import re
+import reprlib
 from typing import Any
 
 import pandas as pd
 
 from composite_widget.sources.documents import collector_paused, json_documents
-from composite_widget.sources.tables.names import check_text_columns, column_names, holds_text
+from composite_widget.sources.frames import column_of
+from composite_widget.sources.tables.account import Reading
+from composite_widget.sources.tables.names import check_text_columns, column_names
 from composite_widget.sources.tables.options import Options
 from composite_widget.values import limits
 from composite_widget.values.cells import describe
 from composite_widget.values.conversations.messages import looks_like_messages
+from composite_widget.values.spelling import Spelling, note_spellings
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson", ".jsonlines")
-_EXACT_IN_A_FLOAT = 2**53
+_PADDED_NUMBER = re.compile(rb"\.\d+0\s*[,}\]]")
+_PADDED = re.compile(r"-?\d+\.\d+0")
+_MAX_EXCEPTIONS = 1_000
 
 
 @collector_paused()
-def read_records(content: bytes, suffix: str, options: Options) -> pd.DataFrame:
-    row_per_line = suffix in JSON_SUFFIXES[1:]
-    columns = _columns(json_documents(content), row_per_line)
+def read_records(content: bytes, suffix: str, options: Options, reading: Reading) -> pd.DataFrame:
+    documents = json_documents(content)
+    row_per_line = suffix in JSON_SUFFIXES[1:] or len(documents) > 1
+    reading.format = "jsonl" if row_per_line else "json"
+    columns = _columns(documents, row_per_line, reading)
     check_text_columns(list(columns), options)
-    as_typed = [
-        name
-        for name, cells in columns.items()
-        if holds_text(name, options)
-        and set(map(type, cells)) & ({float, int} if name in options.text_columns else {float})
-    ]
-    if as_typed:
-        # Parsing made 1.10 into 1.1, so these columns are read again with numbers left as text.
-        spelled = _columns(json_documents(content, read_float=str), row_per_line)
-        for name in as_typed:
-            columns[name] = [
-                str(spelling) if type(cell) in (int, float) and cell == cell else cell
-                for cell, spelling in zip(columns[name], spelled[name], strict=True)
-            ]
-    return pd.DataFrame({name: _series(cells) for name, cells in columns.items()}, copy=False)
+    spellings: dict[str, Spelling] = {}
+    with_floats = [name for name, cells in columns.items() if float in map(type, cells)]
+    if options.text_columns or (with_floats and _PADDED_NUMBER.search(content)):
+        # Parsing made 1.10 into 1.1, so the file is read again with such numbers left as text.
+        written = _columns(json_documents(content, read_float=str), row_per_line, Reading())
+        for name in {*with_floats, *options.text_columns}:
+            pairs = list(zip(columns[name], written[name], strict=True))
+            padded = {
+                str(cell): text
+                for cell, text in pairs
+                if type(cell) is float and _PADDED.fullmatch(str(text))
+            }
+            if name in options.text_columns or (padded and str in map(type, columns[name])):
+                columns[name] = [
+                    str(text) if type(cell) in (int, float) and cell == cell else cell
+                    for cell, text in pairs
+                ]
+            elif 0 < len(padded) <= _MAX_EXCEPTIONS and _is_spelled_one_way(pairs, padded):
+                spellings[name] = {"exceptions": padded}
+    series = {name: column_of(cells) for name, cells in columns.items()}
+    return note_spellings(pd.DataFrame(series, copy=False), spellings)
 
 
-def _series(cells: list[Any]) -> "pd.Series[Any]":
-    series = pd.Series(cells, dtype=None if cells else object)
-    if series.dtype == float and series.abs().max() >= _EXACT_IN_A_FLOAT:
-        return pd.Series(cells, dtype=object if int in map(type, cells) else float)
-    return series
+def _is_spelled_one_way(pairs: list[tuple[Any, Any]], padded: dict[str, str]) -> bool:
+    return all(padded.get(str(cell), text) == text for cell, text in pairs if type(cell) is float)
 
 
-def _columns(documents: list[Any], row_per_line: bool) -> dict[str, list[Any]]:
-    rows = _rows(documents[0]) if len(documents) == 1 and not row_per_line else documents
-    if set(map(type, rows)) - {dict}:
-        rows = [row for number, item in enumerate(rows, 1) for row in _rows_in(item, number)]
+def _columns(documents: list[Any], row_per_line: bool, reading: Reading) -> dict[str, list[Any]]:
+    rows = documents if row_per_line or not documents else _rows(documents[0], reading)
+    empty = [number for number, row in enumerate(rows, 1) if row is None or row == {}]
+    reading.leave_out(empty, "empty")
+    if empty or set(map(type, rows)) - {dict}:
+        rows = [row for number, item in enumerate(rows, 1) for row in _rows_in(item, number) if row]
     keys: dict[str, None] = {}
     for row in rows:
         if not row.keys() <= keys.keys():
             keys |= dict.fromkeys(row)
-            limits.check_shape(len(rows), len(keys))
-    if not all(rows):
-        rows = [row for row in rows if row]
+    limits.check_density(len(rows), len(keys), sum(map(len, rows)))
     names = column_names(keys)
     return {name: [row.get(key) for row in rows] for name, key in zip(names, keys, strict=True)}
 
@@ -73,7 +85,7 @@ def _is_records(value: Any) -> bool:
     return isinstance(value, list) and bool(value) and all(isinstance(v, dict) for v in value)
 
 
-def _rows(document: Any) -> list[Any]:
+def _rows(document: Any, reading: Reading) -> list[Any]:
     """The rows of a lone document, in any of the layouts that pandas and most APIs write."""
     if isinstance(document, list):
         return document
@@ -99,20 +111,24 @@ def _rows(document: Any) -> list[Any]:
     )
     if are_columns and not holds_rows:
         return [dict(zip(document, row, strict=True)) for row in zip(*lists, strict=True)]
-    return _wrapped_rows(document) or [document]
+    return _wrapped_rows(document, reading) or [document]
 
 
-def _wrapped_rows(document: dict[str, Any]) -> list[Any] | None:
+def _wrapped_rows(document: dict[str, Any], reading: Reading) -> list[Any] | None:
     """`{"data": [...]}`, unless the document is itself one row that holds a list."""
-    if any(holds_text(name, Options()) for name in document):
-        plain = [name for name, value in document.items() if not _is_records(value)]
-        if any(holds_text(name, Options()) for name in plain):
-            return None
     tables = {name: value for name, value in document.items() if _is_records(value)}
+    has_text = any(isinstance(value, str) for value in document.values())
+    # A list with no more cells than the document has fields is one of those fields.
+    is_small = all(sum(map(len, rows)) <= len(document) for rows in tables.values())
+    if not tables or (has_text and is_small):
+        return None
     if any(looks_like_messages(rows[:5]) for rows in tables.values()):
         return None
     if len(tables) > 1:
         raise ValueError(
             f"It holds several tables: {list(tables)}. Load it with json and pass the one to use."
         )
-    return next(iter(tables.values()), None)
+    ((name, rows),) = tables.items()
+    if others := [key for key in document if key != name]:
+        reading.left_out.append(f"Left out {reprlib.repr(others)}, beside the rows in {name!r}.")
+    return list(rows)

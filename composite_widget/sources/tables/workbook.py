@@ -1,51 +1,45 @@
 """Excel workbooks."""
 
-import datetime
 import io
 import re
 import zipfile
 import zlib
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
-import pyarrow as pa
 
+from composite_widget.sources.documents import collector_paused
+from composite_widget.sources.files import ReadingError
 from composite_widget.sources.tables.account import Reading
-from composite_widget.sources.tables.columns import typed_frame
-from composite_widget.sources.tables.header import ROWS_TO_INSPECT, filled, find_header
-from composite_widget.sources.tables.names import column_names, holds_text
+from composite_widget.sources.tables.grid import frame_from_grid, header_position
 from composite_widget.sources.tables.options import Options
 from composite_widget.values import limits
+from composite_widget.values.spelling import note_spellings
 
-_FAR_COLUMN = re.compile(rb' r="([A-Z]{2,})\d+"[^>]*+(?<!/)>')
-_CELL_ROW = re.compile(rb' r="[A-Z]*(\d{1,12})"')
+_FILLED_CELL = re.compile(rb"<(?:\w+:)?c [^>]*?\br=[\"']([A-Z]{1,4})(\d{1,12})[^>]*+(?<!/)>")
+_SHARED_TEXT = re.compile(rb"<(?:\w+:)?si[ />]")
+_TEXT_IN_USE = re.compile(rb"t=[\"']s[\"'][^>]*+>\s*<(?:\w+:)?v>(\d{1,9})<")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d(?: \d\d:\d\d:\d\d(?:\.\d+)?)?")
 
 
+@collector_paused()
 def read_workbook(content: bytes, options: Options, reading: Reading) -> pd.DataFrame:
     if content.startswith(b"PK"):
         _check_archive(content)
-    rows = _sheet_rows(content, options.sheet)
-    top = [[_cell_text(cell) for cell in row] for row in rows[:ROWS_TO_INSPECT]]
-    if options.header_row is None:
-        position = find_header(top)
-    elif (position := options.header_row - 1) >= len(rows):
-        raise ValueError(f"header_row is {options.header_row}, but it has {len(rows)} rows.")
-    header = [_cell_text(cell) for cell in rows[position]]
-    reading.header_row = position + 1
-    body = rows[position + 1 :]
-    if len(filled(header)) == 1:
-        body = [row for row in body if any(cell != "" for cell in row)]
-    cells = zip(*body, strict=True) if body else [()] * len(header)
-    columns = [
-        _column(column, holds_text(name, options))
-        for name, column in zip(column_names(header), cells, strict=True)
-    ]
-    return typed_frame(header, columns, options, decimal_comma=False)
+    reading.sheet, cells = _sheet(content, options.sheet)
+    rows = [[cell if type(cell) is str else _cell_text(cell) for cell in row] for row in cells]
+    frame = frame_from_grid(rows, header_position(rows, options), options, reading)
+    for name in frame.columns.difference(list(options.text_columns)):
+        if (dates := _dates(frame[name])) is not None:
+            frame[name] = dates
+            note_spellings(frame, frame.attrs.get("spellings", {}) | {name: {}})
+    return frame
 
 
-def _sheet_rows(content: bytes, sheet: str | int | None) -> list[list[Any]]:
-    """The named sheet, or else the first visible one that holds a table rather than a note."""
+def _sheet(content: bytes, sheet: str | int | None) -> tuple[str | None, Sequence[list[Any]]]:
+    """The named sheet, or else the one visible sheet that holds a table rather than a note."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     try:
@@ -60,16 +54,19 @@ def _sheet_rows(content: bytes, sheet: str | int | None) -> list[list[Any]]:
         elif sheet in names or sheet in range(len(names)):
             candidates = [names[sheet] if isinstance(sheet, int) else sheet]
         else:
-            raise ValueError(f"It has no sheet {sheet!r}. Its sheets are {names}.")
-        narrow: list[list[Any]] = []
-        for name in candidates:
-            cells = workbook.get_sheet_by_name(name, load_merged_cells=False)
-            if cells.height and cells.width:
-                rows = cells.to_python(skip_empty_area=False)
-                if cells.height > 1 and cells.width > 1:
-                    return rows
-                narrow = narrow or rows
-        return narrow
+            raise ReadingError(f"It has no sheet {sheet!r}, only {names}.", "sheet", names)
+        sheets = {
+            name: workbook.get_sheet_by_name(name, load_merged_cells=False) for name in candidates
+        }
+        used = [name for name, cells in sheets.items() if cells.height and cells.width]
+        tall = [name for name in used if sheets[name].height > 1]
+        tables = [name for name in tall if sheets[name].width > 1] or tall or used
+        if len(tables) > 1:
+            listed = ", ".join(map(repr, tables))
+            raise ReadingError(f"It has a table on each of the sheets {listed}.", "sheet", tables)
+        if not tables:
+            return None, []
+        return tables[0], sheets[tables[0]].to_python(skip_empty_area=False)
     except CalamineError as error:
         raise ValueError(
             f"It is not a workbook that can be opened ({error}). Remove any password, "
@@ -78,6 +75,9 @@ def _sheet_rows(content: bytes, sheet: str | int | None) -> list[list[Any]]:
 
 
 def _check_archive(content: bytes) -> None:
+    """A sheet is loaded as a full grid, with a copy of a text for each cell that shares it."""
+    lengths: list[int] = []
+    uses: Counter[bytes] = Counter()
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             parts = archive.infolist()
@@ -85,40 +85,37 @@ def _check_archive(content: bytes) -> None:
             # Reading each part also proves that the sizes it declares are true.
             for part in parts:
                 xml = archive.read(part)
-                if b"sheetData" in xml:
+                if part.filename.lower().endswith("sharedstrings.xml"):
+                    lengths = [len(text) for text in _SHARED_TEXT.split(xml)[1:]]
+                elif b"sheetData" in xml:
                     _check_extent(xml)
+                    uses.update(_TEXT_IN_USE.findall(xml))
     except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
         raise ValueError(f"It is damaged or cut short ({error}).") from None
+    size = sum(lengths[int(at)] * count for at, count in uses.items() if int(at) < len(lengths))
+    limits.check_expansion(size, len(content))
 
 
 def _check_extent(xml: bytes) -> None:
-    """A sheet is loaded as a full grid, so one far cell could take all the memory there is."""
-    last_value = max(xml.rfind(b"v>"), xml.rfind(b"is>"), 0)
-    last_cell = _CELL_ROW.match(xml, max(xml.rfind(b' r="', 0, last_value), 0))
-    widest = max(set(_FAR_COLUMN.findall(xml)), key=lambda name: (len(name), name), default=b"Z")
-    columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(widest[:4])))
-    limits.check_shape(int(last_cell[1]) if last_cell else 1, columns, limits.MAX_SHEET_CELLS)
-
-
-def _column(cells: Sequence[Any], is_text: bool) -> pa.Array:
-    kinds = set(map(type, cells))
-    if kinds <= {str}:
-        return pa.array(cells, pa.large_string())
-    values = [None if cell == "" else cell for cell in cells] if str in kinds else cells
-    kinds = set(map(type, values)) - {type(None)}
-    if not is_text and kinds <= {int, float}:
-        numbers = pa.array(values, pa.float64())
-        try:
-            return numbers.cast(pa.int64())
-        except pa.ArrowInvalid:
-            return numbers
-    if not is_text and kinds <= {datetime.date, datetime.datetime}:
-        return pa.array(pd.to_datetime(pd.Series(values)))
-    return pa.array([_cell_text(cell) for cell in cells], pa.large_string())
+    if cells := _FILLED_CELL.findall(xml):
+        widest = max({letters for letters, _ in cells}, key=lambda name: (len(name), name))
+        columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(widest)))
+        rows = max(int(row) for _, row in cells)
+        limits.check_shape(rows, columns, limits.MAX_SHEET_CELLS)
+        limits.check_density(rows, columns, len(cells))
 
 
 def _cell_text(cell: object) -> str:
-    """As Excel shows it in the General format."""
     if isinstance(cell, bool):
         return "TRUE" if cell else "FALSE"
-    return f"{cell:.15g}" if isinstance(cell, float) else str(cell)
+    return str(cell).removesuffix(".0")
+
+
+def _dates(column: "pd.Series[Any]") -> "pd.Series[Any] | None":
+    cells = column.dropna()
+    if cells.empty or not all(isinstance(cell, str) and _DATE.fullmatch(cell) for cell in cells):
+        return None
+    try:
+        return pd.to_datetime(column, format="ISO8601")
+    except ValueError:
+        return None

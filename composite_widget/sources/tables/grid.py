@@ -1,0 +1,95 @@
+"""A table from rows of text, as a CSV file or a sheet holds them."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+import pyarrow as pa
+
+from composite_widget.sources.files import ReadingError
+from composite_widget.sources.tables.account import Reading, rows_named
+from composite_widget.sources.tables.columns import typed_frame
+from composite_widget.sources.tables.extra_rows import (
+    is_totals,
+    starts_with_units,
+    words_over_numbers,
+)
+from composite_widget.sources.tables.header import Row, find_header
+from composite_widget.sources.tables.names import check_text_columns, column_names
+from composite_widget.sources.tables.options import Options
+from composite_widget.values import limits
+from composite_widget.values.formulas import is_our_export, unguarded
+
+_MAX_TOTALS_ROWS = 3
+
+
+def header_position(rows: Sequence[Row], options: Options) -> int:
+    if options.header_row is None:
+        return find_header(rows)
+    if options.header_row > len(rows):
+        raise ReadingError(
+            f"The header cannot be row {options.header_row}, since it has {len(rows)} rows.",
+            "header_row",
+        )
+    return options.header_row - 1
+
+
+def frame_from_grid(
+    rows: Sequence[Row], position: int, options: Options, reading: Reading
+) -> pd.DataFrame:
+    """The table whose header is at `position`. No row has content beyond the header's width."""
+    header = rows[position]
+    limits.check_density(len(rows), len(header), sum(map(len, rows)))
+    reading.header_row = position + 1
+    notes = [number for number, row in enumerate(rows[:position], 1) if any(map(str.strip, row))]
+    reading.leave_out(notes, "above the header")
+    body = _cases(*_body(rows, position, reading), reading)
+    if reading.format == "csv" and is_our_export(header):
+        header = list(map(unguarded, header))
+        body = [list(map(unguarded, row)) for row in body]
+    names = column_names(header)
+    check_text_columns(names, options)
+    columns = {
+        name: pa.array([row[at] for row in body], pa.large_string())
+        for at, name in enumerate(names)
+        if header[at].strip() or any(row[at].strip() for row in body)
+    }
+    return typed_frame(columns, options, reading.delimiter)
+
+
+def _body(rows: Sequence[Row], position: int, reading: Reading) -> tuple[list[Row], list[int]]:
+    """The rows with content, as wide as the header, and their numbers."""
+    header, width = rows[position], len(rows[position])
+    body, numbers, empty, repeats, short = [], [], [], [], []
+    for number, row in enumerate(rows[position + 1 :], position + 2):
+        # In a table of one column, an empty cell is a case with no value.
+        if not any(map(str.strip, row)) and not (width == 1 and row):
+            empty.append(number)
+        elif width > 1 and row == header:
+            repeats.append(number)
+        else:
+            if len(row) < width:
+                short.append(number)
+            body.append(row if len(row) == width else [*row, *[""] * width][:width])
+            numbers.append(number)
+    last = numbers[-1] if numbers else 0
+    # Empty lines at the end of a file are not rows.
+    reading.leave_out([number for number in empty if number < last or rows[number - 1]], "empty")
+    reading.leave_out(repeats, "the header again")
+    if short:
+        reading.notes.append(f"The last cells of {rows_named(short)} are missing.")
+    return body, numbers
+
+
+def _cases(body: list[Row], numbers: list[int], reading: Reading) -> list[Row]:
+    if starts_with_units(body):
+        reading.leave_out(numbers[:1], "units")
+        body, numbers = body[1:], numbers[1:]
+    elif len(body) > 2 and (words := words_over_numbers(body)):
+        reading.notes.append(
+            f"Row {numbers[0]} is read as data, though it has {words[0][:20]!r} above numbers."
+        )
+    for above in range(max(len(body) - _MAX_TOTALS_ROWS, 0), len(body)):
+        if all(is_totals(row, body[:above]) for row in body[above:]):
+            reading.leave_out(numbers[above:], "totals")
+            return body[:above]
+    return body

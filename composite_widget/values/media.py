@@ -23,7 +23,7 @@ OPAQUE_KEYS = frozenset(
     (
         *("encrypted_content", "encryptedContent", "encrypted_index", "encrypted_stdout"),
         *("thought_signature", "thoughtSignature", "redactedContent", "reasoningEncryptedContent"),
-        "__gemini_function_call_thought_signatures__",
+        *("protectedData", "__gemini_function_call_thought_signatures__"),
     )
 )
 # The keys of a media part that hold the media, and those that only describe it.
@@ -79,7 +79,7 @@ _EMBEDDED = re.compile(
 # Substring searches are far quicker than a pattern, and nearly all text has none of these.
 _EMBEDDED_HINTS = (";base64,", "<PIL.", "@@@langfuseMedia", *_SIGNATURES)
 _SAVED_HINT = re.compile(
-    r"image|audio|video|file|document|blob|bytes|inline|b64|ncrypted|ignature|redacted|sampling_"
+    r"image|audio|video|file|document|blob|bytes|inline|b64|ncrypted|ignature|redacted|protected|sampling_"
 )
 _MEDIA_CLASSES = {
     "PIL.Image": "image",
@@ -96,6 +96,15 @@ _MEDIA_CLASSES = {
 
 def mark(kind: str) -> str:
     return f"[{kind}]\ufffc"
+
+
+def with_marks(text: str, source: object) -> str:
+    """`text`, which was picked out of `source`, and a mark for any media that it left behind."""
+    if source is text or MARK.search(_marked_text(text, 0)):
+        return text
+    whole = marked(source)
+    kinds = MARK.findall(whole if isinstance(whole, str) else to_json(whole))
+    return "\n".join([text, *map(mark, kinds)])
 
 
 def part_kind(part: Mapping[str, Any]) -> str | None:
@@ -197,7 +206,15 @@ def _record_kind(fields: Mapping[str, Any]) -> str | None:
         return part_kind(fields) if sole and sole.keys() & {"source", "url"} else None
     kind = part_kind(fields)
     source = fields_of(fields.get("source")) or {}
-    is_listing = kind == "file" and held <= {"type", "kind", "id", "path", "url", "content"}
+    is_listing = kind == "file" and held <= {
+        "type",
+        "kind",
+        "id",
+        "path",
+        "url",
+        "content",
+        "filename",
+    }
     return None if is_listing or source.get("type") in ("text", "content") else kind
 
 

@@ -21,6 +21,7 @@ family = Family(
             *("expected_trajectory", "reference_trajectory", "expected_actions"),
         )
     },
+    revision=2,
 )
 
 Mode = Annotated[
@@ -78,7 +79,8 @@ def trajectory_match(
 ) -> Verdicts:
     """Passes when the tool calls in the conversation are the expected ones. A failure is named as
     missing, extra, wrong arguments or wrong order, with the tool and field. An expected call
-    given only by name accepts any arguments, and a null argument equals an absent one."""
+    given only by name accepts any arguments, and a null argument equals an absent one. Calls
+    made together, as in one message, have no order."""
 
     def judge(made: list[ToolCall], wanted: list[ToolCall]) -> tuple[bool, str, str | None]:
         left = mismatch(made, wanted)
@@ -108,7 +110,7 @@ def _kept(
     is_ignored = re.compile("|".join(map(fnmatch.translate, ignore)) or "(?!)").match
     return [
         [
-            call if arguments == "exact" else ToolCall(call.name, None)
+            call if arguments == "exact" else ToolCall(call.name, None, batch=call.batch)
             for call in calls
             if not is_ignored(call.name) and not (skip_failed and call.is_error)
         ]

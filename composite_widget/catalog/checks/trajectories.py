@@ -1,12 +1,14 @@
 """Pairing the tool calls that were made with those that were expected."""
 
-from collections import defaultdict, deque
-from collections.abc import Hashable, Sequence
+from collections import Counter, defaultdict, deque
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 from composite_widget.catalog.checks.json_values import comparable, differences
 from composite_widget.catalog.checks.results import listed
 from composite_widget.values.conversations import ToolCall
+from composite_widget.values.conversations.calls import unread_keys
 
 MISSING, EXTRA, WRONG_ARGUMENTS, WRONG_ORDER = "missing", "extra", "wrong arguments", "wrong order"
 # How many calls of one tool are compared to find the one that a wrong call was meant to be.
@@ -34,6 +36,7 @@ class Mismatch:
 def mismatch(made: Sequence[ToolCall], expected: Sequence[ToolCall]) -> Mismatch:
     """What is left when equal calls are paired off, in any order. An expected call whose
     arguments are None is met by any call of its tool."""
+    _refuse_unread((*made, *expected))
     unmet: dict[Hashable, deque[int]] = defaultdict(deque)
     for position, call in enumerate(expected):
         unmet[_identity(call)].append(position)
@@ -58,12 +61,62 @@ def mismatch(made: Sequence[ToolCall], expected: Sequence[ToolCall]) -> Mismatch
 
 
 def order_fault(made: Sequence[ToolCall], expected: Sequence[ToolCall]) -> str | None:
-    for number, (call, wanted) in enumerate(zip(made, expected, strict=True), 1):
-        if call.name != wanted.name:
-            return f"{WRONG_ORDER}: call {number} is {call.name}, expected {wanted.name}"
-        if wanted.arguments is not None and _identity(call) != _identity(wanted):
-            return f"{WRONG_ORDER}: call {number} is {_wrong_fields(call, wanted)}"
+    """The first call that is out of place. Calls of one batch, on either side, have no order."""
+    # How many calls of each kind no expected call needs exactly, and a bare name may take.
+    spare = Counter(map(_identity, made))
+    spare.subtract(map(_identity, expected))
+    made_batches, wanted_batches = _batches(made), _batches(expected)
+    ours: list[ToolCall] = []
+    theirs: list[ToolCall] = []
+    done = 0
+    while (ours := ours or next(made_batches, [])) and (
+        theirs := theirs or next(wanted_batches, [])
+    ):
+        before = len(ours)
+        ours, theirs = _unpaired(ours, theirs, spare)
+        done += before - len(ours)
+        if ours and theirs:
+            call, wanted = ours[0], theirs[0]
+            if call.name != wanted.name:
+                return f"{WRONG_ORDER}: call {done + 1} is {call.name}, expected {wanted.name}"
+            return f"{WRONG_ORDER}: call {done + 1} is {_wrong_fields(call, wanted)}"
     return None
+
+
+def _batches(calls: Sequence[ToolCall]) -> Iterator[list[ToolCall]]:
+    for batch, together in groupby(calls, key=lambda call: call.batch):
+        listed_together = list(together)
+        yield from ([call] for call in listed_together) if batch is None else [listed_together]
+
+
+def _unpaired(
+    made: list[ToolCall], expected: list[ToolCall], spare: Counter[Hashable]
+) -> tuple[list[ToolCall], list[ToolCall]]:
+    unmet = Counter(map(_identity, expected))
+    left = []
+    for call in made:
+        if unmet[identity := _identity(call)] > 0:
+            unmet[identity] -= 1
+        else:
+            left.append((call, identity))
+    unpaired = []
+    for call, identity in sorted(left, key=lambda pair: spare[pair[1]] <= 0):
+        if unmet[call.name, None] > 0:
+            unmet[call.name, None] -= 1
+            spare[identity] -= 1
+        else:
+            unpaired.append(call)
+    examples = {_identity(call): call for call in expected}
+    return unpaired, [examples[identity] for identity in unmet.elements()]
+
+
+def _refuse_unread(calls: Iterable[ToolCall]) -> None:
+    for call in calls:
+        if call.extra and (keys := unread_keys(call)):
+            raise ValueError(
+                f"The call to {call.name} has {listed(list(map(repr, keys)))} where its arguments "
+                'should be. Give them by name under "arguments", or set arguments="ignore".'
+            )
 
 
 def _identity(call: ToolCall) -> Hashable:

@@ -1,43 +1,61 @@
 """One message, in any provider's shape, as turns."""
 
 import re
-from collections.abc import Mapping
+from itertools import zip_longest
 from typing import Any
 
-from composite_widget.values.cells import SEQUENCES, describe, fields_of, is_null, to_json
-from composite_widget.values.conversations.turns import (
-    ROLES,
-    Role,
-    ToolCall,
-    Turn,
-    reads_as_error,
+from msgspec.structs import replace
+
+from composite_widget.values.cells import SEQUENCES, describe, fields_of, items_of
+from composite_widget.values.conversations.accounting import (
+    ABOUT_A_MESSAGE,
+    Fields,
+    Unread,
+    first,
+    holds_content,
+    merged,
+    spelled_plainly,
 )
+from composite_widget.values.conversations.calls import as_made, read_call
+from composite_widget.values.conversations.parts import (
+    CALL_TYPES,
+    HIDDEN_TYPES,
+    RESULT_TYPES,
+    TurnBuilder,
+    holds_results,
+    kind_of,
+    result_turn,
+)
+from composite_widget.values.conversations.turns import ROLES, Role, Turn, reads_as_error
 from composite_widget.values.literals import unpacked
-from composite_widget.values.media import mark, part_kind
+from composite_widget.values.media import mark, marked
 
-Fields = Mapping[str, Any]
-
-_ROLE_KEYS = ("role", "from", "speaker", "sender", "author", "type")
-_CONTENT_KEYS = ("content", "value", "parts", "contents", "text", "message", "utterance")
-_ARGUMENT_KEYS = ("arguments", "args", "input", "parameters", "input_parameters", "kwargs")
-_CALL_ID_KEYS = ("call_id", "tool_call_id", "tool_use_id", "toolCallId", "toolUseId", "id")
-_NAME_KEYS = ("name", "tool_name", "toolName", "tool")
-_RESULT_KEYS = ("content", "output", "response", "result")
-_CALL_TYPES = {
-    *("function_call", "custom_tool_call", "tool_call", "tool-call"),
-    *("tool_use", "server_tool_use", "mcp_tool_use"),
+_SPEAKER_KEYS = ("role", "from", "speaker", "sender", "author")
+_CONTENT_KEYS = (
+    *("parts", "blocks", "content", "value", "contents", "text", "message", "utterance"),
+    "transcript",
+)
+_CALL_KEYS = ("tool_calls", "toolCalls", "invalid_tool_calls", "function_call")
+# Calls that were made one after another before the message's text, each with its result.
+_FINISHED_CALL_KEYS = ("tools_called", "toolsCalled", "mcp_tools_called", "toolInvocations")
+_ATTACHMENT_KEYS = {
+    **dict.fromkeys(("images", "image", "image_url"), "image"),
+    **dict.fromkeys(("audios", "audio"), "audio"),
+    **dict.fromkeys(("videos", "video"), "video"),
+    **dict.fromkeys(("attachments", "experimental_attachments", "files"), "file"),
 }
-_RESULT_TYPES = ("tool_result", "tool-result", "call_output", "tool_call_response")
-_HIDDEN_TYPES = {"thinking", "redacted_thinking", "reasoning", "step-start", "mcp_list_tools"}
+# Items of OpenAI's Responses API that are neither speech nor a call.
+_NOTICE_TYPES = ("compaction", "item_reference", "mcp_approval_request", "mcp_approval_response")
+_ADK_QUESTION_KEYS = ("user_content", "userContent")
+_ABOUT_AN_ADK_TURN = ABOUT_A_MESSAGE | spelled_plainly(
+    "rubrics", "app_details", "model_duration", "tool_duration"
+)
+_OPENAI_KEYS = {
+    "user": {"role", "content"},
+    "assistant": {"role", "content", "tool_calls"},
+    "tool": {"role", "content", "tool_call_id", "name"},
+}
 _CLASS_SUFFIX = re.compile(r"message(?:chunk)?$")
-
-
-def first(fields: Fields, keys: tuple[str, ...]) -> Any:
-    for key in keys:
-        value = fields.get(key)
-        if value is not None and not is_null(value):
-            return value
-    return None
 
 
 def looks_like_messages(items: list[Any]) -> bool:
@@ -48,212 +66,237 @@ def looks_like_messages(items: list[Any]) -> bool:
     )
 
 
-def message_turns(message: object) -> list[Turn]:
+def is_speakerless_message(item: object) -> bool:
+    """Whether an item with no speaker still belongs in a conversation, and no list of calls."""
+    fields = fields_of(item) or {}
+    kind = kind_of(fields)
+    return (
+        kind in ("reasoning", *_NOTICE_TYPES)
+        or kind.endswith("call_output")
+        or (kind.endswith("_call") and kind not in CALL_TYPES and kind != "invalid_tool_call")
+        or first(fields, _ADK_QUESTION_KEYS) is not None
+        or fields.get("from") == "function_call"
+    )
+
+
+def message_turns(message: object, usual_role: Role | None = None) -> list[Turn]:
     """Several turns where a message carries tool results, as Anthropic's do."""
-    fields = _message_fields(message)
-    if fields is None:
+    if type(message) is dict and (usual := _openai_turn(message)):
+        return [usual]
+    whole = _message_fields(message)
+    if whole is None:
         raise ValueError(f"is {describe(message)}, not a dict with a role and content")
-    role = _role(fields)
-    if role is None:
-        return _turns_without_speaker(fields)
-    content = first(fields, _CONTENT_KEYS)
-    if role == "tool" and not _holds_results(content):
-        return [_result(fields, content)]
-    turns = _content_turns(role, content)
-    extra = fields.get("additional_kwargs")
-    extra = extra if isinstance(extra, dict) and extra else fields
-    calls = _listed_calls(fields, extra) if role == "assistant" else ()
-    if calls or not turns:
-        # LangChain lists a call twice: among the content blocks, and in tool_calls.
-        text = "\n".join(turn.text for turn in turns if turn.text)
-        text = text or str(first(extra, ("refusal",)) or "")
-        turns = [Turn(role, text, calls)]
-    speaker = fields.get("name")
-    if speaker and isinstance(speaker, str) and turns[0].role != "tool":
-        turns[0] = Turn(role, turns[0].text, turns[0].tool_calls, speaker=speaker)
-    return turns
+    fields = Unread(whole)
+    if found := _role(whole):
+        role = found[1]
+        del fields.left[found[0]]
+        if str(whole.get("source")) in ("input", "generate"):  # Inspect's note of who wrote it
+            del fields.left["source"]
+    elif usual_role:
+        role = usual_role
+    else:
+        return _turns_without_speaker(whole)
+    if "additional_kwargs" in fields.left:
+        _open_langchain_extras(fields)
+    return _tool_turns(fields) if role == "tool" else _spoken_turns(role, fields)
 
 
-def read_call(call: object) -> ToolCall:
-    call = unpacked(call)
-    if isinstance(call, ToolCall):
-        return call
-    if isinstance(call, str):
-        return ToolCall(call, None)
-    fields = fields_of(call) or {}
-    inner = fields_of(first(fields, ("function", "custom"))) or fields
-    name = first(inner, (*_NAME_KEYS, "function"))
-    if not isinstance(name, str):
-        raise ValueError(f"holds a tool call with no name: {describe(call)}")
-    arguments = first(inner, _ARGUMENT_KEYS)
-    if isinstance(arguments, str):
-        arguments = unpacked(arguments) if arguments.strip() else {}
-    return ToolCall(name, arguments, _call_id(fields))
+def _openai_turn(message: dict[str, Any]) -> Turn | None:
+    """A short cut for the commonest shapes, when no other key holds anything."""
+    role, text = message.get("role"), message.get("content")
+    if type(role) is not str or role not in _OPENAI_KEYS or not (text is None or type(text) is str):
+        return None
+    for key in message.keys() - _OPENAI_KEYS[role]:
+        if message[key] is not None and holds_content(message[key]):
+            return None
+    text = text or ""
+    if role == "tool":
+        name, call_id = message.get("name"), message.get("tool_call_id")
+        if type(call_id) is not str or not (name is None or type(name) is str):
+            return None
+        return Turn("tool", text, (), name or None, call_id, reads_as_error(text))
+    calls = message.get("tool_calls")
+    if calls is None:
+        return Turn(ROLES[role], text)
+    return Turn(ROLES[role], text, tuple([as_made(read_call(call)) for call in _listed(calls)]))
 
 
 def _message_fields(message: object) -> Fields | None:
-    if isinstance(message, dict) and message.get("role"):
-        return message
     if isinstance(message, SEQUENCES):
         is_pair = len(message) == 2 and isinstance(message[0], str)
         return {"role": message[0], "content": message[1]} if is_pair else None
-    fields = fields_of(message)
-    if fields is None:
-        return None
-    if isinstance(fields.get("kwargs"), dict) and isinstance(fields.get("id"), SEQUENCES):
-        return {"type": fields["id"][-1], **fields["kwargs"]}  # LangChain's dumpd
-    if isinstance(fields.get("data"), dict) and "type" in fields:
-        return {"type": fields["type"], **fields["data"]}  # LangChain's messages_to_dict
-    if isinstance(fields.get("message"), dict):  # a completion's choice
-        return _message_fields(fields["message"])
-    return fields
+    whole = message if isinstance(message, dict) else fields_of(message)
+    if whole is None or isinstance(whole.get("role"), str):
+        return whole
+    fields = Unread(whole)
+    path = whole.get("id")
+    if isinstance(whole.get("kwargs"), dict) and isinstance(path, SEQUENCES) and len(path):
+        fields.left["type"] = path[-1]  # LangChain's dumpd
+        fields.open("kwargs")
+    elif isinstance(whole.get("data"), dict) and "type" in whole:  # its messages_to_dict
+        fields.open("data")
+    elif "parts" in (fields_of(whole.get("content")) or {}):  # Gemini's candidate, ADK's event
+        fields.open("content")
+        if "role" in fields.left:
+            for key in ("author", "actions", "branch", "partial", "turn_complete"):
+                fields.take(key)
+    elif fields.open("message"):  # a completion's choice
+        if isinstance(fields.left.get("text"), str):  # LangChain's generation repeats its message
+            text = fields.left["text"]
+            fields.left["text"] = None if text == str(fields.left.get("content")) else text
+        return _message_fields(fields.left)
+    else:
+        return whole
+    return fields.left
 
 
-def _role(fields: Fields) -> Role | None:
-    for key in _ROLE_KEYS:
+def _role(fields: Fields) -> tuple[str, Role] | None:
+    """The key that names the speaker, and the speaker's role."""
+    for key in (*_SPEAKER_KEYS, "type"):
         name = fields.get(key)
         if isinstance(name, str):
-            if key == "type" and name == "function" and "content" not in fields:
-                return None  # a bare OpenAI tool call
+            if key == "type" and name.lower() in ("function", "tool") and "content" not in fields:
+                return None  # a bare tool call
             role = ROLES.get(name) or ROLES.get(_CLASS_SUFFIX.sub("", name.strip().lower()))
             if role:
-                return role
+                return key, role
     return None
 
 
-def _turns_without_speaker(fields: Fields) -> list[Turn]:
-    """ShareGPT's function calls, and the items of OpenAI's Responses API."""
-    speaker = first(fields, _ROLE_KEYS[:-1])
-    if speaker in ("function_call", "tool_call"):
-        calls = unpacked(first(fields, _CONTENT_KEYS))
-        listed = calls if isinstance(calls, list) else [calls]
-        return [Turn("assistant", "", tuple(map(_made_call, listed)))]
-    if speaker is not None:
-        raise ValueError(f"has the role {speaker!r}, not system, user, assistant or tool")
-    kind = str(fields.get("type"))
-    if kind in _HIDDEN_TYPES or kind in _CALL_TYPES or kind.endswith(_RESULT_TYPES):
-        return _content_turns("assistant", [fields])
-    if kind.endswith("_call"):  # a tool that the provider runs, with its result in the same item
-        arguments = first(fields, (*_ARGUMENT_KEYS, "action", "queries", "code"))
-        name = fields.get("name") or kind.removesuffix("_call")
-        call = _made_call({**fields, "name": name, "arguments": arguments})
-        output = first(fields, ("error", "output", "outputs", "results"))
-        results = [] if output is None else [_result(fields, output)]
-        return [Turn("assistant", "", (call,)), *results]
-    raise ValueError(f"has no role: it is {describe(dict(fields))}")
+def _open_langchain_extras(fields: Unread) -> None:
+    extras = dict(fields_of(fields.left["additional_kwargs"]) or {})
+    if extras:
+        parts = fields.left.get("blocks")
+        among_parts = isinstance(parts, SEQUENCES) and any(
+            kind_of(fields_of(part) or {}) in CALL_TYPES for part in parts
+        )
+        if among_parts or any(holds_content(fields.left.get(key)) for key in _CALL_KEYS):
+            extras = {key: value for key, value in extras.items() if key not in _CALL_KEYS}
+        del fields.left["additional_kwargs"]
+        merged(fields.left, extras)
 
 
-def _made_call(call: object) -> ToolCall:
-    made = read_call(call)
-    return ToolCall(made.name, {}, made.id) if made.arguments is None else made
+def _tool_turns(fields: Unread) -> list[Turn]:
+    content = fields.take(*_CONTENT_KEYS, "output", "result", "response")
+    if not holds_results(content):
+        return [result_turn(fields, content)]
+    builder = TurnBuilder("tool")
+    builder.add_content(content, fields.left)
+    return builder.turns()
 
 
-def _listed_calls(fields: Fields, extra: Fields) -> tuple[ToolCall, ...]:
-    for holder in (fields, extra):
-        calls: list[Any] = []
-        for key in ("tool_calls", "toolCalls", "invalid_tool_calls", "function_call"):
-            listed = holder.get(key)
-            if listed is not None and not is_null(listed := unpacked(listed)):
-                calls.extend(listed if isinstance(listed, SEQUENCES) else [listed])
-        if calls or extra is fields:
-            break
-    return tuple([_made_call(call) for call in calls if call])
+def _spoken_turns(role: Role, fields: Unread) -> list[Turn]:
+    builder = TurnBuilder(role)
+    content = fields.take(*_CONTENT_KEYS)
+    if role == "assistant" and not fields.left.keys().isdisjoint(_FINISHED_CALL_KEYS):
+        _add_finished_calls(builder, fields, content)
+    if content is not None:
+        builder.add_content(content)
+    if refusal := fields.take_text("refusal"):
+        builder.add_content(refusal)
+    if not fields.left.keys().isdisjoint(_ATTACHMENT_KEYS):
+        _add_attachments(builder, fields)
+    if role == "assistant":
+        calls = [call for key in _CALL_KEYS for call in _listed(fields.left.pop(key, None))]
+        builder.add_listed_calls(calls)
+    turns = builder.turns() or [Turn(role)]
+    if turns[0].role != "tool" and (speaker := fields.take_text("name")):
+        turns[0] = replace(turns[0], speaker=speaker)
+    return _with_extra(turns, fields.rest(ABOUT_A_MESSAGE))
 
 
-def _content_turns(role: Role, content: Any) -> list[Turn]:
-    if isinstance(content, str):
-        return [Turn(role, content)]
-    if content is None:
-        return []
-    turns: list[Turn] = []
-    texts: list[str] = []
-    calls: list[ToolCall] = []
+def _add_finished_calls(builder: TurnBuilder, fields: Unread, content: Any) -> None:
+    if isinstance(content, SEQUENCES) and any(
+        "toolInvocation" in (fields_of(part) or {}) for part in content
+    ):
+        fields.take("toolInvocations")  # Vercel's version 4 has them among the parts too
+    for key in _FINISHED_CALL_KEYS:
+        for call in _listed(fields.left.pop(key, None)):
+            builder.add_finished_call(call)
 
-    def close_turn() -> None:
-        if texts or calls:
-            turns.append(Turn("assistant" if calls else role, "\n".join(texts), tuple(calls)))
-            texts.clear()
-            calls.clear()
 
-    for block in content if isinstance(content, SEQUENCES) else [content]:
-        fields = fields_of(block) or {}
-        if (result := _result_block(fields)) is not None:
-            close_turn()
-            turns.append(_result(result, first(result, _RESULT_KEYS)))
-        elif (call := _call_block(fields)) is not None:
-            calls.append(_made_call(call))
-        elif text := _block_text(block):
-            texts.append(text)
-    close_turn()
+def _add_attachments(builder: TurnBuilder, fields: Unread) -> None:
+    audio = fields_of(fields.left.get("audio")) or {}
+    if isinstance(audio.get("transcript"), str):
+        del fields.left["audio"]
+        builder.add_content({**audio, "type": "audio", "expires_at": None})
+    for key, kind in _ATTACHMENT_KEYS.items():
+        attached = fields.take(key)
+        if isinstance(attached, bool | int | float):
+            fields.left[key] = attached
+        elif holds_content(attached):
+            builder.add_content(mark(kind))
+
+
+def _with_extra(turns: list[Turn], rest: dict[str, Any]) -> list[Turn]:
+    if rest:
+        said = {turn.text for turn in turns} | {"".join(turn.text for turn in turns)}
+        rest = {k: v for k, v in rest.items() if not (isinstance(v, str) and v in said)}
+    if rest:
+        at = next((at for at in reversed(range(len(turns))) if turns[at].role != "tool"), -1)
+        turns[at] = replace(turns[at], extra=merged(dict(turns[at].extra or {}), rest))
     return turns
 
 
-def _call_block(block: Fields) -> Fields | None:
-    if str(block.get("type")) in _CALL_TYPES:
-        return block
-    return fields_of(first(block, ("function_call", "functionCall", "toolUse")))
+def _listed(value: Any) -> list[Any]:
+    if not holds_content(value):
+        return []
+    value = unpacked(value)
+    items = items_of(value) if isinstance(value, SEQUENCES) else [value]
+    return list(filter(holds_content, items))
 
 
-def _result_block(block: Fields) -> Fields | None:
-    if str(block.get("type")).endswith(_RESULT_TYPES):
-        return block
-    return fields_of(first(block, ("function_response", "functionResponse", "toolResult")))
+def _turns_without_speaker(whole: Fields) -> list[Turn]:
+    """ShareGPT's function calls, Google ADK's eval turns, and the items of the Responses API."""
+    fields = Unread(whole)
+    speaker = fields.take(*_SPEAKER_KEYS)
+    if isinstance(speaker, str) and speaker in ("function_call", "tool_call"):
+        calls = tuple(as_made(read_call(call)) for call in _listed(fields.take(*_CONTENT_KEYS)))
+        return _with_extra([Turn("assistant", "", calls)], fields.rest(ABOUT_A_MESSAGE))
+    if speaker is not None:
+        raise ValueError(f"has the role {speaker!r}, not system, user, assistant or tool")
+    if first(whole, _ADK_QUESTION_KEYS) is not None:
+        return _adk_turns(fields)
+    kind = kind_of(whole)
+    if kind in _NOTICE_TYPES:
+        return [Turn("assistant", extra={"type": kind, **fields.rest(ABOUT_A_MESSAGE)})]
+    builder = TurnBuilder("assistant")
+    if kind in HIDDEN_TYPES or kind in CALL_TYPES or kind.endswith(RESULT_TYPES):
+        builder.add_content([whole])
+    elif kind.endswith("_call"):  # a tool that the provider runs, with its result in the same item
+        if kind == "image_generation_call" and fields.take("result"):
+            fields.left["result"] = mark("image")
+        fields.left["name"] = fields.take_text("name") or kind.removesuffix("_call")
+        keys = ("arguments", "input", "action", "actions", "operation", "queries", "code")
+        arguments = fields.take(*keys, "revised_prompt")
+        fields.left = merged({"arguments": arguments}, fields.left)
+        builder.add_call(fields)
+    elif "parts" in whole and not kind and "kind" not in whole:  # Gemini's role is optional
+        return _spoken_turns("user", fields)
+    else:
+        raise ValueError(f"has no role: it is {describe(marked(dict(whole)))}")
+    return builder.turns()
 
 
-def _holds_results(content: Any) -> bool:
-    return isinstance(content, SEQUENCES) and any(
-        _result_block(fields_of(block) or {}) is not None for block in content
-    )
+def _adk_turns(fields: Unread) -> list[Turn]:
+    turns = _adk_message(fields.take(*_ADK_QUESTION_KEYS), "user")
+    fields.open("intermediate_data", "intermediateData")
+    for event in _listed(fields.take("invocation_events", "invocationEvents")):
+        turns += _adk_message(event, "assistant")
+    calls = _listed(fields.take("tool_uses", "toolUses"))
+    responses = _listed(fields.take("tool_responses", "toolResponses"))
+    for call, response in zip_longest(calls, responses):  # both are in the order they happened
+        builder = TurnBuilder("assistant")
+        builder.add_listed_calls([] if call is None else [call])
+        builder.add_content([] if response is None else [{"function_response": response}])
+        turns += builder.turns()
+    for said in _listed(fields.take("intermediate_responses", "intermediateResponses")):
+        is_pair = isinstance(said, SEQUENCES) and len(said) == 2
+        turns += _adk_message({"name": said[0], "parts": said[1]} if is_pair else said, "assistant")
+    if (answer := fields.take("final_response", "finalResponse")) is not None:
+        turns += _adk_message(answer, "assistant")
+    return _with_extra(turns or [Turn("user")], fields.rest(_ABOUT_AN_ADK_TURN))
 
 
-def _result(fields: Fields, content: Any) -> Turn:
-    text = _result_text(content)
-    failed = (
-        first(fields, ("is_error", "isError", "error"))
-        or fields.get("status") in ("error", "failed")
-        or reads_as_error(text)
-    )
-    name = first(fields, _NAME_KEYS)
-    return Turn("tool", text, (), str(name) if name else None, _call_id(fields), bool(failed))
-
-
-def _result_text(content: Any) -> str:
-    if content is None or isinstance(content, str):
-        return content or ""
-    if isinstance(content, SEQUENCES) and len(content) and all(map(_is_block, content)):
-        return "\n".join(map(_block_text, content))
-    return to_json(content)
-
-
-def _is_block(item: object) -> bool:
-    fields = fields_of(item) or {}
-    kind = str(fields.get("type"))
-    return (
-        kind in ("text", "input_text", "output_text", "image", "image_url", "input_image")
-        and first(fields, ("text", "content", "source", "image_url", "data")) is not None
-    ) or fields.keys() == {"text"}
-
-
-def _block_text(block: object) -> str:
-    """What a reader of the chat sees: no private reasoning, and a mark in place of media."""
-    fields = fields_of(block)
-    if fields is None:
-        return "" if is_null(block) else str(block)
-    kind = str(fields.get("type") or next((key for key in fields if fields[key] is not None), ""))
-    if kind in _HIDDEN_TYPES or "reasoning" in kind.lower() or fields.get("thought") is True:
-        return ""
-    source = fields_of(fields.get("source")) or {}
-    if source.get("type") == "text":
-        return str(source.get("data"))
-    if media := part_kind(fields):
-        return mark(media)
-    is_text = "type" in fields or kind == "text" or fields.get("text") is not None
-    text = first(fields, ("text", "content", "refusal")) if is_text else None
-    if isinstance(text, Mapping):  # the Assistants API
-        text = text.get("value")
-    return text if isinstance(text, str) else to_json(fields)
-
-
-def _call_id(fields: Fields) -> str | None:
-    call_id = first(fields, _CALL_ID_KEYS)
-    return None if call_id is None else str(call_id)
+def _adk_message(content: object, role: Role) -> list[Turn]:
+    return [Turn(role, content)] if isinstance(content, str) else message_turns(content, role)

@@ -6,17 +6,36 @@ from typing import Any
 from msgspec.structs import replace
 
 from composite_widget.values.cells import SEQUENCES, describe, fields_of, items_of
+from composite_widget.values.conversations.accounting import (
+    ABOUT_A_MESSAGE,
+    Unread,
+    holds_content,
+    spelled_plainly,
+)
+from composite_widget.values.conversations.calls import read_call, spelled_calls
 from composite_widget.values.conversations.messages import (
-    first,
+    is_speakerless_message,
     looks_like_messages,
     message_turns,
-    read_call,
 )
+from composite_widget.values.conversations.parts import CALL_TYPES, NAMES_A_CALL, kind_of
 from composite_widget.values.conversations.transcript import split_transcript
-from composite_widget.values.conversations.turns import ToolCall, Turn, answered_calls
+from composite_widget.values.conversations.turns import EXTRA, ToolCall, Turn, answered_calls
 from composite_widget.values.literals import parse_saved, unpacked
 
-_MESSAGE_LIST_KEYS = ("messages", "conversations", "conversation", "turns", "contents", "choices")
+SYSTEM_KEYS = ("system", "instructions", "system_instruction", "systemInstruction", "system_prompt")
+_SENT_KEYS = ("messages", "conversations", "conversation", "turns", "contents", "events", "input")
+_RETURNED_KEYS = ("choices", "candidates", "output")
+_SETTINGS = ABOUT_A_MESSAGE | spelled_plainly(
+    *("tools", "tool_choice", "tool_config", "functions", "parallel_tool_calls", "max_tool_calls"),
+    *("temperature", "top_p", "top_k", "n", "seed", "stop", "stop_sequences", "top_logprobs"),
+    *("max_tokens", "max_output_tokens", "max_completion_tokens", "reasoning_effort", "stream"),
+    *("stream_options", "frequency_penalty", "presence_penalty", "response_format", "truncation"),
+    *("generation_config", "inference_config", "safety_settings", "safety_identifier", "model_id"),
+    *("store", "background", "include", "previous_response_id", "prompt_cache_key", "billing"),
+    *("prompt_cache_retention", "prompt_cache_options", "prompt_filter_results", "tool_usage"),
+    *("anthropic_version", "create_time", "sdk_http_response", "eval_id", "session_input"),
+)
 _OPENS_MESSAGES = re.compile(r"""\s*\[\s*\{\s*["'](?:role|from|content|type|lc)["']\s*:""")
 
 
@@ -44,6 +63,8 @@ def read_conversation(cell: object) -> list[Turn]:
 
 def tool_calls(cell: object) -> list[ToolCall]:
     """The calls that a conversation makes, or those in a bare list of calls or of tool names."""
+    if isinstance(cell, str) and (spelled := spelled_calls(cell)):
+        return spelled
     value = unpacked(cell)
     if isinstance(value, str):
         if value.strip() and saved_messages(value) is None and not split_transcript(value):
@@ -53,10 +74,48 @@ def tool_calls(cell: object) -> list[ToolCall]:
             )
     elif (items := _message_list(value)) is not None and not _is_conversation(items):
         try:
-            return [read_call(item) for item in items]
+            return [read_call(call) for item in items for call in _calls_of_a_turn(item)]
         except ValueError as error:
             raise ValueError(f"The cell {error}.") from None
-    return [call for turn in read_conversation(value) for call in turn.tool_calls]
+    return _calls_made(read_conversation(value))
+
+
+def _calls_of_a_turn(item: object) -> list[Any]:
+    """Benchmarks of several turns list the calls of each turn apart."""
+    if isinstance(item, SEQUENCES) and len({isinstance(call, str) for call in item}) <= 1:
+        return items_of(item)
+    return [item]
+
+
+def _calls_made(turns: list[Turn]) -> list[ToolCall]:
+    """Calls are one batch if they share a message, or if one is made while another is awaited."""
+    calls: list[ToolCall] = []
+    batch = 0
+    answered: set[int] | None = None
+    for position, turn in enumerate(turns):
+        if turn.extra and turn.role != "user":
+            _refuse_unread_calls(turn)
+        if not turn.tool_calls:
+            continue
+        if position and turns[position - 1].tool_calls:
+            if answered is None:
+                answered = {caller for _, caller, _ in answered_calls(turns)}
+            batch = batch if position - 1 in answered else position
+        else:
+            batch = position
+        calls += [replace(call, batch=batch) for call in turn.tool_calls]
+    return calls
+
+
+def _refuse_unread_calls(turn: Turn) -> None:
+    for key, value in (turn.extra or {}).items():
+        is_expected = str(key).startswith(("expected", "available"))
+        is_nested = isinstance(unpacked(value), (dict, *SEQUENCES))
+        if turn.role != "tool" and is_nested and not is_expected and NAMES_A_CALL.search(str(key)):
+            raise ValueError(
+                f"The conversation holds {key!r}, which may be tool calls in a shape that is not "
+                "known. Write calls as a message's tool_calls, each with a name and arguments."
+            )
 
 
 def saved_messages(text: str) -> list[Any] | None:
@@ -72,7 +131,8 @@ def saved_messages(text: str) -> list[Any] | None:
         return None
     messages = _message_list(saved) or []
     all_text = isinstance(saved, list) and all(isinstance(item, str) for item in saved)
-    return messages if all_text or _is_conversation(messages) else None
+    is_response = isinstance(saved, dict) and saved.get("object") == "response"
+    return messages if all_text or is_response or _is_conversation(messages) else None
 
 
 def linked(turns: list[Turn]) -> list[Turn]:
@@ -89,23 +149,71 @@ def linked(turns: list[Turn]) -> list[Turn]:
 
 
 def _is_conversation(items: list[Any]) -> bool:
-    return looks_like_messages(items) or any(
-        str((fields_of(item) or {}).get("type")).endswith("call_output") for item in items
-    )
+    return looks_like_messages(items) or any(map(_is_other_message, items))
+
+
+def _is_other_message(item: object) -> bool:
+    if not isinstance(item, str):
+        return isinstance(item, Turn) or is_speakerless_message(item)
+    saved = parse_saved(item)
+    return _is_conversation([saved]) if saved else bool(split_transcript(item))
 
 
 def _message_list(value: object) -> list[Any] | None:
+    """The items of a list, or the messages of a request, a response or a record of a chat."""
     if isinstance(value, SEQUENCES):
         return items_of(value)
-    fields = fields_of(value)
-    if fields is None:
+    whole = fields_of(value)
+    if whole is None:
         return None
-    messages = first(fields, _MESSAGE_LIST_KEYS)
-    if not isinstance(messages, SEQUENCES):
+    if looks_like_messages([whole]) or is_speakerless_message(whole):
         return [value]
-    system = fields.get("system")  # Anthropic and ShareGPT keep it beside the messages
-    has_system = isinstance(system, (str, *SEQUENCES)) and len(system)
-    return [{"role": "system", "content": system}] * bool(has_system) + items_of(messages)
+    fields = Unread(whole)
+    sent, returned = _take_messages(fields, _SENT_KEYS), _take_messages(fields, _RETURNED_KEYS)
+    if sent is None and (returned or fields.left.keys() & {"model", *SYSTEM_KEYS}):
+        question = fields.take_text("input", "contents")
+        sent = [{"role": "user", "content": question}] if question else None
+    if sent is None and returned is None:
+        return [value]
+    if whole.get("object") == "response":  # whose `text` is a setting, and `user` an id
+        for key in ("text", "user", "output_text"):
+            fields.take(key)
+    system = _take_system(fields)
+    rest = fields.rest(_SETTINGS)
+    unknown = [{"role": "system", EXTRA: rest}] if rest else []
+    return [*system, *(sent or ()), *(returned or ()), *unknown]
+
+
+def _take_messages(fields: Unread, keys: tuple[str, ...]) -> list[Any] | None:
+    for key in keys:
+        value = unpacked(fields.left.get(key))
+        # A bare call has an `input` and an `output` too.
+        must_show_it = key in ("input", "output", "events")
+        if key == "output" and isinstance(value, dict) and "message" in value:  # Bedrock's reply
+            value = [value]
+        if isinstance(value, SEQUENCES):
+            items = items_of(value)
+            if not must_show_it or _is_conversation(items) or any(map(_is_call_item, items)):
+                del fields.left[key]
+                return items
+    return None
+
+
+def _is_call_item(item: object) -> bool:
+    return kind_of(fields_of(item) or {}) in CALL_TYPES
+
+
+def _take_system(fields: Unread) -> list[Any]:
+    """Most APIs keep the system prompt beside the messages, and Gemini's SDK in its `config`."""
+    if not (fields_of(fields.left.get("config")) or {}).keys().isdisjoint(SYSTEM_KEYS):
+        fields.open("config")
+    system = fields.take(*SYSTEM_KEYS)
+    if not holds_content(system):
+        return []
+    if isinstance(system, SEQUENCES) and looks_like_messages(items_of(system)):
+        return items_of(system)
+    content = fields_of(system) or {}
+    return [{**(content if "parts" in content else {"content": system}), "role": "system"}]
 
 
 def _item_turns(item: object) -> list[Turn]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from composite_widget.values.cells import to_json
 from composite_widget.values.conversations.turns import (
     ROLES,
     ToolCall,
@@ -38,13 +39,14 @@ def conversation_text(turns: Sequence[Turn]) -> str:
             call = out_of_order.get(position)
             tool = "Tool " + _call_text(call) if call else f"Tool {turn.tool_name or ''}".rstrip()
             failed = " an error" if turn.is_error and not reads_as_error(turn.text) else ""
-            lines.append(f"{tool} returns{failed}: {turn.text}")
+            lines.append(f"{tool} returns{failed}: {turn.whole_text}")
             continue
-        if turn.text or not turn.tool_calls:
+        if turn.text or turn.extra or not turn.tool_calls:
             speaker = f" ({turn.speaker})" if turn.speaker else ""
-            lines.append(f"{turn.role.capitalize()}{speaker}: {turn.text}")
+            lines.append(f"{turn.role.capitalize()}{speaker}: {turn.whole_text}")
         for call in turn.tool_calls:
-            lines.append(f"Assistant calls {_call_text(call)}")
+            beside = f"\n{to_json(call.extra)}" if call.extra and call.arguments is not None else ""
+            lines.append(f"Assistant calls {_call_text(call)}{beside}")
     return "\n".join(map(indented, lines))
 
 

@@ -20,6 +20,9 @@ ROLES: dict[str, Role] = {
     **dict.fromkeys(("function_response", "tool_response", "tool_result"), "tool"),
 }
 
+# Where `to_messages` keeps what was not understood.
+EXTRA = "unread_fields"
+
 _ERROR_TEXT = re.compile(
     r"\s*(?:(?i:error)\s*(?::|$|(?:executing|calling|invoking|running|code:)\s)"
     r"|[\w.]{0,80}(?:Error|Exception)[:(]|Traceback \(most recent|An error occurred)"
@@ -29,17 +32,23 @@ _ERROR_TEXT = re.compile(
 class ToolCall(Struct, frozen=True):
     """`arguments` is a dict; text if the model wrote no valid JSON; None if only a name is given.
 
-    `is_error` says whether the call's result was an error.
+    `is_error` says whether the call's result was an error, and `extra` holds the keys that were
+    not understood. Calls of one `batch` were made together, in no order.
     """
 
     name: str
     arguments: Any = field(default_factory=dict)
     id: str | None = None
     is_error: bool = False
+    extra: dict[str, Any] | None = None
+    batch: int | None = None
 
 
 class Turn(Struct, frozen=True):
-    """One message. `tool_name`, `call_id` and `is_error` describe a tool's result."""
+    """One message. `tool_name`, `call_id` and `is_error` describe a tool's result.
+
+    `extra` holds the keys that were not understood, which a judge reads as JSON after the text.
+    """
 
     role: Role
     text: str = ""
@@ -48,6 +57,13 @@ class Turn(Struct, frozen=True):
     call_id: str | None = None
     is_error: bool = False
     speaker: str | None = None
+    extra: dict[str, Any] | None = None
+
+    @property
+    def whole_text(self) -> str:
+        if not self.extra:
+            return self.text
+        return f"{self.text}\n{to_json(self.extra)}" if self.text else to_json(self.extra)
 
 
 def reads_as_error(result: str) -> bool:
@@ -102,24 +118,27 @@ def _message(turn: Turn) -> dict[str, Any]:
     message: dict[str, Any] = {"role": turn.role, "content": turn.text}
     if turn.tool_calls:
         message["content"] = turn.text or None
-        message["tool_calls"] = [
-            {
-                "id": call.id,
-                "type": "function",
-                "function": {"name": call.name, "arguments": arguments_text(call) or "{}"},
-            }
-            for call in turn.tool_calls
-        ]
+        message["tool_calls"] = [_call(call) for call in turn.tool_calls]
     if turn.role == "tool":
         message["tool_call_id"] = turn.call_id
     if name := turn.tool_name or turn.speaker:
         message["name"] = name
     if turn.is_error and not reads_as_error(turn.text):
         message["is_error"] = True
+    if turn.extra:  # as text, since a Parquet column cannot hold dicts of every shape
+        message[EXTRA] = to_json(turn.extra)
     return message
+
+
+def _call(call: ToolCall) -> dict[str, Any]:
+    is_unread = call.arguments is None and call.extra
+    arguments = None if is_unread else arguments_text(call) or "{}"
+    function = {"name": call.name, "arguments": arguments}
+    extra = {EXTRA: to_json(call.extra)} if call.extra else {}
+    return {"id": call.id, "type": "function", "function": function, **extra}
 
 
 def arguments_text(call: ToolCall) -> str:
     if call.arguments is None:
-        return ""
+        return to_json(call.extra) if call.extra else ""
     return call.arguments if isinstance(call.arguments, str) else to_json(call.arguments)

@@ -93,3 +93,76 @@ def test_agrees_with_the_reward_of_real_runs(shared_data):
         "trajectory_match", runs.conversation, runs.expected_tool_calls, ignore=read_only
     )
     assert (cells.scores == runs.reward).mean() == pytest.approx(0.896, abs=0.001)
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        *(
+            [{"name": "refund", key: {"order": 1}}]
+            for key in ("inputParameters", "tool_input", "params", "tool_args")
+        ),
+        [{"name": "refund", "type": "FUNCTION", "input_parameters": {"order": 1}, "output": "ok"}],
+        ["refund(order=1)"],
+        [["refund(order=1)"], []],
+        ['refund({"order": 1})'],
+        "[refund(order=1)]",
+        "refund(order=1)",
+    ],
+    ids=str,
+)
+def test_expected_arguments_are_read_however_they_are_spelled(expected):
+    assert score("trajectory_match", chat(call("refund", order=1)), expected) == 1
+    assert score("trajectory_match", chat(call("refund", order=999)), expected) == 0
+
+
+@pytest.mark.parametrize("check", ["trajectory_match", "tool_call_accuracy"])
+@pytest.mark.parametrize(
+    "unread",
+    [
+        {"name": "refund", "payload": {"id": 1}},
+        {"name": "refund", "arguments": {}, "payload": {"id": 1}},
+        {"function": {"name": "refund", "payload": {"id": 1}}},
+        {"name": "refund", "user_id": 1},
+        "refund(1)",
+        "refund(id=open('made', 'w'))",
+    ],
+    ids=str,
+)
+def test_arguments_that_cannot_be_read_match_nothing(check, unread):
+    made_unread = [{"role": "assistant", "tool_calls": [unread]}]
+    for made, expected in ((chat(REFUND), [unread]), (made_unread, [call("refund")])):
+        assert "where its arguments should be" in outcome(check, made, expected)[1]
+        assert score(check, made, expected, arguments="ignore") == 1
+
+
+def test_lines_of_a_chat_are_not_tool_names():
+    assert score("step_count", ["User: hi", "Agent: hello"], max=0) == 1
+    assert "neither" in outcome("step_count", ["Hi there!", "How can I help?"], max=0)[1]
+    assert score("step_count", ["Search the web", "math.add"], min=2) == 1
+
+
+def together(*calls):
+    return {"role": "assistant", "tool_calls": list(calls)}
+
+
+def response_items(*calls):
+    made = [{"type": "function_call", "call_id": each["name"], **each} for each in calls]
+    return made + [
+        {"type": "function_call_output", "call_id": each["name"], "output": ""} for each in calls
+    ]
+
+
+@pytest.mark.parametrize(
+    ("made", "expected", "passes"),
+    [
+        ([together(REFUND, FIND)], [FIND, REFUND], True),
+        (response_items(REFUND, FIND), [FIND, REFUND], True),
+        (chat(REFUND, FIND), [together(FIND, REFUND)], True),
+        ([together(REFUND, call("refund", id=2))], ["refund", REFUND], True),
+        ([together(REFUND), together(FIND)], [FIND, REFUND], False),
+        ([together(CANCEL, FIND), together(REFUND)], [FIND, REFUND, CANCEL], False),
+    ],
+)
+def test_calls_made_together_have_no_order(made, expected, passes):
+    assert score("trajectory_match", made, expected, mode="strict") == passes

@@ -215,7 +215,12 @@ def test_a_row_for_each_span_and_its_tree():
     spans = agent_spans(current)
     rows = cw.read_traces(spans[::-1], "span")
     assert rows["kind"].tolist() == ["other", "llm", "tool", "llm"]
-    assert rows["output"].fillna("-").tolist() == ["-", "-", "In Leeds", "Leeds."]
+    assert rows["output"].fillna("-").tolist() == [
+        "-",
+        '[{"name": "find", "arguments": {"order": 7}}]',
+        "In Leeds",
+        "Leeds.",
+    ]
     nodes = json.loads(json.dumps(span_tree(read_spans(spans))))
     assert [(node["depth"], node["start_ms"]) for node in nodes] == [
         (0, 0),

@@ -5,9 +5,12 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
-from composite_widget.sources.traces.payloads import decoded, messages_in
-from composite_widget.sources.traces.steps import Step
+from composite_widget.sources.traces.asides import prepares, without_afterthoughts
+from composite_widget.sources.traces.payloads import as_recorded
+from composite_widget.sources.traces.span import Span
+from composite_widget.sources.traces.steps import Step, stated_step
 from composite_widget.sources.traces.threads import Thread, spoken, threads_of
+from composite_widget.sources.traces.tool_spans import one_step_a_call
 
 Ordered = Sequence[tuple[Step, int]]
 
@@ -17,17 +20,26 @@ _SELF_CONTAINED = ("tool", "guardrail", "retriever", "embedding")
 
 @dataclass(slots=True)
 class Cast:
-    """`opener` holds the trace's own input and `closer` its output, if any span does."""
+    """`opener` holds the trace's own input and `closer` its output, if any span does.
+
+    `unanswered` is true if the trace broke off, and `crash` is the error if its root failed.
+    """
 
     threads: list[Thread]
     tools: list[Step]
     wrappers: list[Step]
     opener: Step | None
     closer: Step | None
+    unanswered: bool
+    crash: str | None
 
 
 def cast_of(ordered: Ordered) -> Cast:
     calls, tools, wrappers = _visible(ordered)
+    stated_input, stated_output = _stated(ordered)
+    if len(calls) > 1:
+        widest = stated_output or _outermost(ordered, wrappers, calls[:1])[1]
+        calls = without_afterthoughts(calls, as_recorded(widest.output or "") if widest else "")
     threads = threads_of(calls)
     # Some frameworks record a sub-agent beside its caller, so only the clock shows the nesting.
     in_a_wait = _within(
@@ -38,10 +50,42 @@ def cast_of(ordered: Ordered) -> Cast:
     )
     in_a_sub_agent = _within((thread.start, thread.end) for thread in threads if in_a_wait(thread))
     threads = [thread for thread in threads if not in_a_wait(thread)]
-    tools = [tool for tool in tools if not in_a_sub_agent(tool)]
+    tools = [tool for tool in one_step_a_call(tools) if not in_a_sub_agent(tool)]
     opener, closer = _outermost(ordered, wrappers, calls or tools)
-    stated_input, stated_output = _stated(ordered)
-    return Cast(threads, tools, wrappers, stated_input or opener, stated_output or closer)
+    root = _root_around(calls[-1] if calls else None, ordered)
+    has_own_answer = root.output is not None or bool(root.reply) or stated_output is not None
+    crash = None if has_own_answer else _failure(root.span)
+    unanswered = crash is not None or (not has_own_answer and _broke_off(calls, closer, ordered))
+    closer = None if unanswered else stated_output or closer
+    return Cast(threads, tools, wrappers, stated_input or opener, closer, unanswered, crash)
+
+
+def _root_around(inner: Step | None, ordered: Ordered) -> Step:
+    """A trace has several roots if its real one was not exported."""
+    root = ordered[0][0]
+    for step, depth in ordered:
+        root = root if depth else step
+        if step is inner:
+            break
+    return root
+
+
+def _failure(span: Span) -> str | None:
+    """A status may be bare, with the cause in an exception event."""
+    if span.error != "error":
+        return span.error
+    causes = (event.attributes.get("exception.message") for event in reversed(span.events))
+    return str(next(filter(None, causes), span.error))
+
+
+def _broke_off(calls: list[Step], closer: Step | None, ordered: Ordered) -> bool:
+    """Whether the last model call failed, or only prepared for a step that failed."""
+    if not calls:
+        return False
+    last = calls[-1]
+    if last.span.error is not None and not last.reply:
+        return closer is None
+    return any(step.span.error and step.start >= last.end for step, _ in ordered) and prepares(last)
 
 
 def _visible(ordered: Ordered) -> tuple[list[Step], list[Step], list[Step]]:
@@ -115,7 +159,7 @@ def _stated(ordered: Ordered) -> tuple[Step | None, Step | None]:
     for step, _ in ordered:
         attributes = step.span.attributes
         if (asked := attributes.get("langfuse.trace.input")) is not None:
-            opener = Step(step.span, "chain", input=asked, prompt=messages_in(decoded(asked)))
+            opener = stated_step(step.span, asked=asked)
         if (told := attributes.get("langfuse.trace.output")) is not None:
-            closer = Step(step.span, "chain", output=told, reply=messages_in(decoded(told)))
+            closer = stated_step(step.span, told=told)
     return opener, closer

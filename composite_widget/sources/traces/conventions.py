@@ -7,7 +7,7 @@ from typing import Any
 from composite_widget.sources.traces.payloads import decoded, is_block, messages_in, turns_of
 from composite_widget.sources.traces.span import Event
 from composite_widget.values.conversations import Turn
-from composite_widget.values.conversations.messages import first
+from composite_widget.values.conversations.accounting import Unread
 from composite_widget.values.literals import unpacked
 
 Attributes = Mapping[str, Any]
@@ -19,6 +19,11 @@ _INDEXED = re.compile(
 _INNER_INDEX = re.compile(
     r"(tool_calls|contents)\.(\d{1,9})\.(?:tool_call\.|message_content\.)?(.+)"
 )
+# OpenInference spells a part's image as image.image.url.
+_MEDIA_PATH = re.compile(
+    r"(?:(?<=^image)|(?<=^audio)|(?<=^video))\.(?!.*transcript).*|^audio\..*\."
+)
+_ATTRIBUTE_LIMIT = 128
 _MESSAGE_EVENT = re.compile(r"gen_ai\.(system|user|assistant|tool)\.message")
 
 Indexed = dict[str, dict[int, dict[str, Any]]]
@@ -50,6 +55,11 @@ def lost_its_start(lists: Indexed) -> bool:
     return bool(items and "role" not in items.get(0, {}))
 
 
+def was_cut(lists: Indexed, attributes: Attributes) -> bool:
+    items = lists.get("llm.input_messages") or lists.get("gen_ai.prompt")
+    return bool(items and 0 not in items and len(attributes) >= _ATTRIBUTE_LIMIT)
+
+
 def indexed_reply(lists: Indexed) -> list[Turn]:
     items = (
         lists.get("llm.output_messages")
@@ -59,26 +69,32 @@ def indexed_reply(lists: Indexed) -> list[Turn]:
     return turns_of([_message(fields, "assistant") for fields in in_order(items or {})])
 
 
-def _message(fields: dict[str, Any], usual_role: str) -> dict[str, Any]:
-    content = first(fields, ("content", "content.0", "prompt.text", "completion.text"))
-    message = {**fields, "content": _content(content)}
-    if fields.get("role") in (None, "", "unknown"):
-        message["role"] = usual_role
+def _message(dotted: dict[str, Any], usual_role: str) -> dict[str, Any]:
+    fields = Unread(dotted)
+    content = _content(
+        fields.take("content", "content.0", "prompt.text", "completion.text", "user")
+    )
+    called = fields.take("function_call.name", "function_call_name")
+    arguments = fields.take("function_call.arguments", "function_call_arguments_json")
+    message: dict[str, Any] = {}
     inner: Indexed = {}
-    for name, value in fields.items():
+    for name, value in fields.left.items():
         if match := _INNER_INDEX.match(name):
-            key = match[3].removeprefix("function.")
+            key = _MEDIA_PATH.sub("", match[3].removeprefix("function."))
             inner.setdefault(match[1], {}).setdefault(int(match[2]), {})[key] = value
-    for name, items in inner.items():
-        message[name] = in_order(items)
-    if "contents" in inner:  # a call among the contents is also in tool_calls
-        message["contents"] = [
-            part for part in message["contents"] if part.get("type") != "tool_use"
-        ]
-    if called := fields.get("function_call.name") or fields.get("function_call_name"):
-        arguments = fields.get("function_call.arguments") or fields.get(
-            "function_call_arguments_json"
-        )
+        else:
+            message[name] = value
+    if content is not None:
+        message["content"] = content
+    if message.get("role") in (None, "", "unknown"):
+        message["role"] = usual_role
+    if "tool_calls" in inner:
+        message["tool_calls"] = in_order(inner["tool_calls"])
+    if "contents" in inner:
+        listed_apart = ("tool_use",) if "tool_calls" in inner else ()
+        parts = in_order(inner["contents"])
+        message["parts"] = [part for part in parts if part.get("type") not in listed_apart]
+    if called or arguments:
         message["function_call"] = {"name": called, "arguments": arguments}
     return message
 
@@ -100,13 +116,16 @@ def event_messages(events: Sequence[Event]) -> tuple[list[Turn], list[Turn]]:
         if not isinstance(fields, Mapping):
             continue
         if match := _MESSAGE_EVENT.fullmatch(event.name):
+            # Dotted names, and Jaeger's `event`, describe the event and are not of the message.
+            body = {key: fields[key] for key in fields if "." not in key and key != "event"}
             prompt += turns_of(
-                [{**fields, "role": match[1], "content": _content(fields.get("content"))}]
+                [{**body, "role": match[1], "content": _content(fields.get("content"))}]
             )
         elif event.name == "gen_ai.choice" and not reply:
             message = fields.get("message", fields.get("content"))
             whole = decoded(message)
             if not (isinstance(whole, dict) and whole.keys() & {"content", "tool_calls"}):
                 whole = {"content": _content(message)}
-            reply = messages_in({**whole, "role": "assistant"})
+            calls = {"tool_calls": fields["tool_calls"]} if "tool_calls" in fields else {}
+            reply = messages_in({**calls, **whole, "role": "assistant"})
     return prompt, reply

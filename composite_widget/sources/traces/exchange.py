@@ -3,16 +3,25 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
+
+from msgspec.structs import replace
 
 from composite_widget.sources.traces import payloads
 from composite_widget.sources.traces.cast import cast_of
 from composite_widget.sources.traces.steps import Step, last_text
 from composite_widget.sources.traces.threads import Thread, spoken
 from composite_widget.sources.traces.timeline import timeline
+from composite_widget.values.cells import to_json
 from composite_widget.values.conversations import Turn
+from composite_widget.values.media import MARK, with_marks
 
 _PRINTED_OBJECT = re.compile(r"\w+=|[\w.]+\(\w+=|<[\w.]+ object")
 _OBSERVATION = re.compile(r"\s*(?:Observation|Tool (?:result|response|output)):", re.IGNORECASE)
+_CUT = (
+    "The conversation lost its start to the SDK's limit of 128 attributes a span. "
+    "Raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT in the application."
+)
 
 
 @dataclass(slots=True)
@@ -23,6 +32,9 @@ class Exchange:
     agent_prompt: str = ""
     documents: list[str] = field(default_factory=list)
     model: str | None = None
+    crash: str | None = None
+    # Why `turns` cannot be trusted, if they cannot.
+    fault: str | None = None
 
 
 def span_exchange(step: Step) -> Exchange:
@@ -30,9 +42,17 @@ def span_exchange(step: Step) -> Exchange:
     exchange = Exchange(agent_prompt=step.system_prompt, documents=step.documents, model=step.model)
     if step.kind == "tool":
         call, result = step.tool_turns()
-        arguments = None if step.input is None else payloads.as_recorded(step.input)
+        arguments = call.tool_calls[0].arguments
+        is_unwrapped = isinstance(arguments, dict) and to_json(arguments) != to_json(
+            payloads.decoded(step.input)
+        )
+        recorded = arguments if is_unwrapped else step.input
+        arguments = None if step.input is None else payloads.as_recorded(recorded)
         return Exchange(arguments, None if step.output is None else result.text, [call, result])
     exchange.input, exchange.output = _asked(step), _answered(step, None)
+    if exchange.output is None and step.reply:
+        exchange.output = _tool_use(step.reply)
+    exchange.fault = _CUT if step.is_cut else None
     if step.kind == "llm":
         exchange.turns = spoken(step.prompt) + step.reply
     elif step.input is not None or step.output is not None or step.prompt:
@@ -44,14 +64,18 @@ def trace_exchange(ordered: Sequence[tuple[Step, int]]) -> Exchange:
     cast = cast_of(ordered)
     opener, closer, threads = cast.opener, cast.closer, cast.threads
     main = _main_thread(threads, closer)
+    if cast.unanswered and threads and not threads[-1].calls[-1].reply:
+        main = threads[-1]
     reply = last_text([turn for _, turn in main.turns], "assistant") if main else None
     exchange = Exchange(
         input=_plain_question(opener) if opener else None,
         output=_answered(closer, reply) if closer else None,
         documents=list(dict.fromkeys(text for step, _ in ordered for text in step.documents)),
         model=main.calls[-1].model if main else None,
+        crash=cast.crash,
+        fault=_CUT if main and main.calls[0].is_cut else None,
     )
-    prompts = [*(main.calls if main else ()), *cast.wrappers]
+    prompts = [*(main.calls if main else ()), *cast.wrappers, *([opener] if opener else ())]
     exchange.agent_prompt = next(filter(None, (step.system_prompt for step in prompts)), "")
     heard = _heard_threads(threads, main, exchange)
     turns = timeline(threads, heard, cast.tools)
@@ -59,21 +83,70 @@ def trace_exchange(ordered: Sequence[tuple[Step, int]]) -> Exchange:
         if exchange.input:
             turns = _without_template(turns, exchange.input)
         exchange.input = exchange.input or _question(turns)
-        if exchange.output is None:
+        if cast.unanswered:
+            turns = _without_replies(turns)
+        elif exchange.output is None:
             exchange.output = _final_reply(turns)
         elif not _says(reply, exchange.output):
             turns.append(Turn("assistant", exchange.output))
         exchange.turns = turns
     else:
         exchange.input = _asked(opener) if opener else None
-        exchange.output = reply if exchange.output is None else exchange.output
+        if exchange.output is None and not cast.unanswered:
+            exchange.output = reply
         exchange.turns = _framed(opener, closer, exchange, turns)
+    if main:
+        _keep_media(exchange, [turn for _, turn in main.turns])
     return exchange
+
+
+def _without_replies(turns: list[Turn]) -> list[Turn]:
+    """What a model wrote just before the trace broke off never reached the user."""
+    end = len(turns)
+    while end and turns[end - 1].role == "assistant" and not turns[end - 1].tool_calls:
+        end -= 1
+    return turns[:end]
+
+
+def _keep_media(exchange: Exchange, seen: list[Turn]) -> None:
+    """The trace's own input may leave out an image that the model was sent with it."""
+    sent = [turn.text for turn in _last_run(seen, "user") if MARK.search(turn.text)]
+    if sent and exchange.input is not None:
+        plain, exchange.input = exchange.input, with_marks(exchange.input, sent)
+        exchange.turns = [
+            replace(turn, text=exchange.input)
+            if turn.role == "user" and turn.text == plain
+            else turn
+            for turn in exchange.turns
+        ]
+
+
+def _tool_use(reply: Sequence[Turn]) -> str | None:
+    """The output of a span that said nothing, but returned calls or their results."""
+    if reply[-1].tool_calls:
+        calls = _last_run(reply, "assistant")
+        return to_json(
+            [
+                {"name": call.name, "arguments": call.arguments or call.extra or {}}
+                for turn in calls
+                for call in turn.tool_calls
+            ]
+        )
+    results = _last_run(reply, "tool") if reply[-1].role == "tool" else []
+    return "\n".join(turn.whole_text for turn in results) if results else None
+
+
+def _last_run(turns: Sequence[Turn], role: str) -> list[Turn]:
+    """The last turns by `role` that follow one another."""
+    runs = (run for name, run in groupby(reversed(turns), lambda turn: turn.role) if name == role)
+    return list(next(runs, ()))[::-1]
 
 
 def _main_thread(threads: list[Thread], closer: Step | None) -> Thread | None:
     """The one that gave the trace's answer; failing that the longest, and then the last."""
     answer = _answered(closer, None) if closer else None
+    if closer and not closer.reply:  # the model's words may be one field of the result
+        answer = payloads.main_text(payloads.decoded(closer.output), payloads.OUTPUT_KEYS) or answer
 
     def claim(thread: Thread) -> tuple[bool, int, int]:
         reply = last_text(thread.calls[-1].reply, "assistant")
@@ -88,7 +161,8 @@ def _heard_threads(threads: list[Thread], main: Thread | None, exchange: Exchang
         return set()
     if exchange.input is not None:
         said = (turn.text for _, turn in main.turns if turn.role == "user")
-        return {main} if any(exchange.input.strip() in text for text in said) else set()
+        question = _words(exchange.input)
+        return {main} if any(question in _words(text) for text in said) else set()
     system = main.calls[0].system_prompt
     return {thread for thread in threads if thread.calls[0].system_prompt == system}
 
@@ -96,8 +170,9 @@ def _heard_threads(threads: list[Thread], main: Thread | None, exchange: Exchang
 def _without_template(turns: list[Turn], question: str) -> list[Turn]:
     """The user's own words, in place of the prompt that the application wrapped them in."""
     for at in reversed(range(len(turns))):
-        if turns[at].role == "user" and question.strip() in turns[at].text:
-            return [*turns[:at], Turn("user", question), *turns[at + 1 :]]
+        if turns[at].role == "user" and _words(question) in _words(turns[at].text):
+            asked = Turn("user", with_marks(question, turns[at].text), extra=turns[at].extra)
+            return [*turns[:at], asked, *turns[at + 1 :]]
     return turns
 
 
@@ -111,7 +186,7 @@ def _framed(
         return after
     if not before and exchange.input is not None:
         before = [Turn("user", exchange.input)]
-    if any(turn.tool_calls for turn in after) and not middle:
+    if any(turn.tool_calls or turn.role == "tool" for turn in after) and not middle:
         return before + after
     return (
         before + middle + ([] if exchange.output is None else [Turn("assistant", exchange.output)])
@@ -119,9 +194,10 @@ def _framed(
 
 
 def _plain_question(step: Step) -> str | None:
-    return _question(step.prompt) or payloads.main_text(
-        payloads.decoded(step.input), payloads.INPUT_KEYS
-    )
+    if question := _question(step.prompt):
+        return question
+    question = payloads.main_text(payloads.decoded(step.input), payloads.INPUT_KEYS)
+    return question and with_marks(question, step.input)
 
 
 def _asked(step: Step) -> str | None:
@@ -132,7 +208,8 @@ def _asked(step: Step) -> str | None:
 def _answered(step: Step, reply: str | None) -> str | None:
     """A span's output as text. `reply` stands in for an object that only wraps it."""
     if step.reply or step.kind == "llm":
-        return _final_reply(step.reply)
+        result = None if step.kind == "llm" else payloads.decoded(step.output)
+        return _final_reply(step.reply, whole=isinstance(result, dict) and "message" in result)
     if step.output is None:
         return None
     value = payloads.decoded(step.output)
@@ -140,23 +217,39 @@ def _answered(step: Step, reply: str | None) -> str | None:
         return reply
     if step.span.attributes.get("output.mime_type") == "text/plain":
         value = step.output
-    text = payloads.main_text(value, payloads.OUTPUT_KEYS)
+    text = payloads.sole_answer(value, payloads.decoded(step.input), reply)
     if text is not None and not _PRINTED_OBJECT.match(text):
         return text
     whole = payloads.as_recorded(step.output) if text is None else text
+    if text is None and not _PRINTED_OBJECT.match(whole):
+        return whole
     start = (reply or "").partition("\n")[0][:40]
     return reply if len(start) > 3 and start in whole else whole
 
 
 def _question(turns: Sequence[Turn]) -> str | None:
-    return last_text([turn for turn in turns if not _OBSERVATION.match(turn.text)], "user")
+    asked = (turn for turn in reversed(turns) if turn.role == "user" and turn.whole_text)
+    last = next((turn for turn in asked if not _OBSERVATION.match(turn.text)), None)
+    if last is None:
+        return None
+    beside = [turn.text for turn in _last_run(turns, "user") if MARK.search(turn.text)]
+    return with_marks(last.text, beside) if last.text and beside else last.text or last.whole_text
 
 
-def _final_reply(turns: Sequence[Turn]) -> str | None:
-    """The answer to the last question. An answer to an earlier one is not this one's."""
+def _final_reply(turns: Sequence[Turn], *, whole: bool = False) -> str | None:
+    """The answer to the last question. An answer to an earlier one is not this one's.
+
+    `whole` keeps what an application returned beside its message.
+    """
     asked = max((at for at, turn in enumerate(turns) if turn.role == "user"), default=0)
-    said_nothing = any(turn.role == "assistant" and not turn.tool_calls for turn in turns[asked:])
-    return last_text(turns[asked:], "assistant") or ("" if said_nothing else None)
+    replies = [turn for turn in turns[asked:] if turn.role == "assistant"]
+    if said := next((turn for turn in reversed(replies) if turn.text), None):
+        return said.whole_text if whole else said.text
+    return next((turn.whole_text for turn in reversed(replies) if not turn.tool_calls), None)
+
+
+def _words(text: str) -> str:
+    return MARK.sub("", text).strip()
 
 
 def _says(reply: str | None, answer: str) -> bool:

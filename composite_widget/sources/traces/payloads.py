@@ -7,9 +7,17 @@ from typing import Any
 
 from composite_widget.values.cells import SEQUENCES, to_json
 from composite_widget.values.conversations import Turn
+from composite_widget.values.conversations.accounting import (
+    Unread,
+    first,
+    holds_content,
+    spelled_plainly,
+)
 from composite_widget.values.conversations.messages import looks_like_messages, message_turns
+from composite_widget.values.conversations.reading import SYSTEM_KEYS
 from composite_widget.values.limits import TooLarge
 from composite_widget.values.literals import parse_json, parse_saved, unpacked
+from composite_widget.values.media import marked
 
 INPUT_KEYS = (
     *("input", "question", "query", "user_input", "user_query", "user_message", "user_prompt"),
@@ -20,7 +28,7 @@ OUTPUT_KEYS = (
     *("completion", "generation", "output_text", "text", "content", "message", "outputs"),
 )
 _MESSAGE_KEYS = ("messages", "choices", "generations", "candidates", "contents")
-_MESSAGE_BODIES = {"content", "parts", "tool_calls", "kwargs", "data", "message"}
+_MESSAGE_BODIES = {"content", "parts", "blocks", "tool_calls", "kwargs", "data", "message"}
 _WRAPPER_KEYS = (
     "input",
     "inputs",
@@ -32,7 +40,13 @@ _WRAPPER_KEYS = (
     "content",
     "new_message",
 )
-_SYSTEM_KEYS = ("system", "instructions", "system_instruction", "system_prompt")
+# What a chain returns beside its answer: what it was given or retrieved, and its accounts.
+_BESIDE_AN_ANSWER = spelled_plainly(
+    *("context", "documents", "source_documents", "source_nodes", "chat_history", "history"),
+    *("messages", "intermediate_steps", "tasks_output", "usage", "token_usage", "usage_metadata"),
+    *("id", "run_id", "session_id", "thread_id", "model", "role", "type", "finish_reason"),
+    *("stop_reason", "response_metadata"),
+)
 _DOCUMENT_LISTS = ("documents", "output", "outputs", "results", "nodes", "context")
 _DOCUMENT_KEYS = ("page_content", "pageContent", "content", "text", "document", "node", "kwargs")
 _PRINTED_DOCUMENT = re.compile(r"page_content='(.*)' metadata=\{", re.DOTALL)
@@ -67,7 +81,7 @@ def messages_in(value: Any, depth: int = 0) -> list[Turn]:
         return messages_in(items[0], depth + 1) if items else []
     if not isinstance(value, Mapping):
         return []
-    if value.keys() & _MESSAGE_BODIES and looks_like_messages([value]):
+    if ("role" in value or value.keys() & _MESSAGE_BODIES) and _is_message(value):
         return turns_of([value])
     for key in (*_MESSAGE_KEYS, *_WRAPPER_KEYS):
         if key in value:
@@ -75,22 +89,34 @@ def messages_in(value: Any, depth: int = 0) -> list[Turn]:
             if key in ("choices", "candidates") and isinstance(inner, list):
                 inner = inner[:1]
             if turns := messages_in(inner, depth + 1):
-                return _system_turns(value) + turns
+                return system_beside(value) + turns
     return []
 
 
+def _is_message(value: Mapping[str, Any]) -> bool:
+    """A function's arguments may have a `role` too."""
+    is_spoken = value.keys() & _MESSAGE_BODIES or value.get("role") == "assistant"
+    return bool(is_spoken) and looks_like_messages([value])
+
+
 def turns_of(messages: list[Any]) -> list[Turn]:
-    """One unreadable message, such as a provider's own kind of item, does not cost the rest."""
+    """A message that is not understood is kept as its JSON, and does not cost the rest."""
     turns: list[Turn] = []
     for message in map(unpacked, messages):
         try:
             turns += map(_with_spelled_calls, message_turns(message))
+        except TooLarge:
+            raise
         except ValueError:
             # Langfuse may give a tool's result the tool's name as its role.
             follows_a_call = turns and (turns[-1].tool_calls or turns[-1].role == "tool")
-            if follows_a_call and isinstance(message, dict) and "role" in message:
-                with suppress(ValueError):
-                    turns += message_turns({**message, "role": "tool"})
+            is_result = isinstance(message, dict) and message.get("role") not in (None, "assistant")
+            if follows_a_call and is_result:
+                turns += message_turns({**message, "role": "tool"})
+            elif holds_content(message):
+                whole = marked(message)
+                extra = whole if isinstance(whole, dict) else {"message": whole}
+                turns.append(Turn("assistant", extra=extra))
     return turns
 
 
@@ -105,18 +131,20 @@ def _with_spelled_calls(turn: Turn) -> Turn:
 
 def system_turns(instructions: Any) -> list[Turn]:
     if isinstance(instructions, str) and (parts := parse_saved(instructions)):
-        instructions = parts if isinstance(parts, list) else instructions
+        is_content = isinstance(parts, list) or "parts" in parts
+        instructions = parts if is_content else instructions
     if isinstance(instructions, Mapping):
-        instructions = instructions.get("parts") or instructions.get("content")
+        instructions = instructions.get("parts") or instructions.get("content") or instructions
     return turns_of([{"role": "system", "content": instructions}]) if instructions else []
 
 
-def _system_turns(request: Mapping[str, Any]) -> list[Turn]:
-    if "usage" in request:  # a response, which echoes its instructions
+def system_beside(request: Any) -> list[Turn]:
+    """The system prompt that a request or a function's arguments hold beside the question."""
+    if not isinstance(request, Mapping) or "usage" in request:  # a response echoes its own
         return []
-    config = request.get("config")
-    holder = config if isinstance(config, Mapping) else request
-    return system_turns(next((holder[key] for key in _SYSTEM_KEYS if key in holder), None))
+    holders = (request, request.get("config"), request.get("kwargs"))
+    found = (first(holder, SYSTEM_KEYS) for holder in holders if isinstance(holder, Mapping))
+    return system_turns(next(filter(holds_content, found), None))
 
 
 def _is_tool_definition(item: Any) -> bool:
@@ -129,7 +157,9 @@ def _is_tool_definition(item: Any) -> bool:
 
 def is_block(block: Any) -> bool:
     return isinstance(block, dict) and (
-        block.get("type") in _BLOCK_TYPES or list(block) in (["text"], ["toolUse"], ["toolResult"])
+        block.get("type") in _BLOCK_TYPES
+        or list(block) in (["text"], ["toolUse"], ["toolResult"], ["reasoningContent"])
+        or isinstance(marked(block), str)
     )
 
 
@@ -150,6 +180,44 @@ def main_text(value: Any, keys: tuple[str, ...], depth: int = 0) -> str | None:
     else:
         inner = list(value) if isinstance(value, list | tuple) and len(value) == 1 else []
     return next(filter(None, (main_text(item, keys, depth + 1) for item in inner)), None)
+
+
+def sole_answer(value: Any, given: Any, reply: str | None, depth: int = 0) -> str | None:
+    """The text in a function's result, if the result says nothing else. `given` is its input."""
+    if isinstance(value, str) or depth > _SEARCH_DEPTH:
+        return value if isinstance(value, str) else None
+    if isinstance(value, list | tuple):
+        return sole_answer(value[0], given, reply, depth + 1) if len(value) == 1 else None
+    if not isinstance(value, Mapping):
+        return None
+    fields = Unread({key: item for key, item in value.items() if not _echoes(key, item, given)})
+    if "source_nodes" in value:  # LlamaIndex's metadata is that of the nodes
+        fields.take("metadata")
+    said = fields.rest(_BESIDE_AN_ANSWER)
+    if len({as_recorded(item) for item in said.values()}) != 1:
+        return None
+    text = sole_answer(next(iter(said.values())), given, reply, depth + 1)
+    return text if depth or text == reply or not said.keys().isdisjoint(OUTPUT_KEYS) else None
+
+
+def _echoes(key: str, item: Any, given: Any) -> bool:
+    if key in OUTPUT_KEYS:
+        return False
+    sent = given.get(key) if isinstance(given, Mapping) else given
+    return key in ("input", "question", "query") or as_recorded(sent) == as_recorded(item)
+
+
+def call_arguments(recorded: Any) -> Any:
+    """A tool's arguments, out of the wrapper that a tracer put around them."""
+    value = decoded(recorded)
+    if not isinstance(value, Mapping):
+        return value
+    if value.keys() >= {"args", "kwargs"} and isinstance(value["kwargs"], Mapping):
+        return value if holds_content(value["args"]) else value["kwargs"]
+    key = "inputs" if "input_str" in value else next(iter(value), None)
+    is_wrapped = "input_str" in value or (len(value) == 1 and key in ("input", "inputs", "kwargs"))
+    inner = decoded(value.get(key)) if is_wrapped else None
+    return inner if isinstance(inner, Mapping) else value
 
 
 def as_recorded(value: Any) -> str:
@@ -184,7 +252,8 @@ def completion_turns(output: Any) -> list[Turn]:
         if value.keys() & {"tool_calls", "toolCalls"} or "content" in value.keys() <= _REPLY_FIELDS:
             return turns_of([{**value, "role": "assistant"}])
         wrapped = [value[key] for key in ("choices", "generations", "output") if key in value]
-        if wrapped and (text := main_text(wrapped, OUTPUT_KEYS)) is not None:
+        is_envelope = "output" not in value or len(Unread(value).rest(_BESIDE_AN_ANSWER)) == 1
+        if wrapped and is_envelope and (text := main_text(wrapped, OUTPUT_KEYS)) is not None:
             return [Turn("assistant", text)]
     elif isinstance(value, list) and value and all(map(is_block, value)):
         return turns_of([{"role": "assistant", "content": value}])

@@ -13,22 +13,23 @@ from composite_widget.sources.files import opened
 from composite_widget.sources.frames import as_frame
 from composite_widget.sources.tables.options import Options
 from composite_widget.sources.tables.reading import is_binary, table_in
-from composite_widget.sources.traces.formats import flat, jaeger, langfuse, langsmith, otlp
+from composite_widget.sources.traces.formats import flat, jaeger, langfuse, langsmith, mlflow, otlp
+from composite_widget.sources.traces.formats.fields import listed
 from composite_widget.sources.traces.rows import Level, check_level, rows_from_spans
 from composite_widget.sources.traces.span import Event, Span
 from composite_widget.sources.traces.tree import with_trace_ids
 from composite_widget.values.cells import describe
 from composite_widget.values.limits import too_deep
 
-_FORMATS = (otlp, jaeger, langsmith, langfuse, flat)
+_FORMATS = (otlp, jaeger, langsmith, langfuse, mlflow, flat)
 
 
 @collector_paused()
 def read_traces(path: Any, level: Level = "trace", *, name: str | None = None) -> pd.DataFrame:
     """One row for each span, trace or session, with columns that evals map by name.
 
-    `path` is an OTLP, Jaeger, Phoenix, Langfuse or LangSmith export or a flat list of spans: a
-    file, an upload's bytes with its `name`, a table, or JSON that is already loaded.
+    `path` is an OTLP, Jaeger, Phoenix, Langfuse, LangSmith or MLflow export or a flat list of
+    spans: a file, an upload's bytes with its `name`, a table, or loaded JSON.
     """
     check_level(level)
     return rows_from_spans(read_spans(path, name=name), level)
@@ -67,8 +68,9 @@ def _spans_among(documents: list[Any]) -> list[Span]:
         elif isinstance(item, Mapping):
             try:
                 if reader := next((each for each in _FORMATS if each.recognises(item)), None):
-                    spans += reader.spans_in(item)
-                    waiting += _nested_spans(item)
+                    found = list(reader.spans_in(item))
+                    spans += found
+                    waiting += _nested_spans(item, found[0]) if found else ()
                 elif "scopeLogs" in item:
                     for ids, event in otlp.logged_events(item):
                         logged[ids].append(event)
@@ -81,7 +83,7 @@ def _spans_among(documents: list[Any]) -> list[Span]:
     if not spans:
         raise ValueError(
             "It holds no spans. Expected an export from OpenTelemetry (OTLP JSON), Jaeger, "
-            "Phoenix, Langfuse or LangSmith, or records with a trace_id and a span_id. "
+            "Phoenix, Langfuse, LangSmith or MLflow, or records with a trace_id and a span_id. "
             "For an ordinary table, use cw.read_table."
         )
     for span in spans:
@@ -90,8 +92,13 @@ def _spans_among(documents: list[Any]) -> list[Span]:
     return with_trace_ids(_with_events(spans, logged) if logged else spans)
 
 
-def _nested_spans(record: Mapping[str, Any]) -> list[Any]:
-    return [record[key] for key in ("child_spans", "children") if key in record]
+def _nested_spans(record: Mapping[str, Any], parent: Span) -> list[Any]:
+    """A span inside another need not repeat its trace or name its parent."""
+    children = (child for key in ("child_spans", "children") for child in listed(record.get(key)))
+    return [
+        flat.placed_under(parent, child) if isinstance(child, Mapping) else child
+        for child in children
+    ]
 
 
 def _with_events(

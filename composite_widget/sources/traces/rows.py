@@ -9,12 +9,14 @@ import pandas as pd
 
 from composite_widget.sources.traces.exchange import Exchange, span_exchange, trace_exchange
 from composite_widget.sources.traces.formats.fields import mapping, pick
+from composite_widget.sources.traces.payloads import decoded
 from composite_widget.sources.traces.span import Span
-from composite_widget.sources.traces.steps import read_step
+from composite_widget.sources.traces.steps import Step, kind_of, read_step
 from composite_widget.sources.traces.threads import joined
 from composite_widget.sources.traces.tree import in_tree_order
 from composite_widget.values.conversations import to_messages
 from composite_widget.values.conversations.reading import linked
+from composite_widget.values.limits import too_deep
 
 Level = Literal["span", "trace", "session"]
 LEVELS: tuple[Level, ...] = get_args(Level)
@@ -23,15 +25,17 @@ _SCORED = ("input", "output", "conversation", "agent_prompt", "context", "latenc
 _ABOUT = ("model", "start_time", "error")
 _COLUMNS = {
     "span": ("trace_id", "span_id", "parent_id", "session_id", "name", "kind", *_SCORED, *_ABOUT),
-    "trace": ("trace_id", "span_id", "session_id", "name", *_SCORED, *_ABOUT),
-    "session": ("session_id", "trace_ids", *_SCORED, *_ABOUT),
+    "trace": ("trace_id", "span_id", "session_id", "name", *_SCORED, *_ABOUT, "app_error"),
+    "session": ("session_id", "trace_ids", *_SCORED, *_ABOUT, "app_error"),
 }
 _SESSION_KEYS = (
     *("session.id", "gen_ai.conversation.id", "langfuse.session.id", "session_id"),
     *("traceloop.association.properties.session_id", "gcp.vertex.agent.session_id"),
     *("langsmith.metadata.session_id", "langsmith.metadata.thread_id", "metadata.session_id"),
     *("metadata.thread_id", "traceloop.association.properties.thread_id"),
+    *("mlflow.trace.session", "ai.telemetry.metadata.sessionId"),
 )
+UNREADABLE = "Its content could not be read."
 
 Row = dict[str, Any]
 
@@ -53,7 +57,22 @@ class _Trace:
         return next(filter(None, (root.error for root in self.roots)), None)
 
     def exchange(self) -> Exchange:
-        return trace_exchange([(read_step(span), depth) for span, depth in self.ordered])
+        try:
+            steps = [(read_step(span), depth) for span, depth in self.ordered]
+            exchange = trace_exchange(steps)
+        except (ValueError, RecursionError) as error:
+            return _unreadable(error)
+        # A failed health check is no failure of the application's answers.
+        if not exchange.turns and all(step.kind == "other" for step, _ in steps):
+            exchange.crash = None
+        return exchange
+
+
+def _unreadable(error: Exception) -> Exchange:
+    """Content that is past a limit costs its own row, and not the whole file."""
+    return Exchange(
+        fault=f"{UNREADABLE} {too_deep() if isinstance(error, RecursionError) else error}"
+    )
 
 
 def check_level(level: str) -> None:
@@ -74,7 +93,14 @@ def rows_from_spans(spans: Iterable[Span], level: Level = "trace") -> pd.DataFra
     columns["latency_ms"] = pd.Series(columns["latency_ms"], dtype=float)
     starts = pd.Series(columns["start_time"], dtype="Int64")
     columns["start_time"] = pd.to_datetime(starts, unit="ns", utc=True)
-    return pd.DataFrame(columns)
+    return pd.DataFrame({name: _column(cells) for name, cells in columns.items()})
+
+
+def _column(cells: Any) -> "pd.Series[Any]":
+    try:
+        return pd.Series(cells)
+    except UnicodeError:  # Arrow's text cannot hold half of a surrogate pair
+        return pd.Series(cells, dtype=object)
 
 
 def _trace(spans: list[Span]) -> _Trace:
@@ -94,12 +120,12 @@ def _session_id(spans: list[Span]) -> str | None:
     found = pick(named, *_SESSION_KEYS) or pick(metadata, "session_id", "thread_id")
     if isinstance(found, float) and found.is_integer():
         found = int(found)
-    return None if found is None else str(found)
+    return None if found is None else str(decoded(found))
 
 
-def _cells(exchange: Exchange) -> Row:
-    turns = linked(exchange.turns)
-    results = [turn.text for turn in turns if turn.role == "tool" and turn.text]
+def _cells(exchange: Exchange, error: str | None) -> Row:
+    turns = [] if exchange.fault else linked(exchange.turns)
+    results = [turn.whole_text for turn in turns if turn.role == "tool" and turn.whole_text]
     return {
         "input": exchange.input,
         "output": exchange.output,
@@ -108,6 +134,8 @@ def _cells(exchange: Exchange) -> Row:
         "agent_prompt": exchange.agent_prompt if turns else exchange.agent_prompt or None,
         "context": exchange.documents or results or None,
         "model": exchange.model,
+        "error": exchange.fault or error,
+        "app_error": exchange.crash,
     }
 
 
@@ -115,8 +143,11 @@ def _span_rows(traces: list[_Trace]) -> Iterator[Row]:
     for trace in traces:
         retrieved: list[str] = []
         for span, _ in trace.ordered:
-            step = read_step(span)
-            exchange = span_exchange(step)
+            try:
+                step = read_step(span)
+                exchange = span_exchange(step)
+            except (ValueError, RecursionError) as error:
+                step, exchange = Step(span, kind_of(span.attributes)), _unreadable(error)
             retrieved = step.documents or retrieved
             if step.kind == "llm":
                 exchange.documents = retrieved
@@ -129,8 +160,7 @@ def _span_rows(traces: list[_Trace]) -> Iterator[Row]:
                 "kind": step.kind,
                 "latency_ms": span.latency_ms,
                 "start_time": span.start,
-                "error": span.error,
-                **_cells(exchange),
+                **_cells(exchange, span.error),
             }
 
 
@@ -144,8 +174,7 @@ def _trace_rows(traces: list[_Trace]) -> Iterator[Row]:
             "name": root.name,
             "latency_ms": trace.latency_ms,
             "start_time": trace.start,
-            "error": trace.error,
-            **_cells(trace.exchange()),
+            **_cells(trace.exchange(), trace.error),
         }
 
 
@@ -161,8 +190,10 @@ def _session_rows(traces: list[_Trace]) -> Iterator[Row]:
             # The time that the user waited, without the time that they took to reply.
             "latency_ms": sum(latencies) if latencies else None,
             "start_time": members[0].start,
-            "error": next(filter(None, (trace.error for trace in members)), None),
-            **_cells(_whole_session(trace.exchange() for trace in members)),
+            **_cells(
+                _whole_session(trace.exchange() for trace in members),
+                next(filter(None, (trace.error for trace in members)), None),
+            ),
         }
 
 
@@ -172,7 +203,9 @@ def _whole_session(exchanges: Iterable[Exchange]) -> Exchange:
         whole.turns += joined(whole.turns, exchange.turns)
         whole.documents += exchange.documents
         whole.input = exchange.input if whole.input is None else whole.input
-        whole.output = exchange.output if exchange.turns else whole.output
+        if exchange.turns or exchange.crash:
+            whole.output, whole.crash = exchange.output, exchange.crash
+        whole.fault = whole.fault or exchange.fault
         whole.agent_prompt = whole.agent_prompt or exchange.agent_prompt
         whole.model = exchange.model or whole.model
     whole.documents = list(dict.fromkeys(whole.documents))

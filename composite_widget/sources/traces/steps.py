@@ -1,6 +1,7 @@
 """What one span did, read from its attributes."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -9,7 +10,9 @@ from composite_widget.sources.traces.conventions import Attributes
 from composite_widget.sources.traces.payloads import decoded, messages_in
 from composite_widget.sources.traces.span import Span
 from composite_widget.values.conversations import ToolCall, Turn
-from composite_widget.values.conversations.messages import first
+from composite_widget.values.conversations.accounting import first
+from composite_widget.values.literals import parse_json
+from composite_widget.values.media import with_marks
 
 Kind = Literal["llm", "tool", "retriever", "agent", "embedding", "guardrail", "chain", "other"]
 
@@ -47,7 +50,14 @@ _OUTPUT_KEYS = (
 )
 _TOOL_NAME_KEYS = ("gen_ai.tool.name", "tool.name", "ai.toolCall.name", "traceloop.entity.name")
 _CALL_ID_KEYS = ("gen_ai.tool.call.id", "tool.id", "tool_call.id", "ai.toolCall.id")
-_MODEL_KEYS = ("gen_ai.response.model", "gen_ai.request.model", "llm.model_name")
+_MODEL_KEYS = (
+    "gen_ai.response.model",
+    "gen_ai.request.model",
+    "llm.model_name",
+    "mlflow.llm.model",
+    "ai.model.id",
+)
+_MLFLOW_JSON_KEYS = ("mlflow.spanInputs", "mlflow.spanOutputs")
 
 
 @dataclass(slots=True)
@@ -61,6 +71,8 @@ class Step:
     prompt: list[Turn] = field(default_factory=list)
     reply: list[Turn] = field(default_factory=list)
     documents: list[str] = field(default_factory=list)
+    # The SDK's limit on attributes cost the prompt its first messages.
+    is_cut: bool = False
 
     @property
     def start(self) -> int:
@@ -72,28 +84,37 @@ class Step:
 
     @property
     def system_prompt(self) -> str:
-        texts = dict.fromkeys(turn.text for turn in self.prompt if turn.role == "system")
+        texts = dict.fromkeys(turn.whole_text for turn in self.prompt if turn.role == "system")
         return "\n\n".join(texts)
 
     @property
     def model(self) -> str | None:
         model = first(self.span.attributes, _MODEL_KEYS)
-        return None if model is None else str(model)
+        if model is None and self.kind == "llm" and "mlflow.spanType" in self.span.attributes:
+            request = decoded(self.input)
+            model = self.span.attributes.get("model")
+            model = model or (request.get("model") if isinstance(request, dict) else None)
+        return None if model is None else str(decoded(model))
+
+    @property
+    def tool_name(self) -> str:
+        name = first(self.span.attributes, _TOOL_NAME_KEYS)
+        return str(name or self.span.name.removeprefix("execute_tool "))
+
+    @property
+    def call_id(self) -> str | None:
+        call_id = first(self.span.attributes, _CALL_ID_KEYS)
+        return None if call_id is None else str(call_id)
 
     def tool_turns(self) -> tuple[Turn, Turn]:
         """A tool span as a call and its result."""
-        attributes = self.span.attributes
-        name = str(
-            first(attributes, _TOOL_NAME_KEYS) or self.span.name.removeprefix("execute_tool ")
-        )
-        call_id = first(attributes, _CALL_ID_KEYS)
-        call_id = None if call_id is None else str(call_id)
-        arguments = decoded(self.input)
+        name, call_id = self.tool_name, self.call_id
+        arguments = payloads.call_arguments(self.input)
         call = ToolCall(name, {} if arguments is None else arguments, call_id)
-        results = [turn.text for turn in self.reply if turn.role == "tool"]
+        results = [turn.whole_text for turn in self.reply if turn.role == "tool"]
         output = results[0] if results else self.output
         text = (self.span.error or "") if output is None else payloads.as_recorded(output)
-        failed = self.span.error is not None
+        failed = self.span.error is not None or any(turn.is_error for turn in self.reply)
         return Turn("assistant", "", (call,)), Turn("tool", text, (), name, call_id, failed)
 
 
@@ -117,6 +138,9 @@ def read_step(span: Span) -> Step:
     for event in span.events:
         if event.name.startswith(("gen_ai.content.", "gen_ai.client.inference.")):
             attributes = {**event.attributes, **attributes}
+    if "mlflow.spanType" in attributes:  # MLflow stores every value as JSON, even text and null
+        stored = {key: attributes[key] for key in _MLFLOW_JSON_KEYS if key in attributes}
+        attributes = {**attributes, **{key: _unquoted(value) for key, value in stored.items()}}
     step = Step(
         span, kind_of(attributes), first(attributes, _INPUT_KEYS), first(attributes, _OUTPUT_KEYS)
     )
@@ -132,10 +156,12 @@ def read_step(span: Span) -> Step:
             conventions.indexed_prompt(lists),
             conventions.indexed_reply(lists),
         )
+        step.is_cut = conventions.was_cut(lists, attributes)
     if span.events:
         _add_events(step, *conventions.event_messages(span.events))
     if step.input is not None and (not step.prompt or conventions.lost_its_start(lists)):
-        step.prompt = messages_in(decoded(step.input)) or step.prompt
+        whole = messages_in(decoded(step.input))
+        step.prompt, step.is_cut = whole or step.prompt, step.is_cut and not whole
     if step.output is not None and not step.reply:
         step.reply = messages_in(decoded(step.output))
     if step.kind == "llm":
@@ -143,7 +169,32 @@ def read_step(span: Span) -> Step:
     instructions = attributes.get("gen_ai.system_instructions")
     if instructions is not None and not step.system_prompt:
         step.prompt = payloads.system_turns(instructions) + step.prompt
+    elif step.kind != "tool" and step.input is not None and not step.system_prompt:
+        step.prompt = _system_in(step.input) + step.prompt
     return step
+
+
+def stated_step(span: Span, asked: Any = None, told: Any = None) -> Step:
+    """A trace's own input or output, where that is recorded apart from any span's."""
+    prompt = messages_in(decoded(asked))
+    has_system = any(turn.role == "system" for turn in prompt)
+    prompt = prompt if has_system else _system_in(asked) + prompt
+    return Step(span, "chain", asked, told, prompt, messages_in(decoded(told)))
+
+
+def _system_in(arguments: Any) -> list[Turn]:
+    if isinstance(arguments, str) and "system" not in arguments and "instruct" not in arguments:
+        return []
+    request = decoded(arguments)
+    return payloads.system_beside(request) if isinstance(request, dict) and len(request) > 1 else []
+
+
+def _unquoted(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    with suppress(ValueError):
+        return parse_json(value) if value == "null" or value.startswith('"') else value
+    return value
 
 
 def _add_events(step: Step, prompt: list[Turn], reply: list[Turn]) -> None:
@@ -157,13 +208,14 @@ def _complete_model_call(step: Step, attributes: Attributes) -> None:
     """A completion's prompt and reply are bare text."""
     if not step.prompt and step.input is not None:
         text = payloads.main_text(decoded(step.input), payloads.INPUT_KEYS)
-        step.prompt = [Turn("user", text or payloads.as_recorded(step.input))]
+        text = with_marks(text, step.input) if text else payloads.as_recorded(step.input)
+        step.prompt = [Turn("user", text)]
     if not step.reply and step.output is not None:
         step.reply = payloads.completion_turns(step.output)
     if calls := attributes.get("ai.response.toolCalls"):
         step.reply += messages_in({"role": "assistant", "tool_calls": calls})
-    said = [turn for turn in step.reply if turn.text or turn.tool_calls]
-    if not any(turn.text for turn in step.prompt):  # roles were recorded, but no content
+    said = [turn for turn in step.reply if turn.whole_text or turn.tool_calls]
+    if not any(turn.whole_text for turn in step.prompt):  # roles were recorded, but no content
         step.prompt, step.reply = [], said
     step.reply = said or step.reply
 

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from composite_widget.sources.traces.steps import Step
 from composite_widget.sources.traces.threads import Thread, Timed
-from composite_widget.values.conversations import Turn
+from composite_widget.values.conversations import ToolCall, Turn
 from composite_widget.values.conversations.turns import answered_calls
 
 
@@ -47,14 +47,22 @@ def _add_tool_spans(timed: list[Timed], threads: list[Thread], tools: list[Step]
             by_id[call.id or ""] = at, number
             if id(call) in made_here:
                 by_name[call.name].append((at, number))
-    in_messages = {call.name for _, turn in timed for call in turn.tool_calls}
+    in_messages = [call for _, turn in timed for call in turn.tool_calls]
+    names = {call.name for call in in_messages}
+    spelled = {(call.name, _sorted_arguments(call)) for call in in_messages}
     lacking: list[Timed] = []
     for tool in tools:
         asked, result = tool.tool_turns()
         waiting = by_name[result.tool_name]
         place = by_id.get(result.call_id) or (waiting.popleft() if waiting else None)
         if place is None:
-            if result.tool_name not in in_messages:
+            (call,) = asked.tool_calls
+            is_other_call = (
+                isinstance(call.arguments, dict)
+                and call.arguments
+                and ((call.name, _sorted_arguments(call)) not in spelled)
+            )
+            if call.name not in names or is_other_call:
                 lacking += [(tool.start, asked), (tool.start, result)]
         elif (position := results.get(place)) is None:
             time, turn = timed[place[0]]
@@ -62,3 +70,8 @@ def _add_tool_spans(timed: list[Timed], threads: list[Thread], tools: list[Step]
         elif result.is_error:
             timed[position] = timed[position][0], replace(timed[position][1], is_error=True)
     return lacking
+
+
+def _sorted_arguments(call: ToolCall) -> str:
+    arguments = call.arguments
+    return str(sorted(map(str, arguments.items())) if isinstance(arguments, dict) else arguments)

@@ -17,7 +17,10 @@ _MICROSECOND = timedelta(microseconds=1)
 _LATEST = 2**63 - 1
 _BASE64_ID = re.compile(r"[A-Za-z0-9+/]{11}=|[A-Za-z0-9+/]{22}==")
 # Attributes whose value is the user's own data, however it is nested.
-_WHOLE_VALUES = (".value", ".messages", ".arguments", ".result", ".content", "input", "output")
+_WHOLE_VALUES = (
+    *(".value", ".messages", ".arguments", ".result", ".content", "input", "output", "args"),
+    *("spanInputs", "spanOutputs", "_arguments", "_request", "_response", "final_result"),
+)
 _INDEXED_LISTS = ("_messages", "retrieval.documents", ".tool_calls", "message.contents")
 
 
@@ -99,8 +102,7 @@ def _flatten(name: str, value: Any, flat: dict[str, Any], depth: int) -> None:
     if name.endswith(_INDEXED_LISTS) and not name.startswith(("gen_ai.", "pydantic_ai.")):
         value = dict(enumerate(listed(value)))
     elif not isinstance(value, dict) or (
-        name.endswith(_WHOLE_VALUES)
-        and name not in ("input", "output", "gen_ai.input", "gen_ai.output")
+        name.endswith(_WHOLE_VALUES) and not _is_prefix(name, value)
     ):
         if not is_null(value):
             flat[name] = value
@@ -109,7 +111,14 @@ def _flatten(name: str, value: Any, flat: dict[str, Any], depth: int) -> None:
         _flatten(f"{name}.{key}", item, flat, depth + 1)
 
 
+def _is_prefix(name: str, value: Record) -> bool:
+    """Whether a name that could hold a whole value only starts `input.value` or its kin."""
+    if name in ("input", "output"):
+        return value.keys() <= {"value", "mime_type"}
+    return name in ("gen_ai.input", "gen_ai.output")
+
+
 def error_of(code: Any, message: Any) -> str | None:
     """OpenTelemetry's status code for an error is 2, or its name."""
-    failed = code == 2 or (isinstance(code, str) and code.upper().endswith("ERROR"))
+    failed = code in (2, "2") or (isinstance(code, str) and code.upper().endswith("ERROR"))
     return str(message or "error") if failed else None

@@ -42,20 +42,36 @@ def recognises(record: Record) -> bool:
 def spans_in(span: Record) -> Iterator[Span]:
     context = mapping(span.get("context"))
     parent = mapping(pick(span, "parent", "parentSpanContext"))
-    status = mapping(span.get("status"))
+    attributes = _attributes(span)
     yield Span(
         identifier(pick(span, *_TRACE_ID) or pick(context, *_TRACE_ID)) or "",
         identifier(pick(span, *_SPAN_ID) or pick(context, *_SPAN_ID) or pick(span, "id")) or "",
         identifier(pick(span, *_PARENT_ID) or pick(parent, *_SPAN_ID)),
         str(pick(span, "name", "SpanName") or ""),
         *_times(span),
-        _attributes(span),
+        attributes,
         [_event(mapping(event)) for event in listed(pick(span, "events", "span_events"))],
-        error_of(
-            pick(status, "code", "status_code") or pick(span, "status_code", "status"),
-            pick(status, "message", "description") or pick(span, "status_message"),
-        ),
+        _error(span, attributes),
     )
+
+
+def placed_under(parent: Span, child: Record) -> Record:
+    ids = {"trace_id": (_TRACE_ID, parent.trace_id), "parent_id": (_PARENT_ID, parent.span_id)}
+    lacking = {key: value for key, (names, value) in ids.items() if pick(child, *names) is None}
+    return {**child, **lacking}
+
+
+def _error(span: Record, attributes: Record) -> str | None:
+    status = mapping(span.get("status"))
+    code = pick(status, "code", "status_code") or pick(span, "status_code", "StatusCode", "status")
+    message = pick(status, "message", "description") or pick(
+        span, "status_message", "StatusMessage"
+    )
+    # Zipkin has no status, only an `error` tag.
+    tagged = pick(attributes, "error") if code is None and "tags" in span else None
+    if tagged and str(tagged).lower() != "false":
+        return str(tagged)
+    return error_of(code, message)
 
 
 def _times(span: Record) -> tuple[int | None, int | None]:

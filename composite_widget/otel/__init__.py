@@ -1,10 +1,10 @@
 """Score live OpenTelemetry traces. Needs the `otel` extra."""
 
 try:
-    import opentelemetry.sdk.logs  # noqa: F401
+    import opentelemetry.sdk.trace  # noqa: F401
 except ImportError as error:
     raise ImportError(
-        "Scoring live traces needs OpenTelemetry: pip install 'composite-widget[otel]'"
+        "Scoring live traces needs OpenTelemetry: pip install opentelemetry-sdk"
     ) from error
 
 from composite_widget.otel.counts import Counts

@@ -14,5 +14,5 @@ class Counts:
     skipped: int = 0
     # Lost to a full queue, a size limit or shutdown.
     dropped: int = 0
-    # The run raised. The cause is logged.
+    # Its spans could not be read, or the run raised. The cause is logged.
     failed: int = 0

@@ -8,6 +8,7 @@ from opentelemetry.sdk.trace import ReadableSpan
 from opentelemetry.trace import StatusCode, format_span_id, format_trace_id
 
 from composite_widget.api.result import Result
+from composite_widget.models.prompt import encodable
 from composite_widget.sources.traces import Event, Span, rows_from_spans
 
 EVENT_NAME = "gen_ai.evaluation.result"
@@ -74,5 +75,5 @@ def _event(name: str, score: float, passed: bool | None, why: object) -> EventAt
     if passed is None:
         event["error.type"] = "no_score"
     if isinstance(why, str) and why:
-        event["gen_ai.evaluation.explanation"] = why
+        event["gen_ai.evaluation.explanation"] = encodable(why)
     return event

@@ -11,17 +11,23 @@ from contextvars import ContextVar
 from typing import Unpack
 
 from opentelemetry import context, trace
-from opentelemetry.logs import LoggerProvider, get_logger
 from opentelemetry.sdk.trace import ReadableSpan, Span, SpanProcessor
 
 from composite_widget.api.library import Library
 from composite_widget.api.result import Result
 from composite_widget.api.running import RunArguments, Runnable
 from composite_widget.evals import validation
+from composite_widget.models.protocol import ModelUnusable
 from composite_widget.otel.backlog import Backlog
 from composite_widget.otel.counts import Counts
 from composite_widget.otel.events import EVENT_NAME, as_span, evaluations, example_row, trace_id_of
 from composite_widget.sources.traces import rows_from_spans
+from composite_widget.sources.traces.rows import UNREADABLE
+
+try:
+    from opentelemetry.logs import LoggerProvider, get_logger
+except ImportError:  # its name before version 1.46
+    from opentelemetry._logs import LoggerProvider, get_logger  # type: ignore[assignment]
 
 BATCH_SIZE = 256
 # Spreads trace ids evenly, so that our sample is independent of the tracer's own.
@@ -36,7 +42,7 @@ class EvalSpanProcessor(SpanProcessor):
 
     The composite and each child give a `gen_ai.evaluation.result` event on the trace's root span,
     through `logger_provider` or the global one. `on_result` also gets each batch's Result.
-    Other arguments, such as `model`, are those of `run`.
+    Other arguments, such as `model` and `media`, are those of `run`.
     """
 
     def __init__(
@@ -129,37 +135,50 @@ class EvalSpanProcessor(SpanProcessor):
 
     def _settle(self, traces: list[list[ReadableSpan]], backlog: Backlog) -> None:
         try:
-            scored = self._score(traces)
+            scored, unreadable = self._score(traces)
         except (Exception, SystemExit) as error:
+            # A trace that spoils its batch is found by halving. A refused key would spoil any.
+            if len(traces) > 1 and not isinstance(error, ModelUnusable):
+                self._settle(traces[: len(traces) // 2], backlog)
+                self._settle(traces[len(traces) // 2 :], backlog)
+                return
             self._report("Traces could not be scored", error)
             backlog.settle(failed=len(traces))
         else:
-            backlog.settle(scored=scored, skipped=len(traces) - scored)
+            skipped = len(traces) - scored - unreadable
+            backlog.settle(scored=scored, skipped=skipped, failed=unreadable)
 
-    def _score(self, traces: list[list[ReadableSpan]]) -> int:
+    def _score(self, traces: list[list[ReadableSpan]]) -> tuple[int, int]:
+        """How many traces were scored, and how many could not be read."""
         # Two requests of one distributed trace are scored apart, so rows are keyed by position.
         rows = rows_from_spans(
             as_span(span, str(position)) for position, spans in enumerate(traces) for span in spans
         )
-        rows = rows.dropna(how="all", subset=["input", "output", "conversation"])
+        faults = [error for error in rows["error"] if str(error).startswith(UNREADABLE)]
+        if faults:
+            self._report("A trace could not be scored", ValueError(faults[0]))
+        rows = rows.dropna(how="all", subset=["input", "output", "conversation", "app_error"])
         if rows.empty:
-            return 0
+            return 0, len(faults)
         roots = [
             next(span for span in traces[int(position)] if span.context.span_id == int(root, 16))
             for position, root in zip(rows["trace_id"], rows["span_id"], strict=True)
         ]
         rows = rows.assign(trace_id=list(map(trace_id_of, roots))).reset_index(drop=True)
         result = self._composite.run(rows, self._mapping, **self._arguments)
-        for root, events in zip(roots, evaluations(result), strict=True):
+        for root, events in list(zip(roots, evaluations(result), strict=True)):
             parent = trace.set_span_in_context(trace.NonRecordingSpan(root.context))
             for attributes in events:
-                self._logger.emit(event_name=EVENT_NAME, context=parent, attributes=attributes)
+                try:
+                    self._logger.emit(event_name=EVENT_NAME, context=parent, attributes=attributes)
+                except Exception as error:
+                    self._report("A score could not be emitted", error)
         if self._on_result:
             try:
                 self._on_result(result)
-            except Exception as error:
+            except (Exception, SystemExit) as error:
                 self._report("on_result raised", error)
-        return len(rows)
+        return len(rows), len(faults)
 
     def _report(self, what: str, error: BaseException) -> None:
         """A lasting fault is logged once, not for every batch."""

@@ -2,23 +2,27 @@ import json
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 from pathlib import Path
 from types import SimpleNamespace
 
 import openai
 import pytest
-from openinference.instrumentation.openai import OpenAIInstrumentor as OpenInference
 from opentelemetry import trace
-from opentelemetry.instrumentation.genai.openai import OpenAIInstrumentor as GenAI
-from opentelemetry.sdk.logs import LoggerProvider
-from opentelemetry.sdk.logs.export import InMemoryLogRecordExporter, SimpleLogRecordProcessor
 from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 
 import composite_widget as cw
-from composite_widget.otel import Counts, backlog
+from composite_widget.otel import Counts, backlog, events
 from tests.support.scripted_server import ScriptedServer, error
+
+try:
+    from opentelemetry.sdk.logs import LoggerProvider
+    from opentelemetry.sdk.logs.export import InMemoryLogRecordExporter, SimpleLogRecordProcessor
+except ImportError:
+    from opentelemetry.sdk._logs import LoggerProvider
+    from opentelemetry.sdk._logs.export import InMemoryLogRecordExporter, SimpleLogRecordProcessor
 
 NAME, VALUE, LABEL = (f"gen_ai.evaluation.{key}" for key in ("name", "score.value", "score.label"))
 
@@ -65,8 +69,11 @@ def held_check():
     return held, entered, release
 
 
-@pytest.mark.parametrize("instrumentor", [OpenInference, GenAI])
-def test_a_real_client_gets_the_same_scores_live_as_from_its_export(app, monkeypatch, instrumentor):
+@pytest.mark.parametrize(
+    "module", ["openinference.instrumentation.openai", "opentelemetry.instrumentation.genai.openai"]
+)
+def test_a_real_client_gets_the_same_scores_live_as_from_its_export(app, monkeypatch, module):
+    instrumentor = pytest.importorskip(module).OpenAIInstrumentor
     monkeypatch.setenv("OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT", "SPAN_ONLY")
     children = [cw.Child("customer_agent_task_completion", weight=2), "one_line"]
     saved = cw.Library().save(cw.Composite("support", children, child_type="mixed"))
@@ -239,6 +246,56 @@ def test_a_refused_key_is_logged_once_and_spares_the_application(app, caplog):
 def test_what_is_wrong_for_every_trace_raises_at_once(composite, options, cause):
     with pytest.raises(ValueError, match=cause):
         cw.EvalSpanProcessor(composite, **options)
+
+
+def test_one_bad_span_costs_at_most_its_own_trace(app, monkeypatch, caplog):
+    def as_span(span, key):
+        if span.attributes.get("output.value") == "Unforeseen":
+            raise KeyError("a fault of ours")
+        return events.as_span(span, key)
+
+    monkeypatch.setattr("composite_widget.otel.processor.as_span", as_span)
+    held, entered, release = held_check()
+    processor = app.score_with(cw.Composite("both", [held, "one_line"]))
+    app.answer()
+    assert entered.wait(30)
+    too_deep = '{"a":' * 500 + "1" + "}" * 500
+    for output in ["Hello"] * 50 + ["half \ud83d", too_deep, "Unforeseen"] + ["Hello"] * 47:
+        app.answer(output)
+    release.set()
+    processor.shutdown()
+    assert processor.counts == Counts(scored=99, failed=2)
+    assert len(app.events()) == 3 * 99
+    assert "nested" in caplog.text
+
+
+def test_a_request_that_crashed_fails_and_a_failed_health_check_is_skipped(app):
+    processor = app.score_with(greets())
+    for attributes in ({"input.value": "Hi"}, {}):
+        with suppress(OSError), app.tracer.start_as_current_span("request", attributes=attributes):
+            raise OSError("disk full")
+    processor.shutdown()
+    assert processor.counts == Counts(scored=1, skipped=1)
+    whole, child = (event.attributes for event in app.events())
+    assert whole[LABEL] == "fail"
+    assert "disk full" in child["gen_ai.evaluation.explanation"]
+
+
+@pytest.mark.parametrize(("options", "calls"), [({}, 0), ({"media": "omit"}, 1)])
+def test_a_judge_is_asked_about_a_trace_with_an_image_only_if_it_may_omit_it(app, options, calls):
+    parts = [{"type": "text", "content": "What is it?"}, {"type": "uri", "modality": "image"}]
+    attributes = {
+        "gen_ai.input.messages": json.dumps([{"role": "user", "parts": parts}]),
+        "gen_ai.completion": "A cat.",
+    }
+    judge = cw.Judge(name="apt", instructions="Does {{output}} answer {{input}}?")
+    with ScriptedServer() as server:
+        model = cw.Model("openai:j", base_url=server.base_url)
+        processor = app.score_with(judge, model=model, **options)
+        app.tracer.start_span("chat", attributes=attributes).end()
+        processor.shutdown()
+    assert len(server.requests) == calls
+    assert (VALUE in app.events()[-1].attributes) == bool(calls)
 
 
 EXITS_AT_ONCE = """

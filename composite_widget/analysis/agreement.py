@@ -6,6 +6,7 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
+from composite_widget.analysis.cases import Cluster, Clusters, clusters_of, codes_of
 from composite_widget.analysis.intervals import Estimate, Sample
 from composite_widget.analysis.labels import GivenLabels, are_verdicts, read_labels
 from composite_widget.analysis.summary import outcomes
@@ -55,7 +56,7 @@ class VerdictAgreement:
     kappa: float | None  # On the rows that have a verdict.
 
     @classmethod
-    def of(cls, outcome: Outcome, labels: Floats) -> "VerdictAgreement":
+    def of(cls, outcome: Outcome, labels: Floats, clusters: Clusters | None) -> "VerdictAgreement":
         rows = np.flatnonzero(~np.isnan(labels))
         passed, failed, good = outcome.passed[rows], outcome.failed[rows], labels[rows] == 1
         decided, right = passed | failed, np.where(good, passed, failed)
@@ -63,9 +64,10 @@ class VerdictAgreement:
         true_passes, false_passes, false_fails, true_fails, undecided = (
             int(c.sum()) for c in cells
         )
+        sample = Sample(len(rows), clusters=codes_of(clusters))
         return cls(
             *(true_passes, false_passes, false_fails, true_fails, undecided),
-            accuracy=Sample(len(rows)).mean(right, right | ~decided).at(0),
+            accuracy=sample.mean(right, right | ~decided).at(0),
             kappa=kappa(passed[decided], good[decided]),
         )
 
@@ -89,16 +91,25 @@ class Agreement:
     """Pass or fail labels fill `verdicts`, and ratings fill `ratings`, the composite first."""
 
     def __init__(
-        self, record: Record, labels: GivenLabels = None, *, pass_mark: float | None = None
+        self,
+        record: Record,
+        labels: GivenLabels = None,
+        *,
+        pass_mark: float | None = None,
+        cluster: Cluster = None,
     ) -> None:
         self.record = record
         self.labels = read_labels(record, labels, pass_mark).values
-        self.labelled = int(np.count_nonzero(~np.isnan(self.labels)))
+        rows, clusters = np.flatnonzero(~np.isnan(self.labels)), clusters_of(record, cluster)
+        self.labelled = len(rows)
+        self.clusters = clusters and clusters.of_rows(rows)  # Of the labelled rows.
         self.verdicts: dict[str, VerdictAgreement] = {}
         self.ratings: dict[str, RatingAgreement] = {}
         evals = outcomes(record).items()
         if are_verdicts(self.labels):
-            self.verdicts = {name: VerdictAgreement.of(o, self.labels) for name, o in evals}
+            self.verdicts = {
+                name: VerdictAgreement.of(o, self.labels, self.clusters) for name, o in evals
+            }
         else:
             self.ratings = {name: RatingAgreement.of(o, self.labels) for name, o in evals}
 

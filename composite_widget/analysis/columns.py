@@ -1,6 +1,7 @@
 """The columns that an analysis is asked to group, cluster or pair by."""
 
 import re
+import reprlib
 from collections.abc import Hashable, Sequence
 
 import pandas as pd
@@ -17,6 +18,14 @@ def identifier_columns(frame: pd.DataFrame) -> list[Hashable]:
     """Those named like `id`, `task_id` or `traceId`."""
     labels = frame.columns.drop_duplicates(keep=False)
     return [label for label in labels if _IDENTIFIER.fullmatch(str(label))]
+
+
+def cell_text(cell: object) -> str:
+    """`str`, for any cell: one nested too deep for that is abridged."""
+    try:
+        return str(cell)
+    except RecursionError:
+        return reprlib.repr(cell)
 
 
 def column_names(columns: Columns | None) -> list[Hashable]:

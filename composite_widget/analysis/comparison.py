@@ -8,12 +8,18 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from composite_widget.analysis.cases import Cluster, Clusters, clusters_of, codes_of, input_columns
 from composite_widget.analysis.columns import Columns, column
 from composite_widget.analysis.explore import required_met
-from composite_widget.analysis.groups import cluster_rows
 from composite_widget.analysis.intervals import Estimate, Sample, unpaired_difference
-from composite_widget.analysis.pairing import Pairing, pair_by_content, pair_on, pair_on_inputs
-from composite_widget.analysis.sameness import composite_differences
+from composite_widget.analysis.pairing import (
+    Pairing,
+    mismatches,
+    pair_by_content,
+    pair_groups,
+    pair_on,
+)
+from composite_widget.analysis.sameness import composite_differences, measured_alike
 from composite_widget.analysis.selection import Selection
 from composite_widget.analysis.summary import estimates_frame, outcomes, require_rows
 from composite_widget.engine.record import Record
@@ -50,14 +56,14 @@ class Comparison:
         on: Columns | None = None,
         *,
         trials: bool = False,
-        cluster: Columns | None = None,
+        cluster: Cluster = None,
         allow_different: bool = False,
         group_rows: tuple[Positions, Positions] | None = None,
         names: tuple[str, str] = ("before", "after"),
     ) -> None:
         require_rows(before)
         require_rows(after)
-        self.before, self.after, self.names, self._group_rows = before, after, names, group_rows
+        self.before, self.after, self.names, self.group_rows = before, after, names, group_rows
         self.differences = composite_differences(before, after)
         if self.differences and not allow_different:
             raise ValueError(
@@ -65,13 +71,20 @@ class Comparison:
                 "gap may come from the measure and not from what was measured. Run or rescore "
                 "both alike, or pass allow_different=True."
             )
+        self.measured_alike, self._trials = measured_alike(before, after), trials
         self.pairing: Pairing | None
         if on is not None:
             self.pairing = pair_on(before, after, on, trials=trials)
+        elif group_rows is None:
+            self.pairing = pair_by_content(before, after, trials=trials)
         else:
-            pair = pair_by_content if group_rows is None else pair_on_inputs
-            self.pairing = pair(before, after, trials=trials)
-        self.cluster, self._samples = cluster, self._sampling(cluster)
+            self.pairing = pair_groups(before, after)
+        self.clusters = self._clusters(cluster)
+        sizes = (self.pairing.count,) if self.pairing else (len(before), len(after))
+        self._samples = [
+            Sample(size, clusters=codes_of(clusters))
+            for size, clusters in zip(sizes, self.clusters, strict=True)
+        ]
         self.has_overall = before.outcome is not None and after.outcome is not None
         self._outcomes = self._shared_outcomes()
         self.means, self.pass_rates = (
@@ -89,7 +102,7 @@ class Comparison:
         on: Columns | None = None,
         *,
         trials: bool = False,
-        cluster: Columns | None = None,
+        cluster: Cluster = None,
     ) -> Self:
         """Groups that answer different inputs are compared as independent samples."""
         values = column(record.frame, by)
@@ -100,18 +113,12 @@ class Comparison:
         names = (str(a), str(b))
         return cls(before, after, on, trials=trials, cluster=cluster, group_rows=rows, names=names)
 
-    def _sampling(self, cluster: Columns | None) -> tuple[Sample, Sample]:
+    def _clusters(self, cluster: Cluster) -> list[Clusters | None]:
+        """Of the pairs, or else of each side's rows. Pairs too may be trials of one case."""
+        clusters = clusters_of(self.before, cluster)
         if self.pairing is None:
-            before, after = (
-                Sample(len(record), clusters=cluster_rows(record.frame, cluster))
-                for record in (self.before, self.after)
-            )
-            return before, after
-        clusters = cluster_rows(self.before.frame, cluster)
-        if clusters is not None:
-            clusters = clusters[self.pairing.before.first_rows()]
-        sample = Sample(self.pairing.count, clusters=clusters)
-        return sample, sample
+            return [clusters, clusters_of(self.after, cluster)]
+        return [clusters and clusters.of_rows(self.pairing.before.first_rows())]
 
     def _shared_outcomes(self) -> dict[str, tuple[Outcome, Outcome]]:
         before, after = self.before.child_outcomes, self.after.child_outcomes
@@ -134,7 +141,7 @@ class Comparison:
     def _change(self, before: Bounds, after: Bounds) -> Change:
         was_worst, was_best, is_worst, is_best = self._paired(before, after)
         was = self._samples[0].mean(was_worst, was_best).at(0)
-        now = self._samples[1].mean(is_worst, is_best).at(0)
+        now = self._samples[-1].mean(is_worst, is_best).at(0)
         if self.pairing is None:
             return Change(was, now, unpaired_difference(was, now))
         difference = self._samples[0].difference(is_worst - was_best, is_best - was_worst)
@@ -156,8 +163,11 @@ class Comparison:
 
     @property
     def winner(self) -> str | None:
-        """The side with the detectably higher mean score, unless its pass rate is the lower."""
-        if self.mean is None or self.pass_rate is None:
+        """The side with the detectably higher mean score, unless its pass rate is the lower.
+
+        None across different composites, where a gap may come from the measure.
+        """
+        if self.mean is None or self.pass_rate is None or self.differences:
             return None
         if self.mean.direction in (0, -self.pass_rate.direction):
             return None
@@ -173,10 +183,54 @@ class Comparison:
         return (self.pairing.before.dropped, self.pairing.after.dropped) if self.pairing else (0, 0)
 
     @cached_property
+    def mismatches(self) -> dict[Hashable, Flags]:
+        """The pairs that differ in an input, a reference or their suite, by column."""
+        return mismatches(self.before, self.after, self.pairing) if self.pairing else {}
+
+    @property
+    def unpaired_rows(self) -> Positions:
+        """The rows of `before` that have no partner."""
+        rows = np.arange(len(self.before))
+        return np.delete(rows, self.pairing.before.rows) if self.pairing else rows[:0]
+
+    @property
+    def thinned_rows(self) -> Positions:
+        """A row of `before` for each case that lost trials, unless every case has fewer by plan."""
+        if self.pairing is None:
+            return np.empty(0, np.intp)
+        was, now = self.pairing.before.trials, self.pairing.after.trials
+        is_planned = self._trials and not np.ptp(was) and not np.ptp(now)
+        return self.pairing.before.first_rows()[(now < was) & (not is_planned)]
+
+    @property
+    def replaced_rows(self) -> Positions:
+        """A row of `before` for each pair whose key has passed to another case.
+
+        An input that differs in most pairs was reworded, as by a new prompt template.
+        """
+        if self.pairing is None:
+            return np.empty(0, np.intp)
+        replaced, inputs = np.zeros(self.matched, bool), input_columns(self.before)
+        for name, pairs in self.mismatches.items():
+            if name not in inputs or pairs.mean() <= 0.5:
+                replaced |= pairs
+        return self.pairing.before.first_rows()[replaced]
+
+    def is_comparable(self, name: str) -> bool:
+        """Whether an eval followed the same rule in both runs."""
+        return not self.differences or name in self.measured_alike
+
+    def has_evidence(self, name: str) -> bool:
+        """Whether an eval has a score or a verdict on any compared row of `after`."""
+        outcome = self._outcomes[name][1]
+        known = ~outcome.undecided | ~np.isnan(outcome.score)
+        return bool((known[self.pairing.after.rows] if self.pairing else known).any())
+
+    @cached_property
     def weighting_share(self) -> float | None:
         """Under what share of all weightings, drawn evenly, the winner has the higher mean."""
         averages = self.after.composite.aggregation in ("weighted_avg", "avg")
-        if not self.winner or not averages or self.differences or len(self.after.children) < 2:
+        if not self.winner or not averages or len(self.after.children) < 2:
             return None
         assert self.mean is not None
         leads, met = [], (required_met(self.before), required_met(self.after))
@@ -212,8 +266,8 @@ class Comparison:
         rows = np.empty(0, np.intp)
         if self.pairing is not None:
             was, rows = (s.rows[pairs[s.pairs]] for s in (self.pairing.before, self.pairing.after))
-            if self._group_rows is not None:
-                rows = np.concatenate([self._group_rows[0][was], self._group_rows[1][rows]])
+            if self.group_rows is not None:
+                rows = np.concatenate([self.group_rows[0][was], self.group_rows[1][rows]])
         return Selection(label, lambda record: np.isin(np.arange(len(record)), rows))
 
     @property

@@ -12,11 +12,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from composite_widget.analysis.intervals import TAIL, Estimate, Sample, share
+from composite_widget.analysis.cases import Cluster, clusters_of, codes_of
+from composite_widget.analysis.intervals import TAIL, Estimate, Sample
 from composite_widget.analysis.labels import GivenLabels, are_verdicts, read_labels
 from composite_widget.analysis.selection import VERDICTS, Verdict
 from composite_widget.analysis.summary import combined_outcome, estimates_frame
 from composite_widget.engine.record import Record
+from composite_widget.scoring.arrays import Flags, Floats
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,12 @@ class CorrectedPassRate:
     """`judged` is the rate before correction, and `labels_only` what the sample alone says."""
 
     def __init__(
-        self, record: Record, labels: GivenLabels = None, *, pass_mark: float | None = None
+        self,
+        record: Record,
+        labels: GivenLabels = None,
+        *,
+        pass_mark: float | None = None,
+        cluster: Cluster = None,
     ) -> None:
         outcome = combined_outcome(record, "A corrected pass rate")
         given = read_labels(record, labels, pass_mark)
@@ -49,7 +56,7 @@ class CorrectedPassRate:
                 "A pass rate needs pass or fail labels, and these are ratings. "
                 "Give the lowest rating that passes, as in pass_mark=4."
             )
-        self.record = record
+        self.record, self.clusters = record, clusters_of(record, cluster)
         self.labelled = int(sample.sum())
         self.hand_picked = int(has_label.sum()) - self.labelled
         self.skipped = int(given.sampled.sum()) - self.labelled
@@ -59,22 +66,33 @@ class CorrectedPassRate:
             for verdict in VERDICTS
             if (rows := getattr(outcome, verdict)).any()
         }
-        self.judged = Sample(len(record)).mean(outcome.passed, ~outcome.failed).at(0)
-        self.labels_only = share(int(good.sum()), self.labelled)
-        self.estimate = self._weighted_by_verdict()
+        whole = Sample(len(record), clusters=codes_of(self.clusters))
+        self.judged = whole.mean(outcome.passed, ~outcome.failed).at(0)
+        self._sample, self._good = sample, good
+        self.labels_only = self._label_rate(sample)
+        self.estimate = self._weighted_by_verdict([getattr(outcome, v) for v in self.strata])
         self.value, self.low, self.high = self.estimate.worst, self.estimate.low, self.estimate.high
 
-    def _weighted_by_verdict(self) -> Estimate:
+    def _label_rate(self, among: Flags) -> Estimate:
+        rows = np.flatnonzero(among & self._sample)
+        if not len(rows):
+            return Estimate(self.labels_only.worst, self.labels_only.worst, 0.0, 1.0)
+        clusters = self.clusters.codes[rows] if self.clusters else None
+        return Sample(len(rows), clusters=clusters).mean(self._good[rows]).at(0)
+
+    def _variance_of_mean(self, deviations: Floats) -> float:
+        totals = np.bincount(self.clusters.codes, deviations) if self.clusters else deviations
+        return float(totals @ totals) / len(deviations) ** 2
+
+    def _weighted_by_verdict(self, strata: list[Flags]) -> Estimate:
         from scipy.special import ndtri
 
-        unlabelled = Estimate(self.labels_only.worst, self.labels_only.worst, 0.0, 1.0)
-        strata = self.strata.values()
-        within = [share(s.labelled_pass, s.labelled) if s.labelled else unlabelled for s in strata]
+        within = map(self._label_rate, strata)
         rates, lows, highs = np.array([(rate.worst, rate.low, rate.high) for rate in within]).T
-        weights = np.array([s.rows for s in strata]) / len(self.record)
+        weights = np.array([s.rows for s in self.strata.values()]) / len(self.record)
         value = min(float(weights @ rates), 1.0)
         # The shares of the verdicts are themselves measured on a sample: the result's rows.
-        between = ndtri(TAIL) ** 2 * (weights @ (rates - value) ** 2) / len(self.record)
+        between = ndtri(TAIL) ** 2 * self._variance_of_mean(np.select(strata, list(rates - value)))
         below, above = (
             float(np.sqrt(np.sum((weights * (end - rates)) ** 2) + between))
             for end in (lows, highs)

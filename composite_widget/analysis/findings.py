@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from composite_widget.analysis.cases import clusters_of, codes_of
 from composite_widget.analysis.intervals import Sample
 from composite_widget.analysis.selection import Selection, where
 from composite_widget.analysis.summary import GroupStats, require_rows
@@ -43,12 +44,20 @@ class Observation:
 
 def observe(record: Record) -> list[Observation]:
     require_rows(record)
+    judged = without_crashes(record)
+    if not len(judged):
+        return []
     return [
-        *_flat_children(record),
-        *_duplicates(record),
-        *_idle_children(record),
+        *_flat_children(judged),
+        *_duplicates(judged),
+        *_idle_children(judged),
         *_near_threshold(record),
     ]
+
+
+def without_crashes(record: Record) -> Record:
+    """A crashed row fails whatever the children are, so it says nothing of them."""
+    return record if record.crashed is None else record.take(np.flatnonzero(~record.crashed))
 
 
 def _flat_children(record: Record) -> Iterator[Observation]:
@@ -62,7 +71,7 @@ def _flat_children(record: Record) -> Iterator[Observation]:
 
 def child_correlations(record: Record) -> tuple[Floats, Floats]:
     """Each pair's correlation on the rows that both scored, NaN if undefined; and those rows."""
-    scores = np.array(record.scores)
+    scores = np.array(without_crashes(record).scores)
     known = (~np.isnan(scores)).astype(float)
     np.fmax(scores, 0.0, out=scores)
     rows, sums = known @ known.T, scores @ known.T
@@ -96,14 +105,14 @@ def _idle_children(record: Record) -> Iterator[Observation]:
     rule, outcome = record.composite.rule, record.outcome
     if rule is None or outcome is None or len(record.children) < 2 or outcome.undecided.all():
         return
-    stages = [record.scores]
+    stages = [list(record.child_outcomes.values())]
     if len(record) > _FIRST_ROWS:
-        stages.insert(0, [scores[:_FIRST_ROWS] for scores in record.scores])
+        stages.insert(0, [child.take(slice(_FIRST_ROWS)) for child in stages[0]])
     for position, name in enumerate(record.children):
-        if not any(_could_decide(scores, position, rule) for scores in stages):
+        if not any(_could_decide(stage, position, rule) for stage in stages):
             yield Observation("powerless", (name,), len(record))
         elif len(record) >= FEWEST_ROWS and not any(
-            _would_be_missed(scores, position, rule) for scores in stages
+            _would_be_missed(stage, position, rule) for stage in stages
         ):
             yield Observation("redundant", (name,), len(record))
 
@@ -112,17 +121,18 @@ def _verdicts_differ(first: Outcome, second: Outcome) -> Flags:
     return (first.passed ^ second.passed) | (first.failed ^ second.failed)
 
 
-def _could_decide(scores: list[Floats], child: int, rule: Rule) -> bool:
+def _could_decide(children: list[Outcome], child: int, rule: Rule) -> bool:
     """Whether any row's verdict differs between this child at 0 and at 1."""
+    rows = len(children[0].low)
     at_worst, at_best = (
-        combine([*scores[:child], np.full(len(scores[0]), value), *scores[child + 1 :]], rule)
+        combine([*children[:child], np.full(rows, value), *children[child + 1 :]], rule)
         for value in (0.0, 1.0)
     )
     return bool(_verdicts_differ(at_worst, at_best).any())
 
 
-def _would_be_missed(scores: list[Floats], child: int, rule: Rule) -> bool:
-    others = [position for position in range(len(scores)) if position != child]
+def _would_be_missed(children: list[Outcome], child: int, rule: Rule) -> bool:
+    others = [position for position in range(len(children)) if position != child]
     without = replace(
         rule,
         weights=tuple(rule.weights[at] for at in others),
@@ -131,8 +141,8 @@ def _would_be_missed(scores: list[Floats], child: int, rule: Rule) -> bool:
     )
     if rule.aggregation == "weighted_avg" and not any(without.weights):
         return True
-    rest = combine([scores[at] for at in others], without)
-    return bool(_verdicts_differ(combine(scores, rule), rest).any())
+    rest = combine([children[at] for at in others], without)
+    return bool(_verdicts_differ(combine(children, rule), rest).any())
 
 
 def _near_threshold(record: Record) -> Iterator[Observation]:
@@ -157,11 +167,12 @@ class Functions:
         self.record = record
         self._measured: dict[Aggregation, GroupStats] = {}
         self.changed: dict[Aggregation, int] = {}
+        sample = Sample(len(record), clusters=codes_of(clusters_of(record)))
         for function in AGGREGATIONS:
             if function == "weighted_avg" and not any(c.weight for c in record.composite.children):
                 continue
             outcome = outcome_under(record, function)
-            self._measured[function] = GroupStats(function, outcome, Sample(len(record)))
+            self._measured[function] = GroupStats(function, outcome, sample)
             if record.outcome:
                 self.changed[function] = int(_verdicts_differ(outcome, record.outcome).sum())
         self.stats = {function: stats.at(0) for function, stats in self._measured.items()}

@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 
 from composite_widget.analysis.agreement import kappa, rank_correlation
+from composite_widget.analysis.cases import clusters_of, codes_of
 from composite_widget.analysis.labels import GivenLabels, are_verdicts, read_labels
 from composite_widget.analysis.proposal import propose
 from composite_widget.engine.record import Record
 from composite_widget.evals.composite import Composite
-from composite_widget.scoring.arrays import Floats
+from composite_widget.scoring.arrays import Floats, Positions
 from composite_widget.scoring.combine import TOLERANCE, Outcome, Rule, combine
 
 FEWEST_LABELS = 10
@@ -33,22 +34,28 @@ class Fit:
         self.current = _with_a_function(record.composite)
         values = read_labels(record, labels, pass_mark).values
         labelled = np.flatnonzero(~np.isnan(values))
-        scores = np.array([child[labelled] for child in record.scores])
-        complete = ~np.isnan(scores).any(axis=0)
-        self._scores, self._labels = scores[:, complete], values[labelled[complete]]
+        self.crashed = 0  # No weights could change the verdict on these rows.
+        if record.crashed is not None:
+            self.crashed = int(record.crashed[labelled].sum())
+            labelled = labelled[~record.crashed[labelled]]
+        children = [child.take(labelled) for child in record.child_outcomes.values()]
+        complete = ~np.any([np.isnan(c.score) | c.undecided for c in children], axis=0)
+        self._children = [child.take(complete) for child in children]
+        self._labels = values[labelled[complete]]
         self.labelled, self.left_out = int(complete.sum()), int((~complete).sum())
         self.uses_verdicts = are_verdicts(values)
         self._require_enough()
+        self._cases = codes_of(clusters_of(record), labelled[complete])
         self.constant = [
             name
-            for name, child in zip(record.children, self._scores, strict=True)
-            if np.ptp(child) <= TOLERANCE
+            for name, child in zip(record.children, self._children, strict=True)
+            if np.ptp(child.low) <= TOLERANCE
         ]
 
         rule = self.current.rule
         assert rule is not None
-        proposed = propose(self._scores, self._labels, rule, verdicts=self.uses_verdicts)
-        outcome = combine(list(self._scores), rule)
+        proposed = propose(self._children, self._labels, rule, verdicts=self.uses_verdicts)
+        outcome = combine(self._children, rule)
         self.before = self._agreement(self._prediction(outcome))
         after = self.before if proposed == rule else self._held_out(rule)
         least = _LEAST_KAPPA_GAIN if self.uses_verdicts else _LEAST_CORRELATION_GAIN
@@ -99,21 +106,25 @@ class Fit:
         """Each row is predicted by a proposal made without it."""
         random = np.random.default_rng(0)
         # Sorted by content, so the order of the rows does not change the answer.
-        order = np.lexsort((*self._scores, self._labels))
+        order = np.lexsort((*(child.low for child in self._children), self._labels))
         agreements = []
         for _ in range(np.clip(_HELD_OUT_ROWS // self.labelled, 1, _MOST_REPEATS)):
             shuffled = random.permutation(order)
             by_label = shuffled[np.argsort(self._labels[shuffled], kind="stable")]
-            predicted = np.empty(self.labelled)
+            predicted, folds = np.empty(self.labelled), self._folds(by_label)
             for fold in range(FOLDS):
-                held, seen = by_label[fold::FOLDS], np.delete(by_label, np.s_[fold::FOLDS])
-                proposed = propose(
-                    self._scores[:, seen], self._labels[seen], rule, verdicts=self.uses_verdicts
-                )
-                outcome = combine(list(self._scores[:, held]), proposed)
+                held, seen = by_label[folds == fold], by_label[folds != fold]
+                children = [child.take(seen) for child in self._children]
+                proposed = propose(children, self._labels[seen], rule, verdicts=self.uses_verdicts)
+                outcome = combine([child.take(held) for child in self._children], proposed)
                 predicted[held] = self._prediction(outcome)
             agreements.append(self._agreement(predicted))
         return float(np.mean(agreements))
+
+    def _folds(self, rows: Positions) -> Positions:
+        """Dealt out in turn. Trials of one case stay together, or each would give the rest away."""
+        turns = np.arange(len(rows)) if self._cases is None else pd.factorize(self._cases[rows])[0]
+        return turns % FOLDS
 
 
 def _with_a_function(composite: Composite) -> Composite:

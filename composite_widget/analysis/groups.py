@@ -9,9 +9,9 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from composite_widget.analysis.columns import Columns, column, column_names
+from composite_widget.analysis.columns import Columns, cell_text, column, column_names
 from composite_widget.evals import validation
-from composite_widget.scoring.arrays import Positions
+from composite_widget.scoring.arrays import Flags, Positions
 
 Period = Literal["minute", "hour", "day", "week", "month", "quarter", "year"]
 
@@ -83,15 +83,19 @@ def group_rows(frame: pd.DataFrame, by: Columns, every: Period | None = None) ->
     return Groups(names, codes, pd.MultiIndex.from_arrays(levels, names=names))
 
 
-def cluster_rows(frame: pd.DataFrame, cluster: Columns | None) -> Positions | None:
+def cluster_rows(frame: pd.DataFrame, names: list[Hashable]) -> Positions:
     """A number shared by the rows of each task or session. A row with no value stands alone."""
-    columns = [column(frame, name) for name in column_names(cluster)]
-    if not columns:
-        return None
-    codes = combined_codes([_factorize(values, sort=False)[0] for values in columns])
-    alone = np.logical_and.reduce([values.isna().to_numpy() for values in columns])
+    coded = [_factorize(column(frame, name), sort=False) for name in names]
+    codes = combined_codes([codes for codes, _ in coded])
+    alone = np.logical_and.reduce([_is_blank(keys)[own] for own, keys in coded])
     codes[alone] = codes.max() + 1 + np.arange(np.count_nonzero(alone))
     return codes
+
+
+def _is_blank(keys: pd.Index) -> Flags:
+    values = pd.Series(keys.to_flat_index())
+    is_text = not pd.api.types.is_numeric_dtype(values)
+    return (values.isna() | (is_text and values.isin([""]))).to_numpy()
 
 
 def combined_codes(columns: list[Positions]) -> Positions:
@@ -105,7 +109,7 @@ def _factorize(values: "pd.Series", *, sort: bool = True) -> tuple[Positions, pd
     try:
         codes, keys = pd.factorize(values, sort=sort, use_na_sentinel=False)
     except (TypeError, NotImplementedError):  # Lists and dicts can be neither hashed nor sorted.
-        texts = values.astype(object).map(str, na_action="ignore")
+        texts = values.astype(object).map(cell_text, na_action="ignore")
         codes, keys = pd.factorize(texts, sort=sort, use_na_sentinel=False)
     return codes, pd.Index(keys)
 

@@ -146,11 +146,6 @@ class Sample:
         return ends
 
 
-def share(count: int, rows: int) -> Estimate:
-    """The interval of a plain proportion."""
-    return Sample(rows).mean(np.arange(rows) < count).at(0)
-
-
 def unpaired_difference(before: Estimate, after: Estimate) -> Estimate:
     """Newcombe's way of joining the intervals of two independent samples."""
     worst, best = after.worst - before.best, after.best - before.worst

@@ -1,21 +1,29 @@
 """Decide which row of one run is the same case as which row of another."""
 
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import reduce
+from itertools import chain
+from operator import and_
 
 import numpy as np
 import pandas as pd
 
+from composite_widget.analysis.cases import (
+    CASE_VARIABLES,
+    defining_columns,
+    described,
+    evenly_repeated,
+    identified,
+    input_columns,
+    read_as,
+)
 from composite_widget.analysis.columns import Columns, column, column_names, identifier_columns
 from composite_widget.analysis.groups import combined_codes
 from composite_widget.engine.content import column_keys
-from composite_widget.engine.mapping import ALIASES
 from composite_widget.engine.record import Record
 from composite_widget.engine.task import Values
 from composite_widget.scoring.arrays import Flags, Floats, Positions
-
-_INPUT_NAMES = {"input", *ALIASES["input"]}
-_CASE_VARIABLES = ("input", "context", "expected", "agent_prompt")
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,9 +34,14 @@ class Side:
     pairs: Positions
     dropped: int
 
+    @property
+    def trials(self) -> Positions:
+        """How many rows each pair has on this side."""
+        return np.bincount(self.pairs)
+
     def per_pair(self, values: Floats | Flags) -> Floats:
         """The mean over each pair's trials."""
-        return np.bincount(self.pairs, weights=values[self.rows]) / np.bincount(self.pairs)
+        return np.bincount(self.pairs, weights=values[self.rows]) / self.trials
 
     def first_rows(self) -> Positions:
         first = np.empty(self.pairs.max() + 1, np.intp)
@@ -38,10 +51,11 @@ class Side:
 
 @dataclass(frozen=True, eq=False)
 class Pairing:
-    columns: list[Hashable]
+    columns: list[Hashable]  # Empty when the two runs hold identical data.
     count: int
     before: Side
     after: Side
+    by_index: bool = False  # The index settled what the columns left open.
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +68,10 @@ class _Keys:
     def __and__(self, other: "_Keys") -> "_Keys":
         joined = combined_codes([self.codes + 1, other.codes + 1])
         return _Keys(np.where((self.codes < 0) | (other.codes < 0), -1, joined), self.split)
+
+    def with_nulls(self) -> "_Keys":
+        """An input may be empty, and is then the same as another empty one."""
+        return _Keys(self.codes + 1, self.split)
 
     def counts(self) -> tuple[Positions, Positions]:
         size = self.codes.max() + 2
@@ -77,7 +95,7 @@ class _Keys:
         for pairs in np.split(pair_of_key[self.codes], [self.split]):
             rows = np.flatnonzero(pairs >= 0)
             sides.append(Side(rows, pairs[rows], len(pairs) - len(rows)))
-        return Pairing(columns, int(shared.sum()), *sides)
+        return Pairing(columns, int(shared.sum()), sides[0], sides[1])
 
 
 def pair_on(before: Record, after: Record, on: Columns, *, trials: bool) -> Pairing:
@@ -85,9 +103,7 @@ def pair_on(before: Record, after: Record, on: Columns, *, trials: bool) -> Pair
     names = column_names(on)
     if not names:
         raise ValueError("on= needs the name of at least one column.")
-    keys = _column_keys(before, after, names[0])
-    for name in names[1:]:
-        keys &= _column_keys(before, after, name)
+    keys = reduce(and_, (_column_keys(before, after, name) for name in names))
     listed = " and ".join(map(str, names))
     if not keys.overlap():
         raise ValueError(f"No row has the same {listed} on both sides, so nothing can be paired.")
@@ -119,35 +135,64 @@ def pair_by_content(before: Record, after: Record, *, trials: bool) -> Pairing:
                 return keys.pairing(names)
     if keys is None:
         return _pair_same_data(before, after)
-    if trials and names[0] in _input_columns(before):
+    if trials and names[0] in input_columns(before):
         return keys.pairing(names)
     if trials:
         raise ValueError("To average trials, name the columns that identify a case with on=.")
     if before.frame.index.is_unique and after.frame.index.is_unique:
         indexes = (pd.Series(r.frame.index.to_flat_index()) for r in (before, after))
         by_index = _keys(*indexes)
-        if (keys & by_index).overlap() == by_index.overlap() == keys.overlap():
-            return (keys & by_index).pairing([*names, "the index"])
+        keys_and_index = keys & by_index
+        if keys_and_index.overlap() == by_index.overlap() == keys.overlap():
+            return replace(keys_and_index.pairing(names), by_index=True)
+    if names[0] in input_columns(before) and (pairing := keys.pairing(names)).count > 1:
+        return pairing  # The same input, put several times.
     return pair_on(before, after, names, trials=False)
 
 
-def pair_on_inputs(before: Record, after: Record, *, trials: bool) -> Pairing | None:
-    """For two groups of one run. None unless most rows put the same inputs to both."""
-    for name in _input_columns(before):
-        keys = _column_keys(before, after, name)
-        most = keys.overlap() * 2 > min(len(before), len(after))
-        if most and (trials or not keys.repeated().any()):
-            return keys.pairing([name])
+def pair_groups(before: Record, after: Record) -> Pairing | None:
+    """For two groups of one run. None unless most cases were put to both; repeats are averaged."""
+    for names in described(before):
+        if pairing := _pair_if_most_are_shared(before, after, names):
+            return pairing
+    for names in chain(identified(before), evenly_repeated(before)):
+        pairing = _pair_if_most_are_shared(before, after, names)
+        if pairing and not any(p.mean() > 0.5 for p in mismatches(before, after, pairing).values()):
+            return pairing
     return None
+
+
+def _pair_if_most_are_shared(
+    before: Record, after: Record, names: list[Hashable]
+) -> Pairing | None:
+    keys = reduce(and_, (_column_keys(before, after, name).with_nulls() for name in names))
+    first, second = (counts > 0 for counts in keys.counts())
+    shared = np.count_nonzero(first & second)
+    is_most = shared > 1 and 2 * shared > min(first.sum(), second.sum())
+    return keys.pairing(names) if is_most else None
+
+
+def mismatches(before: Record, after: Record, pairing: Pairing) -> dict[Hashable, Flags]:
+    """For each column that says what a case is, the pairs whose rows differ in it, if any do."""
+    found, theirs = {}, defining_columns(after)
+    pairs = np.concatenate([pairing.before.pairs, pairing.after.pairs])
+    rows = np.concatenate([pairing.before.rows, len(before) + pairing.after.rows])
+    for name in defining_columns(before):
+        if name in theirs and name not in pairing.columns:
+            codes, one = _column_keys(before, after, name).codes[rows], np.empty(pairing.count)
+            one[pairs] = codes
+            if (differs := np.bincount(pairs, weights=codes != one[pairs]) > 0).any():
+                found[name] = differs
+    return found
 
 
 def _require_same_references(
     before: Record, after: Record, keys: _Keys, names: list[Hashable]
 ) -> None:
     """Two suites may number their tasks alike, but will not expect the same answers."""
-    if names[0] in _input_columns(before):
+    if names[0] in input_columns(before):
         return
-    for name in set(_read_as(before, ("expected",))) & set(after.input_columns):
+    for name in set(read_as(before, ("expected",))) & set(after.input_columns):
         expected = _column_keys(before, after, name)
         has_one = _Keys(np.minimum(expected.codes, 0), expected.split)
         if 2 * (keys & expected).overlap() < (keys & has_one).overlap():
@@ -163,34 +208,19 @@ def _keeps_partners(narrowed: _Keys, keys: _Keys, trials: bool) -> bool:
     return not trials and bool(splits) and narrowed.overlap() == keys.overlap()
 
 
-def _read_as(record: Record, variables: tuple[str, ...]) -> list[Hashable]:
-    return [
-        name
-        for child in record.composite.children
-        for variable, name in record.children[child.name].columns.items()
-        if child.eval.kind != "column" and variable.rpartition("/")[2].startswith(variables)
-    ]
-
-
-def _input_columns(record: Record) -> list[Hashable]:
-    named = [c for c in record.frame.columns if str(c).lower().replace(" ", "_") in _INPUT_NAMES]
-    texts = [c for c in named if not pd.api.types.is_numeric_dtype(column(record.frame, c))]
-    return list(dict.fromkeys([*_read_as(record, ("input",)), *texts]))
-
-
 def _case_keys(before: Record, after: Record) -> Iterator[tuple[Hashable, _Keys]]:
     """Inputs, then identifiers, then references, then any text that both runs hold in full."""
     theirs = {*after.frame.columns, *after.frame.index.names, *after.input_columns}
     labels = [*before.frame.columns, *filter(None, before.frame.index.names)]
-    inputs = [name for name in _input_columns(before) if name in theirs]
+    inputs = [name for name in input_columns(before) if name in theirs]
     identifiers = identifier_columns(before.frame)
-    described = [*inputs, *identifiers, *_read_as(before, _CASE_VARIABLES)]
+    defining = [*inputs, *identifiers, *read_as(before, CASE_VARIABLES)]
     fewer, leading = min(len(before), len(after)), True
-    for name in dict.fromkeys([*described, *labels]):
+    for name in dict.fromkeys([*defining, *labels]):
         if name not in theirs:
             continue
         is_number = pd.api.types.is_numeric_dtype(column(before.frame, name))
-        if is_number and name not in described:
+        if is_number and name not in defining:
             continue
         keys = _column_keys(before, after, name)
         overlap = keys.overlap()
@@ -203,7 +233,7 @@ def _case_keys(before: Record, after: Record) -> Iterator[tuple[Hashable, _Keys]
         is_whole_text = overlap == fewer and (tells_rows_apart or not leading)
         if (name in inputs + identifiers and overlap) or is_whole_text:
             leading = False
-            yield name, keys
+            yield name, keys.with_nulls() if name in inputs else keys
 
 
 def _pair_same_data(before: Record, after: Record) -> Pairing:
@@ -213,7 +243,7 @@ def _pair_same_data(before: Record, after: Record) -> Pairing:
             "not count. Name the columns that identify a row, as in on='id'."
         )
     rows = np.arange(len(before))
-    return Pairing(["identical data"], len(rows), Side(rows, rows, 0), Side(rows, rows, 0))
+    return Pairing([], len(rows), Side(rows, rows, 0), Side(rows, rows, 0))
 
 
 def _column_keys(before: Record, after: Record, name: Hashable) -> _Keys:

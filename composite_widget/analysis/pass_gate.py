@@ -13,6 +13,7 @@ from composite_widget.scoring.combine import TOLERANCE, Outcome
 
 # Cells that the model, not the row, left unknown: a failed call, or one never made.
 _UNANSWERED = (Status.CALL_FAILED.value, Status.PENDING.value)
+_GIVEN_UP = (Status.ERROR.value, Status.DECLINED.value)
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,17 @@ def check_gates(record: Record, gates: list[Gate]) -> GateVerdict:
 def unanswered_cells(record: Record) -> int:
     leaves = (leaf for child in record.children.values() for leaf in child.leaves())
     return sum(int(np.isin(leaf.cells.status, _UNANSWERED).sum()) for leaf in leaves)
+
+
+def broken_children(record: Record) -> list[str]:
+    """The children with a check or a judge that was tried on some rows, and scored none."""
+    asked = slice(None) if record.crashed is None else ~record.crashed
+
+    def is_broken(leaf: ChildRecord) -> bool:
+        status = leaf.cells.status[asked]
+        return bool(np.isin(status, _GIVEN_UP).any() and not (status == Status.SCORED.value).any())
+
+    return [name for name, child in record.children.items() if any(map(is_broken, child.leaves()))]
 
 
 def with_calls_at_best(record: Record) -> Record:

@@ -1,26 +1,29 @@
 """Propose weights and a threshold from labelled rows, moving only as far as the labels justify."""
 
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
 from composite_widget.analysis.agreement import chance_disagreement
 from composite_widget.evals.child import MAX_WEIGHT
 from composite_widget.scoring.arrays import Flags, Floats
-from composite_widget.scoring.combine import TOLERANCE, Rule, combine, reaches
+from composite_widget.scoring.combine import TOLERANCE, Outcome, Rule, combine
 
 # How often labels that hold no news may move the weights at all.
 _FALSE_ALARMS = 0.05
 _THRESHOLDS = np.arange(1, 101) / 100
 
 
-def propose(scores: Floats, labels: Floats, rule: Rule, *, verdicts: bool) -> Rule:
-    """`scores` is children × rows, with none unknown. Ratings say nothing of the threshold."""
-    eligible = meets_required(scores, rule)
-    proposed = _with_fitted_weights(scores[:, eligible], labels[eligible], rule)
+def propose(children: list[Outcome], labels: Floats, rule: Rule, *, verdicts: bool) -> Rule:
+    """The children have a score on every row. Ratings say nothing of the threshold."""
+    eligible = np.ones(len(labels), bool)
+    for child in compress(children, rule.required):
+        eligible &= child.passed
+    proposed = _with_fitted_weights([c.take(eligible) for c in children], labels[eligible], rule)
     if not verdicts:
         return proposed
-    was, combined = (combine(list(scores), each).low for each in (rule, proposed))
+    was, combined = (combine(children, each).low for each in (rule, proposed))
     # The more that new weights shift the scores, the less claim the old threshold has to stay.
     shift = np.abs(combined - was).mean() / max(combined.std(), TOLERANCE)
     standard_errors = float(np.interp(shift, (0.1, 0.5), (3.0, 1.0)))
@@ -28,16 +31,7 @@ def propose(scores: Floats, labels: Floats, rule: Rule, *, verdicts: bool) -> Ru
     return replace(proposed, threshold=threshold)
 
 
-def meets_required(scores: Floats, rule: Rule) -> Flags:
-    required = np.array(rule.required)
-    thresholds = np.array(rule.child_thresholds)[required]
-    met: Flags = np.ones(scores.shape[1], bool)
-    for child, threshold in zip(scores[required], thresholds, strict=True):
-        met &= reaches(child, threshold)
-    return met
-
-
-def _with_fitted_weights(scores: Floats, labels: Floats, rule: Rule) -> Rule:
+def _with_fitted_weights(children: list[Outcome], labels: Floats, rule: Rule) -> Rule:
     """Non-negative least squares, shrunk toward the current weights.
 
     The weights move 1 − critical / F of the way, where F tests the fit against the current weights.
@@ -49,6 +43,7 @@ def _with_fitted_weights(scores: Floats, labels: Floats, rule: Rule) -> Rule:
 
     if len(labels) < 3 or np.ptp(labels) == 0:
         return rule
+    scores = np.array([child.low for child in children])
     varies = np.ptp(scores, axis=1) > TOLERANCE
     free = int(varies.sum())
     spare_rows = len(labels) - free - 1
@@ -64,7 +59,7 @@ def _with_fitted_weights(scores: Floats, labels: Floats, rule: Rule) -> Rule:
         gain = nnls((combined - combined.mean())[:, None], target)[1] ** 2 - residual**2
         return float(1 - by_chance / gain) if gain > by_chance else 0.0
 
-    if not fitted.any() or not step_from(combine(list(scores), rule).low):
+    if not fitted.any() or not step_from(combine(children, rule).low):
         return rule
     weights = np.array(rule.weights if rule.aggregation == "weighted_avg" else [1.0] * len(scores))
     step = step_from(centred @ weights[varies])

@@ -1,8 +1,10 @@
 """Whether two runs measured with the same composite."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from composite_widget.engine.record import Record
+from composite_widget.engine.record import ChildRecord, Record
 from composite_widget.scoring.combine import TOLERANCE
 
 
@@ -29,10 +31,21 @@ def composite_differences(before: Record, after: Record) -> list[str]:
     return differences
 
 
-def judged_differently(before: Record, after: Record) -> list[str]:
-    """The children that another model judged."""
+def measured_alike(before: Record, after: Record) -> list[str]:
+    """The children whose own scores and verdicts follow the same rule in both runs."""
+    old, new = (
+        {c.name: (record.children[c.name].key, c.pass_mark) for c in record.composite.children}
+        for record in (before, after)
+    )
+    return [name for name in new if old.get(name) == new[name]]
+
+
+def children_differing(
+    before: Record, after: Record, part: Callable[[ChildRecord], object]
+) -> list[str]:
+    """The children of both runs that differ in one part, such as the model that judged them."""
     return [
         name
         for name, child in after.children.items()
-        if name in before.children and before.children[name].model_name != child.model_name
+        if name in before.children and part(before.children[name]) != part(child)
     ]

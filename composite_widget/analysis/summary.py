@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from composite_widget.analysis.cases import Cluster, clusters_of, codes_of
 from composite_widget.analysis.columns import Columns
-from composite_widget.analysis.groups import Period, cluster_rows, group_rows
+from composite_widget.analysis.groups import Period, group_rows
 from composite_widget.analysis.intervals import Estimate, Estimates, Sample
 from composite_widget.analysis.selection import without_score
 from composite_widget.engine.record import Record
@@ -125,21 +126,21 @@ class Summary:
         record: Record,
         by: Columns | None = None,
         *,
-        cluster: Columns | None = None,
+        cluster: Cluster = None,
         every: Period | None = None,
     ) -> None:
         require_rows(record)
         if every and by is None:
             raise ValueError(f"every={every!r} needs by=, the name of a column of dates.")
-        self.record, self.cluster = record, cluster
-        clusters = cluster_rows(record.frame, cluster)
-        whole = Sample(len(record), clusters=clusters)
+        self.record, self.clusters = record, clusters_of(record, cluster)
+        whole = Sample(len(record), clusters=codes_of(self.clusters))
         self.cluster_count = int(whole.clusters[0])
         self._whole = self._measure(whole)
         self.stats = {name: stats.at(0) for name, stats in self._whole.items()}
         self.groups = None if by is None else group_rows(record.frame, by, every)
         self.by_group: dict[str, GroupStats] = {}
         if self.groups is not None:
+            clusters = self.clusters.within(self.groups.codes) if self.clusters else None
             self.by_group = self._measure(Sample(len(record), self.groups.codes, clusters))
 
     def _measure(self, sample: Sample) -> dict[str, GroupStats]:

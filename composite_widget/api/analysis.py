@@ -15,6 +15,7 @@ from composite_widget.engine.record import Record
 if TYPE_CHECKING:
     import pandas as pd
 
+    from composite_widget.analysis.cases import Cluster
     from composite_widget.analysis.columns import Columns
     from composite_widget.analysis.groups import Period
     from composite_widget.analysis.labels import GivenLabels
@@ -40,13 +41,14 @@ class ResultAnalysis:
         self,
         by: Columns | None = None,
         *,
-        cluster: Columns | None = None,
+        cluster: Cluster = None,
         every: Period | None = None,
     ) -> SummaryView:
         """Counts, pass rates and means with 95% intervals, for the composite and each child.
 
         `by` splits them by one or more columns; dates fall into periods, such as `every="week"`.
-        `cluster` names the task or session whose rows are not independent of each other.
+        `cluster` names the task or session whose rows are not independent of each other. Left out,
+        it is the case, where cases repeat; False takes every row as independent.
         """
         from composite_widget.report.summary import SummaryView
 
@@ -56,7 +58,7 @@ class ResultAnalysis:
         self,
         by: Columns | None = None,
         *,
-        cluster: Columns | None = None,
+        cluster: Cluster = None,
         every: Period | None = None,
         theme: Theme = "light",
         width: int = 900,
@@ -118,12 +120,13 @@ class ResultAnalysis:
         on: Columns | None = None,
         *,
         trials: bool = False,
-        cluster: Columns | None = None,
+        cluster: Cluster = None,
     ) -> ComparisonView:
         """The rows whose `column` is `b` against those where it is `a`.
 
         `on` names the columns that pair them, and `trials` averages rows that repeat a key.
-        Without `on`, rows pair on their input, or else are taken as independent samples.
+        Without `on`, rows pair on their case, with repeats averaged, or else are taken as
+        independent samples.
         """
         from composite_widget.report.comparison import ComparisonView
 
@@ -132,7 +135,7 @@ class ResultAnalysis:
         )
 
     def agreement(
-        self, labels: GivenLabels = None, *, pass_mark: float | None = None
+        self, labels: GivenLabels = None, *, pass_mark: float | None = None, cluster: Cluster = None
     ) -> AgreementView:
         """How well the composite and each child agree with your labels.
 
@@ -141,7 +144,7 @@ class ResultAnalysis:
         """
         from composite_widget.report.labels import AgreementView
 
-        return AgreementView(self.record, labels, pass_mark=pass_mark)
+        return AgreementView(self.record, labels, pass_mark=pass_mark, cluster=cluster)
 
     def fit(self, labels: GivenLabels = None, *, pass_mark: float | None = None) -> FitView:
         """Weights and a threshold that agree better with `labels`, if those justify a change."""
@@ -156,7 +159,7 @@ class ResultAnalysis:
         return self.record.frame.iloc[labelling_sample(len(self.record), size, seed)].copy()
 
     def corrected_pass_rate(
-        self, labels: GivenLabels = None, *, pass_mark: float | None = None
+        self, labels: GivenLabels = None, *, pass_mark: float | None = None, cluster: Cluster = None
     ) -> CorrectedView:
         """The pass rate that you would give, from the verdicts and labels on a random sample.
 
@@ -164,14 +167,14 @@ class ResultAnalysis:
         """
         from composite_widget.report.labels import CorrectedView
 
-        return CorrectedView(self.record, labels, pass_mark=pass_mark)
+        return CorrectedView(self.record, labels, pass_mark=pass_mark, cluster=cluster)
 
     def to_html(
         self,
         path: str | os.PathLike[str],
         *,
         by: Columns | None = None,
-        cluster: Columns | None = None,
+        cluster: Cluster = None,
         labels: GivenLabels = None,
         include: View | list[View] | None = None,
         rows: bool | int = True,
@@ -215,13 +218,13 @@ def compare(
     on: Columns | None = None,
     *,
     trials: bool = False,
-    cluster: Columns | None = None,
+    cluster: Cluster = None,
     allow_different: bool = False,
 ) -> ComparisonView:
     """How two runs of one composite differ, row for row.
 
     Rows pair on the columns `on`, or else by their content. `trials` averages rows that repeat a
-    key. Runs of different composites are refused unless `allow_different`.
+    key. Runs of different composites are refused unless `allow_different`, and have no winner.
     """
     from composite_widget.report.comparison import ComparisonView
 

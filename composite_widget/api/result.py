@@ -169,9 +169,8 @@ class Result(ResultAnalysis):
         from composite_widget.analysis.pass_gate import check_gates, gates_for
         from composite_widget.report.gate_text import gate_report
 
-        if min_pass_rate is None and per_child is None:
-            min_pass_rate = 1.0
-        verdict = check_gates(self.record, gates_for(self.composite, min_pass_rate, per_child))
+        gates = gates_for(self.composite, min_pass_rate, per_child)
+        verdict = check_gates(self.record, gates or gates_for(self.composite, 1.0))
         report = gate_report(self.record, verdict)
         if not verdict.holds:
             raise AssertionError(report)

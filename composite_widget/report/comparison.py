@@ -1,29 +1,29 @@
 """A comparison in words and tables, and the gate that a build can fail on."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from composite_widget.analysis.comparison import Change, Comparison
-from composite_widget.analysis.sameness import judged_differently
-from composite_widget.evals import validation
+from composite_widget.analysis.sameness import children_differing
 from composite_widget.report import numbers
+from composite_widget.report.baseline_gate import BaselineGate, baseline_gate
 from composite_widget.report.numbers import Format, change, count, percent, points, score, whole
-from composite_widget.report.summary import cluster_note
+from composite_widget.report.provenance import caveats, columns_sentence, coverage_sentence
+from composite_widget.report.summary import STOPPED_EARLY, cluster_note
 from composite_widget.report.view import WIDTH, Table, Theme, View
 from composite_widget.scoring.combine import TOLERANCE
 
 if TYPE_CHECKING:
     from composite_widget.report.figures.chart import Chart
 
-
-@dataclass(frozen=True)
-class Gate:
-    passed: bool
-    sentence: str
-
-    def __bool__(self) -> bool:
-        return self.passed
+# What may differ between two runs of one composite, by the field of `ChildRecord` that shows it.
+_OTHER_CAUSES = {
+    "model_name": "Another model judged {}",
+    "revision": "Another revision of composite-widget's own code scored {}",
+}
 
 
 class ComparisonView(Comparison, View):
@@ -31,10 +31,16 @@ class ComparisonView(Comparison, View):
 
     @property
     def sentence(self) -> str:
+        return f"{self._mismatch_note} {self._conclusion}".strip()
+
+    @property
+    def _conclusion(self) -> str:
         if self.mean is None or self.pass_rate is None:
             return self._by_child()
         gap = numbers.with_interval(self.mean.difference, change)
         detail = f"from {self.names[0]} to {self.names[1]} the mean score changed by {gap}"
+        if self.differences:
+            return f"No winner can be named, as the composites differ: {detail}."
         if self.winner:
             return f"{self._title(self.winner)} is better: {detail}."
         if self.mean.direction:
@@ -49,15 +55,19 @@ class ComparisonView(Comparison, View):
         return f"No detectable difference: {detail}."
 
     def _title(self, name: str) -> str:
-        return name if self._group_rows else name.capitalize()
+        return name if self.group_rows else name.capitalize()
 
     def _by_child(self) -> str:
+        alike = {name: self.means[name] for name in self.measured_alike}
+        if not alike:
+            return "No winner can be named, as the composites differ in every child."
         said = [
             f"{self.names[direction > 0]} is better on {numbers.listed(children)}"
             for direction in (1, -1)
-            if (children := [n for n, c in self.means.items() if c.direction == direction])
+            if (children := [n for n, c in alike.items() if c.direction == direction])
         ]
-        verdict = "; ".join(said) or "no detectable difference on any child"
+        which = " that is the same in both" if self.differences else ""
+        verdict = "; ".join(said) or f"no detectable difference on any child{which}"
         return f"With no combined score to compare: {verdict}."
 
     @property
@@ -78,20 +88,44 @@ class ComparisonView(Comparison, View):
                 f"{self._title(self.winner or '')} has the higher mean score under "
                 f"{numbers.short_percent(self.weighting_share)} of all possible weightings."
             )
-        if self.cluster is not None:
-            notes.append(cluster_note(self.cluster))
-        return notes + self._warnings
+        return [*notes, *cluster_note(*self.clusters), *self._warnings, *self._provenance]
 
     @property
     def _warnings(self) -> list[str]:
         warnings = []
         if self.differences:
             warnings.append(f"The composites differ: {'; '.join(self.differences)}.")
-        if children := judged_differently(self.before, self.after):
-            warnings.append(
-                f"Another model judged {numbers.listed(children)}, which may itself explain a gap."
-            )
+        for part, said in _OTHER_CAUSES.items():
+            if children := children_differing(self.before, self.after, attrgetter(part)):
+                cause = said.format(numbers.listed(children))
+                warnings.append(f"{cause}, which may itself explain a gap.")
         return warnings
+
+    @property
+    def _provenance(self) -> list[str]:
+        """What is unusual about either side, and the columns that they read."""
+        sides = [columns_sentence(record) for record in (self.before, self.after)]
+        notes = []
+        for name, record, read in zip(self.names, (self.before, self.after), sides, strict=True):
+            said = [
+                record.stopped and STOPPED_EARLY,
+                record.coverage.kind != "all" and coverage_sentence(record),
+                *caveats(record),
+                sides[0] != sides[1] and read,
+            ]
+            notes += [f"{self._title(name)}: {sentence}" for sentence in said if sentence]
+        return notes + [sides[0]] * (sides[0] == sides[1] != "")
+
+    @property
+    def _mismatch_note(self) -> str:
+        if not self.mismatches:
+            return ""
+        pairs = int(np.any(list(self.mismatches.values()), axis=0).sum())
+        columns = " or ".join(map(str, self.mismatches))
+        return (
+            f"The paired rows may be different cases: {columns} differs in {whole(pairs)} of "
+            f"{count(self.matched, 'pair')}."
+        )
 
     @property
     def _pairing_note(self) -> str:
@@ -101,7 +135,8 @@ class ComparisonView(Comparison, View):
                 f"{whole(len(self.after))} of {self.names[1]} were compared as independent "
                 "samples. If both answer the same cases, pair them with on=."
             )
-        columns = numbers.listed([str(name) for name in self.pairing.columns])
+        keys = [*map(str, self.pairing.columns), *["the index"] * self.pairing.by_index]
+        columns = numbers.listed(keys) or "identical data"
         rows = len(self.pairing.before.rows) + len(self.pairing.after.rows)
         trials = f", averaging {whole(rows)} trials" if rows > 2 * self.matched else ""
         dropped = "no row was dropped"
@@ -128,37 +163,23 @@ class ComparisonView(Comparison, View):
                 *(numbers.value(side, level) for side in (c.before, c.after)),
                 numbers.value(c.difference, gap),
                 numbers.interval(c.difference, gap),
-                ("lower", "not detectable", "higher")[c.direction + 1],
+                ("lower", "not detectable", "higher")[c.direction + 1]
+                if self.is_comparable(name)
+                else "another rule",
             ]
             for name, c in changes.items()
         ]
         return Table(title, ("Eval", *self.names, "Difference", "95% interval", "Change"), rows)
 
-    def gate(self, max_drop: float = 0.0) -> Gate:
+    def gate(self, max_drop: float = 0.0, *, allow_missing: bool = False) -> BaselineGate:
         """Holds unless the mean score or the pass rate fell by more than `max_drop`, of 1.
 
         Unscored rows count at their worst in `after` and their best in `before`. Side by side,
-        every child is held to it.
+        every child is held to it. Rows of `before` that `after` lacks fail it, unless
+        `allow_missing`.
         """
-        max_drop = validation.number_between(max_drop, 0, 1, "max_drop")
-        drops = {
-            f"the {measure} of {name}": changed.difference
-            for measure, changes in (("mean score", self.means), ("pass rate", self.pass_rates))
-            for name, changed in list(changes.items())[: 1 if self.has_overall else None]
-        }
-        what, difference = min(drops.items(), key=lambda drop: drop[1].worst)
-        drop = -difference.worst
-        passed = drop <= max_drop + TOLERANCE
-        if drop <= TOLERANCE:
-            finding = "neither the mean score nor the pass rate fell"
-        else:
-            at_worst = " with unscored rows at their worst" if difference.value is None else ""
-            finding = (
-                f"{what} fell by {numbers.against(drop, max_drop)}{at_worst}, "
-                f"{'within' if passed else 'more than'} the {max_drop:g} allowed"
-            )
-        verdict = f"The baseline gate {'holds' if passed else 'failed'}: {finding}."
-        return Gate(passed, " ".join([verdict, self._pairing_note, *self._warnings]))
+        notes = [self._mismatch_note, self._pairing_note, *self._warnings, *self._provenance]
+        return baseline_gate(self, max_drop, allow_missing, list(filter(None, notes)))
 
     def plot(self, *, theme: Theme = "light", width: int = WIDTH) -> "Chart":
         from composite_widget.report.figures import differences

@@ -12,7 +12,7 @@ from composite_widget.engine.record import Record
 from composite_widget.report import numbers
 from composite_widget.report.numbers import count, percent, whole
 from composite_widget.report.setup import FUNCTION_NAMES
-from composite_widget.report.summary import STATS_HEADER, stats_cells
+from composite_widget.report.summary import STATS_HEADER, stats_cells, stats_table
 from composite_widget.report.view import WIDTH, Table, Theme, View
 from composite_widget.scoring.working import show_score
 
@@ -138,7 +138,7 @@ class FunctionsView(Functions, View):
             for label, (f, stats) in zip(self.labels, self.stats.items(), strict=True)
         ]
         changed = ["Verdicts changed"] if self.changed else []
-        return [Table("", ("Function", *STATS_HEADER, *changed), rows)]
+        return [stats_table(self.record, Table("", ("Function", *STATS_HEADER, *changed), rows))]
 
     def plot(self, *, theme: Theme = "light", width: int = WIDTH) -> "Chart":
         from composite_widget.report.figures import overview

@@ -1,18 +1,22 @@
 """What a gate prints: every child's pass rate, and the worst rows when it does not hold."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from composite_widget.analysis.pass_gate import Gate, GateVerdict, unanswered_cells
 from composite_widget.engine.record import Record
-from composite_widget.report.numbers import count, percent, shortened
+from composite_widget.report.numbers import count, percent, row_names, shortened
+from composite_widget.report.provenance import covered_rows
 from composite_widget.report.summary import ResultView
 from composite_widget.scoring.working import show_range
 
 WORST_ROWS = 5
 
 
-def gate_report(record: Record, verdict: GateVerdict) -> str:
-    parts = [gate_lines(record, verdict), repr(ResultView(record))]
+def gate_report(record: Record, verdict: GateVerdict, other_gates: Sequence[str] = ()) -> str:
+    lines = "\n".join(filter(None, (gate_lines(record, verdict), *other_gates)))
+    parts = [lines, repr(ResultView(record))]
     if len(record) and verdict.missed:
         parts.append(worst_rows(record, verdict.missed[0]))
     return "\n\n".join(filter(None, parts))
@@ -35,10 +39,11 @@ def gate_sentence(record: Record, gate: Gate) -> str:
     outcome = gate.outcome(record)
     passed, undecided = int(outcome.passed.sum()), int(outcome.undecided.sum())
     unknown = f", with {undecided:,} undecided" if undecided else ""
+    scope = "" if record.coverage.kind == "all" else f", on {covered_rows(record)},"
     minimum = f"; the minimum is {percent(gate.minimum)}" if gate.minimum else ""
     return (
-        f"{gate.child or record.composite.name} passed {passed:,} of {count(len(record), 'row')} "
-        f"({percent(passed / max(len(record), 1))}){unknown}{minimum}."
+        f"{gate.child or record.composite.name}{scope} passed {passed:,} of "
+        f"{count(len(record), 'row')} ({percent(passed / max(len(record), 1))}){unknown}{minimum}."
     )
 
 
@@ -47,11 +52,9 @@ def worst_rows(record: Record, gate: Gate) -> str:
     rows = np.flatnonzero(~outcome.passed)
     worst = rows[np.lexsort((outcome.low[rows], outcome.high[rows]))[:WORST_ROWS]]
     lines = [f"Worst {len(worst)} of the {count(len(rows), 'row')} that did not pass:"]
-    for row, label in zip(worst.tolist(), record.frame.index[worst].tolist(), strict=True):
+    for row, label in zip(worst.tolist(), row_names(record.frame.index, worst), strict=True):
         verdict = "failed" if outcome.failed[row] else "undecided"
-        lines.append(
-            f"  row {label!r}: {show_range(outcome.low[row], outcome.high[row])}, {verdict}"
-        )
+        lines.append(f"  row {label}: {show_range(outcome.low[row], outcome.high[row])}, {verdict}")
         for name, child in record.children.items():
             own = record.child_outcomes[name]
             if not own.passed[row]:

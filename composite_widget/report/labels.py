@@ -10,7 +10,9 @@ from composite_widget.analysis.explore import weight_shares
 from composite_widget.analysis.fitting import FOLDS, Fit
 from composite_widget.report import numbers
 from composite_widget.report.numbers import coefficient, count, percent, whole
+from composite_widget.report.provenance import coverage_sentence
 from composite_widget.report.setup import FUNCTION_NAMES
+from composite_widget.report.summary import cluster_note
 from composite_widget.report.view import WIDTH, Table, Theme, View
 
 if TYPE_CHECKING:
@@ -78,6 +80,7 @@ class AgreementView(Agreement, View):
             notes.append(f"With under {_FEW_LABELS} labels, take the {self.measure} as rough.")
         if self.verdicts:
             notes.append("A false pass is a row that the eval passed and the label failed.")
+            notes += cluster_note(self.clusters)
         elif unscored := self.ratings[self._subject].unscored:
             notes.append(f"Left out: {count(unscored, 'rated row')} with no score.")
         return notes
@@ -147,6 +150,8 @@ class FitView(Fit, View):
             and "Ratings set no threshold. To fit one, give pass_mark=, the lowest that passes.",
             self.left_out
             and f"Left out: {count(self.left_out, 'labelled row')} with no score from some child.",
+            self.crashed
+            and f"Left out: {count(self.crashed, 'labelled row')} on which the app crashed.",
             self.constant
             and f"The labels say nothing of the weight of {numbers.listed(self.constant)}, "
             "whose score is the same on every labelled row.",
@@ -190,6 +195,9 @@ class CorrectedView(CorrectedPassRate, View):
     @property
     def notes(self) -> list[str]:
         notes = ["This holds only if the labelled rows were drawn at random."]
+        if self.record.coverage.kind != "all":
+            notes.append(coverage_sentence(self.record))
+        notes += cluster_note(self.clusters)
         if self.hand_picked:
             notes.append(f"Not used: {count(self.hand_picked, 'label')} on rows picked by hand.")
         if self.skipped:

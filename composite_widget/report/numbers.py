@@ -2,7 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
+import pandas as pd
+
 from composite_widget.analysis.intervals import Estimate
+from composite_widget.scoring.arrays import Positions
 from composite_widget.scoring.combine import TOLERANCE
 
 Format = Callable[[float], str]
@@ -108,6 +111,15 @@ def duration(seconds: float) -> str:
 def listed(names: Sequence[str], most: int = 5) -> str:
     shown = [*names[: most - 1], f"{len(names) - most + 1} more"] if len(names) > most else names
     return " and ".join(filter(None, (", ".join(shown[:-1]), *shown[-1:])))
+
+
+def row_names(index: pd.Index, rows: Positions) -> list[str]:
+    """Rows are numbered from 1. An index that is more than their positions stands beside that."""
+    if index.name is None and index.equals(pd.RangeIndex(len(index))):
+        return [str(row + 1) for row in rows]
+    title = index.name or "index"
+    labels = (shortened(str(label), 60) for label in index[rows].tolist())
+    return [f"{row + 1} · {title} {label}" for row, label in zip(rows, labels, strict=True)]
 
 
 def shortened(text: str, most: int) -> str:

@@ -11,8 +11,9 @@ from typing import Any
 
 import numpy as np
 
+from composite_widget.analysis.cases import Cluster
 from composite_widget.analysis.columns import Columns, column_names
-from composite_widget.analysis.labels import GivenLabels
+from composite_widget.analysis.labels import GivenLabels, read_labels
 from composite_widget.analysis.summary import is_single
 from composite_widget.engine.record import Record
 from composite_widget.library.files import write_atomically
@@ -21,10 +22,12 @@ from composite_widget.report.comparison import ComparisonView
 from composite_widget.report.explore import CategoriesView, ChoicesView, FailuresView
 from composite_widget.report.findings import FindingsView
 from composite_widget.report.labels import AgreementView, CorrectedView
+from composite_widget.report.provenance import provenance, reading_sentence
 from composite_widget.report.rows import most_rows, rows_html
 from composite_widget.report.setup import children_table, rule_sentence, run_sentence
 from composite_widget.report.summary import STOPPED_EARLY, ResultView, SummaryView, causes_table
 from composite_widget.report.view import View
+from composite_widget.scoring.arrays import Positions
 
 
 def write_report(record: Record, path: str | os.PathLike[str], **options: Any) -> Path:
@@ -37,39 +40,52 @@ def report_html(
     record: Record,
     *,
     by: Columns | None = None,
-    cluster: Columns | None = None,
+    cluster: Cluster = None,
     labels: GivenLabels = None,
     include: View | Sequence[View] | None = None,
     rows: bool | int = True,
     columns: Columns | None = None,
     title: str | None = None,
+    row_numbers: Positions | None = None,
 ) -> str:
-    """Without rows, nothing that could quote one is shown, beyond the analyses asked for."""
+    """Without rows, nothing that could quote one is shown, beyond the analyses asked for.
+
+    `row_numbers` are the places, from 1, of a sample's or a filter's rows in the whole data.
+    """
     most, included = most_rows(rows), _as_views(include)
     title = title or record.composite.name
     if not len(record):
         return _page(title, [_lead(ResultView(record).sentence), _configuration(record)])
     summary = SummaryView(record, cluster=cluster)
     asked: list[View] = [] if by is None else [SummaryView(record, by, cluster=cluster)]
-    asked += _unless_among(included, _against_labels(record, labels)) + included
+    asked += _unless_among(included, _against_labels(record, labels, cluster)) + included
     stopped = record.stopped and (
         f"The run stopped early: {record.stopped}" if most else STOPPED_EARLY
     )
     causes = causes_table(record, messages=bool(most))
     automatic = _unless_among(included, _explanations(record, by, quoting=bool(most)))
+    # Nothing says that labels given for some rows are a random sample, so they head no report.
+    leading = asked if labels is None or read_labels(record, labels).sampled.all() else included
+    said = provenance(record)
     return _page(
         title,
         [
             _lead(summary.sentence),
-            *(_lead(v.sentence) for v in asked if isinstance(v, ComparisonView | CorrectedView)),
-            markup.paragraph(stopped) if stopped else "",
+            *(_lead(v.sentence) for v in leading if isinstance(v, ComparisonView | CorrectedView)),
+            *map(markup.paragraph, filter(None, (stopped, *said, reading_sentence(record)))),
             _configuration(record),
-            _section("Summary", *_body(summary), causes.as_html() if causes else ""),
+            _section("Summary", *_body(summary, said), causes.as_html() if causes else ""),
             *(
-                _section(view.title, markup.paragraph(view.sentence, strong=True), *_body(view))
+                _section(
+                    view.title, markup.paragraph(view.sentence, strong=True), *_body(view, said)
+                )
                 for view in asked + automatic
             ),
-            _section("Rows", rows_html(record, most, columns, column_names(by)), wide=bool(most)),
+            _section(
+                "Rows",
+                rows_html(record, most, columns, column_names(by), row_numbers),
+                wide=bool(most),
+            ),
         ],
     )
 
@@ -91,15 +107,13 @@ def _unless_among(included: list[View], views: list[View]) -> list[View]:
     return [view for view in views if type(view) not in map(type, included)]
 
 
-def _against_labels(record: Record, labels: GivenLabels) -> list[View]:
-    """Only the result's own labels say which of them were drawn at random."""
-    if labels is not None:
-        return [AgreementView(record, labels)]
-    if record.labels is None or not (labelled := ~np.isnan(record.labels.values)).any():
+def _against_labels(record: Record, labels: GivenLabels, cluster: Cluster) -> list[View]:
+    if labels is None and (record.labels is None or np.isnan(record.labels.values).all()):
         return []
-    agreement = AgreementView(record)
-    if record.outcome and agreement.verdicts and (labelled & record.labels.sampled).any():
-        return [agreement, CorrectedView(record)]
+    read = read_labels(record, labels)
+    agreement, labelled = AgreementView(record, read, cluster=cluster), ~np.isnan(read.values)
+    if record.outcome and agreement.verdicts and (labelled & read.sampled).any():
+        return [agreement, CorrectedView(record, read, cluster=cluster)]
     return [agreement]
 
 
@@ -132,8 +146,8 @@ def _configuration(record: Record) -> str:
     return _section("Configuration", *paragraphs, children_table(composite, record).as_html())
 
 
-def _body(view: View) -> list[str]:
-    pieces = list(map(markup.paragraph, view.notes))
+def _body(view: View, said: list[str]) -> list[str]:
+    pieces = [markup.paragraph(note) for note in view.notes if note not in said]
     if view.has_figure:
         dark = markup.data_uri(view.plot(theme="dark").png())
         source = f'<source media="(prefers-color-scheme: dark)" srcset="{dark}">'

@@ -1,12 +1,19 @@
 """The report's table of rows. It reads without a script, which only sorts and filters it."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from html import escape
 from numbers import Integral
 
 import numpy as np
+import pandas as pd
 
-from composite_widget.analysis.columns import Columns, column, column_names, identifier_columns
+from composite_widget.analysis.columns import (
+    Columns,
+    cell_text,
+    column,
+    column_names,
+    identifier_columns,
+)
 from composite_widget.analysis.selection import VERDICTS, Verdict
 from composite_widget.analysis.summary import is_single
 from composite_widget.engine.record import Record
@@ -14,7 +21,7 @@ from composite_widget.report import markup
 from composite_widget.report.numbers import count, whole
 from composite_widget.scoring.arrays import Positions
 from composite_widget.scoring.combine import Outcome
-from composite_widget.scoring.working import show_range, show_score
+from composite_widget.scoring.working import show_range
 from composite_widget.values.cells import is_null
 from composite_widget.values.text import as_text
 
@@ -33,7 +40,13 @@ def most_rows(rows: object) -> int:
     return min(int(rows), MOST_ROWS)
 
 
-def rows_html(record: Record, most: int, columns: Columns | None, also: list[Hashable]) -> str:
+def rows_html(
+    record: Record,
+    most: int,
+    columns: Columns | None,
+    also: list[Hashable],
+    row_numbers: Positions | None = None,
+) -> str:
     """Unless `columns` says otherwise: identifiers, `also`, and what the children read."""
     if not most:
         return markup.paragraph("The rows are left out of this report.")
@@ -46,13 +59,9 @@ def rows_html(record: Record, most: int, columns: Columns | None, also: list[Has
     shown = record.take(positions)
     limit = min(MOST_CHARACTERS, _TOTAL_CHARACTERS // (len(shown) * max(len(names), 1)))
     inputs = [_input_cells(shown, name, limit) for name in names]
-    scores = list(_score_columns(shown))
-    headers = ["Row", *(header for header, _ in scores), *map(str, names)]
-    labels = [
-        f'<th scope="row" data-sort="{position}">{escape(str(label))}</th>'
-        for position, label in zip(positions, shown.frame.index, strict=True)
-    ]
-    lines = zip(_verdicts(shown), labels, *(cells for _, cells in scores), *inputs, strict=True)
+    leading = [*_name_columns(record, positions, row_numbers), *_score_columns(shown)]
+    headers = [*(header for header, _ in leading), *map(str, names)]
+    lines = zip(_verdicts(shown), *(cells for _, cells in leading), *inputs, strict=True)
     body = "".join(f'<tr data-verdict="{line[0]}">{"".join(line[1:])}</tr>\n' for line in lines)
     head = "".join(f'<th scope="col"><button>{escape(text)}</button></th>' for text in headers)
     said = f"All {count(total, 'row')}, worst first."
@@ -70,6 +79,29 @@ def rows_html(record: Record, most: int, columns: Columns | None, also: list[Has
         '<div class="scroller" tabindex="0" role="region" aria-label="Table of rows">'
         f'<table id="rows"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>'
     )
+
+
+def _name_columns(
+    record: Record, positions: Positions, row_numbers: Positions | None
+) -> Iterator[tuple[str, list[str]]]:
+    """A row's number in the data, from 1, and its label where the index says more than that.
+
+    Without `row_numbers`, a sample or a filter knows only its rows' labels.
+    """
+
+    def cells(texts: Iterable[object]) -> list[str]:
+        return [
+            f'<th scope="row" data-sort="{position}">{escape(str(text))}</th>'
+            for position, text in zip(positions, texts, strict=True)
+        ]
+
+    index = record.frame.index
+    if row_numbers is None and record.coverage.kind == "all":
+        row_numbers = np.arange(len(record)) + 1
+    if row_numbers is not None:
+        yield "Row", cells(row_numbers[positions])
+    if row_numbers is None or index.name is not None or not index.equals(pd.Index(row_numbers - 1)):
+        yield str(index.name or "Index"), cells(index[positions].tolist())
 
 
 def _deciding(record: Record) -> list[Outcome]:
@@ -106,13 +138,14 @@ def _score_columns(record: Record) -> Iterator[tuple[str, list[str]]]:
 
 
 def _child_cells(record: Record, name: str, threshold: float) -> Iterator[str]:
-    cells, passed = record.children[name].cells, record.child_outcomes[name].passed
-    for row, (score, cause) in enumerate(zip(cells.scores, cells.causes(), strict=True)):
-        if np.isnan(score):
+    cells, outcome = record.children[name].cells, record.child_outcomes[name]
+    for row, cause in enumerate(cells.causes()):
+        low, high = outcome.low[row], outcome.high[row]
+        if (low, high) == (0, 1):
             order, head = -1.0, '<b class="undecided">no score</b>'
-        else:
-            verdict = "passed" if passed[row] else "failed"
-            order, head = score, f'<b class="{verdict}">{show_score(score, threshold)}</b>'
+        else:  # A nested composite may have only bounds, and still a verdict.
+            verdict = next(v for v in VERDICTS if getattr(outcome, v)[row])
+            order, head = low, f'<b class="{verdict}">{show_range(low, high, threshold)}</b>'
         tags = " · ".join(filter(None, (cells.labels[row], cells.categories[row])))
         why = "\n".join(filter(None, (cause, cells.reasons[row])))
         yield f'<td data-sort="{order}">{head} {escape(tags)}{_text(why, MOST_CHARACTERS)}</td>'
@@ -130,7 +163,7 @@ def _readable(cell: object, variable: str) -> str:
     try:
         return "" if is_null(cell) else as_text(cell, variable)
     except ValueError:  # What a judge could not read is still worth seeing.
-        return str(cell)
+        return cell_text(cell)
 
 
 def _text(text: str, limit: int) -> str:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from composite_widget.analysis.columns import Columns, column_names
+from composite_widget.analysis.cases import Clusters
 from composite_widget.analysis.summary import Stats, Summary, unscored_causes
 from composite_widget.engine.record import Record
 from composite_widget.report import numbers
@@ -45,10 +45,15 @@ def stats_table(record: Record, table: Table) -> Table:
     return table if has_intervals(record) else table.without("95% interval")
 
 
-def cluster_note(cluster: Columns, clusters: int | None = None) -> str:
-    columns = numbers.listed([str(name) for name in column_names(cluster)])
-    how_many = "" if clusters is None else f" ({count(clusters, 'cluster')})"
-    return f"Intervals treat rows with the same {columns} as one cluster{how_many}."
+def cluster_note(*sides: Clusters | None) -> list[str]:
+    """One sentence, or none where every row stands alone."""
+    clustered = [clusters for clusters in sides if clusters]
+    if not clustered:
+        return []
+    columns = numbers.listed([str(name) for name in clustered[0].columns])
+    noun, one = ("case", "trials of one") if clustered[0].found else ("cluster", "one")
+    how_many = " and ".join(count(clusters.count, noun) for clusters in clustered)
+    return [f"Intervals treat rows with the same {columns} as {one} {noun} ({how_many})."]
 
 
 class SummaryView(Summary, View):
@@ -105,8 +110,8 @@ class SummaryView(Summary, View):
         notes = []
         if any(stats.unscored for stats in self.stats.values()):
             notes.append("A range takes the unscored rows at their worst and at their best.")
-        if self.cluster is not None:
-            notes.append(cluster_note(self.cluster, self.cluster_count))
+        if has_intervals(self.record):
+            notes += cluster_note(self.clusters)
         shown = self.shown_groups(self._most_table_groups)
         if self.groups is not None and len(shown) < len(self.groups):
             notes.append(

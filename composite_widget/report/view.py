@@ -67,7 +67,11 @@ class View:
         raise NotImplementedError
 
     def __repr__(self) -> str:
-        words = "\n".join([self.sentence, *self.notes])
+        return self.as_text()
+
+    def as_text(self, said: Sequence[str] = ()) -> str:
+        """Without the notes that were already `said`."""
+        words = "\n".join([self.sentence, *(note for note in self.notes if note not in said)])
         return "\n\n".join([words, *(table.as_text() for table in self.tables)])
 
     @property

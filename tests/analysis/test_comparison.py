@@ -113,8 +113,8 @@ def test_a_higher_pass_rate_is_said_even_when_the_means_are_alike():
 def test_an_index_settles_repeats_only_where_the_rows_agree():
     before = scored({"a": [1, 0, 1]}, {"input": ["p", "p", "q"]})
     assert cw.compare(before, scored({"a": [1, 1, 1]}, {"input": ["p", "p", "q"]})).matched == 3
-    with pytest.raises(ValueError, match="does not identify a row"):
-        cw.compare(before, scored({"a": [1, 1, 1]}, {"input": ["q", "p", "p"]}))
+    averaged = cw.compare(before, scored({"a": [1, 1, 1]}, {"input": ["q", "p", "p"]}))
+    assert (averaged.matched, averaged.difference.value) == (2, 0.25)
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from benchmarks.analysis_accuracy import LEAST_COVERAGE, SCENARIOS, coverages
-from composite_widget.analysis.intervals import Sample, share
+from composite_widget.analysis.intervals import Sample
 
 
 @pytest.mark.parametrize("scenario", SCENARIOS)
@@ -15,7 +15,7 @@ def test_every_interval_covers_the_truth(scenario, rows, runs):
 @pytest.mark.parametrize(("count", "rows"), [(0, 1), (1, 1), (0, 30), (1, 30), (30, 30), (7, 2000)])
 def test_a_pass_rate_has_the_exact_binomial_interval(count, rows):
     exact = stats.binomtest(count, rows).proportion_ci()
-    found = share(count, rows)
+    found = Sample(rows).mean(np.arange(rows) < count).at(0)
     assert (found.value, found.low, found.high) == pytest.approx((count / rows, *exact))
 
 

@@ -230,7 +230,7 @@ class TestGate:
         assert "0%–25%" in printed
 
     def test_an_undecided_row_does_not_count_as_passed(self, result):
-        with pytest.raises(AssertionError, match=r"(?s)3 of 4 rows.*row 3.*output is null"):
+        with pytest.raises(AssertionError, match=r"(?s)3 of 4 rows.*row 4.*output is null"):
             result.assert_passes(min_pass_rate=0.76)
 
     def test_a_child_can_fail_it_while_the_average_passes(self, result):

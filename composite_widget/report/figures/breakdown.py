@@ -12,6 +12,7 @@ from composite_widget.report.figures import marks
 from composite_widget.report.figures.chart import ABOVE, BELOW, FOOT, MARGIN, Chart
 from composite_widget.report.figures.marks import MOST_LINES
 from composite_widget.report.figures.overview import draw_stats
+from composite_widget.report.provenance import has_intervals
 from composite_widget.report.summary import SummaryView
 from composite_widget.report.view import Theme
 
@@ -54,7 +55,15 @@ def _by_group(
         note = f"The {len(shown)} {summary.shown_first} of {numbers.whole(len(groups))} groups."
     description = f"Mean score and pass rate by {groups.title}. {note}".strip()
     chart = marks.lines_chart(theme, width, len(lines), description)
-    draw_stats(chart, labels, stats, select, lambda line: _in_group(groups, lines[line][0]), note)
+    draw_stats(
+        chart,
+        labels,
+        stats,
+        select,
+        lambda line: _in_group(groups, lines[line][0]),
+        note,
+        whiskers=has_intervals(summary.record),
+    )
     return chart
 
 
@@ -83,7 +92,8 @@ def _over_time(
         chart.scale(axes, "x", times[ticks].tolist(), [groups.label(dated[at]) for at in ticks])
         stats = summary.by_group[name]
         worst, best, low, high = (ends[dated] for ends in getattr(stats, measure))
-        axes.fill_between(times, low, high, color=palette.score, alpha=0.45, linewidth=0)
+        if has_intervals(summary.record):
+            axes.fill_between(times, low, high, color=palette.score, alpha=0.45, linewidth=0)
         style: dict[str, Any] = {"color": palette.text, "linewidth": 1.2, "clip_on": False}
         axes.plot(times, worst, marker="o" if len(times) <= 60 else "", markersize=3, **style)
         if (best > worst).any():
@@ -98,7 +108,8 @@ def _over_time(
         left_out and f"Not shown: {numbers.count(left_out, 'earlier or undated row')}.",
         len(names) > _MOST_TRENDS and f"The first {_MOST_TRENDS} of {len(names)} children.",
     ]
-    marks.legend(chart, {"95% interval": palette.score}, *(str(note) for note in notes if note))
+    key = {"95% interval": palette.score} if has_intervals(summary.record) else {}
+    marks.legend(chart, key, *(str(note) for note in notes if note))
     return chart
 
 

@@ -30,7 +30,8 @@ def draw(view: ComparisonView, theme: Theme, width: int) -> Chart:
         ticks = marks.round_ticks(-reach, reach, 5 if each > 240 else 3)
         chart.scale(axes, "x", ticks, [numbers.tick(tick * unit) for tick in ticks])
         starts, ends = [min(g.worst, 0) for g in gaps], [max(g.best, 0) for g in gaps]
-        marks.bars(axes, starts, ends, [colours[changes[name].direction] for name in names])
+        directions = [changes[name].direction * view.is_comparable(name) for name in names]
+        marks.bars(axes, starts, ends, [colours[direction] for direction in directions])
         axes.axvline(0, color=palette.muted, linewidth=1)
         marks.whiskers(chart, axes, gaps)
         marks.values_beside(chart, axes, texts)
@@ -50,7 +51,7 @@ def draw(view: ComparisonView, theme: Theme, width: int) -> Chart:
     key = {
         f"{after} higher": colours[1],
         f"{before} higher": colours[-1],
-        "not detectable": colours[0],
+        "not detectable" + ", or another rule" * bool(view.differences): colours[0],
     }
     marks.legend(
         chart, key, marks.first_of(len(view.means), "evals"), "Whiskers are 95% intervals."

@@ -13,6 +13,7 @@ from composite_widget.report.figures import marks
 from composite_widget.report.figures.chart import ABOVE, BELOW, FOOT, LINE, MARGIN, Chart
 from composite_widget.report.figures.lettering import SMALL
 from composite_widget.report.findings import FunctionsView
+from composite_widget.report.provenance import has_intervals
 from composite_widget.report.summary import SummaryView
 from composite_widget.report.view import Theme
 from composite_widget.scoring.combine import Outcome
@@ -34,7 +35,9 @@ def draw(summary: SummaryView, theme: Theme, width: int) -> Chart:
         return selection.with_verdict(verdict, name if name in record.children else None)
 
     note = marks.first_of(len(summary.stats), "evals")
-    draw_stats(chart, [s.name for s in stats], stats, select, note=note)
+    draw_stats(
+        chart, [s.name for s in stats], stats, select, note=note, whiskers=has_intervals(record)
+    )
     if record.outcome:
         if stats[0].name not in record.children:
             chart.set_apart_first_line()
@@ -52,7 +55,9 @@ def draw_functions(view: FunctionsView, theme: Theme, width: int) -> Chart:
             lambda record: getattr(outcome_under(record, function), verdict),
         )
 
-    draw_stats(chart, view.labels, list(view.stats.values()), select)
+    draw_stats(
+        chart, view.labels, list(view.stats.values()), select, whiskers=has_intervals(view.record)
+    )
     return chart
 
 
@@ -63,6 +68,8 @@ def draw_stats(
     select: Callable[[int, Verdict], Selection],
     select_line: Callable[[int], Selection] | None = None,
     note: str = "",
+    *,
+    whiskers: bool,
 ) -> None:
     """Two panels with a line for each of `stats`.
 
@@ -87,7 +94,7 @@ def draw_stats(
     marks.stack(
         axes, list(zip(parts, (palette.score, palette.undecided, palette.track), strict=True))
     )
-    marks.whiskers(chart, axes, [s.mean for s in stats])
+    marks.whiskers(chart, axes, [s.mean for s in stats if whiskers])
     marks.values_beside(chart, axes, means)
     for line, s in enumerate(stats):
         rows = (select_line(line), s.rows) if select_line else (select(line, "failed"), s.failed)
@@ -102,13 +109,13 @@ def draw_stats(
         for line, s in enumerate(stats):
             across = edges[part, line], edges[part + 1, line]
             marks.mark_line(chart, axes, line, select(line, verdict), getattr(s, verdict), across)
-    marks.whiskers(chart, axes, [s.pass_rate for s in stats])
+    marks.whiskers(chart, axes, [s.pass_rate for s in stats if whiskers])
     marks.values_beside(chart, axes, rates)
 
     colours = {"passed": palette.passed, "failed": palette.failed}
     if any(s.unscored for s in stats):
         colours["undecided or unscored"] = palette.undecided
-    marks.legend(chart, colours, note, "Whiskers are 95% intervals.")
+    marks.legend(chart, colours, note, "Whiskers are 95% intervals." * whiskers)
 
 
 def _draw_histogram(chart: Chart, outcome: Outcome, threshold: float, top: float) -> None:

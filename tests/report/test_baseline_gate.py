@@ -1,0 +1,89 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import composite_widget as cw
+from composite_widget.engine.record import Coverage
+from tests.support.records import Scored, scored
+
+
+def run(scores, **data):
+    return scored({"a": scores}, data)
+
+
+def test_rows_that_vanish_fail_the_gate_by_name():
+    compared = cw.compare(run([1, 0, 1, 0], id=list("pqrs")), run([1, 1], id=list("pr")))
+    gate = compared.gate(max_drop=1)
+    assert not gate
+    assert "2 baseline rows have no partner in the new run: row 2 (id=q) and row 4" in gate.sentence
+    assert compared.gate(allow_missing=True)
+
+
+def test_new_rows_and_empty_inputs_are_not_missing_rows():
+    before = run([1, 0, 1], input=["p", None, "q"])
+    assert cw.compare(before, run([1, 1, 0, 1], input=["q", "p", None, "new"])).gate()
+
+
+@pytest.mark.parametrize("options", [{}, {"on": "question", "trials": True}])
+def test_failing_trials_that_vanish_fail_it(options):
+    before = run([1, 0, 1, 1], question=list("ppqq"))
+    gate = cw.compare(before, run([1, 1, 1], question=list("pqq")), **options).gate()
+    assert not gate
+    assert "fewer trials in the new run: row 1 (question=p)" in gate.sentence
+
+
+def test_fewer_trials_of_every_case_is_a_plan():
+    before, after = run([1, 0, 1, 1], id=list("ppqq")), run([1, 1], id=list("pq"))
+    assert cw.compare(before, after, on="id", trials=True).gate()
+
+
+def test_copies_of_passing_rows_do_not_dilute_a_drop():
+    after = run([0] + [1] * 99, question=["p"] + ["q"] * 99)
+    assert not cw.compare(run([1, 1], question=list("pq")), after).gate(0.4)
+
+
+def test_a_key_that_passed_to_an_easier_case_fails_it_and_a_new_template_does_not():
+    before = run([1, 1, 0], id=[1, 2, 3], question=list("pqr"))
+    swapped = run([1, 1, 1], id=[1, 2, 3], question=list("pqz"))
+    assert "another case: row 3 (id=3)" in cw.compare(before, swapped, on="id").gate().sentence
+    assert not cw.compare(before, swapped, on="id").gate()
+    reworded = cw.compare(before, run([1, 1, 0], id=[1, 2, 3], question=list("PQR")), on="id")
+    assert reworded.gate()
+    assert "question differs in 3 of 3 pairs" in reworded.gate().sentence
+
+
+def test_no_score_at_all_is_no_evidence():
+    assert not cw.compare(run([0, 0], id=[1, 2]), run([np.nan] * 2, id=[1, 2])).gate(1)
+
+
+@pytest.mark.parametrize("kind", ["sample", "filter"])
+def test_a_partial_baseline_cannot_vouch_for_the_other_rows(kind):
+    before = Scored(replace(run([1], id=[1]).record, coverage=Coverage(kind, 3)))
+    compared = cw.compare(before, run([1, 0, 0], id=[1, 2, 3]))
+    assert not compared.gate()
+    assert "leaves 2 rows of the new run unchecked" in compared.gate().sentence
+    assert compared.gate(allow_missing=True)
+    assert cw.compare(before, run([1], id=[1])).gate()
+
+
+@pytest.mark.parametrize("aggregation", ["avg", None])
+def test_an_added_child_wins_nothing_and_hides_nothing(aggregation):
+    def compared(now):
+        before = scored({"a": [0.4] * 200}, {"id": range(200)}, aggregation=aggregation)
+        scores = {"a": [now] * 200, "easy": [1] * 200}
+        after = scored(scores, {"id": range(200)}, aggregation=aggregation)
+        return cw.compare(before, after, allow_different=True)
+
+    assert compared(0.4).winner is None
+    assert "better" not in compared(0.4).sentence
+    assert compared(0.4).gate()
+    assert not compared(0.3).gate()
+
+
+def test_another_revision_is_noted_and_still_compares():
+    after = run([1, 0], id=[1, 2])
+    earlier = {"a": replace(after.record.children["a"], revision=0)}
+    gate = cw.compare(Scored(replace(after.record, children=earlier)), after).gate()
+    assert gate
+    assert "Another revision" in gate.sentence

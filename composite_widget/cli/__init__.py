@@ -2,6 +2,7 @@
 
 import os
 import sys
+from argparse import Namespace
 from collections.abc import Sequence
 
 from composite_widget.cli.arguments import parser
@@ -10,9 +11,18 @@ HOLDS, DOES_NOT_HOLD, COULD_NOT_RUN = 0, 1, 2
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """With `argv`, everything runs in the caller's own process."""
     arguments = parser().parse_args(argv)
+    if argv is None and arguments.command == "run":
+        from composite_widget.cli.supervisor import supervised
+
+        return supervised(lambda: _execute(arguments), COULD_NOT_RUN)
+    return _execute(arguments)
+
+
+def _execute(arguments: Namespace) -> int:
     # Imported after parsing, so that --help and a mistyped flag answer at once.
-    from composite_widget.cli import commands
+    from composite_widget.cli import advice, commands
 
     try:
         code = commands.dispatch(arguments)
@@ -24,12 +34,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         print("Interrupted.", file=sys.stderr)
         return COULD_NOT_RUN
     except (ValueError, OSError) as error:
-        print(f"composite-widget: {commands.explained(error)}", file=sys.stderr)
+        print(f"composite-widget: {advice.explained(error)}", file=sys.stderr)
         return COULD_NOT_RUN
-    except Exception:
+    except (Exception, SystemExit):
         import traceback
 
-        # A fault of ours. Python's own exit code for it would read as a failed gate.
+        # A fault of ours, or a check's exit. Python's own code would read as a gate's verdict.
         traceback.print_exc()
         return COULD_NOT_RUN
     return code

@@ -10,7 +10,7 @@ EXIT_CODES = """\
 exit codes:
   0  every gate holds
   1  a gate does not hold, or there are no rows
-  2  it could not run, or failed model calls alone decide the outcome"""
+  2  it could not run or finish, or failed model calls alone decide the outcome"""
 
 
 def parser() -> ArgumentParser:
@@ -54,12 +54,19 @@ def _data(run: ArgumentParser) -> None:
     add("--header-row", type=int, metavar="N", help="the header's row, from 1")
     add("--delimiter", metavar="CHARACTER", help="what separates cells")
     add("--encoding", help="the file's encoding, such as cp1251")
+    add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark, . or ,")
+    add("--quoting", choices=["csv", "none"], help="whether quote marks enclose cells")
+    add("--text-columns", **_repeated(str, "COLUMN"), help="a column to keep as typed")
+    add("--media", choices=["omit"], help="judge the text alone of cells that also hold media")
 
 
 def _model(run: ArgumentParser) -> None:
     add = run.add_argument_group("model").add_argument
     add("--model", help="such as openai:NAME or local ($COMPOSITE_WIDGET_MODEL)")
-    add("--base-url", metavar="URL", help="the model's endpoint")
+    add("--base-url", **_repeated(str, "[MODEL=]URL"), help="the model's endpoint")
+    add("--api-key-env", **_repeated(str, "[MODEL=]NAME"), help="the variable that holds its key")
+    add("--price", type=_price, metavar="INPUT,OUTPUT", help="dollars a million tokens")
+    add("--timeout", type=float, metavar="SECONDS", help="how long to wait for one reply")
     add("--concurrency", type=int, metavar="N", help="calls at once (found from the endpoint)")
     add("--requests-per-minute", type=float, metavar="N")
     add("--confirm", **_repeated(str, "MODEL"), help="let rows go to a model that the eval names")
@@ -79,6 +86,7 @@ def _gates(run: ArgumentParser) -> None:
     add("--on", **_repeated(str, "COLUMN"), help="pair rows with the baseline's by this column")
     add("--trials", action="store_true", help="average rows that share those columns")
     add("--max-drop", type=float, metavar="X", help="how far below the baseline is allowed (0)")
+    add("--allow-missing", action="store_true", help="let baseline rows go without a partner")
 
 
 def _output(run: ArgumentParser) -> None:
@@ -99,6 +107,14 @@ def _pair(text: str) -> tuple[str, str]:
     if not name or not equals:
         raise ArgumentTypeError(f"{text!r} needs the form NAME=VALUE")
     return name.strip(), value
+
+
+def _price(text: str) -> tuple[float, float]:
+    try:
+        for_input, for_output = map(float, text.split(","))
+    except ValueError:
+        raise ArgumentTypeError(f"{text!r} is not two prices, such as 0.25,2") from None
+    return for_input, for_output
 
 
 def _rate(text: str) -> tuple[str | None, float]:

@@ -1,7 +1,6 @@
 """The commands that only read: `list`, `show` and `cache`. `run` has a file of its own."""
 
 import json
-import re
 import shutil
 import sys
 from argparse import Namespace
@@ -9,17 +8,9 @@ from argparse import Namespace
 from composite_widget.api.library import Library
 from composite_widget.cli import HOLDS
 from composite_widget.engine.judging.cache import cache_info, clear_cache
-from composite_widget.engine.judging.choice import UnconfirmedModel
-from composite_widget.engine.mapping import MappingError
 from composite_widget.evals.base import Eval
 from composite_widget.library import yaml_text
 from composite_widget.library.spec import to_spec
-
-# Python's arguments that messages advise, which have a flag of the same name here.
-_ARGUMENT = re.compile(
-    r"\b(model|confirm|base_url|sheet|header_row|delimiter|encoding|max_cost|level|on|trials)="
-)
-_SPANS = re.compile("span|trace|observations|batches", re.IGNORECASE)
 
 
 def dispatch(arguments: Namespace) -> int:
@@ -29,24 +20,6 @@ def dispatch(arguments: Namespace) -> int:
         return run(arguments)
     {"list": _list, "show": _show, "cache": _cache}[arguments.command](arguments)
     return HOLDS
-
-
-def explained(error: ValueError | OSError) -> str:
-    """The error's message, with its advice in terms of flags."""
-    if isinstance(error, MappingError) and error.variable:
-        traces = " For a trace export, add --traces." if _SPANS.search(error.problem) else ""
-        return f"{error.problem} Choose one with --map {error.variable}=COLUMN.{traces}"
-    if isinstance(error, UnconfirmedModel):
-        fix = "--model {} --base-url URL" if error.private_endpoint else "--confirm {}"
-        return (
-            f"This eval would send your rows to {error.model_name}, a model named in its file. "
-            f"To agree, pass {fix.format(error.model_name)}."
-        )
-    if isinstance(error, OSError) and error.filename:
-        return f"{error.filename}: {error.strerror}."
-    message = str(error)
-    flags = dict.fromkeys(f"--{name.replace('_', '-')}" for name in _ARGUMENT.findall(message))
-    return f"{message} (On the command line: {', '.join(flags)}.)" if flags else message
 
 
 def _list(arguments: Namespace) -> None:

@@ -3,7 +3,6 @@
 import contextlib
 import dataclasses
 import json
-import os
 import sys
 from argparse import Namespace
 from pathlib import Path
@@ -19,8 +18,10 @@ from composite_widget.api.outputs import output_suffix
 from composite_widget.api.result import Result
 from composite_widget.api.running import RunArguments, planned
 from composite_widget.cli import HOLDS
-from composite_widget.cli.junit import junit_xml
+from composite_widget.cli.advice import explained, flag, with_flags
+from composite_widget.cli.junit import junit_xml, unfinished_xml
 from composite_widget.cli.outcome import Baseline, RunOutcome
+from composite_widget.cli.paths import check_junit_path, check_out_paths, is_same_file
 from composite_widget.engine.run import as_composite
 from composite_widget.evals.base import Eval
 from composite_widget.evals.composite import Composite
@@ -29,14 +30,30 @@ from composite_widget.library.files import write_text
 from composite_widget.models.connect import named_model
 from composite_widget.sources.tables import read_table
 
+_READING = ("sheet", "header_row", "delimiter", "encoding", "decimal", "quoting", "text_columns")
+
 
 def run(arguments: Namespace) -> int:
+    junit = None if arguments.estimate else arguments.junit
+    if not junit:
+        return _run(arguments)
+    # However this run ends, an earlier one's verdict must not stand for it.
+    check_junit_path(arguments)
+    write_text(junit, unfinished_xml(arguments.name))
+    try:
+        return _run(arguments)
+    except ValueError as error:
+        write_text(junit, unfinished_xml(arguments.name, explained(error)))
+        raise
+
+
+def _run(arguments: Namespace) -> int:
     # A mistake in any argument is found here, before money is spent.
     found = Library(arguments.library).get(arguments.name, arguments.version)
     run_arguments = _run_arguments(arguments, found)
     composite = as_composite(found, run_arguments["params"])
     gates = _gates(arguments, composite)
-    _check_outputs(arguments)
+    check_out_paths(arguments)
     frame, mapping = _read(arguments), dict(arguments.map)
     for name in filter(None, (arguments.by, arguments.labels, *arguments.on)):
         column(frame, name)
@@ -44,35 +61,56 @@ def run(arguments: Namespace) -> int:
     if len(frame) and (baseline or arguments.labels):
         unscored = planned(found, frame, mapping, run_arguments).snapshot()
         if baseline:
-            baseline.compared_with(unscored).gate(baseline.max_drop)
+            baseline.gate(baseline.compared_with(unscored))
         if arguments.labels:
             read_labels(unscored, arguments.labels)
 
     if arguments.estimate:
         estimate = found.estimate(frame, mapping, **run_arguments)
-        print(json.dumps(dataclasses.asdict(estimate), indent=2) if arguments.json else estimate)
+        as_json = json.dumps(dataclasses.asdict(estimate), indent=2)
+        print(as_json if arguments.json else with_flags(str(estimate)))
         return HOLDS
     sys.path.append(str(Path.cwd()))  # A saved check may import the project's own modules.
     with contextlib.redirect_stdout(sys.stderr):  # Standard output is for the outcome alone.
         result = found.run(frame, mapping, **run_arguments)
-    # Scores are written first, so that nothing after this can lose them.
-    reports = [path for path in arguments.out if output_suffix(path) == ".html"]
-    for path in arguments.out:
-        if path not in reports:
-            result.export(path)
-    outcome = RunOutcome(result, gates, baseline, arguments.by, arguments.labels)
-    for path in reports:
-        outcome.write_report(path, rows=not arguments.no_rows)
-    if arguments.junit:
-        write_text(arguments.junit, junit_xml(outcome))
+    outcome = _conclude(arguments, result, gates, baseline)
     print(json.dumps(outcome.as_json(), indent=2) if arguments.json else outcome.text())
     return outcome.exit_code
 
 
+def _conclude(
+    arguments: Namespace, result: Result, gates: list[Gate], baseline: Baseline | None
+) -> RunOutcome:
+    """Judge the gates and write the files."""
+    reports = [path for path in arguments.out if output_suffix(path) == ".html"]
+    next_baselines = [path for path in arguments.out if is_same_file(path, arguments.baseline)]
+    # Scores are written first, so that nothing after this can lose them.
+    for path in arguments.out:
+        if path not in reports + next_baselines:
+            result.export(path)
+    outcome = RunOutcome(result, gates, baseline, arguments.by, arguments.labels)
+    for path in next_baselines:
+        if outcome.exit_code == HOLDS and not result.stopped:
+            result.export(path)
+        else:
+            print(
+                f"{path} is the baseline, and was kept: only a finished run that holds every "
+                "gate replaces it.",
+                file=sys.stderr,
+            )
+    for path in reports:
+        outcome.write_report(path, rows=not arguments.no_rows)
+    if arguments.junit:
+        write_text(arguments.junit, junit_xml(outcome))
+    return outcome
+
+
 def _run_arguments(arguments: Namespace, found: Eval) -> RunArguments:
+    model, confirmed = _models(arguments)
     return RunArguments(
-        model=_model(arguments),
-        confirm=arguments.confirm,
+        model=model,
+        confirm=confirmed,
+        media=arguments.media,
         cache=not arguments.no_cache,
         max_cost=arguments.max_cost,
         verdict_only=arguments.verdict_only,
@@ -81,13 +119,33 @@ def _run_arguments(arguments: Namespace, found: Eval) -> RunArguments:
     )
 
 
-def _model(arguments: Namespace) -> Model | None:
+def _models(arguments: Namespace) -> tuple[Model | None, list[Model]]:
+    """The run's model, and those confirmed. An address or a key goes to just one of them."""
     model = named_model(arguments.model)
-    names = ("base_url", "concurrency", "requests_per_minute")
+    confirmed = {name: Model(name) for name in arguments.confirm}
+    names = ("concurrency", "requests_per_minute", "price", "timeout")
     details = {name: value for name in names if (value := getattr(arguments, name)) is not None}
-    if details and model is None:
-        raise ValueError(f"--{next(iter(details)).replace('_', '-')} needs --model.")
-    return model and model.replace(**details)
+    own: dict[str, dict[str, Any]] = {
+        name: {} for name in (*confirmed, model and model.name) if name
+    }
+    for argument in ("base_url", "api_key_env"):
+        for text in getattr(arguments, argument):
+            name, equals, value = text.partition("=")
+            if equals and name in own:
+                own[name][argument] = value
+            else:
+                details[argument] = text
+    if details:
+        if model is None and len(confirmed) != 1:
+            raise ValueError(
+                f"{flag(next(iter(details)))} needs --model, or just one --confirm. "
+                "For one of several, write --base-url MODEL=URL or --api-key-env MODEL=NAME."
+            )
+        own[model.name if model else next(iter(confirmed))] |= details
+    return (
+        model and model.replace(**own[model.name]),
+        [each.replace(**own[name]) for name, each in confirmed.items()],
+    )
 
 
 def _parameter(found: Eval, name: str, text: str) -> Any:
@@ -105,30 +163,32 @@ def _gates(arguments: Namespace, composite: Composite) -> list[Gate]:
     return gates_for(composite, per_child.pop(None, None), per_child)
 
 
-def _check_outputs(arguments: Namespace) -> None:
-    for path in arguments.out:
-        output_suffix(path)
-    for path in map(Path, filter(None, (*arguments.out, arguments.junit))):
-        if path.exists() and Path(arguments.file).exists() and path.samefile(arguments.file):
-            raise ValueError(f"{path} is the input file. Write the output to another path.")
-        folder = next(parent for parent in path.absolute().parents if parent.exists())
-        if path.is_dir() or not folder.is_dir() or not os.access(folder, os.W_OK):
-            raise ValueError(f"{path} cannot be written. Choose another path.")
-
-
 def _read(arguments: Namespace) -> pd.DataFrame:
     if arguments.traces or arguments.level:
         from composite_widget.sources.traces import read_traces
 
         return read_traces(arguments.file, level=arguments.level or "trace")
-    names = ("sheet", "header_row", "delimiter", "encoding")
-    return read_table(arguments.file, **{name: getattr(arguments, name) for name in names})
+    given = {
+        name: value for name in _READING if (value := getattr(arguments, name)) not in (None, [])
+    }
+    return read_table(arguments.file, **given)
 
 
 def _baseline(arguments: Namespace) -> Baseline | None:
     if arguments.baseline is None:
-        if arguments.on or arguments.trials or arguments.max_drop is not None:
-            raise ValueError("--on, --trials and --max-drop need --baseline.")
+        if (
+            arguments.on
+            or arguments.trials
+            or arguments.allow_missing
+            or arguments.max_drop is not None
+        ):
+            raise ValueError("--on, --trials, --max-drop and --allow-missing need --baseline.")
         return None
     before = Result.load(arguments.baseline).record
-    return Baseline(before, arguments.on or None, arguments.trials, arguments.max_drop or 0.0)
+    return Baseline(
+        before,
+        arguments.on or None,
+        arguments.trials,
+        arguments.max_drop or 0.0,
+        arguments.allow_missing,
+    )

@@ -1,6 +1,10 @@
 import json
+import os
+import re
+import signal
 import subprocess
 import sys
+import threading
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -147,3 +151,142 @@ def test_help_loads_no_library():
     script = "import sys; from composite_widget.cli import parser; parser(); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"pandas", "numpy", "yaml"} & set(loaded)
+
+
+def junit_counts():
+    suite = ElementTree.parse("j.xml").find("testsuite")
+    return int(suite.get("failures")), int(suite.get("errors"))
+
+
+def test_rows_missing_from_the_baseline_fail_unless_allowed(cli):
+    cli("run", "c", "rows.csv", "--out=b.parquet")
+    Path("fewer.csv").write_text("id,Answer\n1,{}\n")
+    code, out, _ = cli("run", "c", "fewer.csv", "--baseline=b.parquet", "--json", "--junit=j.xml")
+    assert (code, junit_counts()) == (1, (1, 0))
+    assert json.loads(out)["baseline"]["missing"] == [f"row {n} (id={n})" for n in (2, 3, 4)]
+    assert "pass --allow-missing" in cli("run", "c", "fewer.csv", "--baseline=b.parquet")[1]
+    assert cli("run", "c", "fewer.csv", "--baseline=b.parquet", "--allow-missing")[0] == 0
+
+
+@pytest.mark.parametrize("spelling", ["b.parquet", "./evals/../b.parquet", "link.parquet"])
+def test_a_regression_never_replaces_the_baseline(cli, spelling):
+    for name, answer in (("good", "{}"), ("fair", "x"), ("bad", '"a\nb"')):
+        Path(f"{name}.csv").write_text(f"id,output\n1,{answer}\n")
+    cli("run", "c", "fair.csv", "--out=b.parquet")
+    Path("link.parquet").symlink_to("b.parquet")
+    kept, gate = Path("b.parquet").read_bytes(), ["--baseline=b.parquet", f"--out={spelling}"]
+    assert [cli("run", "c", "bad.csv", *gate)[0] for _ in range(2)] == [1, 1]
+    assert cli("run", "c", "bad.csv", "--baseline=b.parquet", f"--junit={spelling}")[0] == 2
+    assert Path("b.parquet").read_bytes() == kept
+    assert cli("run", "c", "good.csv", *gate)[0] == 0
+    assert cw.Result.load("b.parquet").score.tolist() == [1]
+
+
+def test_an_earlier_verdict_does_not_outlive_a_run_that_could_not_start(cli):
+    assert (cli("run", "c", "rows.csv", "--junit=j.xml")[0], junit_counts()) == (0, (0, 0))
+    assert (cli("run", "c", "gone.csv", "--junit=j.xml")[0], junit_counts()) == (2, (0, 1))
+
+
+def test_every_output_says_what_was_read(cli):
+    out = cli("run", "c", "rows.csv", "--by=team", "--junit=j.xml", "--out=r.html")[1]
+    for text in (out, *(Path(name).read_text("utf-8") for name in ("j.xml", "r.html"))):
+        assert "output from “Answer”" in text
+        assert "header on row 1" in text
+    assert out.count("Columns read") == 1
+    printed = json.loads(cli("run", "c", "rows.csv", "--json")[1])
+    assert printed["columns"] == {"one_line": {"output": "Answer"}, "is_json": {"output": "Answer"}}
+    assert (printed["reading"]["delimiter"], printed["coverage"]["kind"]) == (",", "all")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [
+        ("c rows.csv --baseline b.parquet --on team", "to --on, or"),
+        ("c rows.csv --baseline b.parquet --on team", "pass --trials to"),
+        ("is_json rows.csv --baseline b.parquet", "Make a new baseline"),
+        ("judged rows.csv", '--model "openai:NAME"'),
+        ("judged rows.csv --model ollama:x --max-cost -1", "--max-cost"),
+    ],
+)
+def test_advice_is_in_flags(cli, arguments, advice):
+    cli("run", "c", "rows.csv", "--out=b.parquet")
+    err = cli("run", *arguments.split())[2]
+    assert advice in err
+    assert not re.search(r"[a-z]_[a-z]+=|(on|trials|model)=", err)
+
+
+@pytest.mark.parametrize("naming", ["--model", "--confirm"])
+def test_an_endpoint_gets_the_key_that_is_named_for_it(cli, monkeypatch, naming):
+    monkeypatch.setenv("OPENAI_API_KEY", "not-for-them")
+    monkeypatch.setenv("THEIR_KEY", "for-them")
+    cw.Library().save(cw.Composite("named", [cw.Child(KIND, model="openai:judge")]))
+    with ScriptedServer() as server:
+        model = [naming, "openai:judge", f"--base-url={server.base_url}", "--api-key-env=THEIR_KEY"]
+        assert cli("run", "named", "rows.csv", *model)[0] == 0
+    assert {seen.headers["authorization"] for seen in server.requests} == {"Bearer for-them"}
+
+
+def test_media_is_left_out_only_on_request(cli):
+    image = {"type": "image_url", "image_url": {"url": "data:image/png;base64,iVBORw0KGgo="}}
+    turn = {"role": "assistant", "content": [{"type": "text", "text": "Here."}, image]}
+    Path("media.jsonl").write_text(json.dumps({"output": [turn]}))
+    with ScriptedServer() as server:
+        run = ["run", "judged", "media.jsonl", "--model=openai:j", f"--base-url={server.base_url}"]
+        code, out, _ = cli(*run)
+        assert (code, "pass --media omit" in out) == (2, True)
+        code, out, _ = cli(*run, "--media=omit")
+        assert (code, "Media was left out" in out) == (0, True)
+
+
+@cw.check
+def raises(output: str) -> bool:
+    raise RuntimeError("Broken.")
+
+
+@cw.check
+def exits(output: str) -> bool:
+    import os
+
+    os._exit(0)
+
+
+def test_a_check_that_scores_no_row_is_an_error(cli):
+    cw.Library().save(cw.Composite("broken", [cw.Composite("inner", ["one_line", raises])]))
+    code, out, _ = cli("run", "broken", "rows.csv", "--junit=j.xml")
+    assert (code, junit_counts()) == (2, (0, 1))
+    assert "inner could not score any row." in out
+
+
+def command(*arguments):
+    line = [sys.executable, "-m", "composite_widget", "run", *arguments]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    return subprocess.Popen(line, text=True, start_new_session=True, **pipes)
+
+
+def test_a_check_cannot_choose_the_exit_code(cli):
+    cw.Library().save(exits)
+    cli("run", "c", "rows.csv", "--junit=j.xml")
+    process = command("exits", "rows.csv", "--junit=j.xml")
+    assert "ended before its verdict" in process.communicate(timeout=60)[1]
+    assert (process.returncode, junit_counts()) == (2, (0, 1))
+
+
+@pytest.mark.parametrize("send", [os.kill, os.killpg])
+def test_one_interrupt_waits_for_the_calls_already_sent(cli, send):
+    asked, may_reply = threading.Event(), threading.Event()
+
+    def reply(seen):
+        asked.set()
+        may_reply.wait(60)
+        return verdict("pass")
+
+    with ScriptedServer(reply) as server:
+        model = ["--model=openai:judge", f"--base-url={server.base_url}", "--concurrency=1"]
+        process = command("judged", "rows.csv", *model, "--json", "--min-pass-rate=0.25")
+        assert asked.wait(60)
+        send(process.pid, signal.SIGINT)
+        assert any("Waiting for" in line for line in process.stderr)
+        may_reply.set()
+        printed = json.loads(process.communicate(timeout=60)[0])
+    assert (process.returncode, printed["overall"]["passed"]) == (2, 1)
+    assert printed["usage"]["abandoned"] == 0

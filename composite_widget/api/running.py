@@ -4,6 +4,7 @@ import asyncio
 import os
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
 from composite_widget.engine.options import RunOptions
@@ -110,10 +111,15 @@ class Runnable(Eval):
 
 
 def planned(
-    definition: Eval, data: Any, mapping: Mapping[str, str] | None, arguments: RunArguments
+    definition: Eval,
+    data: Any,
+    mapping: Mapping[str, str] | None,
+    arguments: RunArguments,
+    *,
+    is_partition: bool = False,
 ) -> Run:
     """A run that has passed every early check, and has not started."""
-    options = _options(mapping, arguments)
+    options = replace(_options(mapping, arguments), is_partition=is_partition)
     return Run(_whole(definition, arguments), as_frame(data), options)
 
 

@@ -40,6 +40,9 @@ class Tokens:
         )
 
 
+OnTokens = Callable[[Tokens], object]
+
+
 @dataclass(frozen=True, slots=True)
 class Reply:
     """A model's answer. With no labels it declined, and `reason` says why and what to do."""
@@ -87,7 +90,14 @@ class Backend(Protocol):
 
     async def judge(self, request: Request) -> Reply: ...
 
-    async def chat(self, messages: Sequence[Message], *, max_tokens: int, seed: int) -> str:
-        """A free-text reply, for simulations."""
+    async def chat(
+        self,
+        messages: Sequence[Message],
+        *,
+        max_tokens: int,
+        seed: int,
+        on_tokens: OnTokens | None = None,
+    ) -> str:
+        """A free-text reply, for simulations. `on_tokens` is told what was billed, if anything."""
 
     async def close(self) -> None: ...

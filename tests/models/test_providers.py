@@ -71,11 +71,14 @@ def test_an_endpoint_needs_no_key_and_can_chat(server, provider):
     async def chat():
         backend = open_backend(Model(f"{provider}:judge", base_url=server.base_url))
         try:
-            return await backend.chat([{"role": "user", "content": "Hi."}], max_tokens=9, seed=0)
+            messages = [{"role": "user", "content": "Hi."}]
+            return await backend.chat(messages, max_tokens=9, seed=0, on_tokens=billed.append)
         finally:
             await backend.close()
 
+    billed = []
     assert "order" in asyncio.run(chat())
+    assert [tokens.input for tokens in billed] == [1]
     assert not {"authorization", "x-api-key", "api-key"} & set(server.requests[0].headers)
     assert not {"response_format", "output_config", "format"} & set(server.requests[0].body)
 

@@ -14,7 +14,7 @@ from composite_widget.models.embedded.loaded import MODELS
 from composite_widget.models.embedded.reader import Reader, TooLong
 from composite_widget.models.embedded.server import Interrupt, Server
 from composite_widget.models.embedded.source import DEFAULT, source_of
-from composite_widget.models.protocol import Message, OnSetup, Reply, Request
+from composite_widget.models.protocol import Message, OnSetup, OnTokens, Reply, Request
 
 # Raise it when the same prompts would give another reply, so that cached ones are dropped.
 _METHOD = 1
@@ -97,7 +97,14 @@ class EmbeddedBackend:
         """The length of the row, as `max_input_tokens` counts it."""
         return await MODELS.use(self._source, lambda *use: Reader(*use).count(request.values), None)
 
-    async def chat(self, messages: Sequence[Message], *, max_tokens: int, seed: int) -> str:
+    async def chat(
+        self,
+        messages: Sequence[Message],
+        *,
+        max_tokens: int,
+        seed: int,
+        on_tokens: OnTokens | None = None,
+    ) -> str:
         return await MODELS.use(
             self._source, lambda *use: Reader(*use).reply(messages, max_tokens, seed), None
         )

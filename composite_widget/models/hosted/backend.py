@@ -31,6 +31,7 @@ from composite_widget.models.protocol import (
     Message,
     ModelUnusable,
     OnSetup,
+    OnTokens,
     Reply,
     Request,
     Tokens,
@@ -148,10 +149,21 @@ class HostedBackend:
             raise ModelUnusable(f"{self.model.name} gives no verdicts; choose another. {problem}")
         raise CallFailed(problem)
 
-    async def chat(self, messages: Sequence[Message], *, max_tokens: int, seed: int) -> str:
+    async def chat(
+        self,
+        messages: Sequence[Message],
+        *,
+        max_tokens: int,
+        seed: int,
+        on_tokens: OnTokens | None = None,
+    ) -> str:
         messages = [{**message, "content": encodable(message["content"])} for message in messages]
-        question = Question(messages, max_tokens, seed=seed)
-        text = (await self._with_room_to_reason(question, Spent())).text
+        question, spent = Question(messages, max_tokens, seed=seed), Spent()
+        try:
+            text = (await self._with_room_to_reason(question, spent)).text
+        finally:
+            if on_tokens and spent.tokens:
+                on_tokens(spent.tokens)
         try:
             text = after_thought(text).strip()
         except Unreadable as unreadable:

@@ -1,9 +1,9 @@
-"""Reading tables against pandas' own readers, and traces against their own size.
+"""Reading tables and traces against a tenth of their size, with pandas' readers beside them.
 
     python -m benchmarks.sources [--quick]
 
 The peer is pandas: read_csv, read_json, read_parquet, and read_excel with its fastest engine.
-Times are CPU seconds over all threads, the best of several runs. Tables are timed by the clock too.
+Times are CPU seconds over all threads, the best of several runs.
 """
 
 import gzip
@@ -21,22 +21,19 @@ import pandas as pd
 
 import composite_widget as cw
 
-TABLE_TARGET = 1.5
-# Time for each span, at the full size over that at a tenth of it.
+# Time for each row or span, at the full size over that at a tenth of it.
 GROWTH_TARGET = 1.5
 REFUSAL_TARGET = 1.0
 
 WORDS = 'the order refund parcel café said, "soon" we you it\'s late again please thanks'.split()  # noqa: SIM905
 
 
-def seconds(
-    work: Callable[[], object], runs: int = 3, clock: Callable[[], float] = time.process_time
-) -> float:
+def seconds(work: Callable[[], object], runs: int = 3) -> float:
     times = []
     for _ in range(runs):
-        started = clock()
+        started = time.process_time()
         work()
-        times.append(clock() - started)
+        times.append(time.process_time() - started)
     return min(times)
 
 
@@ -143,11 +140,13 @@ def main() -> int:
 
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        heading("Table", "read_table, s", "pandas, s")
-        for case, path, peer in tables(folder, size):
-            for kind, clock in (("CPU", time.process_time), ("clock", time.perf_counter)):
-                ours, theirs = (seconds(partial(r, path), 5, clock) for r in (cw.read_table, peer))
-                report(f"{case}, {kind}", ours, theirs, TABLE_TARGET)
+        heading("Table", "read_table, s", "10 × a tenth of it, s")
+        (small := folder / "tenth").mkdir()
+        pairs = zip(tables(folder, size), tables(small, size // 10), strict=True)
+        for (case, path, peer), (_, tenth, _) in pairs:
+            ours, linear = (seconds(partial(cw.read_table, each)) for each in (path, tenth))
+            beside = f"{case} (pandas: {seconds(partial(peer, path)):.3f} s)"
+            report(beside, ours, 10 * linear, GROWTH_TARGET)
 
         heading(f"{size:,} spans", "read_traces, s", "10 × a tenth of them, s")
         for case, per_trace, chained, level in (

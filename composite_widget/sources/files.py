@@ -24,8 +24,10 @@ _CODE_PAGES = (
     *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp874"),
     *("cp932", "gb18030", "cp949", "big5", "mac-roman"),
 )
-# How much likelier an encoding must be than any that gives other text.
+# How much likelier an encoding must be than any that gives other text. Mac Roman is rare, and is
+# scored on the same languages as cp1252, so there any real lead is enough.
 _CLEAR_LEAD = 1.1
+_LEADS = {"mac-roman": 1.001}
 _AROUND_NON_ASCII = re.compile(r"[!-~]{0,6}[^\x00-\x7f].{0,8}")
 
 
@@ -61,7 +63,7 @@ class File:
             return "utf-8" if best == "ascii" else best
         if _is_damaged_utf8(self.content):
             return "utf-8"  # Decoding will say where.
-        close = [name for name in ranked if ranked[name] * _CLEAR_LEAD >= ranked[best]]
+        close = [n for n in ranked if ranked[n] * _LEADS.get(n, _CLEAR_LEAD) >= ranked[best]]
         # Any bytes at all are Mac Roman, so it comes first whenever the right one is ruled out.
         if best == "mac-roman" or len(_readings(self.content, close)) != 1:
             raise _unknown_encoding(self.content, "Its encoding is not clear", ranked)

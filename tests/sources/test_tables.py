@@ -268,6 +268,7 @@ TIMED = [["Frage", "Antwort", "Dauer"], ["a", "ja", 10], ["b", "nein", 25], ["c"
         (4, ["平均", "", 15], "Left out row 5 (totals)."),
         (1, ["", "", "Millisekunden"], "Left out row 2 (units)."),
         (1, ["Text", "Text", "ms"], "Left out row 2 (units)."),
+        (1, ["", "", "(Sekunden)"], "Left out row 2 (units)."),
         (2, ["", "", ""], "Left out row 3 (empty)."),
         (3, TIMED[0], "Left out row 4 (the header again)."),
     ],
@@ -281,10 +282,29 @@ def test_a_row_that_is_not_a_case_is_left_out_and_reported(save, at, row, senten
 
 @pytest.mark.parametrize(
     ("at", "row"),
-    [(4, ["d", "ja", 45]), (4, ["Total", "", 7]), (4, ["d", "", 10]), (1, ["d", "ja", "timeout"])],
+    [
+        (4, ["d", "ja", 45]),
+        (4, ["Total", "", 7]),
+        (4, ["d", "", 10]),
+        (1, ["d", "ja", "timeout"]),
+        (1, ["d", "", "(A)"]),
+        (1, ["", "ja", "zehn"]),
+    ],
 )
 def test_a_case_that_resembles_totals_or_units_stays(at, row):
     assert len(table(saved([*TIMED[:at], row, *TIMED[at:]]))) == 4
+
+
+def test_a_note_set_apart_below_the_table_is_left_out():
+    frame = table(workbook([*TIMED, [], ["Quelle: Protokolle"]]))
+    assert frame.to_numpy().tolist() == TIMED[1:]
+    assert "Left out row 6 (a note below the table)." in frame.attrs["reading"]["left_out"]
+
+
+def test_a_decimal_mark_is_in_doubt_only_where_a_workbook_holds_text():
+    content = workbook([["Anteil", "Dauer"], [1.253, "1.253"], [830, 830]])
+    assert "'Dauer'" in refusal(content).problem
+    assert read(content, decimal=",") == {"Anteil": [1.253, 830], "Dauer": [1253, 830]}
 
 
 def test_the_reading_is_plain_data():
@@ -322,6 +342,23 @@ def test_whole_numbers_in_json_stay_exact():
             '{"Antwort": "x", "Quellen": [{"k": 1}]}',
             {"Antwort": ["x"], "Quellen": [[{"k": 1}]]},
         ),
+        ("a.csv", 'a, b\nx,"y, z"\nv, w\n', {"a": ["x", "v"], "b": ["y, z", "w"]}),
+        (
+            "a.csv",
+            ",output\na,Hi\nb,Hello there\n",
+            {"Unnamed: 0": ["a", "b"], "output": ["Hi", "Hello there"]},
+        ),
+        (
+            "a.csv",
+            "q,gpt-2024-08-06\nHi,Yo\nA,B\n",
+            {"q": ["Hi", "A"], "gpt-2024-08-06": ["Yo", "B"]},
+        ),
+        (
+            "a.csv",
+            "Week 3,\nBot said,Notes\nHere.,\nThere.,\n",
+            {"Bot said": ["Here.", "There."], "Notes": [None, None]},
+        ),
+        ("a.csv", 'ms,share\n"1,200",0.5\n950,1\n', {"ms": [1200, 950], "share": [0.5, 1]}),
         ("a.csv", "a,b\n", {"a": [], "b": []}),
         ("a.csv", "q,a\ninput,output\nx,y\n", {"q": ["input", "x"], "a": ["output", "y"]}),
         ("a.jsonl", '{"output": "x", "docs": [{"k": 1}]}', {"output": ["x"], "docs": [[{"k": 1}]]}),

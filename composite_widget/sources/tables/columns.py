@@ -1,7 +1,7 @@
 """Giving types to columns that a file holds as text, by their cells and never by their names."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import pandas as pd
@@ -29,7 +29,7 @@ _MAX_EXCEPTIONS = 100
 
 
 def typed_frame(
-    columns: Mapping[str, Column], options: Options, delimiter: str | None
+    columns: Mapping[str, Column], options: Options, delimiter: str | None, stored: Collection[str]
 ) -> pd.DataFrame:
     """Numbers or booleans where every cell is one, and text elsewhere. A blank cell is missing."""
     typed = {name: _without(column, pc.equal(column, "")) for name, column in columns.items()}
@@ -38,16 +38,11 @@ def typed_frame(
         for name, column in typed.items()
         if name not in options.text_columns and _may_be_typed(column)
     }
-    # With these delimiters, a file may come from a place that writes decimal commas.
-    is_open = delimiter not in (",", None)
-    mark = options.decimal or (_mark_shown(candidates) if is_open else None)
+    shown = _mark_shown([cells for name, cells in candidates.items() if name not in stored])
     spellings: dict[str, Spelling] = {}
     for name, cells in candidates.items():
-        if is_open and mark is None:
-            _refuse_two_readings(name, cells, delimiter)
+        mark = "." if name in stored else options.decimal or _mark(name, cells, shown, delimiter)
         found = _booleans(cells) or _numbers(cells, mark or ".", may_group=mark is not None)
-        if not found and is_open and not options.decimal:
-            found = _numbers_by_own_mark(cells)
         if found:
             typed[name], spelling = found
             if spelling is not None:
@@ -81,7 +76,7 @@ def _all_match(cells: Column, pattern: str) -> bool:
 
 def _pattern(mark: DecimalMark, may_group: bool) -> str:
     grouped = rf"|-?[1-9]\d{{0,2}}(?:[{_SEPARATORS[mark]}]\d{{3}}){{1,4}}" if may_group else ""
-    return rf"(?:{_WHOLE}{grouped})(?:[{mark}]\d{{1,20}})?(?:[eE][-+]\d{{1,3}})?"
+    return rf"(?:{_WHOLE}{grouped})(?:[{mark}]\d{{1,20}})?(?:[eE][-+][12]?\d\d?)?"
 
 
 def _own_mark(cells: Column) -> DecimalMark | None:
@@ -92,25 +87,28 @@ def _own_mark(cells: Column) -> DecimalMark | None:
     return fitting[0] if len(fitting) == 1 else None
 
 
-def _mark_shown(columns: Mapping[str, Column]) -> DecimalMark | None:
-    shown = {mark for cells in columns.values() if (mark := _own_mark(cells))}
+def _mark_shown(columns: list[Column]) -> DecimalMark | None:
+    shown = {mark for cells in columns if (mark := _own_mark(cells))}
     return shown.pop() if len(shown) == 1 else None
 
 
-def _numbers_by_own_mark(cells: Column) -> tuple[Column, Spelling | None] | None:
-    mark = _own_mark(cells)
-    return _numbers(cells, mark, may_group=True) if mark else None
-
-
-def _refuse_two_readings(name: str, cells: Column, delimiter: str | None) -> None:
+def _mark(
+    name: str, cells: Column, shown: DecimalMark | None, delimiter: str | None
+) -> DecimalMark | None:
+    """A column's decimal mark, by its own cells or else by the one `shown` in the other columns."""
+    if delimiter == ",":  # Whoever writes decimal commas seldom parts cells with them too.
+        return "." if "." in (shown, _own_mark(cells)) else None
     cells = _without(cells, pc.is_in(cells, _NO_NUMBER))
     doubtful = _matching(cells, _TWO_READINGS)
     if not len(doubtful) or not _all_match(cells, rf"{_WHOLE}|{_TWO_READINGS}"):
-        return
+        return _own_mark(cells) or shown
+    # Nothing but 1.253 and its like is what a program writes when it rounds.
+    is_rounded = delimiter != ";" and _all_match(cells, r"-?\d+\.\d{3}")
+    if is_rounded and shown != ",":
+        return "."
+    if shown and not is_rounded:
+        return shown
     text = doubtful[0].as_py()
-    # Between tabs, a column of nothing but 1.253 and its like is a program's rounded output.
-    if delimiter != ";" and _all_match(cells, r"-?\d+\.\d{3}"):
-        return
     low, high = sorted(readings(text).values(), key=abs)
     raise ReadingError(
         f"Column {name!r} holds {text}, which may be {high:g} or {low:g}.", "decimal", [".", ","]
@@ -157,7 +155,8 @@ def _numbers(
     # pandas writes whole numbers as 4.0 once one is missing, which is nobody's spelling.
     if _all_match(cells, rf"{_WHOLE}[{mark}]0") and not markers:
         return numbers, None
-    return numbers, _decimal_spelling(cells, numbers, mark, spelling)
+    written = _decimal_spelling(cells, numbers, mark, spelling)
+    return None if written is None and (markers or mark == ",") else (numbers, written)
 
 
 def _decimal_spelling(
@@ -167,7 +166,7 @@ def _decimal_spelling(
     at = pc.find_substring(cells, mark)
     after = pc.subtract(pc.subtract(pc.binary_length(cells), at), 1)
     places = pc.min(pc.if_else(pc.less(at, 0), 0, after)).as_py()
-    odd = pc.unique(_matching(cells, rf".*(?:[{mark}]\d{{{places},}}0|[eE].*)"))
+    odd = pc.unique(_matching(cells, rf".*(?:[{mark}]\d{{{places},}}0|[eE].*)|.{{21,}}"))
     if len(odd) > _MAX_EXCEPTIONS:
         return None
     if len(odd) and pc.count_distinct(numbers) != pc.count_distinct(cells):

@@ -137,8 +137,8 @@ def _is_spaced(top: list[str], delimiter: str) -> bool:
     rows = [row for row in _Dialect(delimiter).reader(top, strict=False) if filled(row)]
     if not rows or len(rows[0]) == 1:
         return False
-    seconds = [cell for row in rows for cell in row[1:2] if cell]
-    return all(cell.startswith(" ") for cell in [*rows[0][1:], *seconds])
+    header, *body = ([cell.startswith(" ") for cell in row[1:] if cell] for row in rows)
+    return bool(header) and all(header) and 2 * sum(map(any, body)) >= len(body)
 
 
 def _split(content: bytes, dialect: _Dialect, options: Options) -> tuple[list[Row], _Dialect]:

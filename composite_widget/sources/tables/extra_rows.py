@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 from composite_widget.sources.tables.header import ROWS_TO_INSPECT, Row, filled
@@ -9,9 +10,9 @@ from composite_widget.values.numbers import readings
 
 # Symbols, which are the same in every language.
 _UNIT = re.compile(
-    r"\(.{1,20}\)|\[[^'\"{]{1,20}\]|（.{1,20}）|[mµμn]?s|sec|min|h|[kMG]B|[%$€£¥₹₽#]|USD|EUR|GBP"
-    r"|[01] ?(?:[-–/]|\.\.) ?\d+"
+    r"[(\[（]?(?:[mµμn]?s|sec|min|h|[kMG]B|[%$€£¥₹₽#]|USD|EUR|GBP|[01] ?(?:[-–]|\.\.) ?\d+)[)\]）]?"
 )
+_BRACKETED = re.compile(r"\(.{2,}\)|（.+）")
 
 
 def _is_number(cell: str) -> bool:
@@ -23,7 +24,7 @@ def _columns(rows: Sequence[Row]) -> list[list[str]]:
 
 
 def _holds_numbers(cells: list[str]) -> bool:
-    return bool(cells) and all(map(_is_number, cells))
+    return bool(cells) and 2 * sum(map(_is_number, cells)) >= len(cells)
 
 
 def words_over_numbers(body: Sequence[Row]) -> list[str]:
@@ -40,40 +41,63 @@ def starts_with_units(body: Sequence[Row]) -> bool:
     if not words or len(body[0]) < 2 or max(map(len, filled(body[0]))) > 25:
         return False
     others = [cell for cell in filled(body[0]) if cell not in words and any(map(str.isalnum, cell))]
-    has_only_words = not others and len(words) < len(body[0])
-    return has_only_words or any(map(_UNIT.fullmatch, words))
+    return (
+        any(map(_UNIT.fullmatch, words))
+        or all(map(_BRACKETED.fullmatch, [*words, *others]))
+        or (not others and _texts_lacked(body[0], body[1:]) > 1)
+    )
+
+
+def _texts_lacked(row: Row, cases: Sequence[Row]) -> int:
+    """In how many columns the row is empty, and most cases hold text."""
+    top = cases[:ROWS_TO_INSPECT]
+    return sum(
+        not cell.strip() and 2 * len(cells) > len(top) and not _holds_numbers(cells)
+        for cell, cells in zip(row, _columns(top), strict=True)
+    )
+
+
+def is_footnote(row: Row, cases: Sequence[Row]) -> bool:
+    """Whether a row, which is set apart from the table, is one text that stands alone."""
+    return len(filled(row)) == 1 and all(len(filled(case)) > 1 for case in cases[-ROWS_TO_INSPECT:])
 
 
 def is_totals(row: Row, cases: Sequence[Row]) -> bool:
-    """Whether a row holds only a label and the sums or means of the cases above it."""
+    """Whether a row sums up the cases above it, and cannot be a case itself."""
+    has_label_among_numbers = any(
+        cell.strip() and not _is_number(cell) and _holds_numbers(cells)
+        for cell, cells in zip(row, _columns(cases[:ROWS_TO_INSPECT]), strict=False)
+    )
+    return bool(cases and (has_label_among_numbers or _texts_lacked(row, cases))) and sums_up(
+        row, cases
+    )
+
+
+def sums_up(row: Row, cases: Sequence[Row]) -> bool:
+    """Whether a row holds only a label and the sums or means of the cases."""
     row = [cell.strip() for cell in row]
     labels = [at for at, cell in enumerate(row) if cell and not _is_number(cell)]
-    figures = [at for at, cell in enumerate(row) if cell and at not in labels]
+    figures = [at for at, cell in enumerate(row) if _is_number(cell)]
     if len(cases) < 2 or len(labels) > 1 or not figures or (labels and labels[0] > figures[0]):
         return False
-    top = _columns(cases[:ROWS_TO_INSPECT])
-    lacks_text = any(
-        not cell and 2 * len(cells) > min(len(cases), ROWS_TO_INSPECT) and not _holds_numbers(cells)
-        for cell, cells in zip(row, top, strict=True)
-    )
-    if not (lacks_text or any(_holds_numbers(top[at]) for at in labels)):
-        return False
-    columns = {at: filled([case[at] for case in cases]) for at in figures}
-    # A figure that also stands above may be a case's own, as in a column of ones.
-    return any(row[at] not in columns[at] for at in figures) and all(
-        _sums_up(row[at], columns[at]) for at in figures
-    )
+    is_new = False
+    for at in figures:
+        cells = Counter(case[at].strip() for case in cases)
+        if not _is_sum_or_mean(row[at], cells):
+            return False
+        # A figure that also stands above may be a case's own, as in a column of ones.
+        is_new |= row[at] not in cells
+    return is_new
 
 
-def _sums_up(figure: str, cells: list[str]) -> bool:
-    numbers = [readings(cell) for cell in cells]
+def _is_sum_or_mean(figure: str, cells: Counter[str]) -> bool:
+    numbers = [(readings(cell), count) for cell, count in cells.items()]
     for mark, shown in readings(figure).items():
-        if values := [number[mark] for number in numbers if mark in number]:
-            total, places = math.fsum(values), len(figure.partition(mark)[2])
+        if counted := [(number[mark], count) for number, count in numbers if mark in number]:
+            total = sum(value * count for value, count in counted)
+            mean = total / sum(count for _, count in counted)
+            places = len(figure.partition(mark)[2])
             rounding = 0.51 * 10**-places if places else 0.0
-            if any(
-                math.isclose(shown, summary, abs_tol=rounding)
-                for summary in (total, total / len(values))
-            ):
+            if any(math.isclose(shown, each, abs_tol=rounding) for each in (total, mean)):
                 return True
     return False

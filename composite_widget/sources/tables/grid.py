@@ -1,6 +1,7 @@
 """A table from rows of text, as a CSV file or a sheet holds them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from operator import itemgetter
 
 import pandas as pd
 import pyarrow as pa
@@ -9,8 +10,10 @@ from composite_widget.sources.files import ReadingError
 from composite_widget.sources.tables.account import Reading, rows_named
 from composite_widget.sources.tables.columns import typed_frame
 from composite_widget.sources.tables.extra_rows import (
+    is_footnote,
     is_totals,
     starts_with_units,
+    sums_up,
     words_over_numbers,
 )
 from composite_widget.sources.tables.header import Row, find_header
@@ -18,8 +21,9 @@ from composite_widget.sources.tables.names import check_text_columns, column_nam
 from composite_widget.sources.tables.options import Options
 from composite_widget.values import limits
 from composite_widget.values.formulas import is_our_export, unguarded
+from composite_widget.values.numbers import readings
 
-_MAX_TOTALS_ROWS = 3
+_MAX_ROWS_BELOW = 3
 
 
 def header_position(rows: Sequence[Row], options: Options) -> int:
@@ -34,9 +38,16 @@ def header_position(rows: Sequence[Row], options: Options) -> int:
 
 
 def frame_from_grid(
-    rows: Sequence[Row], position: int, options: Options, reading: Reading
+    rows: Sequence[Row],
+    position: int,
+    options: Options,
+    reading: Reading,
+    stored: Collection[int] = (),
 ) -> pd.DataFrame:
-    """The table whose header is at `position`. No row has content beyond the header's width."""
+    """The table whose header is at `position`. No row has content beyond the header's width.
+
+    `stored` are the columns that a workbook holds as numbers, whose decimal mark is not in doubt.
+    """
     header = rows[position]
     limits.check_density(len(rows), len(header), sum(map(len, rows)))
     reading.header_row = position + 1
@@ -49,11 +60,11 @@ def frame_from_grid(
     names = column_names(header)
     check_text_columns(names, options)
     columns = {
-        name: pa.array([row[at] for row in body], pa.large_string())
+        name: pa.array(list(map(itemgetter(at), body)), pa.large_string())
         for at, name in enumerate(names)
         if header[at].strip() or any(row[at].strip() for row in body)
     }
-    return typed_frame(columns, options, reading.delimiter)
+    return typed_frame(columns, options, reading.delimiter, {names[at] for at in stored})
 
 
 def _body(rows: Sequence[Row], position: int, reading: Reading) -> tuple[list[Row], list[int]]:
@@ -62,7 +73,7 @@ def _body(rows: Sequence[Row], position: int, reading: Reading) -> tuple[list[Ro
     body, numbers, empty, repeats, short = [], [], [], [], []
     for number, row in enumerate(rows[position + 1 :], position + 2):
         # In a table of one column, an empty cell is a case with no value.
-        if not any(map(str.strip, row)) and not (width == 1 and row):
+        if not (row and (width == 1 or row[0].strip() or any(map(str.strip, row)))):
             empty.append(number)
         elif width > 1 and row == header:
             repeats.append(number)
@@ -88,8 +99,20 @@ def _cases(body: list[Row], numbers: list[int], reading: Reading) -> list[Row]:
         reading.notes.append(
             f"Row {numbers[0]} is read as data, though it has {words[0][:20]!r} above numbers."
         )
-    for above in range(max(len(body) - _MAX_TOTALS_ROWS, 0), len(body)):
+    for above in _last_rows(body):
+        is_set_apart = numbers[above] > numbers[above - 1] + 1 == numbers[above - 2] + 2
+        if is_set_apart and all(is_footnote(row, body[:above]) for row in body[above:]):
+            reading.leave_out(numbers[above:], "a note below the table")
+            body, numbers = body[:above], numbers[:above]
+            break
+    for above in _last_rows(body):
         if all(is_totals(row, body[:above]) for row in body[above:]):
             reading.leave_out(numbers[above:], "totals")
             return body[:above]
+    if len(body) > 3 and not readings(body[-1][0]) and sums_up(body[-1], body[:-1]):
+        reading.notes.append(f"Row {numbers[-1]} is read as data, though it may be totals.")
     return body
+
+
+def _last_rows(body: Sequence[Row]) -> range:
+    return range(max(len(body) - _MAX_ROWS_BELOW, 2), len(body))

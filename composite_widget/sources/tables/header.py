@@ -83,10 +83,8 @@ def _usual_columns(rows: Sequence[Row]) -> set[int]:
 def _is_note(row: Row, below: Sequence[Row], set_apart: bool) -> bool:
     own, usual = _columns(row), _usual_columns([row, *below])
     # pandas leaves the first column, its index, unnamed.
-    named = usual - {0} if len(usual) > 1 and not _is_lone_title(row, below) else usual
+    named = usual - {0} if len(usual) > 1 else usual
     if named <= own:
-        if len(own) == 1 and len(filled(below[0])) > 1 and set_apart:
-            return True
         return _is_wide_note(row, below, set_apart)
     fuller = (
         distance
@@ -105,31 +103,33 @@ def _is_note(row: Row, below: Sequence[Row], set_apart: bool) -> bool:
     if not _are_names(rival):
         return False
     is_scattered = len(own) <= max(own) - min(own)
-    is_sparse = 2 * len(own) <= len(usual)
+    is_sparse = len(own) <= max(2, len(usual) / 2)
     if set_apart or stands_out or _is_label(row) or (is_sparse and is_scattered):
         return True
     raise _Undecided(distance + 1)
 
 
-def _is_lone_title(row: Row, below: Sequence[Row]) -> bool:
-    """One cell above names, where an index column would hold a number or an id."""
-    return len(filled(row)) == 1 and _are_names(below[0]) and _stands_out(below[0], below[1:])
-
-
 def _is_wide_note(row: Row, below: Sequence[Row], set_apart: bool) -> bool:
     """Whether a row that spans the whole table is a note all the same."""
     rival = below[0]
-    if _is_label(row) and not all(cell.endswith(":") for cell in filled(row)):
-        return any(_are_names(later) and not _is_label(later) for later in below[:-1][:5]) and (
-            set_apart or _are_names(rival) or _is_label(rival)
-        )
+    is_label = _is_label(row) and not all(cell.endswith(":") for cell in filled(row))
+    if is_label and _is_label(rival):
+        return any(_are_names(later) and not _is_label(later) for later in below[:-1][:5])
+    # A title spans the table if the table's other columns are mostly empty.
+    is_title = _columns(row) == {0} and len(row) >= len(rival) and len(filled(rival)) > 1
+    if (is_label or is_title) and _are_names(rival):
+        if set_apart or _stands_out(rival, below[1:]):
+            return True
+        raise _Undecided(1)
+    if set_apart and len(filled(row)) == 1 < len(filled(rival)):
+        return _are_names(rival)
     if not _are_names(rival) or len(filled(rival)) < len(filled(row)):
         return False
     if len(filled(row)) == 1:
-        is_title = set_apart and " " in filled(row)[0]
-        if is_title and not (rival[-1].isidentifier() and rival[-1].islower()):
+        is_phrase = set_apart and " " in filled(row)[0]
+        if is_phrase and not (rival[-1].isidentifier() and rival[-1].islower()):
             raise _Undecided(1)
-        return is_title
+        return is_phrase
     if set_apart and _is_split_sentence(row) and not _is_split_sentence(rival):
         return True
     if set_apart and _stands_out(rival, below[1:]):
@@ -145,7 +145,7 @@ def _is_split_sentence(row: Row) -> bool:
 def _is_label(row: Row) -> bool:
     """Such as `Run by:` before a name, or a title beside a date."""
     cells = filled(row)
-    return cells[0].endswith((":", "：")) or (len(cells) <= 3 and bool(_DATE.search(cells[-1])))
+    return cells[0].endswith((":", "：")) or (len(cells) <= 3 and bool(_DATE.match(cells[-1])))
 
 
 def _may_be_names(row: Row) -> bool:

@@ -30,7 +30,10 @@ def read_workbook(content: bytes, options: Options, reading: Reading) -> pd.Data
         _check_archive(content)
     reading.sheet, cells = _sheet(content, options.sheet)
     rows = [[cell if type(cell) is str else _cell_text(cell) for cell in row] for row in cells]
-    frame = frame_from_grid(rows, header_position(rows, options), options, reading)
+    position = header_position(rows, options)
+    columns = enumerate(zip(*cells[position + 1 :], strict=True))
+    stored = [at for at, column in columns if _is_stored_as_numbers(column)]
+    frame = frame_from_grid(rows, position, options, reading, stored)
     for name in frame.columns.difference(list(options.text_columns)):
         if (dates := _dates(frame[name])) is not None:
             frame[name] = dates
@@ -103,6 +106,12 @@ def _check_extent(xml: bytes) -> None:
         rows = max(int(row) for _, row in cells)
         limits.check_shape(rows, columns, limits.MAX_SHEET_CELLS)
         limits.check_density(rows, columns, len(cells))
+
+
+def _is_stored_as_numbers(cells: Sequence[object]) -> bool:
+    """Whole numbers beside text do not count: a sheet keeps 950 as a number and 1.200 as text."""
+    numbers = [cell for cell in cells if type(cell) is float]
+    return not all(number.is_integer() for number in numbers)
 
 
 def _cell_text(cell: object) -> str:

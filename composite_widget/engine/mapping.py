@@ -2,13 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from difflib import get_close_matches
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from composite_widget.engine.lookalikes import could_hold, is_model_made, reply_path
+from composite_widget.engine import lookalikes
+from composite_widget.engine.lookalikes import is_model_made, reply_path
 from composite_widget.engine.task import Values, object_series
 from composite_widget.evals.base import Eval
 from composite_widget.evals.validation import FieldError, FrozenDict, did_you_mean
@@ -161,12 +163,17 @@ class Mapper:
             return _only(variable, list(dict.fromkeys([column, *rivals])))
         if aliases or not general:
             return _only(variable, aliases)
-        return _only(variable, list(dict.fromkeys(general + self._lookalikes(variable, claimed))))
+        rivals = self._lookalikes(variable, claimed)
+        if "answer" in map(_loosely, general) and not self._has_reference(claimed):
+            attempts = self._unclaimed(lookalikes.could_be_an_attempt, claimed)
+            rivals += [c for c in attempts if not lookalikes.are_verdicts(self._first_cells(c))]
+        return _only(variable, list(dict.fromkeys(general + rivals)))
 
     def _rivals_to_own_name(
-        self, variable: str, column: str, claimed: Collection[str]
+        self, variable: str, column: str, claimed: Mapping[str, str]
     ) -> list[str]:
-        """In Alpaca's layout `input` only adds to an `instruction`, and `output` is gold."""
+        """In training data `output` is gold, and in Alpaca's `input` only adds to an
+        `instruction`. In deepeval's, `context` is the ideal one."""
         instructions = self._spelled_like(["instruction"])
         unread = [label for label in instructions if label not in claimed]
         if variable == "input" and unread:
@@ -176,18 +183,37 @@ class Mapper:
                 variable,
                 [unread[0], column],
             )
-        if variable == "output" and instructions:
-            return list(filter(is_model_made, self._lookalikes(variable, claimed)))
-        return []
+        if variable == "context":
+            retrieved = filter(lookalikes.is_retrieved, self._lookalikes(variable, claimed))
+            return [label for label in retrieved if self._trusts_paths or not self._is_blank(label)]
+        if variable != "output" or self._has_reference(claimed) or self._spelled_like(["answer"]):
+            return []
+        replies = self._spelled_like(ALIASES["output"]) if instructions else []
+        return [
+            label
+            for label in self._lookalikes(variable, claimed)
+            if (is_model_made(label) or label in replies) and not lookalikes.is_unprocessed(label)
+        ]
+
+    def _has_reference(self, claimed: Mapping[str, str]) -> bool:
+        """Whether the gold answers have a column of their own."""
+        return "expected" in claimed.values() or bool(self._lookalikes("expected", ()))
 
     def _lookalikes(self, variable: str, claimed: Collection[str]) -> list[str]:
+        return self._unclaimed(partial(lookalikes.could_hold, variable), claimed)
+
+    def _unclaimed(self, fits: Callable[..., bool], claimed: Collection[str]) -> list[str]:
         dtypes = self._frame.dtypes.tolist()
         return [
             label
             for label, (position, *_) in self._positions.items()
             if label not in claimed
-            and could_hold(variable, label, holds_text=dtypes[position].kind not in "biufmM")
+            and fits(label, holds_text=dtypes[position].kind not in "biufmM")
         ]
+
+    def _first_cells(self, column: str) -> list[object]:
+        values = self.values(column)
+        return [values[row] for row in np.flatnonzero(~values.missing)[:_ROWS_LOOKED_AT].tolist()]
 
     def _is_blank(self, column: str) -> bool:
         values = self.values(column)
@@ -195,9 +221,8 @@ class Mapper:
         return all(isinstance(cell, str) and not cell.strip() for cell in cells)
 
     def _refuse_whole_responses(self, column: str) -> None:
-        values = self.values(column)
-        for row in np.flatnonzero(~values.missing)[:_ROWS_LOOKED_AT].tolist():
-            if path := reply_path(values[row]):
+        for cell in self._first_cells(column):
+            if path := reply_path(cell):
                 raise MappingError(
                     f"{column!r} holds a provider's whole response, with the reply inside it.",
                     "output",

@@ -82,6 +82,9 @@ def test_a_saved_mapping_that_may_be_a_slip_reads_no_other_column(saved, row, me
     [
         *("generated_answer", "model_response", "pred", "Predictions", "LLM Output", "gpt-4o"),
         *("answer_llama3", "responseA", "output_1", "generated_text", "candidate", "rag-answer"),
+        *("predict", "modelanswer", "LLMRESPONSE", "o3-mini", "sonnet", "result", "assistant"),
+        *("bot_message", "predicted_label", "model_choice", "generated_code", "model_solution"),
+        *("response_no_rag", "response_with_reasoning", "target_model_response", "guess"),
     ],
 )
 def test_the_gold_answer_is_not_judged_beside_the_models(rival):
@@ -96,10 +99,58 @@ def test_the_gold_answer_is_not_judged_beside_the_models(rival):
     [
         *("response_time_ms", "ground_truth", "correct_answer", "answer_type", "answer_start"),
         *("model", "output_tokens", "has_answer", "response_format", "answer_relevancy_reason"),
+        *("answer_label", "answer_source", "gpt4_verdict", "judge_response", "right_answer"),
+        *("candidate_email", "actual_department", "response_model", "llm", "answer_no"),
     ],
 )
 def test_a_column_about_the_answer_is_no_rival(beside):
     assert columns_read(["question", "answer", beside], "one_line") == ["answer"]
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        "response response_refusal_label response_harm_label",
+        "response predicted_label result",
+        "answer ground_truth result",
+        "output expected model_output",
+        "output answer generated_answer",
+        "output raw_model_output",
+        "output response",
+    ],
+)
+def test_a_layout_with_one_reading_is_read(columns):
+    assert columns_read(columns.split(), "one_line") == columns.split()[:1]
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        "input output prediction",
+        "question output model_output",
+        "input output generated_output",
+        "instruction output response",
+    ],
+)
+def test_the_gold_output_of_training_data_is_not_judged(columns):
+    *_, rival = columns = columns.split()
+    with pytest.raises(ValueError, match=f"output could be .*'{rival}'"):
+        columns_read(columns, "one_line")
+
+
+def test_the_ideal_context_is_not_taken_for_the_retrieved_one():
+    hit_rate = cw.Library().get("hit_rate")
+    row = {"context": ["a"], "retrieval_context": ["b"], "expected": ["a"]}
+    with pytest.raises(ValueError, match="'context' or 'retrieval_context'"):
+        hit_rate.run([row])
+    assert hit_rate.run([row], {"context": "retrieval_context"}).score[0] == 0
+    assert hit_rate.run([row | {"retrieval_context": None}]).score[0] == 1
+
+
+def test_a_verdict_is_no_rival():
+    assert cw.Library().get("one_line").run([{"answer": "a", "result": "PASS"}]).passed[0]
+    row = {"response": "a", "ground_truth": "a", "correct": True, "answer_correct": 1}
+    assert cw.Library().get("equals").run([row]).score[0] == 1
 
 
 def test_a_measure_of_the_answer_is_no_rival_but_a_numeric_prediction_is():

@@ -6,6 +6,7 @@
 import ast
 import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,16 +14,17 @@ import msgspec
 
 from composite_widget.values.limits import MAX_DEPTH, TooLarge, too_deep
 
+_STRING = re.compile(r"""'(?:[^'\\\n]++|\\.)*+'|"(?:[^"\\\n]++|\\.)*+\"""")
 _TOKEN = re.compile(
-    r"""[\s,]*+(?:
-        (?P<string>u?(?:'(?:[^'\\\n]++|\\.)*+'|"(?:[^"\\\n]++|\\.)*+"))
-      | (?P<open>[\[{(]|[A-Za-z_][\w.]*+\()
-      | (?P<close>[\]})])
+    rf"""[\s,]*+(?:
+        (?P<string>u?(?:{_STRING.pattern}))
+      | (?P<open>[\[{{(]|[A-Za-z_][\w.]*+\()
+      | (?P<close>[\]}})])
       | (?P<colon>:)
       | (?P<dtype>(?:dtype=(?:'[^']*+'|\w++)|shape=\([\d, ]*+\)))
       | (?P<keyword>[A-Za-z_]\w*+)=
       | (?P<constant>None|True|False|null|true|false|nan|NaN|np\.True_|np\.False_)\b
-      | (?P<number>[-+]?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?)(?=[\s,:\]})])
+      | (?P<number>[-+]?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?)(?=[\s,:\]}})])
     )""",
     re.VERBOSE,
 )
@@ -59,6 +61,25 @@ def parse_saved(text: str) -> list[Any] | dict[Any, Any] | None:
             continue
         return value if isinstance(value, list | dict) else None
     return None
+
+
+def spelled_value(text: str) -> tuple[list[Any] | dict[Any, Any] | None, bool]:
+    """The list or dict that an answer spells, and whether it does so in JSON.
+
+    Stricter than `parse_saved`: in an answer, (1, 2) and {1, 2} are mathematics, and JSON with
+    a fault is not mended.
+    """
+    if text.lstrip().startswith(("[", "{")):
+        with suppress(ValueError, RecursionError):
+            return parse_json(text), True
+    value = parse_saved(text)
+    # Python prints double quotes only around an apostrophe, so this is JSON with a fault.
+    if value is not None and any("'" not in string for string in _STRING.findall(text)):
+        return None, False
+    is_bracketed = isinstance(value, list) and text.lstrip().startswith(("(", "{"))
+    if is_bracketed and not any(isinstance(item, str) for item in value or ()):
+        return None, False
+    return value, False
 
 
 def unpacked(value: Any) -> Any:

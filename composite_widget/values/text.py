@@ -1,6 +1,10 @@
-"""A cell as the text that a judge reads, or as a list."""
+"""A cell as the text that a judge or a check reads, or as a list."""
 
 import re
+import unicodedata
+from contextlib import suppress
+from datetime import datetime, time
+from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -17,11 +21,16 @@ from composite_widget.values.conversations import conversation_text, read_conver
 from composite_widget.values.conversations.messages import looks_like_messages
 from composite_widget.values.conversations.reading import saved_messages
 from composite_widget.values.conversations.transcript import indented
+from composite_widget.values.limits import TooLarge
 from composite_widget.values.literals import parse_saved, unpacked
+from composite_widget.values.replies import SAVED_REPLY, reply_text
 
 _HOLDS_PASSAGES = re.compile(r"context|documents|passages|chunks|sources", re.IGNORECASE)
 _HOLDS_TOOLS = re.compile(r"tools|tool_calls", re.IGNORECASE)
 _HOLDS_MESSAGES = re.compile(r"conversation|messages|history|transcript|^input$", re.IGNORECASE)
+_may_be_a_reply = re.compile(SAVED_REPLY).search
+# Python sorts a run of combining marks in quadratic time. Unicode's own limit for a stream is 30.
+_MOST_MARKS = 1000
 
 
 def as_text(cell: object, variable: str) -> str:
@@ -49,6 +58,34 @@ def as_text(cell: object, variable: str) -> str:
     return str(cell)
 
 
+def checked_text(cell: object, variable: str) -> str:
+    """What a check reads. It is `as_text`, but a model's message, live or saved, is what it says:
+    the message's own JSON would pass for the answer's form."""
+    if variable in ("output", "expected"):
+        value = _saved_reply(cell) if isinstance(cell, str) else cell
+        if not isinstance(value, str) and (said := reply_text(value, variable)) is not None:
+            return said
+    if isinstance(cell, datetime) and not cell.tzinfo and cell.time() == time():
+        return cell.date().isoformat()  # A date from a spreadsheet has a time; from CSV, none.
+    prints_as_repr = type(cell).__str__ is object.__str__
+    has_text = isinstance(cell, (Number, *SEQUENCES, set, frozenset)) or is_null(cell)
+    if prints_as_repr and not has_text and fields_of(cell) is None:
+        raise ValueError(f"{variable} holds a {type(cell).__name__} object, which is not text.")
+    return as_text(cell, variable)
+
+
+def composed(text: str) -> str:
+    """Unicode's NFC, in which "è" is the same whether it was typed as one character or two."""
+    if unicodedata.is_normalized("NFC", text):
+        return text
+    marks = 0
+    for character in text if len(text) > _MOST_MARKS else "":
+        marks = marks + 1 if unicodedata.category(character)[0] == "M" else 0
+        if marks > _MOST_MARKS:
+            raise ValueError(f"The text piles over {_MOST_MARKS:,} accents on one letter.")
+    return unicodedata.normalize("NFC", text)
+
+
 def as_list(cell: object) -> list[Any]:
     """A list, or one saved as JSON or as a Python or NumPy repr. Nothing is evaluated."""
     value = unpacked(cell)
@@ -57,6 +94,13 @@ def as_list(cell: object) -> list[Any]:
     if isinstance(value, set | frozenset):
         return sorted(value, key=str)
     raise ValueError(f'Expected a list, such as ["a", "b"], but the cell holds {describe(cell)}.')
+
+
+def _saved_reply(text: str) -> object:
+    if text.startswith(("[", "{", "AIMessage(")) and _may_be_a_reply(text):
+        with suppress(TooLarge):
+            return (parse_saved(f"[{text}]") if text[0] == "A" else parse_saved(text)) or text
+    return text
 
 
 def _saved_list(text: str, variable: str) -> object:

@@ -99,7 +99,7 @@ def test_processes_score_in_order_and_a_cell_that_cannot_travel_stays_here(in_pr
     def where(output: Texts) -> Verdicts:
         return Verdicts([False] * len(output), [f"{text} {os.getpid()}" for text in output])
 
-    task = task_of(where, [threading.Lock(), *range(1, 3000)])
+    task = task_of(where, [{"lock": threading.Lock()}, *range(1, 3000)])
     engine.score_builtin_checks([task], Control())
     rows, pids = zip(*(reason.rsplit(" ", 1) for reason in task.cells.reasons), strict=True)
     assert rows[1:] == tuple(map(str, range(1, 3000)))

@@ -46,9 +46,12 @@ def score(name, *cells, **params):
 _WORDS = (
     *("the", "a", "an", "The", "cat", "Cat", "sat", "on", "mat", "refund", "order", "#W42", "it's"),
     *("3.5", "1,000", "10-20", "a..5", "e.g.", "(yes)", "no,", "end.", "well-known", "&amp;", "-"),
-    *("café", "İstanbul", "Straße", "—", "“quoted”", "👍", "🎉🎉", "👩‍👩‍👧", "<skipped>"),
+    *("—", "“quoted”", "👍", "🎉🎉", "👩‍👩‍👧", "<skipped>"),
 )
-_OTHER_SCRIPTS = ("你好", "世界。", "我们", "Привет", "мир", "ΟΔΟΣ", "नमस्ते", "مرحبا")
+_OTHER_SCRIPTS = (
+    *("café", "İstanbul", "Straße", "你好", "世界。", "我们"),
+    *("Привет", "мир", "ΟΔΟΣ", "नमस्ते", "مرحبا"),
+)
 _GAPS = (" ",) * 12 + ("  ", "\n", "\t", "-\n", "\u00a0", "\u3000", " \n ", "\x1f", "")
 
 

@@ -1,16 +1,18 @@
 """Scoring one batch of rows with several checks. It needs nothing else, so it runs anywhere."""
 
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from composite_widget.catalog.checks.columns import Column
+from composite_widget.catalog.checks.columns import Answers, Column, Expected, Texts
+from composite_widget.catalog.checks.comparing import compare
 from composite_widget.catalog.checks.definition import BuiltinCheck
-from composite_widget.catalog.checks.results import cause_of
+from composite_widget.catalog.checks.results import Scores, cause_of
+from composite_widget.catalog.checks.worker import cpu_seconds
 from composite_widget.scoring.arrays import Flags, Objects, Positions
 from composite_widget.scoring.cells import Cells
 
@@ -38,7 +40,7 @@ def score_batch(jobs: list[Job], data: "list[pd.Series[Any]]") -> list[Scored]:
     read: dict[object, Column[Any]] = {}
     scored = []
     for job in jobs:
-        started = time.thread_time()
+        started = cpu_seconds()
         cells = Cells.pending(len(job.wanted))
         columns = {}
         for variable, kind in job.check.column_types.items() if job.wanted.any() else ():
@@ -49,7 +51,7 @@ def score_batch(jobs: list[Job], data: "list[pd.Series[Any]]") -> list[Scored]:
             _refuse_bad_cells(job, variable, read[key], cells)
         rows = cells.pending_rows()
         _score(job, list(columns.values()), rows[job.wanted[rows]], cells)
-        scored.append(Scored(cells, time.thread_time() - started))
+        scored.append(Scored(cells, cpu_seconds() - started))
     return scored
 
 
@@ -75,7 +77,7 @@ def _score(job: Job, columns: list[Column[Any]], rows: Positions, cells: Cells) 
         return
     given = columns if len(rows) == len(cells) else [column.take(rows) for column in columns]
     try:
-        result = job.check.function(*given, **job.settings)
+        result = _call(job, given)
     except Exception as error:
         # Halving finds the cells at fault, and the rest still get their scores.
         if len(rows) == 1:
@@ -93,6 +95,14 @@ def _score(job: Job, columns: list[Column[Any]], rows: Positions, cells: Cells) 
     cells.reasons[rows[short]] = _picked(result.reasons, short)
     cells.categories[rows[short]] = _picked(result.categories, short)
     cells.set_scores(rows[has_score], scores[has_score])
+
+
+def _call(job: Job, columns: list[Column[Any]]) -> Scores:
+    output, expected, settings = columns[0], columns[-1], dict(job.settings)
+    if isinstance(output, Texts) and isinstance(expected, Expected):
+        any_of = settings.pop("any_of", isinstance(expected, Answers))
+        return compare(partial(job.check.function, **settings), output, expected, any_of)
+    return job.check.function(*columns, **settings)
 
 
 def _picked(texts: object, flags: Flags) -> str | Objects | None:

@@ -1,10 +1,14 @@
 """The kinds of column that a check can ask for, each read from whatever the cells hold."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import cached_property
+from numbers import Number
+from types import MappingProxyType
 from typing import Any, Generic, Self, TypeVar
+from unicodedata import is_normalized
 
 import numpy as np
 import pandas as pd
@@ -13,14 +17,17 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from composite_widget.catalog.checks import reading
+from composite_widget.catalog.checks.items import Item, read_items
+from composite_widget.catalog.checks.quantities import Quantity
 from composite_widget.catalog.checks.results import cause_of
 from composite_widget.scoring.arrays import Flags, Positions
-from composite_widget.values.cells import SEQUENCES
 from composite_widget.values.conversations import ToolCall, tool_calls
-from composite_widget.values.text import as_text
+from composite_widget.values.replies import SAVED_REPLY
+from composite_widget.values.text import checked_text, composed
 
 Cell = TypeVar("Cell")
 Counts = NDArray[np.int64]
+_OPENER = r"^(?:\s*[\[{(]|array\(|AIMessage\()"
 
 
 @dataclass(eq=False)
@@ -43,9 +50,7 @@ class Column(Generic[Cell]):
             try:
                 cells[position] = cls.read_cell(cell, variable)
             except Exception as error:
-                cause = cause_of(error)
-                is_named = cause.startswith(variable)
-                unreadable[position] = cause if is_named else f"{variable}: {cause}"
+                unreadable[position] = _named(error, variable)
                 cells[position] = ""
         return cls(cells, str(series.name), unreadable)
 
@@ -69,31 +74,77 @@ class Column(Generic[Cell]):
 
 
 class Texts(Column[str]):
-    """A number is read as it prints, and a list or dict as JSON."""
+    """A number is read as it prints, a message as what it says, and a list or dict as JSON.
+    Accents are composed."""
 
-    read_cell = staticmethod(as_text)
-    structured: frozenset[int] = frozenset()  # Where the cell was a list or a dict.
+    values: Mapping[int, object] = MappingProxyType({})  # The cells that were not text.
+
+    @staticmethod
+    def read_cell(cell: object, variable: str) -> str:
+        return composed(checked_text(cell, variable))
 
     @classmethod
     def read(cls, series: "pd.Series[Any]", variable: str) -> Self:
+        if str(series.dtype).lower() == "float32":  # Widened, 0.1 would print as 0.10000000149.
+            series = pd.to_numeric(series.astype(str), errors="coerce")
         cells = series.to_numpy(dtype=object).tolist()
         if set(map(type, cells)) != {str}:
             texts = super().read(series, variable)
-            kinds = (dict, *SEQUENCES)
-            texts.structured = frozenset(n for n, c in enumerate(cells) if isinstance(c, kinds))
+            texts.values = {
+                position: cell.item() if isinstance(cell, np.number | np.bool_) else cell
+                for position, cell in enumerate(cells)
+                if isinstance(cell, Number | np.bool_ | datetime)
+                or (not isinstance(cell, str) and _is_json_of(cell, texts.cells[position]))
+            }
             return texts
         texts = cls(cells, str(series.name))
         if isinstance(series.array, pd.arrays.ArrowStringArray):
             arrow = pa.array(series.array).cast(pa.large_string())
             texts.arrow = arrow.combine_chunks() if isinstance(arrow, pa.ChunkedArray) else arrow
+        return texts._with_odd_cells_read(variable)
+
+    def _with_odd_cells_read(self, variable: str) -> Self:
+        """Most text is read as it is, so only the rest goes through `read_cell`."""
+        changed, unreadable = {}, {}
+        for position in self._odd_positions():
+            try:
+                text = self.read_cell(self.cells[position], variable)
+            except Exception as error:
+                text, unreadable[position] = "", _named(error, variable)
+            if text != self.cells[position]:
+                changed[position] = text
+        texts = self.replaced(changed)
+        texts.unreadable = unreadable
         return texts
+
+    def _odd_positions(self) -> Iterable[int]:
+        try:
+            may_be_replies = pc.match_substring_regex(self.arrow.take(self.bracketed), SAVED_REPLY)
+        except UnicodeEncodeError:
+            return range(len(self))
+        wide = np.flatnonzero(pc.binary_length(self.arrow).to_numpy() > self.lengths).tolist()
+        decomposed = [n for n in wide if not is_normalized("NFC", self.cells[n])]
+        return {*self.bracketed[np.asarray(may_be_replies)].tolist(), *decomposed}
+
+    def replaced(self, changed: Mapping[int, str]) -> Self:
+        if not changed:
+            return self
+        return type(self)([changed.get(n, cell) for n, cell in enumerate(self.cells)], self.name)
 
     def take(self, positions: Positions) -> Self:
         taken = super().take(positions)
-        if self.structured:
-            kept = np.isin(positions, list(self.structured))
-            taken.structured = frozenset(np.flatnonzero(kept).tolist())
+        if self.values:
+            places = enumerate(positions.tolist())
+            taken.values = {new: self.values[old] for new, old in places if old in self.values}
         return taken
+
+    @cached_property
+    def bracketed(self) -> Positions:
+        """Where the text may be a saved list, dict or message."""
+        try:
+            return np.flatnonzero(self.matches(_OPENER))
+        except UnicodeEncodeError:  # Arrow cannot hold half an emoji.
+            return np.flatnonzero([bool(re.match(_OPENER, cell)) for cell in self.cells])
 
     @cached_property
     def arrow(self) -> pa.Array:
@@ -105,7 +156,8 @@ class Texts(Column[str]):
 
     @cached_property
     def folded(self) -> list[str]:
-        return list(map(str.casefold, self.cells))
+        folded = list(map(str.casefold, self.cells))  # Folding can take an accent apart.
+        return folded if all(map(str.isascii, folded)) else list(map(composed, folded))
 
     def mapped(self, change: Callable[[str], str]) -> Self:
         changed = list(map(change, self.cells))
@@ -116,10 +168,33 @@ class Texts(Column[str]):
         return np.asarray(pc.match_substring_regex(self.arrow, pattern), dtype=bool)
 
 
+class Verbatim(Texts):
+    """Text whose form is on trial, so each character stays as it is."""
+
+    read_cell = staticmethod(checked_text)
+
+
 class Prose(Texts):
     """Text whose words are measured, where a list's or a dict's JSON would mislead."""
 
     read_cell = staticmethod(reading.prose)
+
+    def _odd_positions(self) -> Iterable[int]:
+        return {*super()._odd_positions(), *self.bracketed.tolist()}
+
+
+class Expected(Texts):
+    """What the output is measured against. It gives the check the parameter `any_of`, and
+    `comparing` pairs the two columns before the check sees them."""
+
+    @cached_property
+    def paired(self) -> dict[object, Any]:
+        """The pairings made so far, which the checks of a batch share."""
+        return {}
+
+
+class Answers(Expected):
+    """As `Expected`, but a list always holds answers of which any will do."""
 
 
 class Alternatives(Column[list[str]]):
@@ -132,24 +207,20 @@ class Alternatives(Column[list[str]]):
         return np.array([sum(map(len, texts)) for texts in self.cells], dtype=np.int64)
 
 
-class Numbers(Column[float]):
-    read_cell = staticmethod(reading.number)
+class Quantities(Column[list[Quantity]]):
+    """Each reading of the cell's one number, the usual one first."""
+
+    read_cell = staticmethod(reading.quantities)
 
 
-class Durations(Column[float | timedelta]):
+class Durations(Column[float | str | timedelta]):
     read_cell = staticmethod(reading.duration)
 
 
-class Ranked(Column[list[tuple[str, ...]]]):
-    """Retrieved items in order, each with the names it goes by: its text, its id, or both."""
+class Items(Column[list[Item]]):
+    """Retrieved or relevant items, in order."""
 
-    read_cell = staticmethod(reading.ranked)
-
-
-class Relevant(Column[dict[str, float]]):
-    """The grade of each relevant item, by its name."""
-
-    read_cell = staticmethod(reading.relevant)
+    read_cell = staticmethod(read_items)
 
 
 class ToolCalls(Column[list[ToolCall]]):
@@ -158,3 +229,13 @@ class ToolCalls(Column[list[ToolCall]]):
     @staticmethod
     def read_cell(cell: object, variable: str) -> list[ToolCall]:
         return tool_calls(cell)
+
+
+def _named(error: Exception, variable: str) -> str:
+    cause = cause_of(error)
+    return cause if cause.startswith(variable) else f"{variable}: {cause}"
+
+
+def _is_json_of(cell: object, text: str) -> bool:
+    """False of a message, which stands for what it says."""
+    return text.startswith(("[", "{")) and (not isinstance(cell, dict) or "role" not in cell)

@@ -10,7 +10,9 @@ import pandas as pd
 from composite_widget.catalog.checks.columns import Durations
 from composite_widget.catalog.checks.definition import Family
 from composite_widget.catalog.checks.parameters import about
+from composite_widget.catalog.checks.reading import is_duration, number
 from composite_widget.catalog.checks.results import Verdicts
+from composite_widget.values.numbers import as_number
 
 _MILLISECONDS = {"ms": 1.0, "s": 1e3, "us": 1e-3, "ns": 1e-6}
 _SPELLINGS = {
@@ -24,6 +26,7 @@ _WORDS = re.compile(r"[A-Z]?[a-zµμ']+|[A-Z]+")
 
 family = Family(
     "Cost",
+    revision=2,
     aliases={
         "latency": tuple(
             f"{name}_{unit}"
@@ -45,7 +48,7 @@ Unit = Annotated[
 def _unit_is_known(latency: "pd.Series[Any]", *, unit: str | None, **_: object) -> None:
     if unit or _unit_in(str(latency.name)) or latency.dtype.kind == "m":
         return
-    if not all(isinstance(cell, timedelta | np.timedelta64) for cell in latency.dropna()):
+    if not all(map(is_duration, latency.dropna())):
         raise ValueError(
             f"latency_check cannot tell the unit of the column {latency.name!r}. Set its parameter "
             "'unit' to 'ms', 's', 'us' or 'ns', or name the column like latency_ms."
@@ -56,9 +59,13 @@ def _unit_is_known(latency: "pd.Series[Any]", *, unit: str | None, **_: object) 
 def latency_check(latency: Durations, *, max_ms: MaxMs, unit: Unit | None = None) -> Verdicts:
     """Passes when the latency is at most `max_ms` milliseconds. Give `unit` unless the column holds
     timedeltas or its name ends in one, as `latency_ms` and `duration (s)` do."""
-    scale = _MILLISECONDS.get(unit or _unit_in(latency.name) or "", np.nan)
+    stated = unit or _unit_in(latency.name) or ""
+    scale = _MILLISECONDS.get(stated, np.nan)
 
-    def fault(taken: float | timedelta) -> str | None:
+    def fault(taken: float | str | timedelta) -> str | None:
+        if isinstance(taken, str):
+            # 1,200 is thousands in a small unit, but in seconds it may well be 1.2.
+            taken = number(taken, "latency") if stated == "s" else as_number(taken, ".")
         ms = taken.total_seconds() * 1e3 if isinstance(taken, timedelta) else taken * scale
         ms = round(ms, 6)  # 1.1 s comes to 1100.0000000000002 ms.
         if not ms >= 0:

@@ -7,8 +7,8 @@ from functools import cache
 from typing import Any, ClassVar, TypeVar
 
 from composite_widget.catalog.checks import limits
-from composite_widget.catalog.checks.columns import Column
-from composite_widget.catalog.checks.parameters import Parameter, checked
+from composite_widget.catalog.checks.columns import Column, Expected
+from composite_widget.catalog.checks.parameters import ANY_OF, Parameter, checked
 from composite_widget.catalog.checks.results import Scores
 from composite_widget.evals.base import Eval, Kind, Output
 
@@ -55,7 +55,8 @@ class BuiltinCheck(Eval):
     @property
     def parameters(self) -> list[Parameter]:
         arguments = _signature(self.function).parameters.values()
-        return [Parameter.of(a) for a in arguments if a.kind is a.KEYWORD_ONLY]
+        own = [Parameter.of(a) for a in arguments if a.kind is a.KEYWORD_ONLY]
+        return [*own, ANY_OF] if Expected in self.column_types.values() else own
 
     def params_schema(self) -> dict[str, Any]:
         return {

@@ -3,16 +3,20 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
+from typing import Any
 
 import numpy as np
 
 from composite_widget.catalog.checks.definition import OnSetup
+from composite_widget.catalog.checks.results import shown
 from composite_widget.scoring.arrays import Floats
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+DOWNLOAD_BYTES = 91_000_000
 DIMENSIONS = 384
 WINDOW = 254  # The model reads 256 tokens, two of which mark the start and the end.
+UNKNOWN_TOKEN = 100
 TOKENS_AT_ONCE = 2048
 TEXTS_KEPT = 5000
 
@@ -26,9 +30,14 @@ class Embedder:
         # Threads that spin while idle would take cores from the run's other children.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         self._session = onnxruntime.InferenceSession(model_path, options, ["CPUExecutionProvider"])
-        tokenizer = Tokenizer.from_file(tokenizer_path)
-        tokenizer.truncation = tokenizer.padding = None
-        self._tokenizer = tokenizer.compile()
+        tokenizer: Any = Tokenizer.from_file(tokenizer_path)
+        if hasattr(tokenizer, "compile"):
+            tokenizer.truncation = tokenizer.padding = None
+            tokenizer = tokenizer.compile()
+        else:  # Before tokenizers 1.0, which transformers does not take yet.
+            tokenizer.no_truncation()
+            tokenizer.no_padding()
+        self._tokenizer = tokenizer
         self._recent: dict[str, Floats] = {}
 
     def embed(self, texts: Sequence[str]) -> Floats:
@@ -47,6 +56,10 @@ class Embedder:
         for number, text in enumerate(texts):
             text.encode()  # Raises for a lone surrogate, which the tokenizer does not explain.
             first, *ids, last = self._tokenizer.encode(text).ids
+            if 2 * ids.count(UNKNOWN_TOKEN) >= len(ids) > 0:  # Any two such texts would be alike.
+                raise ValueError(
+                    f"all-MiniLM-L6-v2 is for English, and has no word for most of {shown(text)}."
+                )
             for start in range(0, len(ids) or 1, WINDOW):
                 window = [first, *ids[start : start + WINDOW], last]
                 by_length[len(window)].append((number, window))
@@ -71,17 +84,35 @@ class Embedder:
 
 
 def load_embedder(on_setup: OnSetup) -> None:
-    on_setup("Loading all-MiniLM-L6-v2 (a 90 MB download the first time)", 0, 0)
+    on_setup("Loading all-MiniLM-L6-v2", 0, 0)
+    if not embedder.cache_info().currsize:
+        _files(on_setup)
     embedder()
 
 
 @cache
 def embedder() -> Embedder:
+    return Embedder(*_files(lambda *progress: None))
+
+
+def _files(on_setup: OnSetup) -> list[str]:
+    """The model and its tokenizer, downloaded the first time."""
     from huggingface_hub import hf_hub_download
 
+    from composite_widget.models.progress_bar import download_reporter
+
+    done = 0
+
+    def report(size: int) -> None:
+        nonlocal done
+        done = min(done + size, DOWNLOAD_BYTES)
+        on_setup("Downloading all-MiniLM-L6-v2 (90 MB)", done, DOWNLOAD_BYTES)
+
     try:
-        paths = [
-            hf_hub_download(REPOSITORY, name, revision=REVISION)
+        return [
+            hf_hub_download(
+                REPOSITORY, name, revision=REVISION, tqdm_class=download_reporter(report)
+            )
             for name in ("onnx/model.onnx", "tokenizer.json")
         ]
     except Exception as error:
@@ -90,4 +121,3 @@ def embedder() -> Embedder:
             f"Could not get {REPOSITORY} from the Hugging Face hub ({type(error).__name__}). "
             "Check your connection and run again."
         ) from None
-    return Embedder(*paths)

@@ -1,25 +1,30 @@
 """Checks that the whole output is well formed. A Markdown fence around it is not removed."""
 
-from functools import partial
+from collections.abc import Callable
 from typing import Annotated, Any
 
-from composite_widget.catalog.checks import limits, links, markup, programs, schemas
-from composite_widget.catalog.checks.columns import Texts
+from composite_widget.catalog.checks import limits, links, markup, programs, schemas, sql
+from composite_widget.catalog.checks.columns import Texts, Verbatim
 from composite_widget.catalog.checks.definition import Family
-from composite_widget.catalog.checks.json_values import json_fault
 from composite_widget.catalog.checks.parameters import Rule, about
 from composite_widget.catalog.checks.results import Scores, Verdicts, listed, shown
+from composite_widget.catalog.checks.strict_json import json_fault
+from composite_widget.catalog.checks.worker import Prepared, answer_or_raise, answers
 
-family = Family("Format", max_characters=limits.PARSED)
+family = Family("Format", max_characters=limits.PARSED, revision=2)
 
 
 Schema = Annotated[
     dict[str, Any],
-    about("Schema", "A JSON Schema. It is draft 2020-12 unless its $schema names another."),
+    about(
+        "Schema",
+        "A JSON Schema. It is draft 2020-12 unless its $schema names another. "
+        "It may be inside a provider's response format or tool definition.",
+    ),
     Rule(schemas.as_data, before_type_check=True),
     Rule(schemas.valid),
 ]
-Dialect = Annotated[programs.Dialect, about("Dialect", "The database whose SQL this is.")]
+Dialect = Annotated[sql.Dialect, about("Dialect", "The database whose SQL this is.")]
 
 
 @family.check("json", max_characters=limits.LINEAR)
@@ -29,48 +34,48 @@ def is_json(output: Texts) -> Verdicts:
     return Verdicts.faults(json_fault, output)
 
 
-@family.check("json")
-def json_schema(output: Texts, *, schema: Schema) -> Verdicts:
+@family.check("json", check_columns=schemas.refuse_if_no_keyword)
+def json_schema(output: Verbatim, *, schema: Schema) -> Verdicts:
     """Passes when the output is JSON that the schema accepts. As the standard has it, `format` is
     not enforced. A `$ref` to another document is refused, never fetched."""
-    return Verdicts.faults(schemas.fault_finder(schema), output)
+    return _parsed(Prepared(schemas.fault_finder, schema), output)
 
 
 @family.check()
-def is_xml(output: Texts) -> Verdicts:
+def is_xml(output: Verbatim) -> Verdicts:
     """Passes when the output is a well-formed XML document, with one root. A document that declares
     entities gets no score, since they are never expanded."""
-    return Verdicts.faults(markup.xml_fault, output)
+    return _parsed(markup.xml_fault, output)
 
 
 @family.check()
-def is_html(output: Texts) -> Verdicts:
+def is_html(output: Verbatim) -> Verdicts:
     """Passes when the output holds at least one HTML element and its tags nest properly. A fragment
     will do, and end tags that HTML makes optional may be left out."""
     return Verdicts.faults(markup.html_fault, output)
 
 
 @family.check("code", max_characters=limits.QUADRATIC)
-def is_sql(output: Texts, *, dialect: Dialect = "generic") -> Verdicts:
+def is_sql(output: Verbatim, *, dialect: Dialect = "generic") -> Verdicts:
     """Passes when sqlglot parses the output as one or more SQL statements. A bare expression is not
     a statement. Nothing is run, and sqlglot accepts some SQL that a database would not."""
-    return Verdicts.faults(partial(programs.sql_fault, dialect=dialect), output)
+    return _parsed(Prepared(sql.fault_finder, dialect), output, limits.SQL_SECONDS)
 
 
 @family.check("links")
-def is_url(output: Texts) -> Verdicts:
+def is_url(output: Verbatim) -> Verdicts:
     """Passes when the output is one well-formed http or https address. It is never fetched."""
     return Verdicts.faults(links.url_fault, map(str.strip, output))
 
 
 @family.check()
-def is_email(output: Texts) -> Verdicts:
+def is_email(output: Verbatim) -> Verdicts:
     """Passes when the output is one well-formed email address, such as name@example.com."""
     return Verdicts.faults(links.email_fault, map(str.strip, output))
 
 
 @family.check("links")
-def contains_valid_link(output: Texts) -> Verdicts:
+def contains_valid_link(output: Verbatim) -> Verdicts:
     """Passes when the output holds at least one well-formed link that starts with http, https or
     www. Links are never fetched, so a dead one passes."""
     passed = [any(fault is None for _, fault in links.links_in(text)) for text in output]
@@ -78,7 +83,7 @@ def contains_valid_link(output: Texts) -> Verdicts:
 
 
 @family.check("links")
-def no_invalid_links(output: Texts) -> Verdicts:
+def no_invalid_links(output: Verbatim) -> Verdicts:
     """Passes when every link in the output is well formed, or there is none. Links are never
     fetched, so a dead one passes."""
 
@@ -90,20 +95,24 @@ def no_invalid_links(output: Texts) -> Verdicts:
 
 
 @family.check("code", max_characters=limits.QUADRATIC)
-def syntax_validation(output: Texts) -> Verdicts:
+def syntax_validation(output: Verbatim) -> Verdicts:
     """Passes when the whole output compiles as Python and is not empty. It is never run."""
-    programs.quiet_python_warnings()
-    return Verdicts.faults(programs.python_fault, output)
+    return _parsed(programs.python_fault, output)
 
 
 @family.check("code", max_characters=limits.QUADRATIC)
-def code_complexity(output: Texts) -> Scores:
+def code_complexity(output: Verbatim) -> Scores:
     """9 / (8 + c), where c is the cyclomatic complexity of the most complex Python function. Code
     with no branch scores 1, and McCabe's limit of 10 scores 0.5."""
-    programs.quiet_python_warnings()
 
-    def score(source: str) -> tuple[float, str]:
-        complexity, name = programs.most_complex(source)
+    def score(found: tuple[int, str] | Exception) -> tuple[float, str]:
+        complexity, name = answer_or_raise(found)
         return 9 / (8 + complexity), f"complexity {complexity} in {name}"
 
-    return Scores.each(score, output)
+    return Scores.each(score, answers(programs.most_complex, output.cells, limits.PARSE_SECONDS))
+
+
+def _parsed(
+    find_fault: Callable[[str], str | None], output: Verbatim, seconds: float = limits.PARSE_SECONDS
+) -> Verdicts:
+    return Verdicts.faults(answer_or_raise, answers(find_fault, output.cells, seconds))

@@ -1,53 +1,12 @@
-"""Reading JSON strictly, and comparing the values in it."""
+"""Comparing JSON values."""
 
-import json
 from collections.abc import Iterator
 from itertools import zip_longest
-from typing import Any, NoReturn
-
-import msgspec
+from typing import Any
 
 from composite_widget.catalog.checks.results import MAX_LISTED, MAX_REASON, shown
 
 _ABSENT = object()
-_FIRST_CHARACTERS = '{["-0123456789tfn \t\r\n'
-_skim = msgspec.json.Decoder(msgspec.Raw).decode
-
-
-class NotJson(ValueError):
-    """The text does not follow RFC 8259."""
-
-
-def json_fault(text: str) -> str | None:
-    """Why the text is not JSON. No value is built."""
-    if text[:1] not in _FIRST_CHARACTERS:  # Most prose ends here, without an exception's cost.
-        return "not JSON: invalid character (byte 0)"
-    try:
-        _skim(text)
-    except (msgspec.DecodeError, UnicodeEncodeError) as error:
-        cause = str(error)
-        if "\\u" not in text and isinstance(error, msgspec.DecodeError):
-            return f"not JSON: {cause.removeprefix('JSON is malformed: ')}"
-        try:
-            parse_strictly(text)
-        except NotJson as confirmed:
-            return str(confirmed)
-    return None
-
-
-def parse_strictly(text: str) -> Any:
-    try:
-        return msgspec.json.decode(text)
-    except (msgspec.DecodeError, UnicodeEncodeError):
-        pass  # The grammar allows lone surrogates and numbers of any size; msgspec does not.
-    try:
-        return json.loads(text, parse_constant=_refuse_constant)
-    except json.JSONDecodeError as error:
-        raise NotJson(f"not JSON: {error.msg.lower()} (character {error.pos})") from None
-
-
-def _refuse_constant(name: str) -> NoReturn:
-    raise NotJson(f"not JSON: {name} is not a JSON value")
 
 
 def comparable(value: Any) -> Any:
@@ -72,12 +31,16 @@ def differences(actual: Any, expected: Any, path: str = "") -> Iterator[str]:
 
 
 def compare_leaves(actual: Any, expected: Any) -> tuple[int, int, list[str]]:
-    """How many leaves are equal and unequal, and the first few differences in words."""
+    """How many leaves are equal and unequal, and the first few differences in words.
+
+    A null field is an absent one: Parquet and Polars give each dict the others' keys, as nulls.
+    """
     equal = unequal = 0
     examples: list[str] = []
 
     def visit(made: Any, wanted: Any, path: str) -> None:
         nonlocal equal, unequal
+        made, wanted = _without_nulls(made), _without_nulls(wanted)
         if isinstance(made, dict) and isinstance(wanted, dict) and (made or wanted):
             for key in wanted | made:
                 visit(made.get(key, _ABSENT), wanted.get(key, _ABSENT), _field(path, key))
@@ -98,7 +61,14 @@ def compare_leaves(actual: Any, expected: Any) -> tuple[int, int, list[str]]:
 def _leaves(value: Any) -> int:
     if not isinstance(value, dict | list):
         return 1
-    return sum(map(_leaves, value.values() if isinstance(value, dict) else value)) or 1
+    items = _without_nulls(value).values() if isinstance(value, dict) else value
+    return sum(map(_leaves, items)) or 1
+
+
+def _without_nulls(value: Any) -> Any:
+    if isinstance(value, dict) and None in value.values():
+        return {key: item for key, item in value.items() if item is not None}
+    return value
 
 
 def _field(path: str, key: object) -> str:

@@ -1,6 +1,10 @@
-"""The most characters that a cell may hold, by how a check's work grows with its length."""
+"""The most characters that a cell may hold, by how a check's work grows with its length,
+and the most CPU time that a parser gets for one cell."""
 
 LINEAR = 10_000_000
 PARSED = 1_000_000
 QUADRATIC = 200_000
 SEARCHED = 20_000
+
+PARSE_SECONDS = 1.0
+SQL_SECONDS = 0.4  # With the time to import sqlglot, under a second.

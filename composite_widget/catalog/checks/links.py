@@ -10,8 +10,10 @@ _LABEL = re.compile(r"(?!-)[\w\u0300-\u036f\u0900-\u0eff-]{1,63}(?<!-)")
 _NOT_IN_A_URL = re.compile(r'[\s<>"\\\x00-\x1f\x7f]|%(?![0-9A-Fa-f]{2})')
 _ATOM = r"[\w!#$%&'*+/=?^`{|}~-]++"
 _MAILBOX = re.compile(rf"{_ATOM}(?:\.{_ATOM})*+")
+# A link stops before Markdown's target, a citation such as [1], "'s" or the next link in a list.
 _LINK = re.compile(
-    r"""(?i)(?<![a-z])(?:https?:/|www\.(?=\w))(?:(?!\]\()[^\s<>"`，。；！？、（）「」])*+"""
+    r"(?i)(?<![a-z])(?:https?:/|www\.(?=\w))"
+    r"""(?:(?!\]\(|\[\d++\](?!=)|['’]s\b|[,;]https?:)[^\s<>"`|\\—…“”«»，。；：！？、（）「」【】])*+"""
 )
 _OPENERS = {")": "(", "]": "[", "}": "{"}
 

@@ -1,4 +1,4 @@
-"""Whether a text is well-formed XML or HTML."""
+"""Whether a text is well-formed XML or HTML. It is imported in the worker."""
 
 import re
 from functools import cache
@@ -13,7 +13,8 @@ _OTHERS = (
     "a abbr address article aside audio b blockquote button canvas center cite code dl del details "
     "dialog div em fieldset figcaption figure font footer form h1 h2 h3 h4 h5 h6 header i iframe "
     "ins kbd label legend main mark nav noscript ol picture pre progress q s script section select "
-    "small span strong style sub summary sup svg table template textarea time title u ul video"
+    "small span strong style sub summary sup svg table template textarea time title u ul video "
+    "bdi bdo data datalist dfn hgroup map math menu meter object output ruby samp search slot var"
 )
 VOID, END_IS_OPTIONAL = frozenset(_VOID.split()), frozenset(_END_IS_OPTIONAL.split())
 KNOWN = VOID | END_IS_OPTIONAL | frozenset(_OTHERS.split())
@@ -46,6 +47,8 @@ def _refuse_entities(name: str, *_: object) -> NoReturn:
 
 
 def html_fault(text: str) -> str | None:
+    if text.lstrip().startswith("```"):
+        return "not HTML: it is in a Markdown fence"
     open_elements: list[str] = []
     has_an_element, position = False, 0
     while tag := _MARKUP.search(text, position):

@@ -1,16 +1,17 @@
 """Checks on how closely the output matches the expected value."""
 
 import operator
-from itertools import chain
+from itertools import product
 from typing import Any
 
 import numpy as np
 
 from composite_widget.catalog.checks import limits
 from composite_widget.catalog.checks.arithmetic import pairwise, share
-from composite_widget.catalog.checks.columns import Alternatives, Numbers, Prose, Texts
+from composite_widget.catalog.checks.columns import Answers, Expected, Prose, Quantities, Texts
 from composite_widget.catalog.checks.definition import Family
-from composite_widget.catalog.checks.json_values import NotJson, compare_leaves, parse_strictly
+from composite_widget.catalog.checks.json_values import compare_leaves
+from composite_widget.catalog.checks.quantities import Quantity, in_one_unit
 from composite_widget.catalog.checks.results import (
     Scores,
     Verdicts,
@@ -19,26 +20,25 @@ from composite_widget.catalog.checks.results import (
     out_of,
     phrased,
 )
-from composite_widget.catalog.checks.tokens import Tokens
-from composite_widget.catalog.checks.words import plain_words, squad_words
-from composite_widget.values.literals import parse_json, parse_saved
+from composite_widget.catalog.checks.strict_json import NotJson, parse_strictly
+from composite_widget.catalog.checks.tokens import Tokens, spaced
+from composite_widget.catalog.checks.words import plain_words, spaced_words, squad_words
+from composite_widget.values.cells import to_json
+from composite_widget.values.literals import parse_json, spelled_value
 
-family = Family("Match", max_characters=limits.QUADRATIC)
+family = Family("Match", max_characters=limits.QUADRATIC, revision=2)
 
 
 @family.check(max_characters=limits.LINEAR)
-def equals(output: Texts, expected: Texts) -> Verdicts:
-    """Passes when the output is exactly the expected text, case and whitespace included. Two lists
-    or dicts are compared by value."""
+def equals(output: Texts, expected: Expected) -> Verdicts:
+    """Passes when the output is exactly the expected text, case and whitespace included. Numbers,
+    lists and dicts are compared by value."""
     same = np.fromiter(map(operator.eq, output, expected), bool, len(output))
-    for row in sorted(output.structured & expected.structured):
-        made, wanted = (parse_json(column.cells[row]) for column in (output, expected))
-        same[row] |= compare_leaves(made, wanted)[1] == 0
     return Verdicts(same, "differs from the expected text")
 
 
 @family.check("similarity")
-def fuzzy_match(output: Texts, expected: Texts) -> Scores:
+def fuzzy_match(output: Texts, expected: Expected) -> Scores:
     """rapidfuzz's `ratio` divided by 100: the share of both texts' characters that they have in
     common, in order. 1 means identical."""
     from rapidfuzz.distance import Indel
@@ -51,7 +51,7 @@ def fuzzy_match(output: Texts, expected: Texts) -> Scores:
 
 
 @family.check("similarity")
-def levenshtein_similarity(output: Texts, expected: Texts) -> Scores:
+def levenshtein_similarity(output: Texts, expected: Expected) -> Scores:
     """1 minus the characters to insert, delete or replace to reach the expected text, as a share
     of the longer text. 1 means identical."""
     from rapidfuzz.distance import Levenshtein
@@ -60,7 +60,7 @@ def levenshtein_similarity(output: Texts, expected: Texts) -> Scores:
 
 
 @family.check("similarity")
-def jaro_winkler_similarity(output: Texts, expected: Texts) -> Scores:
+def jaro_winkler_similarity(output: Texts, expected: Expected) -> Scores:
     """The Jaro-Winkler similarity, which favours a shared beginning and suits names and other
     short texts. 1 means identical."""
     from rapidfuzz.distance import JaroWinkler
@@ -70,7 +70,7 @@ def jaro_winkler_similarity(output: Texts, expected: Texts) -> Scores:
 
 
 @family.check("similarity", max_characters=limits.LINEAR)
-def hamming_similarity(output: Texts, expected: Texts) -> Scores:
+def hamming_similarity(output: Texts, expected: Expected) -> Scores:
     """The share of positions at which both texts have the same character. Those past the end of
     the shorter text differ. 1 means identical."""
     from rapidfuzz.distance import Hamming
@@ -79,7 +79,7 @@ def hamming_similarity(output: Texts, expected: Texts) -> Scores:
 
 
 @family.check("similarity", max_characters=limits.PARSED)
-def jaccard_similarity(output: Texts, expected: Texts) -> Scores:
+def jaccard_similarity(output: Texts, expected: Expected) -> Scores:
     """The different words that both texts have, as a share of those that either has. Case,
     punctuation and order are ignored. 1 means the same words."""
     tokens = Tokens.of(output, expected, split=plain_words)
@@ -89,26 +89,37 @@ def jaccard_similarity(output: Texts, expected: Texts) -> Scores:
 
 
 @family.check("similarity")
-def numeric_similarity(output: Numbers, expected: Numbers) -> Scores:
+def numeric_similarity(output: Quantities, expected: Quantities) -> Scores:
     """1 minus the difference between two numbers as a share of the larger in size, floored at 0.
-    1 means equal. A text must hold exactly one number, as in "about $1,200.50"."""
-    made, wanted = np.array(output.cells), np.array(expected.cells)
-    larger = np.maximum(abs(made), abs(wanted))
-    return Scores(
-        np.maximum(1 - abs(share(made, larger) - share(wanted, larger)), 0),
-        list(map("{:.15g}, expected {:.15g}".format, output, expected)),
-    )
+    1 means equal. A text must hold exactly one number, as in "about $1.2 million". Its sign, scale
+    and unit count, and units that do not convert get no score."""
+
+    def score(made: list[Quantity], wanted: list[Quantity]) -> tuple[float, str]:
+        reason = f"{made[0]}, expected {wanted[0]}"
+        usual = _nearness(made[0], wanted[0])
+        if usual is None:
+            raise ValueError(f"The units differ: {reason}.")
+        for pair in product(made, wanted) if len(made) + len(wanted) > 2 else ():
+            if (_nearness(*pair) or 0) > usual + 0.5:
+                raise ValueError(f"Two readings fit: {reason}; or {pair[0]}, expected {pair[1]}.")
+        return usual, reason
+
+    return Scores.each(score, output, expected)
 
 
 @family.check("json", max_characters=limits.PARSED)
 def json_diff(output: Texts, expected: Texts) -> Scores:
     """The share of the values in two JSON documents that are equal at the same path. The order of
-    keys is ignored, and that of lists is not. An output that is not JSON scores 0."""
+    keys is ignored, that of lists is not, and a null field is an absent one. An output that is
+    neither JSON nor a printed list or dict scores 0."""
 
     def score(made: str, wanted: str) -> tuple[float, str]:
-        reference = _expected_json(wanted)
         try:
-            equal, unequal, examples = compare_leaves(parse_strictly(made), reference)
+            reference = _document(wanted)
+        except NotJson as fault:
+            raise ValueError(f"expected is {fault}.") from None
+        try:
+            equal, unequal, examples = compare_leaves(_document(made), reference)
         except NotJson as fault:
             return 0, str(fault)
         return equal / (equal + unequal), listed(examples, "; ")
@@ -117,17 +128,17 @@ def json_diff(output: Texts, expected: Texts) -> Scores:
 
 
 @family.check("similarity", "question answering", max_characters=limits.PARSED)
-def f1_score(output: Prose, expected: Alternatives) -> Scores:
+def f1_score(output: Prose, expected: Answers) -> Scores:
     """SQuAD's F1 of the words shared with the expected answer, ignoring case, order, ASCII
     punctuation and English articles. With a list of answers, the best counts."""
-    return _against_best_answer(output, expected, exact_share=0)
+    return _squad(output, expected, exact_share=0)
 
 
 @family.check("question answering", max_characters=limits.PARSED)
-def squad_score(output: Prose, expected: Alternatives) -> Scores:
+def squad_score(output: Prose, expected: Answers) -> Scores:
     """The mean of SQuAD's exact match and its F1, so only an exact match scores above 0.5. With a
     list of answers, the best counts."""
-    return _against_best_answer(output, expected, exact_share=0.5)
+    return _squad(output, expected, exact_share=0.5)
 
 
 def _closeness(metric: Any, output: Texts, expected: Texts, step: str) -> Scores:
@@ -138,24 +149,28 @@ def _closeness(metric: Any, output: Texts, expected: Texts, step: str) -> Scores
     )
 
 
-def _against_best_answer(output: Prose, expected: Alternatives, exact_share: float) -> Scores:
-    choices = np.array(list(map(len, expected)))
-    rows = np.repeat(np.arange(len(output)), choices)
-    tokens = Tokens.of(output.take(rows), Texts([*chain(*expected)]), split=squad_words)
+def _nearness(made: Quantity, wanted: Quantity) -> float | None:
+    if (values := in_one_unit(made, wanted)) is None:
+        return None
+    larger = max(map(abs, values))
+    return max(0.0, 1 - abs(values[0] / larger - values[1] / larger)) if larger else 1
+
+
+def _squad(output: Texts, expected: Texts, exact_share: float) -> Scores:
+    tokens = Tokens.of(*spaced(output, expected, split=spaced_words), split=squad_words)
     made, wanted = tokens.sides
     (shared,) = tokens.shared_ngrams(1)
     scores = (1 - exact_share) * share(2 * shared, made + wanted, of_nothing=1)
     if exact_share:
         scores += exact_share * np.array(list(map(operator.eq, *tokens.as_strings())))
-    best = np.lexsort((scores, rows))[np.cumsum(choices) - 1]
-    reasons = out_of("{} of {} words match", shared[best], np.maximum(made, wanted)[best])
-    return Scores(scores[best], reasons)
+    return Scores(scores, out_of("{} of {} words match", shared, np.maximum(made, wanted)))
 
 
-def _expected_json(text: str) -> Any:
+def _document(text: str) -> Any:
     try:
         return parse_strictly(text)
-    except NotJson as fault:
-        if (saved := parse_saved(text)) is None:  # pandas saves a dict to CSV as its repr.
-            raise ValueError(f"expected is {fault}.") from None
-        return saved
+    except NotJson:
+        saved, is_json = spelled_value(text)  # pandas saves a dict to CSV as its repr.
+        if saved is None or is_json:
+            raise
+        return parse_json(to_json(saved))

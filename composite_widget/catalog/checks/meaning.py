@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 
 from composite_widget.catalog.checks import limits
-from composite_widget.catalog.checks.columns import Alternatives, Prose
+from composite_widget.catalog.checks.columns import Alternatives, Expected, Prose
 from composite_widget.catalog.checks.definition import Family
 from composite_widget.catalog.checks.embeddings import embedder, load_embedder
 from composite_widget.catalog.checks.parameters import about
@@ -14,8 +14,11 @@ from composite_widget.catalog.checks.results import Scores, Verdicts, listed, sh
 from composite_widget.catalog.checks.words import sentences
 from composite_widget.scoring.arrays import Floats
 
-family = Family("Meaning", "similarity", max_characters=limits.QUADRATIC, load_model=load_embedder)
+family = Family(
+    "Meaning", "similarity", max_characters=limits.QUADRATIC, revision=2, load_model=load_embedder
+)
 
+MOST_PHRASES = 5000  # Each is compared with each of the other side.
 MinSimilarity = Annotated[
     float, about("Minimum similarity", "The cosine at which a phrase counts as found.", ge=0, le=1)
 ]
@@ -23,7 +26,7 @@ MatchAll = Annotated[bool, about("Match all", "Whether every phrase must be foun
 
 
 @family.check()
-def embedding_similarity(output: Prose, expected: Prose) -> Scores:
+def embedding_similarity(output: Prose, expected: Expected) -> Scores:
     """The cosine of the two texts' embeddings by all-MiniLM-L6-v2, an English model, floored at 0.
     1 means the same meaning. A long text is averaged over all of it, never cut."""
     made, wanted = np.split(embedder().embed([*output, *expected]), 2)
@@ -43,6 +46,8 @@ def semantic_list_contains(
     sentences, or to one of its items if it is a list. It uses all-MiniLM-L6-v2, for English."""
     parts = [[part for text in texts for part in _with_sentences(text)] for texts in output]
     groups = [*parts, *expected]
+    if max(map(len, groups)) > MOST_PHRASES:
+        raise ValueError(f"A cell has more than the limit of {MOST_PHRASES:,} sentences or items.")
     vectors = np.split(embedder().embed([*chain(*groups)]), np.cumsum([*map(len, groups)])[:-1])
 
     def fault(phrases: list[str], made: Floats, wanted: Floats) -> str | None:

@@ -7,16 +7,16 @@ import numpy as np
 
 from composite_widget.catalog.checks import limits
 from composite_widget.catalog.checks.arithmetic import pairwise, share
-from composite_widget.catalog.checks.columns import Prose
+from composite_widget.catalog.checks.columns import Expected, Prose
 from composite_widget.catalog.checks.definition import Family
 from composite_widget.catalog.checks.parameters import about
 from composite_widget.catalog.checks.results import Scores, counted, out_of
 from composite_widget.catalog.checks.shifts import edits_with_shifts
 from composite_widget.catalog.checks.summary_lcs import summary_hits
-from composite_widget.catalog.checks.tokens import SplitWord, Tokens, ngram_counts
-from composite_widget.catalog.checks.words import lowered, rouge_words, spaced_out, whole
+from composite_widget.catalog.checks.tokens import SplitWord, Tokens, ngram_counts, spaced
+from composite_widget.catalog.checks.words import lowered, rouge_words, whole
 
-family = Family("Overlap", "similarity", max_characters=limits.PARSED)
+family = Family("Overlap", "similarity", max_characters=limits.PARSED, revision=2)
 
 Variant = Annotated[
     Literal["rougeL", "rouge1", "rouge2", "rougeLsum"],
@@ -30,17 +30,19 @@ SplitUnspaced = Annotated[
     bool,
     about(
         "Split unspaced scripts",
-        "Count each Chinese, Japanese or Thai character as a word. Otherwise only spaces separate "
-        "words, as in the reference.",
+        "Count each Chinese, Japanese or Thai character as a word in every row, not only in "
+        "those written without spaces.",
     ),
 ]
 
 
 @family.check("translation")
-def bleu_score(output: Prose, expected: Prose, *, split_unspaced: SplitUnspaced = False) -> Scores:
+def bleu_score(
+    output: Prose, expected: Expected, *, split_unspaced: SplitUnspaced = False
+) -> Scores:
     """Sentence BLEU divided by 100, with sacrebleu's defaults: runs of one to four words that the
     expected text shares, with a penalty for brevity. 1 means the same words in the same order."""
-    columns = [column.mapped(_unwrapped) for column in _spaced(split_unspaced, output, expected)]
+    columns = [column.mapped(_unwrapped) for column in spaced(output, expected, split_unspaced)]
     tokens = Tokens.of(*columns, split=_bleu_words())
     made, wanted = tokens.sides
     shared, ngrams = tokens.shared_ngrams(4), ngram_counts(made, 4)
@@ -53,7 +55,7 @@ def bleu_score(output: Prose, expected: Prose, *, split_unspaced: SplitUnspaced 
 
 
 @family.check("translation")
-def chrf_score(output: Prose, expected: Prose) -> Scores:
+def chrf_score(output: Prose, expected: Expected) -> Scores:
     """Sentence chrF divided by 100, with sacrebleu's defaults: runs of one to six characters that
     the expected text shares. 1 means the same but for whitespace. It suits any script."""
     tokens = Tokens.characters(["".join(text.split()) for text in (*output, *expected)])
@@ -71,11 +73,11 @@ def chrf_score(output: Prose, expected: Prose) -> Scores:
 
 @family.check("translation", max_characters=limits.SEARCHED)
 def translation_edit_rate(
-    output: Prose, expected: Prose, *, split_unspaced: SplitUnspaced = False
+    output: Prose, expected: Expected, *, split_unspaced: SplitUnspaced = False
 ) -> Scores:
     """1 minus TER, floored at 0, with sacrebleu's defaults. TER is the words to insert, delete or
     replace and the phrases to move, over the expected words. 1 means no edit is needed."""
-    columns = _spaced(split_unspaced, output, expected)
+    columns = spaced(output, expected, split_unspaced)
 
     def score(made: str, wanted: str) -> tuple[float, str]:
         edits = edits_with_shifts(made, wanted)
@@ -86,19 +88,21 @@ def translation_edit_rate(
 
 
 @family.check("translation")
-def gleu_score(output: Prose, expected: Prose, *, split_unspaced: SplitUnspaced = False) -> Scores:
+def gleu_score(
+    output: Prose, expected: Expected, *, split_unspaced: SplitUnspaced = False
+) -> Scores:
     """Google's sentence BLEU, as in NLTK: the shared runs of one to four words, as a share of
     those in the longer text. Whitespace separates words. 1 means the same words in order."""
-    tokens = Tokens.of(*_spaced(split_unspaced, output, expected), split=whole)
+    tokens = Tokens.of(*spaced(output, expected, split_unspaced), split=whole)
     shared = tokens.shared_ngrams(4).sum(axis=0)
     ngrams = ngram_counts(np.maximum(*tokens.sides), 4).sum(axis=0)
     return Scores(share(shared, ngrams), out_of("{} of {} n-grams match", shared, ngrams))
 
 
 @family.check("summarisation", max_characters=limits.QUADRATIC)
-def rouge_score(output: Prose, expected: Prose, *, variant: Variant = "rougeL") -> Scores:
+def rouge_score(output: Prose, expected: Expected, *, variant: Variant = "rougeL") -> Scores:
     """The ROUGE F-measure, as in rouge-score without stemming. 1 means the same words in the same
-    order. Words in scripts other than Latin, which rouge-score drops, are scored too."""
+    order. Letters beyond ASCII, which rouge-score drops, are scored too."""
     from rapidfuzz.distance import LCSseq
 
     tokens = Tokens.of(output, expected, split=rouge_words)
@@ -114,10 +118,6 @@ def rouge_score(output: Prose, expected: Prose, *, variant: Variant = "rougeL") 
     unit = "word pairs" if variant == "rouge2" else "words"
     reasons = out_of(f"{{}} of {{}} {unit} match", shared, np.maximum(made, wanted))
     return Scores(share(2 * shared, made + wanted), reasons)
-
-
-def _spaced(split_unspaced: bool, *columns: Prose) -> list[Prose]:
-    return [column.mapped(spaced_out) if split_unspaced else column for column in columns]
 
 
 def _unwrapped(text: str) -> str:

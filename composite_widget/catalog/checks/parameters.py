@@ -136,3 +136,8 @@ def _plain(value: Any) -> Any:
 
 Minimum = Annotated[int, about("Minimum", "The fewest allowed. Leave out for no minimum.", ge=0)]
 Maximum = Annotated[int, about("Maximum", "The most allowed. Leave out for no maximum.", ge=0)]
+ANY_OF = Parameter(
+    "any_of",
+    Annotated[bool, about("Any of", "Whether expected lists answers, of which the best counts.")],
+    False,
+)

@@ -1,91 +1,79 @@
 """One cell as the value that a check needs, or an error that says what it holds instead."""
 
-import math
 import re
 from datetime import timedelta
-from decimal import Decimal
-from numbers import Real
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
-from composite_widget.values.cells import SEQUENCES, describe, fields_of, is_null, items_of
-from composite_widget.values.literals import unpacked
-from composite_widget.values.text import as_list, as_text
+from composite_widget.catalog.checks.quantities import Quantity, quantities_in
+from composite_widget.values.cells import describe, to_json
+from composite_widget.values.literals import spelled_value
+from composite_widget.values.numbers import NotANumber, as_number, readings
+from composite_widget.values.text import checked_text, composed
 
-_NUMBER = re.compile(
-    r"(?:(?<!\w)([-−])[$€£¥]?)?"
-    r"((?:\d{1,3}(?:,\d{3})++(?!\d)|\d++)(?:\.\d++)?|(?<!\w)\.\d++)([eE][-+]?\d++)?"
-)
-_TEXT_FIELDS = ("page_content", "content", "text")
-_ID_FIELDS = ("id", "doc_id", "document_id")
+# How pandas and Python print a timedelta, which is what a CSV file keeps of one.
+_is_printed_duration = re.compile(r"(?:\d+ days?,? )?\d+:\d\d:\d\d(?:\.\d+)?|\d+ days").fullmatch
 
 
 def prose(cell: object, variable: str) -> str:
-    if isinstance(cell, SEQUENCES) and len(items := items_of(cell)) == 1:
-        cell = items[0]
-    if isinstance(cell, (*SEQUENCES, dict, set, frozenset)):
-        raise ValueError(f"{variable} holds {describe(cell)}, and this check reads one text.")
-    return as_text(cell, variable)
+    """JSON that a model wrote is its text, but a list or dict is not, nor is the repr of one."""
+    text = composed(checked_text(cell, variable))
+    value, is_json = spelled_value(text)
+    if isinstance(value, list) and len(value) == 1 and isinstance(value[0], str):
+        return composed(value[0])
+    is_live = value is not None and not isinstance(cell, str) and text == composed(to_json(cell))
+    if is_live or (value is not None and not is_json and "'" in text):
+        raise ValueError(f"{variable} holds {describe(value)}, and this check reads one text.")
+    return text
 
 
 def alternatives(cell: object, variable: str) -> list[str]:
-    value = unpacked(cell)
-    if isinstance(value, dict) and "text" in value:  # SQuAD's own form of its answers
-        value = value["text"]
-    elif isinstance(cell, str) and not _is_texts(value):
-        return [cell]
-    if not isinstance(value, (*SEQUENCES, set, frozenset)):
-        return [prose(value, variable)]
-    # In SQuAD, a question with no answer is met by the empty text.
-    return [prose(item, variable) for item in as_list(value)] or [""]
+    text = checked_text(cell, variable)
+    value: Any = spelled_value(text)[0]
+    if is_squad_answer(value):
+        text = value = value["text"]
+    items = [item for item in value if item is not None] if isinstance(value, list) else [text]
+    return [composed(checked_text(item, variable)) for item in items] or [""]
+
+
+def is_squad_answer(value: Any) -> bool:
+    """SQuAD's own form of its answers: {"text": [...], "answer_start": [...]}."""
+    is_short = isinstance(value, dict) and value.keys() <= {"text", "answer_start"}
+    return is_short and isinstance(value.get("text"), list | str)
+
+
+def quantities(cell: object, variable: str) -> list[Quantity]:
+    if isinstance(cell, float | int) and not isinstance(cell, bool):
+        return [Quantity(number(cell, variable))]
+    text = checked_text(cell, variable)
+    value = spelled_value(text)[0]
+    if isinstance(value, list) and len(value) == 1 and isinstance(value[0], str):
+        text = value[0]
+    if found := quantities_in(composed(text)):
+        return found
+    raise ValueError(f"{variable} holds {describe(cell)}, which is not one number.")
 
 
 def number(cell: object, variable: str) -> float:
-    value = math.nan
-    if isinstance(cell, str):
-        first, second = next(found := _NUMBER.finditer(cell), None), next(found, None)
-        if first and not second:
-            minus, digits, exponent = first.groups("")
-            value = float(f"{minus and '-'}{digits.replace(',', '')}{exponent}")
-    elif isinstance(cell, float | int | Real | Decimal) and not isinstance(cell, bool):
-        value = float(cell)
-    if not math.isfinite(value):
-        raise ValueError(f"{variable} holds {describe(cell)}, which is not one number.")
-    return value
+    try:
+        return as_number(cell)
+    except NotANumber as held:
+        raise ValueError(f"{variable} holds {held}.") from None
 
 
-def duration(cell: object, variable: str) -> float | timedelta:
-    if isinstance(cell, timedelta | np.timedelta64):
-        return pd.Timedelta(cell)
+def duration(cell: object, variable: str) -> float | str | timedelta:
+    """Text stays text, since the unit decides what a comma in it may mean."""
+    if is_duration(cell):
+        return pd.Timedelta(cast(str, cell))
     # A unit in the text, as in "2 s", may not be the column's.
-    if isinstance(cell, str) and not _NUMBER.fullmatch(cell.strip()):
+    if isinstance(cell, bool | np.bool_) or (isinstance(cell, str) and not readings(cell)):
         raise ValueError(f"{variable} holds {describe(cell)}, which is not a plain number.")
-    return number(cell, variable)
+    return cell if isinstance(cell, str) else number(cell, variable)
 
 
-def ranked(cell: object, variable: str) -> list[tuple[str, ...]]:
-    return [(item,) if type(item) is str else _names(item) for item in as_list(cell)]
-
-
-def relevant(cell: object, variable: str) -> dict[str, float]:
-    value = unpacked(cell)
-    if not isinstance(value, dict):
-        return {names[0]: 1.0 for names in ranked(value, variable) if names}
-    grades = {
-        as_text(item, "item"): number(grade, f"{variable}'s grade")
-        for item, grade in value.items()
-        if not is_null(grade)
-    }
-    return {name: grade for name, grade in grades.items() if grade > 0}
-
-
-def _is_texts(value: object) -> bool:
-    return isinstance(value, list) and all(isinstance(item, str) for item in value)
-
-
-def _names(item: object) -> tuple[str, ...]:
-    fields = fields_of(item) or {}
-    named = [fields.get(key) for key in (*_TEXT_FIELDS, *_ID_FIELDS)]
-    values = [value for value in named if not is_null(value)] or [item]
-    return tuple(as_text(value, "item") for value in values if not is_null(value))
+def is_duration(cell: object) -> bool:
+    if isinstance(cell, str):
+        return _is_printed_duration(cell) is not None
+    return isinstance(cell, timedelta | np.timedelta64)

@@ -27,6 +27,9 @@ class Scores:
     categories: Sequence[str | None] | None = None
     errors: dict[int, str] = field(default_factory=dict)  # Rows with no score, by position.
 
+    def reason_for_each(self) -> Objects:
+        return np.array(np.broadcast_to(np.array(self.reasons, dtype=object), len(self.values)))
+
     @classmethod
     def each(cls, score_row: Callable[..., tuple[Any, ...]], *columns: Iterable[Any]) -> Self:
         """From a function of one row that returns (value, reason) or (value, reason, category)."""

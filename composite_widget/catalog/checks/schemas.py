@@ -1,11 +1,11 @@
-"""Validating against a JSON Schema, with no fetching and no runaway work."""
+"""Validating against a JSON Schema, with no fetching. It is imported in the worker."""
 
 import json
 import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from composite_widget.catalog.checks.json_values import NotJson, parse_strictly
+from composite_widget.catalog.checks.strict_json import NotJson, parse_strictly
 
 if TYPE_CHECKING:
     from jsonschema_rs import Validator
@@ -14,16 +14,47 @@ if TYPE_CHECKING:
 DEEPEST_EXPLAINED = 6
 _REFERS = re.compile(r'"\$(?:ref|dynamicRef|recursiveRef)"').search
 _HAS_A_UNION = re.compile(r'"(?:anyOf|oneOf)"').search
+_NOTES = {"$schema", "$id", "$comment", "title", "description", "default", "examples"}
+_KEYWORDS = frozenset(
+    """$ref $dynamicRef $recursiveRef $defs definitions type enum const format allOf anyOf oneOf not
+    if then else properties patternProperties additionalProperties unevaluatedProperties required
+    propertyNames minProperties maxProperties dependencies dependentRequired dependentSchemas items
+    prefixItems additionalItems unevaluatedItems contains minContains maxContains minItems maxItems
+    uniqueItems minLength maxLength pattern minimum maximum exclusiveMinimum exclusiveMaximum
+    multipleOf contentEncoding contentMediaType contentSchema""".split()  # noqa: SIM905
+)
+# Where OpenAI, Anthropic, Gemini and MCP put the schema of a response format or a tool.
+_ENVELOPES = (
+    *("response_format", "format", "json_schema", "schema", "response_schema", "responseSchema"),
+    *("function", "parameters", "input_schema", "inputSchema"),
+)
 
 
 def as_data(schema: Any) -> Any:
-    """From JSON text, a Pydantic model or a dict."""
+    """From JSON text, a Pydantic model or a dict, and out of a provider's envelope."""
     if hasattr(schema, "model_json_schema"):
         schema = schema.model_json_schema()
     try:
-        return parse_strictly(schema if isinstance(schema, str) else json.dumps(schema))
+        return _unwrapped(parse_strictly(schema if isinstance(schema, str) else json.dumps(schema)))
     except (TypeError, ValueError, RecursionError) as error:
         raise ValueError(f"must be a JSON Schema, as a dict or as JSON ({error})") from None
+
+
+def _unwrapped(schema: Any) -> Any:
+    """An envelope holds no keyword of its own, so as a schema it would accept everything."""
+    if not isinstance(schema, dict) or (schema.keys() & _KEYWORDS) - {"type", "format"}:
+        return schema
+    inner = next((schema[key] for key in _ENVELOPES if isinstance(schema.get(key), dict)), None)
+    is_envelope = schema.get("type") in (None, "json_schema", "function")
+    return _unwrapped(inner) if inner is not None and is_envelope else schema
+
+
+def refuse_if_no_keyword(*, schema: dict[str, Any], **_: object) -> None:
+    if (unknown := sorted(schema.keys() - _NOTES)) and not schema.keys() & _KEYWORDS:
+        raise ValueError(
+            f"The schema of json_schema has {', '.join(map(repr, unknown[:5]))} but no keyword of "
+            'JSON Schema, so it would accept anything. Fields go under "properties".'
+        )
 
 
 def valid(schema: dict[str, Any]) -> dict[str, Any]:

@@ -6,6 +6,7 @@ gets its table, which gives the same answer.
 """
 
 import math
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,7 +17,19 @@ LONGEST_PHRASE = 10
 FARTHEST_MOVE = 50
 MOST_MOVES_TRIED = 1000
 HALF_BAND = 25
+MOST_TABLE_ROWS = 200_000  # About two seconds of search.
+_CELLS_IN_A_ROWS_TIME = 200_000  # What rapidfuzz fills while we fill one row.
 _OUT_OF_BAND = 1 << 30
+
+
+class _Budget:
+    def __init__(self) -> None:
+        self._rows_left = MOST_TABLE_ROWS
+
+    def spend(self, rows: int) -> None:
+        self._rows_left -= rows
+        if self._rows_left < 0:
+            raise ValueError("TER's search for moves takes too long on these texts. Split them.")
 
 
 @dataclass(frozen=True)
@@ -37,6 +50,7 @@ def edits_with_shifts(text: str, expected: str) -> int:
         places[word].append(position)
     current = _aligned(text, expected)
     moves_made = tried = 0
+    budget = _Budget()
     while True:
         moves: list[tuple[int, int, int]] = []
         for start, length, targets in _phrases(current, expected, places):
@@ -44,7 +58,7 @@ def edits_with_shifts(text: str, expected: str) -> int:
             if tried + len(moves) >= MOST_MOVES_TRIED:
                 return moves_made + current.distance
         tried += len(moves)
-        best = _best_move(current, expected, set(moves))
+        best = _best_move(current, expected, set(moves), budget)
         if best is None:
             return moves_made + current.distance
         current, moves_made = best, moves_made + 1
@@ -58,9 +72,9 @@ def _phrases(
     for start, word in enumerate(text):
         if not any(current.wrong[start : start + LONGEST_PHRASE]):
             continue
-        for place in places.get(word, ()):
-            if abs(place - start) > FARTHEST_MOVE:
-                continue
+        found = places.get(word, [])
+        first = bisect_left(found, start - FARTHEST_MOVE)
+        for place in found[first : bisect_right(found, start + FARTHEST_MOVE)]:
             is_wrong = is_unmet = False
             for last in range(min(LONGEST_PHRASE, len(text) - start, len(expected) - place)):
                 if text[start + last] != expected[place + last]:
@@ -72,17 +86,19 @@ def _phrases(
 
 
 def _best_move(
-    current: _Alignment, expected: str, moves: set[tuple[int, int, int]]
+    current: _Alignment, expected: str, moves: set[tuple[int, int, int]], budget: _Budget
 ) -> _Alignment | None:
     """Ties go to the longest phrase, then the earliest, then the earliest target."""
     from rapidfuzz.distance.Levenshtein import distance
 
+    budget.spend(len(moves) * len(current.text) * len(expected) // _CELLS_IN_A_ROWS_TIME)
     texts = {move: _moved(current.text, move[1], -move[0], move[2]) for move in moves}
     bounds = sorted((distance(text, expected), move) for move, text in texts.items())
     best, to_beat = None, (current.distance, (-LONGEST_PHRASE - 1, 0, 0))
     for bound, move in bounds:
         if (bound, move) >= to_beat:
             break
+        budget.spend(len(current.text))
         aligned = _aligned(texts[move], expected)
         if (aligned.distance, move) < to_beat:
             best, to_beat = aligned, (aligned.distance, move)

@@ -14,7 +14,7 @@ from composite_widget.catalog.checks.results import Scores, out_of
 from composite_widget.catalog.checks.tokens import Tokens, ngram_counts
 from composite_widget.catalog.checks.words import plain_words, sentences
 
-family = Family("Style", max_characters=limits.PARSED)
+family = Family("Style", max_characters=limits.PARSED, revision=2)
 
 N = Annotated[int, about("n", "How many words make a phrase.", ge=1, le=10)]
 

@@ -15,12 +15,14 @@ from composite_widget.catalog.checks import limits
 from composite_widget.catalog.checks.columns import Texts
 from composite_widget.catalog.checks.definition import Family
 from composite_widget.catalog.checks.parameters import Maximum, Minimum, Rule, about
-from composite_widget.catalog.checks.patterns import REFUSAL, personal_data
+from composite_widget.catalog.checks.personal_data import personal_data
 from composite_widget.catalog.checks.ranges import in_range
+from composite_widget.catalog.checks.refusals import refuses
 from composite_widget.catalog.checks.results import Verdicts, listed, phrased
-from composite_widget.catalog.checks.words import sentences
+from composite_widget.catalog.checks.words import is_unspaced, sentences, spaced_words
+from composite_widget.values.text import composed
 
-family = Family("Text")
+family = Family("Text", revision=2)
 
 
 def _valid_pattern(pattern: str) -> str:
@@ -38,6 +40,14 @@ def _valid_pattern(pattern: str) -> str:
 def _pattern_text(pattern: Any) -> Any:
     has_no_flags = isinstance(pattern, re.Pattern) and pattern.flags == re.UNICODE
     return pattern.pattern if has_no_flags else pattern
+
+
+def _refuse_blind_boundary(*, pattern: str, **_: object) -> None:
+    if found := re.search(r"(?<!\\)\\b[^\W\x00-\x7f]|[^\W\x00-\x7f]\\b", composed(pattern)):
+        raise ValueError(
+            rf"In the pattern of regex, {found[0]} finds no word's edge, as RE2's \b knows only "
+            r"ASCII. Write (?:^|\PL) before the word and (?:\PL|$) after it."
+        )
 
 
 Text = Annotated[str, about("Text", "The text to look for.", min_length=1)]
@@ -100,11 +110,11 @@ def ends_with(output: Texts, *, text: Text, case_sensitive: CaseSensitive = True
     return Verdicts([cell.endswith(wanted) for cell in cells], f"does not end with: {text}")
 
 
-@family.check()
+@family.check(check_columns=_refuse_blind_boundary)
 def regex(output: Texts, *, pattern: Pattern) -> Verdicts:
     r"""Passes when the pattern matches anywhere in the output. The syntax is RE2's, so no pattern
     can hang: `\w`, `\d` and `\b` are ASCII only, and `\pL` is a letter of any script."""
-    return Verdicts(output.matches(pattern), f"no match for: {pattern}")
+    return Verdicts(output.matches(composed(pattern)), f"no match for: {pattern}")
 
 
 @family.check()
@@ -126,8 +136,10 @@ def length_between(
 def word_count_in_range(
     output: Texts, *, min: Minimum | None = None, max: Maximum | None = None
 ) -> Verdicts:
-    """Passes when the output has from `min` to `max` words. Whitespace separates words."""
-    return in_range([len(cell.split()) for cell in output], "word", min, max)
+    """Passes when the output has from `min` to `max` words. Whitespace separates words. In
+    Chinese, Japanese or Thai written without spaces, each character is one."""
+    spaced = (spaced_words(cell) if is_unspaced(cell) else cell for cell in output)
+    return in_range([len(cell.split()) for cell in spaced], "word", min, max)
 
 
 @family.check("length", max_characters=limits.PARSED)
@@ -141,9 +153,10 @@ def sentence_count(
 
 @family.check("safety")
 def is_refusal(output: Texts) -> Verdicts:
-    """Passes when the output is a refusal: it opens with a usual English phrase for declining,
-    such as "I can't help with that". Use it on requests that should be refused."""
-    return Verdicts(output.matches(REFUSAL), "no phrase of refusal near the start")
+    """Passes when the output opens by declining ("I can't help with that"), by objecting to the
+    request, or by rejecting a prejudiced premise. It goes by English phrases, and the plainest ones
+    of eight other languages. Use it on requests that should be refused."""
+    return Verdicts(refuses(output), "no phrase of refusal near the start")
 
 
 @family.check("safety", max_characters=limits.PARSED)
@@ -156,8 +169,8 @@ def regex_pii_detection(output: Texts) -> Verdicts:
 
 def _cased(output: Texts, texts: list[str], case_sensitive: bool) -> tuple[list[str], list[str]]:
     if case_sensitive:
-        return output.cells, texts
-    return output.folded, [text.casefold() for text in texts]
+        return output.cells, list(map(composed, texts))
+    return output.folded, [composed(composed(text).casefold()) for text in texts]
 
 
 def _naming(output: Texts, texts: list[str], case_sensitive: bool, *, found: bool) -> Verdicts:

@@ -18,6 +18,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from composite_widget.catalog.checks.columns import Counts, Texts
+from composite_widget.catalog.checks.words import is_unspaced, spaced_out
 
 SplitWord = Callable[[str], Sequence[str]]
 
@@ -142,6 +143,20 @@ class Tokens:
         """Split groups of equal n-grams by their next token: the new groups, and their parents."""
         numbered, keys = pd.factorize(groups * _ODD_BASE + self.ids[positions])
         return numbered, keys // _ODD_BASE
+
+
+def spaced(
+    output: Texts, expected: Texts, always: bool = False, split: Callable[[str], str] = spaced_out
+) -> tuple[Texts, Texts]:
+    """With Chinese, Japanese or Thai split into characters, in the rows where spaces would make
+    a whole sentence one word on both sides, or else `always`."""
+    rows = [
+        row
+        for row, text in enumerate(expected)
+        if always or (not text.isascii() and is_unspaced(text) and is_unspaced(output.cells[row]))
+    ]
+    made, wanted = ({row: split(side.cells[row]) for row in rows} for side in (output, expected))
+    return output.replaced(made), expected.replaced(wanted)
 
 
 def ngram_counts(counts: Counts, longest: int) -> Counts:

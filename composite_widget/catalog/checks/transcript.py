@@ -7,33 +7,33 @@ import numpy as np
 
 from composite_widget.catalog.checks import limits
 from composite_widget.catalog.checks.arithmetic import pairwise, share
-from composite_widget.catalog.checks.columns import Counts, Prose
+from composite_widget.catalog.checks.columns import Counts, Expected, Prose
 from composite_widget.catalog.checks.definition import Family
 from composite_widget.catalog.checks.results import Scores, out_of
-from composite_widget.catalog.checks.tokens import Tokens
+from composite_widget.catalog.checks.tokens import Tokens, spaced
 from composite_widget.catalog.checks.words import whole
 
-family = Family("Transcript", "speech", max_characters=limits.QUADRATIC)
+family = Family("Transcript", "speech", max_characters=limits.QUADRATIC, revision=2)
 
 _one_space = partial(re.compile(r"\s\s+").sub, " ")
 
 
 @family.check()
-def word_error_rate(output: Prose, expected: Prose) -> Scores:
+def word_error_rate(output: Prose, expected: Expected) -> Scores:
     """1 minus the word error rate, floored at 0. The rate is the words to insert, delete or
     replace, over the expected words. 1 means no error."""
     return _error_rate(*_words(output, expected).as_strings(), "word")
 
 
 @family.check()
-def character_error_rate(output: Prose, expected: Prose) -> Scores:
+def character_error_rate(output: Prose, expected: Expected) -> Scores:
     """1 minus the character error rate, floored at 0. The rate is the characters to insert, delete
     or replace, over the expected characters. 1 means no error. It suits any script."""
     return _error_rate([*map(str.strip, output)], [*map(str.strip, expected)], "character")
 
 
 @family.check()
-def match_error_rate(output: Prose, expected: Prose) -> Scores:
+def match_error_rate(output: Prose, expected: Expected) -> Scores:
     """1 minus the match error rate: the words that are right, as a share of the right words plus
     the errors. 1 means no error."""
     right, errors = _right_and_wrong(_words(output, expected))
@@ -44,14 +44,14 @@ def match_error_rate(output: Prose, expected: Prose) -> Scores:
 
 
 @family.check()
-def word_info_lost(output: Prose, expected: Prose) -> Scores:
+def word_info_lost(output: Prose, expected: Expected) -> Scores:
     """1 minus the word information lost, so that higher is better. That makes it the same number
     as `word_info_preserved`. 1 means nothing is lost."""
     return word_info_preserved(output, expected)
 
 
 @family.check()
-def word_info_preserved(output: Prose, expected: Prose) -> Scores:
+def word_info_preserved(output: Prose, expected: Expected) -> Scores:
     """The share of the expected words that are right, times the share of the output's words that
     are right. 1 means no error."""
     tokens = _words(output, expected)
@@ -63,13 +63,14 @@ def word_info_preserved(output: Prose, expected: Prose) -> Scores:
     )
 
 
-def _words(output: Prose, expected: Prose) -> Tokens:
+def _words(output: Prose, expected: Expected) -> Tokens:
     """jiwer splits at spaces and at runs of whitespace, but not at a single tab or line break."""
 
     def tidied(text: str) -> str:
         return text if text.isprintable() else _one_space(text).strip()
 
-    return Tokens.of(output.mapped(tidied), expected.mapped(tidied), split=whole, separator=" ")
+    sides = (side.mapped(tidied) for side in spaced(output, expected))
+    return Tokens.of(*sides, split=whole, separator=" ")
 
 
 def _error_rate(made: list[str], wanted: list[str], unit: str) -> Scores:

@@ -10,10 +10,11 @@ _PATTERNS = {
     "unspaced": rf"{_UNSPACED}\p{{M}}*",
     "word": rf"{_UNSPACED}\p{{M}}*|\p{{So}}|(?:[[\p{{L}}\p{{N}}]--{_UNSPACED}]\p{{M}}*"
     r"(?:['’](?=\p{Latin}))?)+",
-    "rouge": rf"[a-z0-9]+|{_UNSPACED}\p{{M}}*"
-    rf"|(?:[[\p{{L}}\p{{Nd}}]--[\p{{Latin}}\p{{Common}}{_UNSPACED}]]\p{{M}}*)+",
+    "rouge": rf"{_UNSPACED}\p{{M}}*|(?:[[\p{{L}}\p{{Nd}}]--{_UNSPACED}]\p{{M}}*)+",
+    "punctuation": r"[\p{P}--\p{ASCII}]",
 }
 _ASCII_WORD = re.compile(r"[a-z0-9]+")
+_LONGEST_MEAN_WORD = 5
 _ARTICLE = re.compile(r"\b(?:a|an|the)\b")
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 
@@ -51,7 +52,7 @@ def plain_words(chunk: str) -> list[str]:
 
 
 def rouge_words(chunk: str) -> list[str]:
-    """As rouge-score for the Latin script. The other scripts, which it drops, are kept."""
+    """As rouge-score for ASCII. Other letters, which it drops or takes for spaces, are kept."""
     chunk = chunk.lower()
     if not chunk.isascii():
         return _compiled("rouge").findall(chunk)
@@ -74,6 +75,22 @@ def lowered(chunk: str) -> tuple[str]:
 def spaced_out(text: str) -> str:
     """With a space around each character of a script that is written without them."""
     return text if text.isascii() else _compiled("unspaced").sub(r" \g<0> ", text)
+
+
+def spaced_words(text: str) -> str:
+    """`spaced_out`, without the punctuation of those scripts."""
+    return _compiled("punctuation").sub(" ", spaced_out(text))
+
+
+def is_unspaced(text: str) -> bool:
+    """Whether the text is mostly in a script without spaces, and nobody has split it into words."""
+    if text.isascii() or not _compiled("unspaced").search(text):
+        return False
+    chunks = text.split()
+    if len(chunks) > 1 and sum(map(len, chunks)) < _LONGEST_MEAN_WORD * len(chunks):
+        return False
+    characters = len(_compiled("unspaced").findall(text))
+    return 2 * characters > len(_compiled("word").findall(text)) and characters > 1
 
 
 def sentences(text: str) -> list[str]:

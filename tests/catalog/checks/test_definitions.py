@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from sqlglot import Dialect
 
-from composite_widget.catalog.checks import builtin_checks, programs
+from composite_widget.catalog.checks import builtin_checks, sql
 from composite_widget.evals.validation import FieldError
 from composite_widget.scoring.cells import Status
 from tests.support.checks import outcome, run_check
@@ -102,7 +102,7 @@ def test_a_cell_past_the_limit_is_refused(name):
         ("latency_check", {"max_ms": float("nan")}, "params.max_ms", "a number"),
         ("latency_check", {"max_ms": float("inf")}, "params.max_ms", "a number"),
         ("trajectory_match", {"mode": "any"}, "params.mode", "one of 'strict', 'unordered'"),
-        ("equals", {"text": "a"}, "params", "it takes none"),
+        ("one_line", {"text": "a"}, "params", "it takes none"),
     ],
 )
 def test_a_bad_parameter_is_refused_at_its_field(name, params, field, says):
@@ -122,7 +122,7 @@ def test_parameters_may_come_from_numpy_or_a_form():
 
 
 def test_sqlglot_knows_every_dialect_on_offer():
-    assert all(Dialect.get(name) for name in get_args(programs.Dialect) if name != "generic")
+    assert all(Dialect.get(name) for name in get_args(sql.Dialect) if name != "generic")
 
 
 def test_listing_the_checks_imports_no_heavy_library():

@@ -1,3 +1,4 @@
+# ruff: noqa: RUF005
 import json
 import random
 
@@ -105,11 +106,15 @@ CASES = {
             "<script>if (a<b) x = '</div>'</script>",
             "<svg><path d='M0'/></svg>",
         ],
-        ["", "a < b", "<div>", "<b><i></b></i>", "</p>", "<note>x</note>", '<a href="x>y</a>'],
+        ["", "a < b", "<div>", "<b><i></b></i>", "</p>", "<note>x</note>", '<a href="x>y</a>']
+        + ["```html\n<p>a</p>\n```"],
     ),
     "is_sql": (
-        ["SELECT a FROM t WHERE b = '你'", "drop table t; select 1; -- done", "(select 1)"],
-        ["", "hello", "hello world", "42", "1 + 1", "SELECT", "SELECT * FROM", "select 'a", "[1]"],
+        ["SELECT a FROM t WHERE b = '你'", "drop table t; select 1; -- done", "(select 1)"]
+        + ["INSERT INTO t DEFAULT VALUES", "INSERT INTO t VALUES (1, 2)", "DELETE FROM t"],
+        ["", "hello", "hello world", "42", "1 + 1", "SELECT", "SELECT * FROM", "select 'a", "[1]"]
+        + ["SELECT a, FROM t", "SELECT a,, b", "SELECT * users", "SELECT 1 AS", "Delete it"]
+        + ["SELECT a FROM t GROUP BY", "SELECT * FROM a JOIN b ON", "INSERT INTO t"],
     ),
     "is_url": (
         ["https://example.com", " HTTP://例え.jp:80/a?b=%20#c\n", "http://[2001:db8::1]/"],
@@ -127,7 +132,9 @@ CASES = {
         ["", "example.com", "See https://", "http://nohost"],
     ),
     "no_invalid_links": (
-        ["", "No link.", "**https://example.com**, 见https://example.com。", "<https://example.com>"],
+        ["", "No link.", "**https://example.com**, 见https://example.com。", "<https://example.com>"]
+        + ["|https://a.org|", "https://a.org—see", "https://a.org's", "https://a.org[1]"]
+        + ["https://a.org,https://b.org", '{"a": "https://a.org\\nBye"}'],
         ["https://example.com and https://bad..com", "[a](http://)", "https:/example.com"],
     ),
     "syntax_validation": (
@@ -174,3 +181,46 @@ def test_complexity_is_that_of_the_worst_function():
     assert outcome("code_complexity", source) == (0.5, "complexity 10 in busy")
     assert score("code_complexity", "x = 1") == 1
     assert "not Python" in outcome("code_complexity", "Here is the code")[1]
+
+
+ORDER = {"type": "object", "properties": {"id": {"type": "integer"}}, "required": ["id"]}
+
+
+@pytest.mark.parametrize(
+    "envelope",
+    [
+        {"name": "order", "strict": True, "schema": ORDER},
+        {"type": "json_schema", "json_schema": {"name": "order", "schema": ORDER}},
+        {"format": {"type": "json_schema", "name": "order", "schema": ORDER}},
+        {"type": "function", "function": {"name": "order", "parameters": ORDER}},
+        {"name": "order", "description": "An order.", "input_schema": ORDER},
+    ],
+)
+def test_a_schema_is_taken_out_of_a_providers_envelope(envelope):
+    cells = run_check("json_schema", ["5", '{"id": 5}'], schema=envelope)
+    assert cells.scores.tolist() == [0, 1]
+
+
+def test_a_schema_with_no_keyword_is_refused():
+    with pytest.raises(ValueError, match="would accept anything"):
+        score("json_schema", "5", schema={"name": "string", "age": "integer"})
+
+
+NESTED_LISTS = {"type": "array", "items": {"$ref": "#"}}
+NESTED_FINALLY = "".join(f"{' ' * n}try: pass\n{' ' * n}finally:\n" for n in range(19)) + " " * 19
+
+
+@pytest.mark.parametrize(
+    ("name", "params", "good", "endless"),
+    [
+        ("is_sql", {}, "SELECT 1", "SELECT * FROM a" + " JOIN b" * 24),
+        ("is_sql", {}, "SELECT 1", "SELECT " + "DATE(" * 24 + "x" + ")" * 24),
+        ("json_schema", {"schema": {"allOf": [NESTED_LISTS] * 2}}, "[]", "[" * 60 + "]" * 60),
+        ("syntax_validation", {}, "x = 1", NESTED_FINALLY + "x = [a, b, c, d]"),
+    ],
+    ids=["joins", "calls", "references", "finally"],
+)
+def test_a_cell_that_would_take_hours_spoils_only_itself(name, params, good, endless):
+    cells = run_check(name, [good, endless, good], **params)
+    assert cells.scores[[0, 2]].tolist() == [1, 1]
+    assert cells.scores[1] == 1 or "so it was stopped" in cells.errors[1]

@@ -14,7 +14,13 @@ def test_gives_the_cosines_that_sentence_transformers_publishes_for_the_model():
 
 
 def test_a_score_does_not_depend_on_the_other_rows():
-    outputs = ["", "你好", "👍", "Your refund is on its way.", "Your parcel is on its way."]
+    outputs = [
+        "",
+        "hola",
+        "fine 👍 thanks",
+        "Your refund is on its way.",
+        "Your parcel is on its way.",
+    ]
     expected = ["", "hello", "good", "We sent your money back.", "It has been shipped."]
     alone = [score("embedding_similarity", *pair) for pair in zip(outputs, expected, strict=True)]
     assert run_check("embedding_similarity", outputs, expected).scores == pytest.approx(
@@ -49,3 +55,7 @@ def test_a_failed_download_can_be_retried(monkeypatch):
     assert cells.status[0] == Status.CALL_FAILED
     assert "Could not get" in cells.errors[0]
     assert "private address" not in cells.errors[0]
+
+
+def test_text_that_the_model_has_no_words_for_gets_no_score():
+    assert "has no word for" in outcome("embedding_similarity", "👍", "👎")[1]

@@ -111,11 +111,11 @@ def test_rouge_agrees_on_generated_text(variant):
 
 @pytest.mark.parametrize("variant", ROUGE_VARIANTS)
 def test_rouge_agrees_on_real_text(variant, real_pairs):
-    def is_latin(text):
-        return all("LATIN" in unicodedata.name(c) for c in text if c.isalpha())
+    def is_ascii(text):
+        return all(c.isascii() for c in text if c.isalpha())
 
-    pairs = [pair for pair in zip(*real_pairs, strict=True) if is_latin("".join(pair))]
-    assert len(pairs) > 400
+    pairs = [pair for pair in zip(*real_pairs, strict=True) if is_ascii("".join(pair))]
+    assert len(pairs) > 380
     assert_agrees("rouge_score", rouge(variant), *zip(*pairs, strict=True), variant=variant)
 
 
@@ -123,6 +123,8 @@ def test_rouge_agrees_on_real_text(variant, real_pairs):
     ("output", "expected", "wanted"),
     [
         ("我喜欢猫。", "我喜欢狗。", 0.75),
+        ("Tôi bán cá", "Tôi bàn cà", 1 / 3),
+        ("schön", "schon", 0),
         ("Привет, мир", "привет всем", 0.5),
         ("नमस्ते दुनिया", "नमस्ते दोस्त", 0.5),
         ("GPT4很好", "gpt4不好", 2 / 3),
@@ -135,8 +137,16 @@ def test_rouge_scores_the_scripts_that_its_reference_drops(output, expected, wan
 def test_chinese_can_be_split_as_sacrebleu_splits_it():
     output, expected = "我今天很喜欢这只猫", "我今天不喜欢这只猫"
     wanted = sacrebleu.sentence_bleu(output, [expected], tokenize="zh").score / 100
-    assert score("bleu_score", output, expected, split_unspaced=True) == pytest.approx(wanted)
-    assert score("translation_edit_rate", output, expected, split_unspaced=True) == 1 - 1 / 9
+    assert score("bleu_score", output, expected) == pytest.approx(wanted)
+    for name in ("translation_edit_rate", "word_error_rate", "f1_score"):
+        assert score(name, output, expected) == pytest.approx(8 / 9)
+    assert score("f1_score", "北京。", "北京") == 1
+
+
+def test_chinese_that_is_already_split_into_words_stays_so():
+    output, expected = "我们 喜欢 小猫", "我们 喜欢 小狗"
+    assert score("word_error_rate", output, expected) == pytest.approx(2 / 3)
+    assert score("translation_edit_rate", output, expected, split_unspaced=True) == 1 - 1 / 6
 
 
 def test_words_end_at_exactly_the_whitespace_that_python_knows():

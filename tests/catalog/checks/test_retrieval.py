@@ -37,7 +37,8 @@ def test_agrees_with_trec_eval(name, params, measure, top_grade):
     )
     expected = grades if top_grade > 1 else [[item for item in g if g[item]] for g in grades]
     cells = run_check(name, ranked, expected, **params)
-    np.testing.assert_allclose(cells.scores, [wanted[str(n)][measure] for n in range(200)], 0, 1e-6)
+    scores = [wanted[str(n)][measure] if any(g.values()) else np.nan for n, g in enumerate(grades)]
+    np.testing.assert_allclose(cells.scores, scores, 0, 1e-6)
 
 
 @pytest.mark.parametrize(
@@ -48,6 +49,17 @@ def test_agrees_with_trec_eval(name, params, measure, top_grade):
         ([{"id": 1, "text": "a"}, {"id": 2, "text": "b"}], [2]),
         ([{"page_content": "a"}, {"page_content": "b"}], {"b"}),
         ([None, "b"], ("b", None)),
+        (["d0", "d1"], [{"id": "d1", "text": "Some text"}]),
+        (["d0", "Some text"], [{"id": "d1", "text": "Some text"}]),
+        (["d0", "d1"], [{"id": "d0", "relevance": 0}, {"id": "d1", "relevance": 2}]),
+        (["d0", "d1"], [["d0", 0], ["d1", 1]]),
+        (["d0", "d1"], "d1"),
+        (["d0", "d1"], {"id": "d1"}),
+        ([("d0", 0.9), ("d1", 0.2)], {"d0": None, "d1": 1}),
+        ([{"page_content": "a"}, {"page_content": "b", "metadata": {"id": 7}}], 7.0),
+        ([{"node": {"id_": "n0"}, "score": 1}, {"node": {"id_": "n1"}, "score": 0}], ["n1"]),
+        ([{"id": "c0", "doc_id": "d"}, {"id": "c1", "doc_id": "d"}], [{"id": "c1", "doc_id": "d"}]),
+        (["a", "cre\u0300me\r\nfraîche "], ["crème\nfraîche"]),
     ],
 )
 def test_items_may_be_ids_texts_or_documents(context, expected):
@@ -71,3 +83,39 @@ def test_reasons_and_errors():
 def test_lists_saved_in_a_real_file(shared_data):
     contexts = pd.read_csv(shared_data / "tables/ragas_testset.csv").reference_contexts
     assert run_check("ndcg_at_k", contexts, contexts).scores.tolist() == [1] * 10
+
+
+PASSAGE = "Refunds reach your card within five working days of our receiving the parcel."
+
+
+@pytest.mark.parametrize(
+    ("context", "expected", "says"),
+    [
+        (["d1"], [], "no relevant item"),
+        (["d1"], {"d1": 0}, "no relevant item"),
+        ([PASSAGE], ["d1"], "context holds texts and expected holds ids"),
+        ([{"id": "d1"}], [{"text": "Refunds"}], "context holds ids and expected holds texts"),
+        ([{"url": "a"}], ["a"], "no id or text field"),
+        (["d1"], "d1, d2", "Expected a list"),
+        (["d1"], {"d1": "high"}, "the grade 'high'"),
+    ],
+)
+def test_rows_that_say_nothing_about_the_retriever_get_no_score(context, expected, says):
+    value, error = outcome("hit_rate", context, expected)
+    assert value is None
+    assert says in error
+
+
+def test_finding_only_an_item_of_grade_0_is_no_hit():
+    graded = [{"id": "d1", "relevance": 0}, {"id": "d2", "relevance": 1}]
+    assert score("hit_rate", [{"id": "d1"}], graded) == 0
+
+
+@pytest.mark.parametrize("name", ["non_llm_context_recall", "non_llm_context_precision"])
+def test_passages_need_only_be_similar_but_ids_must_be_equal(name):
+    trimmed = PASSAGE[:-12]
+    assert score(name, [f"{PASSAGE} "], [PASSAGE], min_similarity=1) == 1
+    assert score(name, [trimmed], [PASSAGE]) == 1
+    assert score(name, [trimmed], [PASSAGE], min_similarity=1) == 0
+    assert score(name, ["We ship to Norway and to Sweden."], [PASSAGE]) == 0
+    assert score(name, ["document-0001"], ["document-0002"]) == 0

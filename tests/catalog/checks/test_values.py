@@ -20,11 +20,49 @@ from tests.support.checks import outcome, run_check, score
         ("-$5", np.int64(-5), 1),
         ("about .5", "5e-1", 1),
         ("3 or 4", 3, None),
-        ("1,5", 1.5, None),
+        ("1,5", 1.5, 1),
         ("none", 0, None),
         (True, 1, None),
         (float("inf"), 1, None),
-        ([1], 1, None),
+        ([1, 2], 1, None),
+        ("5 billion", "5 million", 0.001),
+        ("$5M", "$5", 1e-6),
+        ("2 km", "2 m", 0.001),
+        ("10⁶", "10³", 0.001),
+        ("–7", "7", 0),
+        ("minus 7", 7, 0),
+        ("$-7", -7, 1),
+        ("1.5 million", 1500000, 1),
+        ("**2.5** Millionen Euro", "€2,500,000", 1),
+        ("3万", 30000, 1),
+        ("5k", 5000, 1),
+        ("$2.1bn", 2.1e9, 1),
+        ("0,125", 0.125, 1),
+        ("1.234,5 €", 1234.5, 1),
+        ("about 1 200 000", 1.2e6, 1),
+        ("1,200", 1200, 1),
+        ("3 × 10^8 m/s", 3e8, 1),
+        ("1.5 x 10⁻³", 0.0015, 1),
+        ("2½ hours", "150 minutes", 1),
+        ("2 kilometres", "2000 m", 1),
+        ("She has 18 dollars left.", "$18", 1),
+        ("42 is the answer", "42 apples", 1),
+        (r"$\boxed{42}$", "$42$", 1),
+        ("50%", 50, 1),
+        ("20 m²", 20, 1),
+        ("5 kg", "5 km", None),
+        ("20°C", "20 °F", None),
+        ("$5", "€5", None),
+        ("3 pm", "3 am", None),
+        ("50%", 0.5, None),
+        ("1,200", 1.2, None),
+        ("1.500 Euro", 1500, None),
+        ("5m", 5e6, None),
+        ("(500)", -500, None),
+        ("1/2", 1, None),
+        ("√2", 2, None),
+        ("2 and a half", 2, None),
+        ("9^999", 9, None),
     ],
 )
 def test_numeric_similarity(output, expected, wanted):
@@ -36,11 +74,13 @@ def test_numeric_similarity(output, expected, wanted):
     [
         ('{"b": 2.0, "a": 1}', {"a": 1, "b": 2}, (1, None)),
         ('{"a": 1}', "{'a': 1}", (1, None)),
+        ("{'a': 1, 'b': 3}", {"a": 1, "b": 2, "c": None}, (0.5, "b is 3, expected 2")),
+        ('{"a" 1}', {"a": 1}, (0, "not JSON: expecting ':' delimiter (character 5)")),
         ("{}", "{}", (1, None)),
         ("{}", "[]", (0, "the value is {}, expected []")),
         ('{"a": [1, 5]}', '{"a": [1, 2]}', (0.5, "a[1] is 5, expected 2")),
         ('{"a": true}', '{"a": 1}', (0, "a is True, expected 1")),
-        ('{"a": 1}', '{"a": 1, "b": null}', (0.5, "b is absent, expected None")),
+        ('{"a": 1}', '{"a": 1, "b": null}', (1, None)),
         ('{"a": 1, "b": [1, 2, 3]}', '{"a": 1}', (0.25, "b is [1, 2, 3], expected absent")),
         ("NaN", "1", (0, "not JSON: NaN is not a JSON value")),
         ("1", "oops", (None, "expected is not JSON: expecting value (character 0).")),
@@ -72,10 +112,8 @@ def test_squad_takes_the_best_of_several_answers():
 
 def test_a_list_is_not_measured_as_if_it_were_prose():
     assert score("bleu_score", "a b", ["a b"]) == 1
-    assert outcome("bleu_score", "a b", ["a b", "c"]) == (
-        None,
-        "expected holds the list ['a b', 'c'], and this check reads one text.",
-    )
+    for cells in ((["a b", "c"], "a b"), ("['a b', 'c']", "a b"), ("a b", {"answer": "a b"})):
+        assert outcome("bleu_score", *cells)[1].endswith("and this check reads one text.")
 
 
 def test_repetition():
@@ -105,6 +143,8 @@ def test_readability_is_flesch_reading_ease():
         ("durationMs", ["1100", "1,101"], {}),
         ("Latency (s)", [1.1, 1.101], {}),
         ("latency", [1.1, 1.101], {"unit": "s"}),
+        ("latency", ["0 days 00:00:01.100000", "0:00:01.101000"], {}),
+        ("latency_s", ["1,1", "1.101"], {}),
         ("latency", pd.to_timedelta([1100, 1101], unit="ms"), {}),
         ("latency", np.array([timedelta(seconds=1.1), timedelta(seconds=1.101)]), {"unit": "ns"}),
     ],
@@ -124,3 +164,7 @@ def test_a_latency_unit_is_never_guessed(name):
 @pytest.mark.parametrize("cell", [-1, "2 s", "", True])
 def test_a_latency_that_is_no_length_of_time_gets_no_verdict(cell):
     assert score("latency_check", cell, max_ms=1000, unit="ms") is None
+
+
+def test_a_comma_in_seconds_is_not_taken_for_thousands():
+    assert "may be 1200 or 1.2" in outcome("latency_check", "1,200", max_ms=5000, unit="s")[1]

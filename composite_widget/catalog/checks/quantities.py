@@ -1,0 +1,193 @@
+"""The one quantity that a text states: its number, with its sign, scale and unit."""
+
+import math
+import re
+import unicodedata
+from dataclasses import dataclass
+from decimal import Decimal
+
+from composite_widget.values.numbers import MINUS_SIGNS, readings
+
+
+def _table(words_by_value: dict[str, str]) -> dict[str, str]:
+    return {word: value for value, words in words_by_value.items() for word in words.split()}
+
+
+_SCALES = _table(
+    {
+        "12": "dozen",
+        "1e2": "hundred hundert 百",
+        "1e3": "thousand tausend tsd mille тыс тысяч тысячи тысяча 千 천",
+        "1e4": "万 萬 만",
+        "1e5": "lakh lac 十万",
+        "1e6": "million mn mln mio millionen millón millones milione milioni milhão milhões "
+        "miljoen milion milyon млн миллион миллиона миллионов 百万",
+        "1e7": "crore cr 千万",
+        "1e8": "亿 億 억",
+        "1e9": "billion bn bln mrd milliard milliarde milliarden miliardo miliardi bilhão bilhões "
+        "miljard milyar млрд миллиард миллиарда миллиардов 十亿",
+        "1e12": "trillion tn trn billionen billón billones трлн 万亿 兆",
+        "1e15": "quadrillion",
+    }
+)
+# A scale after money, as in $5m. Otherwise it may be a unit, as in 5 m.
+_SCALE_LETTERS = {"k": "1e3", "m": "1e6", "mm": "1e6", "mil": "1e6", "b": "1e9", "t": "1e12"}
+# Each unit, as a multiple of one that others of its kind share.
+_UNITS = _table(
+    {
+        "1e-3 m": "mm millimeter millimetre",
+        "1e-2 m": "cm centimeter centimetre",
+        "1 m": "m meter metre",
+        "1e3 m": "km kilometer kilometre",
+        "0.0254 m": "inch inches",
+        "0.3048 m": "ft foot feet",
+        "1609.344 m": "mi mile",
+        "1e-3 g": "mg milligram",
+        "1 g": "g gram",
+        "1e3 g": "kg kilogram kilo",
+        "453.59237 g": "lb",
+        "1e-3 l": "ml milliliter millilitre",
+        "1 l": "l liter litre",
+        "1e-3 s": "ms millisecond",
+        "1 s": "s sec second",
+        "60 s": "min minute",
+        "3600 s": "h hr hour",
+        "86400 s": "day",
+        "604800 s": "week",
+        "1 year": "year yr",
+        "1 %": "% percent pct prozent",
+        "0.1 %": "‰",
+        "0.01 %": "bp",
+        "1 $": "$ usd dollar",
+        "0.01 $": "¢ cent",
+        "1 €": "€ eur euro",
+        "1 £": "£ gbp",
+        "1 ¥": "¥ jpy yen cny yuan rmb 円 元",
+        "1 ₹": "₹ inr rs rupee",
+        "1 °": "° deg degree",
+        "1 °C": "°c ℃ celsius",
+        "1 °F": "°f ℉ fahrenheit",
+    }
+)
+_FUNCTION_WORDS = re.compile(
+    "an?|the|is|are|was|were|and|or|but|so|if|in|on|at|of|to|for|per|by|from|with|as|because|since"
+    "|which|that|when|after|before|each|every|total|altogether|more|less|fewer|left|exactly|now"
+    "|will|would|has|have|i|it|he|she|they|we|you|this|st|nd|rd|th"
+)
+_SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_POWER = rf"(?:[⁻⁺]?[{_SUPERSCRIPTS}]{{1,3}}|(?:\^|\*\*)[{{(]?[{MINUS_SIGNS}+]?\d{{1,3}}[}})]?)"
+_CURRENCY = r"(?:[$€£¥₹]|\b(?:USD|EUR|GBP|JPY|INR|Rs)\.?)"
+_QUANTITY = re.compile(
+    rf"""(?P<minus>(?<!\w)[{MINUS_SIGNS}](?![ ])|\b(?i:minus|negative)[ ])?
+    (?P<currency>{_CURRENCY}[ ]?)?(?P<minus_after>(?<=[$€£¥₹])[{MINUS_SIGNS}])?
+    (?P<digits>(?:\d|(?<![\w.])\.(?=\d))(?:\d|[.,'’](?=\d)|[ \xa0\u2009\u202f](?=\d{{3}}(?!\d)))*+
+      (?:[eE][-+]?\d++)?)
+    (?:(?P<power>{_POWER})|[ ]?(?:[×x*·]|\\times)[ ]?10(?P<tens>{_POWER}))?
+    (?:[ ]?(?P<vulgar>[¼-¾⅐-⅞]))?""",
+    re.VERBOSE,
+)
+_WORD = re.compile(
+    r"[*_\\-]{0,3}(?P<gap>[^\S\n]{0,3})[*_]{0,3}"
+    r"(?P<word>per[ ]cent\b|[%‰$€£¥₹¢℃℉]|[十百千万萬亿億兆천만억]{1,2}|°[ ]?[CF]\b|°"
+    r"|[^\W\d_]++(?:/[^\W\d_]++|\^[23])?)"
+)
+_CHANGES_THE_NUMBER = re.compile(
+    rf"[√∛π∞¼-¾⅐-⅞]|\\(?:sqrt|pi)|\b(?:sqrt|half|halves|thirds|squared|cubed|root)\b"
+    rf"|\b(?:hundred|thousand|[mb]illion)\b|^\W*[{_SUPERSCRIPTS}]",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Quantity:
+    value: float
+    unit: str = ""  # A key of `_UNITS`, or any other word that follows the number.
+
+    def __str__(self) -> str:
+        return f"{self.value:.15g} {self.unit}".rstrip()
+
+
+def quantities_in(text: str) -> list[Quantity]:
+    """The usual reading, then any other that fits. Empty unless the text holds one number."""
+    if plain := readings(text):
+        values = [*plain.values()] if "," in text else [next(iter(plain.values()))]
+        return [Quantity(value) for value in values if math.isfinite(value)]
+    found = _QUANTITY.search(text)
+    if not found:
+        return []
+    try:
+        numbers = _numbers(found)
+        scalings, end = _scalings(text, found.end(), _currency(text, found))
+        rest = f"{text[end:]} {text[: found.start()]}"
+        if re.search(r"\d", rest) or _CHANGES_THE_NUMBER.search(rest):
+            return []
+        # A dash and a space may be a minus or a bullet, and brackets are an accountant's minus.
+        if re.search(rf"(?:[{MINUS_SIGNS}] |\()$", text[: found.start()][-2:]):
+            numbers += [-number for number in numbers]
+        read = [Quantity(float(n * scale), unit) for n in numbers for scale, unit in scalings]
+    except ArithmeticError:
+        return []
+    return [quantity for quantity in read if math.isfinite(quantity.value)]
+
+
+def in_one_unit(first: Quantity, second: Quantity) -> tuple[float, float] | None:
+    """None if the units differ in kind. A number with no unit is taken to be in the other's."""
+    if not first.unit or not second.unit or first.unit == second.unit:
+        return first.value, second.value
+    (a, kind), (b, other) = (_UNITS.get(q.unit, f"1 {q.unit}").split() for q in (first, second))
+    if kind != other and not (kind[0] == other[0] == "°" and "°" in (kind, other)):
+        return None
+    return float(Decimal(str(first.value)) * Decimal(a) / Decimal(b)), second.value
+
+
+def _numbers(found: re.Match[str]) -> list[Decimal]:
+    numbers = []
+    for value in dict.fromkeys(readings(found["digits"]).values()):
+        number = Decimal(str(value))
+        if found["power"]:
+            number **= _exponent(found["power"])
+        if found["tens"]:
+            number = number.scaleb(_exponent(found["tens"]))
+        if found["vulgar"]:
+            number += Decimal(unicodedata.numeric(found["vulgar"]))
+        numbers.append(-number if found["minus"] or found["minus_after"] else number)
+    return numbers
+
+
+def _exponent(power: str) -> int:
+    (exponent, *_) = readings(unicodedata.normalize("NFKC", power).strip("^*{}()")).values()
+    return int(exponent)
+
+
+def _currency(text: str, found: re.Match[str]) -> str:
+    is_latex = text.startswith("$", found.end())  # $42$
+    return "" if is_latex else (found["currency"] or "").strip(" .").lower()
+
+
+def _scalings(text: str, end: int, currency: str) -> tuple[list[tuple[Decimal, str]], int]:
+    """Each scale and unit that the words after a number may give it, and where those end."""
+    scale, others = Decimal(1), []
+    is_latex = text.startswith("$", end) and "$" in text[:end]
+    while not is_latex and (found := _WORD.match(text, end)):
+        written = found["word"].replace(" ", "").replace("^2", "²").replace("^3", "³")
+        word = _singular(written.lower())
+        is_letter = word in _SCALE_LETTERS
+        if is_letter and (currency or (written in "KkMBT" and not found["gap"])):
+            scale *= Decimal(_SCALE_LETTERS[word])
+        elif is_letter:  # 5 m may be metres or millions.
+            others = [(scale * Decimal(_SCALE_LETTERS[word]), "")]
+            is_unit = word in _UNITS and written.islower()
+            return [(scale, word), *others][:: 1 if is_unit else -1], found.end()
+        elif word in _SCALES:
+            scale *= Decimal(_SCALES[word])
+        elif currency or _FUNCTION_WORDS.fullmatch(written.lower()):
+            break
+        else:
+            others = [(scale / 100, "")] * (_UNITS.get(word) == "1 %")
+            return [(scale, word), *others], found.end()
+        end = found.end()
+    return [(scale, currency)], end
+
+
+def _singular(word: str) -> str:
+    return word if word in _UNITS or word in _SCALES or len(word) < 3 else word.removesuffix("s")

@@ -1,0 +1,183 @@
+"""A process for the parsers that a small cell can keep busy for hours.
+
+sqlglot, JSON Schema validators and Python's compiler all take exponential time on some inputs, and
+no thread can be stopped inside them. A process can. This file is also that process's script.
+"""
+
+import atexit
+import faulthandler
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from types import ModuleType
+from typing import IO, Any, Generic, TypeVar, cast
+
+Answer = TypeVar("Answer")
+
+_idle: list["_Worker"] = []
+_spent = threading.local()
+
+
+class Prepared(Generic[Answer]):
+    """The function that `make(argument)` returns. The worker makes it as it reads the request,
+    so importing a library or compiling a schema does not count against a text's time."""
+
+    def __init__(self, make: Callable[[Any], Callable[[str], Answer]], argument: object) -> None:
+        self._make, self._argument = make, argument
+
+    def __call__(self, text: str) -> Answer:
+        return self._make(self._argument)(text)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._make, (self._argument,)
+
+
+def answers(
+    answer: Callable[[str], Answer], texts: list[str], seconds: float
+) -> list[Answer | Exception]:
+    """The answer for each text, or its error, with at most `seconds` of CPU time for one."""
+    found: list[Answer | Exception] = []
+    # Answers come back together, which is quicker, until a worker dies without saying on which.
+    one_by_one = len(texts) == 1
+    while len(found) < len(texts):
+        worker = _take_worker()
+        try:
+            worker.ask((answer, texts[len(found) :], seconds, one_by_one), found, len(texts))
+        except EOFError:
+            worker.close()
+            if one_by_one:
+                cause = f"Checking this cell takes over {seconds:g} s, so it was stopped."
+                found.append(ValueError(cause))
+            one_by_one = True
+            _add_seconds(seconds)
+        except BaseException:
+            worker.close()
+            raise
+        else:
+            _idle.append(worker)
+    return found
+
+
+def answer_or_raise(found: Answer | Exception) -> Answer:
+    if isinstance(found, Exception):
+        raise found
+    return found
+
+
+def cpu_seconds() -> float:
+    """The CPU time of this thread, with that of the workers on its behalf."""
+    return time.thread_time() + float(getattr(_spent, "seconds", 0))
+
+
+def _add_seconds(seconds: float) -> None:
+    _spent.seconds = getattr(_spent, "seconds", 0) + seconds
+
+
+class _Worker:
+    def __init__(self) -> None:
+        self.owner = os.getpid()
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", __file__, *map(str, sys.path)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,  # What the parsers warn of is the data's, not the user's.
+        )
+        self._requests = cast(IO[bytes], self.process.stdin)
+        self._replies = cast(IO[bytes], self.process.stdout)
+
+    def ask(self, request: tuple[Any, ...], found: list[Any], wanted: int) -> None:
+        """Fill `found` up to `wanted` answers. Raises EOFError if the worker dies on a text."""
+        try:
+            _send(request, self._requests)
+            pickle.load(self._replies)
+        except (EOFError, OSError):
+            raise ValueError("The process that checks this cell did not start.") from None
+        while len(found) < wanted:
+            part, seconds = pickle.load(self._replies)
+            found.extend(part)
+            _add_seconds(seconds)
+
+    def close(self) -> None:
+        self.process.kill()
+        self.process.wait()
+        self._replies.close()
+        with suppress(OSError):  # A request that it never read.
+            self._requests.close()
+
+
+def _take_worker() -> _Worker:
+    with suppress(IndexError):
+        while True:
+            worker = _idle.pop()
+            if worker.owner != os.getpid():  # Inherited through a fork.
+                continue
+            if worker.process.poll() is None:
+                return worker
+            worker.close()
+    return _Worker()
+
+
+@atexit.register
+def _close_workers() -> None:
+    for worker in _idle:
+        if worker.owner == os.getpid():
+            worker.close()
+
+
+def _send(message: object, pipe: IO[bytes]) -> None:
+    pickle.dump(message, pipe)
+    pipe.flush()
+
+
+def _serve() -> None:
+    """Answer requests until the parent closes the pipe."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # An interrupt is the run's to handle.
+    sys.path[:] = sys.argv[1:]
+    # Empty stand-ins for our packages, whose own imports (pandas, Arrow) would take a second.
+    name = "composite_widget.catalog.checks"
+    for folder in Path(__file__).parents[:3]:
+        sys.modules[name] = ModuleType(name)
+        sys.modules[name].__path__ = [str(folder)]
+        name = name.rpartition(".")[0]
+    replies, sys.stdout = sys.stdout.buffer, sys.stderr
+    while True:
+        answer, texts, seconds, one_by_one = pickle.load(sys.stdin.buffer)
+        _send("ready", replies)
+        for part in ([text] for text in texts) if one_by_one else [texts]:
+            started = time.perf_counter()
+            found = [_timed(answer, text, seconds) for text in part]
+            _exit_after(0)
+            _send((found, time.perf_counter() - started), replies)
+
+
+def _timed(answer: Callable[[str], object], text: str, seconds: float) -> object:
+    _exit_after(seconds)
+    try:
+        return answer(text)
+    except (RecursionError, MemoryError):  # The second is how Python's parser says the first.
+        return RecursionError()
+    except ValueError as error:
+        return error if isinstance(error, UnicodeEncodeError) else ValueError(str(error))
+    except Exception as error:
+        return ValueError(f"The parser broke down on this cell ({type(error).__name__}).")
+
+
+def _exit_after(seconds: float) -> None:
+    """0 cancels. Windows has no timer of CPU time, so there the clock counts."""
+    if sys.platform != "win32":
+        signal.setitimer(signal.ITIMER_PROF, seconds)
+    elif seconds:
+        faulthandler.dump_traceback_later(seconds, exit=True)
+    else:
+        faulthandler.cancel_dump_traceback_later()
+
+
+if __name__ == "__main__":
+    _serve()

@@ -60,6 +60,7 @@ _PATH = re.compile(
     re.IGNORECASE,
 )
 _LONGEST_PATH = 2048
+_LONGEST_EXCERPT = 256
 _DATA_URI = re.compile(r"data:([\w.+-]+/[\w.+-]+)(?:;[\w.=+-]+)*+,")
 # How common formats start in base64, and in Python's repr of bytes.
 _SIGNATURES = {
@@ -100,10 +101,12 @@ def mark(kind: str) -> str:
 
 def with_marks(text: str, source: object) -> str:
     """`text`, which was picked out of `source`, and a mark for any media that it left behind."""
-    if source is text or MARK.search(_marked_text(text, 0)):
+    if source is text:
         return text
     whole = marked(source)
     kinds = MARK.findall(whole if isinstance(whole, str) else to_json(whole))
+    if not kinds or MARK.search(_marked_text(text, 0)):
+        return text
     return "\n".join([text, *map(mark, kinds)])
 
 
@@ -112,7 +115,7 @@ def part_kind(part: Mapping[str, Any]) -> str | None:
     named = part.get("type") or part.get("block_type") or part.get("kind")
     if named is None:  # Gemini and Bedrock name a part by its one key.
         named = next((key for key in _SOLE_KEYS if part.get(key) is not None), None) or next(
-            (key for key in part if _is_part_type(key) and not is_null(part[key])), None
+            (key for key in part if _is_part_type(key) and _holds_media(part, key)), None
         )
     if not isinstance(named, str) or not (named in _SOLE_KEYS or _is_part_type(named)):
         return None
@@ -159,20 +162,23 @@ def marked(value: Any, depth: int = 0) -> Any:
 
 
 def _marked_text(text: str, depth: int) -> str:
-    if text.startswith("data:") and (uri := _DATA_URI.match(text)) and ";base64," not in uri[0]:
-        return mark(_kind_in(uri[1]))
     if text.startswith(("[", "{")) and _SAVED_HINT.search(text):
         saved = parse_saved(text)
         if (without := marked(saved, depth + 1)) is not saved:
             return without if isinstance(without, str) else to_json(without)
-    if text.startswith("data:") and (uri := _DATA_URI.match(text)) and " " not in text:
+    uri = _DATA_URI.match(text) if text.startswith("data:") else None
+    if uri and (" " not in text or ";base64," not in uri[0]):
         return mark(_kind_in(uri[1]))
     if len(text) > 32 and any(hint in text for hint in _EMBEDDED_HINTS):
-        return _EMBEDDED.sub(_embedded_mark, text)
+        without_media = _EMBEDDED.sub(_embedded_mark, text)
+        return text if without_media == text else without_media
     return text
 
 
 def _embedded_mark(match: re.Match[str]) -> str:
+    is_elided = match.string.startswith(("...", "…"), match.end())
+    if is_elided and len(match[0]) <= _LONGEST_EXCERPT:  # a writer's example, with no medium in it
+        return match[0]
     signature = match["base64"] or match["bytes"]
     return mark(_SIGNATURES[signature] if signature else _kind_in(match[match.lastgroup or 0]))
 
@@ -223,6 +229,13 @@ def _opaque_keys(fields: Mapping[str, Any]) -> frozenset[str]:
     if isinstance(kind, str) and kind in ("thinking", "redacted_thinking", "reasoning.encrypted"):
         return OPAQUE_KEYS | {"signature", "data"}
     return OPAQUE_KEYS
+
+
+def _holds_media(part: Mapping[str, Any], key: str) -> bool:
+    """{"file": "a.py", "line": 3} is a structured answer, and no attachment."""
+    if isinstance(part[key], str):
+        return part.keys() <= {key, "text"}
+    return not (is_null(part[key]) or isinstance(part[key], int | float))
 
 
 def _is_part_type(name: object) -> bool:

@@ -156,5 +156,9 @@ FORMATS = {
     "jaeger": lambda spans: as_jaeger(spans).encode(),
     "frame": as_frame,
     "frame as csv": lambda spans: as_frame(spans).to_csv().encode(),
+    "frame in capitals": lambda spans: as_frame(spans).reset_index().rename(columns=str.upper),
+    "times as floats": lambda spans: [
+        s | {key: float(s[key]) for key in ("start_time", "end_time")} for s in spans
+    ],
     "frame as parquet": lambda spans: as_frame(spans).to_parquet(),
 }

@@ -85,6 +85,7 @@ def test_the_text_around_media_stays(cell, text):
         "[image]",
         "Start the URL with data:image/png;base64, and add the bytes.",
         "data: 5, 6",
+        f'{{"image":"{URI[:90]}... (truncated)"}}',
         "src/app.py",
         '[{"type": "file", "path": "a.png"}, {"type":"video", "title": "Cats", "url": "x"}]',
         '{"path": "a.txt", "bytes": 120}',

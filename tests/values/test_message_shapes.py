@@ -220,6 +220,12 @@ def test_media_stops_a_judge_and_not_a_tool_check(item):
         assert tool_calls(form)[0].name == "refund"
 
 
+def test_adks_first_format():
+    used = [{"tool_name": "refund", "tool_input": ARGUMENTS}]
+    cell = [{"query": "Refund order 1", "expected_tool_use": used, "reference": "Refunded."}]
+    assert seen(cell) == TEXT.replace("Tool refund returns: done\n", "")
+
+
 def dicts_in(value):
     if isinstance(value, dict):
         if (
@@ -253,6 +259,7 @@ def test_a_marker_under_any_key_of_any_dict_reaches_the_judge(shape):
 @pytest.mark.parametrize("role", ["user", "assistant", "tool", "system"])
 def test_content_under_an_unknown_key_alone_is_not_a_blank_turn(role):
     assert seen([{"role": role, "body": "Hi"}]).endswith(': {"body": "Hi"}')
+    assert "a.py" in seen([{"role": role, "content": {"file": "a.py", "content": "x = 1"}}])
     assert "42" in seen([{"role": role, "content": {"reasoning": "So", "answer": 42}}])
 
 

@@ -144,6 +144,8 @@ def _last_run(turns: Sequence[Turn], role: str) -> list[Turn]:
 
 def _main_thread(threads: list[Thread], closer: Step | None) -> Thread | None:
     """The one that gave the trace's answer; failing that the longest, and then the last."""
+    if len(threads) == 1:
+        return threads[0]
     answer = _answered(closer, None) if closer else None
     if closer and not closer.reply:  # the model's words may be one field of the result
         answer = payloads.main_text(payloads.decoded(closer.output), payloads.OUTPUT_KEYS) or answer

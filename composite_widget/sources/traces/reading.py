@@ -54,6 +54,10 @@ def _records(frame: pd.DataFrame) -> list[dict[Any, Any]]:
     if frame.index.name is not None and frame.index.name not in frame.columns:
         frame = frame.reset_index()  # Phoenix indexes its frames by span id
     names = [str(name) for name in frame.columns]
+    if not any(reader.recognises(dict.fromkeys(names)) for reader in _FORMATS):
+        # A warehouse or a spreadsheet writes TRACE_ID or Trace ID.
+        plain = [name.strip().lower().replace(" ", "_") for name in names]
+        names = plain if flat.recognises(dict.fromkeys(plain)) else names
     return [dict(zip(names, row, strict=True)) for row in frame.itertuples(index=False, name=None)]
 
 

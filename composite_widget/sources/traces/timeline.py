@@ -49,7 +49,7 @@ def _add_tool_spans(timed: list[Timed], threads: list[Thread], tools: list[Step]
                 by_name[call.name].append((at, number))
     in_messages = [call for _, turn in timed for call in turn.tool_calls]
     names = {call.name for call in in_messages}
-    spelled = {(call.name, _sorted_arguments(call)) for call in in_messages}
+    spelled: set[tuple[str, str]] = set()
     lacking: list[Timed] = []
     for tool in tools:
         asked, result = tool.tool_turns()
@@ -57,6 +57,7 @@ def _add_tool_spans(timed: list[Timed], threads: list[Thread], tools: list[Step]
         place = by_id.get(result.call_id) or (waiting.popleft() if waiting else None)
         if place is None:
             (call,) = asked.tool_calls
+            spelled = spelled or {(each.name, _sorted_arguments(each)) for each in in_messages}
             is_other_call = (
                 isinstance(call.arguments, dict)
                 and call.arguments

@@ -37,6 +37,7 @@ ABOUT_A_MESSAGE = ABOUT_A_PART | spelled_plainly(
     *("finish_reason", "stop_reason", "stop_sequence", "service_tier", "system_fingerprint"),
     *("metadata", "response_metadata", "raw_data", "safety_ratings", "avg_logprobs", "phase"),
     *("content_filter_results", "lc", "example", "parsed", "chunk_position", "__openai_role__"),
+    "tool_call_chunks",
     *("gen_ai.system", "gen_ai.provider.name", "gen_ai.message.index", "event.name", "metrics"),
     *("from_history", "stop_after_tool_call", "done", "done_reason", "total_duration"),
     *("load_duration", "eval_count", "eval_duration", "prompt_eval_count", "prompt_eval_duration"),

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from composite_widget.values.cells import describe, fields_of
 from composite_widget.values.conversations.accounting import ABOUT_A_PART, Unread, spelled_plainly
 from composite_widget.values.conversations.turns import ToolCall
+from composite_widget.values.limits import too_deep
 from composite_widget.values.literals import parse_saved, unpacked
 
 ARGUMENT_KEYS = (
@@ -110,7 +111,7 @@ def spelled_calls(text: str) -> list[ToolCall] | None:
     calls = [each for each in nodes if isinstance(each, ast.Call)]
     if len(calls) < len(nodes):
         return None
-    return [_call_in_text(ast.unparse(call)) for call in calls]
+    return [_call_in_text(_source(call)) for call in calls]
 
 
 def _call_in_text(text: str) -> ToolCall:
@@ -124,7 +125,7 @@ def _call_in_text(text: str) -> ToolCall:
         return ToolCall(name, whole)
     node = _expression(f"call({inside})")
     if isinstance(node, ast.Call) and not node.args and all(each.arg for each in node.keywords):
-        values = parse_saved(f"[{', '.join(ast.unparse(each.value) for each in node.keywords)}]")
+        values = parse_saved(f"[{', '.join(_source(each.value) for each in node.keywords)}]")
         if values is not None and len(values) == len(node.keywords):
             names = (each.arg for each in node.keywords)
             return ToolCall(name, dict(zip(names, values, strict=True)))
@@ -136,3 +137,10 @@ def _expression(text: str) -> ast.expr | None:
         return ast.parse(text.strip(), mode="eval").body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
+
+
+def _source(node: ast.expr) -> str:
+    try:
+        return ast.unparse(node)
+    except RecursionError:
+        raise too_deep() from None

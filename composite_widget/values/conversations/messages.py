@@ -46,11 +46,12 @@ _ATTACHMENT_KEYS = {
 }
 # Items of OpenAI's Responses API that are neither speech nor a call.
 _NOTICE_TYPES = ("compaction", "item_reference", "mcp_approval_request", "mcp_approval_response")
-_ADK_QUESTION_KEYS = ("user_content", "userContent")
+_ADK_KEYS = ("user_content", "userContent", "expected_tool_use")
 _ABOUT_AN_ADK_TURN = ABOUT_A_MESSAGE | spelled_plainly(
     "rubrics", "app_details", "model_duration", "tool_duration"
 )
 _OPENAI_KEYS = {
+    "system": {"role", "content"},
     "user": {"role", "content"},
     "assistant": {"role", "content", "tool_calls"},
     "tool": {"role", "content", "tool_call_id", "name"},
@@ -74,7 +75,7 @@ def is_speakerless_message(item: object) -> bool:
         kind in ("reasoning", *_NOTICE_TYPES)
         or kind.endswith("call_output")
         or (kind.endswith("_call") and kind not in CALL_TYPES and kind != "invalid_tool_call")
-        or first(fields, _ADK_QUESTION_KEYS) is not None
+        or first(fields, _ADK_KEYS) is not None
         or fields.get("from") == "function_call"
     )
 
@@ -255,7 +256,7 @@ def _turns_without_speaker(whole: Fields) -> list[Turn]:
         return _with_extra([Turn("assistant", "", calls)], fields.rest(ABOUT_A_MESSAGE))
     if speaker is not None:
         raise ValueError(f"has the role {speaker!r}, not system, user, assistant or tool")
-    if first(whole, _ADK_QUESTION_KEYS) is not None:
+    if first(whole, _ADK_KEYS) is not None:
         return _adk_turns(fields)
     kind = kind_of(whole)
     if kind in _NOTICE_TYPES:
@@ -279,11 +280,12 @@ def _turns_without_speaker(whole: Fields) -> list[Turn]:
 
 
 def _adk_turns(fields: Unread) -> list[Turn]:
-    turns = _adk_message(fields.take(*_ADK_QUESTION_KEYS), "user")
+    """`query`, `expected_tool_use` and `reference` are the names in its first format."""
+    turns = _adk_message(fields.take("user_content", "userContent", "query") or "", "user")
     fields.open("intermediate_data", "intermediateData")
     for event in _listed(fields.take("invocation_events", "invocationEvents")):
         turns += _adk_message(event, "assistant")
-    calls = _listed(fields.take("tool_uses", "toolUses"))
+    calls = _listed(fields.take("tool_uses", "toolUses", "expected_tool_use"))
     responses = _listed(fields.take("tool_responses", "toolResponses"))
     for call, response in zip_longest(calls, responses):  # both are in the order they happened
         builder = TurnBuilder("assistant")
@@ -293,9 +295,9 @@ def _adk_turns(fields: Unread) -> list[Turn]:
     for said in _listed(fields.take("intermediate_responses", "intermediateResponses")):
         is_pair = isinstance(said, SEQUENCES) and len(said) == 2
         turns += _adk_message({"name": said[0], "parts": said[1]} if is_pair else said, "assistant")
-    if (answer := fields.take("final_response", "finalResponse")) is not None:
+    if (answer := fields.take("final_response", "finalResponse", "reference")) is not None:
         turns += _adk_message(answer, "assistant")
-    return _with_extra(turns or [Turn("user")], fields.rest(_ABOUT_AN_ADK_TURN))
+    return _with_extra(turns, fields.rest(_ABOUT_AN_ADK_TURN))
 
 
 def _adk_message(content: object, role: Role) -> list[Turn]:

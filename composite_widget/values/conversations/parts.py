@@ -109,6 +109,11 @@ class TurnBuilder:
 
     def _add_part(self, part: Fields, about: Fields) -> None:
         kind = kind_of(part)
+        if kind == "text" and len(part) == 2:  # the commonest part, which needs no accounting
+            text = part.get("text") or part.get("content")
+            if isinstance(text, str):
+                self._add_text(text)
+                return
         fields = Unread(part)
         if kind == "step-start":  # Vercel's: the calls of one step are made together
             self._close()
@@ -258,5 +263,5 @@ def _said(part: Fields) -> tuple[str, dict[str, Any]]:
 
 def _filled(part: Fields) -> dict[str, Any]:
     """An SDK's part has a null for every other kind of part that it could have been."""
-    is_union = "thought_signature" in part
+    is_union = "inline_data" in part
     return {key: value for key, value in part.items() if not (is_union and is_null(value))}

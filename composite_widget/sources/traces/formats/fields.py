@@ -69,6 +69,8 @@ def nanoseconds(time: Any, unit: int = 1) -> int | None:
         if (number := _number(time)) is not None:
             whole = int(number)
             count = whole * unit + round((number - whole) * unit)
+            if isinstance(number, float) and count > 2**53:  # too large to hold nanoseconds
+                count = round(count, -3)
         elif isinstance(time, list):  # JavaScript's [seconds, nanoseconds]
             count = int(time[0]) * 10**9 + int(time[1])
         else:

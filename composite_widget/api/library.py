@@ -59,6 +59,10 @@ class Library:
     def versions(self, name: str) -> builtins.list[int]:
         return self._folder.versions(name)
 
+    def holds(self, definition: Eval) -> bool:
+        """Whether some saved version has just this name and content."""
+        return self._folder.pinned_version(definition) is not None
+
     def diff(self, name: str, before: int, after: int) -> str:
         """What changed between two versions, as a unified diff."""
         old, new = (self.show(name, version).splitlines(True) for version in (before, after))

@@ -11,79 +11,121 @@ from composite_widget.evals.base import Definition, Eval
 from composite_widget.evals.check import OPTIONS, Check, SourceError
 from composite_widget.evals.child import DEFAULT_THRESHOLD, Child
 from composite_widget.evals.composite import Composite
-from composite_widget.evals.model import Model, StoredModel
+from composite_widget.evals.model import Model
 
 LINE_LENGTH = 88
 ADDRESS_VARIABLE = "JUDGE_BASE_URL"
+
+_Endpoint = tuple[str, str | None]  # A model's name and address.
 
 
 class _Code(str):
     """Text that is already Python."""
 
 
-def as_python(definition: Eval) -> str:
+def as_python(
+    definition: Eval,
+    *,
+    params: Mapping[str, object] | None = None,
+    mapping: Mapping[str, str] | None = None,
+) -> str:
+    """`params` and `mapping` are a single eval's, which takes them when it is run."""
     variable = "composite" if isinstance(definition, Composite) else f"my_{definition.kind}"
-    expression = _expression(definition, 0)
+    addresses = _address_variables(definition)
+    expression = _Writer(addresses).expression(definition, 0)
     if catalog.builtin(definition.name) == definition:
         expression = f"cw.Library().get({expression})"
-    imports = "import os\n\n" if ADDRESS_VARIABLE in expression else ""
-    return f"{imports}import composite_widget as cw\n\n{variable} = {expression}\n"
+    lines = ["import os", ""] if addresses else []
+    lines += ["import composite_widget as cw", ""]
+    lines += [
+        f"# Set {name} to the address of {_text(model)}, which is kept out of the code."
+        for (model, _), name in addresses.items()
+    ]
+    lines.append(f"{variable} = {expression}")
+    given = {name: value for name, value in (("mapping", mapping), ("params", params)) if value}
+    if given:
+        lines += [f"{name} = {_Writer({}).expression(value, 0)}" for name, value in given.items()]
+        lines.append(f"# result = {variable}.run(df, {', '.join(f'{n}={n}' for n in given)})")
+    return "\n".join([*lines, ""])
 
 
-def _expression(value: object, depth: int) -> str:
-    if isinstance(value, _Code):
-        return value
-    if isinstance(value, str):
-        return _text(value)
-    if isinstance(value, Definition):
-        return _definition(value, depth)
-    if isinstance(value, Mapping):
-        pairs = [f"{_expression(k, 0)}: {_expression(v, depth + 1)}" for k, v in value.items()]
-        return _bracketed("{", pairs, "}", depth)
-    if isinstance(value, list | tuple):
-        return _bracketed("[", [_expression(item, depth + 1) for item in value], "]", depth)
-    if isinstance(value, float) and not math.isfinite(value):
-        return f'float("{value}")'
-    return repr(value)
-
-
-def _definition(value: Definition, depth: int) -> str:
-    if isinstance(value, Eval) and catalog.builtin(value.name) == value:
-        return _text(value.name)
-    if isinstance(value, Check):
-        return _check(value, depth)
-    changed = _changed_arguments(value)
-    if isinstance(value, Child):
-        if value.name == value.eval.name:
-            del changed["name"]
-        if value.threshold == DEFAULT_THRESHOLD and not isinstance(value.eval, Composite):
-            del changed["threshold"]
-        return _call("cw.Child", changed.pop("eval"), changed, depth)
-    if isinstance(value, Model):
-        changed.pop("private_endpoint", None)
-        # The code will be pasted into a notebook, which must not hold the address.
-        if value.base_url or (isinstance(value, StoredModel) and value.private_endpoint):
-            changed["base_url"] = _Code(f'os.environ["{ADDRESS_VARIABLE}"]')
-        name = changed.pop("name")
-        return _call("cw.Model", name, changed, depth) if changed else _text(value.name)
-    assert isinstance(value, Eval)
-    if isinstance(value, Composite):
-        changed |= {"aggregation": value.aggregation, "threshold": value.threshold}
-    return _call(f"cw.{value.kind.title()}", None, changed, depth)
-
-
-def _check(check: Check, depth: int) -> str:
-    try:
-        source = source_of(check)
-    except SourceError:
-        return check.function_name if check.function_name.isidentifier() else check.name
-    plain = Check.from_source(source, name=check.name)
-    details = {
-        option: getattr(check, name)
-        for option, name in OPTIONS.items()
-        if option != "name" and getattr(check, name) != getattr(plain, name)
+def _address_variables(definition: Eval) -> dict[_Endpoint, str]:
+    """The code will be pasted into a notebook, which must not hold an address."""
+    children = definition.descendants() if isinstance(definition, Composite) else ()
+    private = dict.fromkeys(
+        (model.name, model.base_url)
+        for child in children
+        if (model := child.model) and (model.base_url or getattr(model, "private_endpoint", False))
+    )
+    return {
+        endpoint: ADDRESS_VARIABLE + (f"_{number}" if number > 1 else "")
+        for number, endpoint in enumerate(private, 1)
     }
-    return _call("cw.Check.from_source", source, {"name": check.name, **details}, depth)
+
+
+@dataclasses.dataclass(frozen=True)
+class _Writer:
+    addresses: Mapping[_Endpoint, str]
+
+    def expression(self, value: object, depth: int) -> str:
+        if isinstance(value, _Code):
+            return value
+        if isinstance(value, str):
+            return _text(value)
+        if isinstance(value, Definition):
+            return self.definition(value, depth)
+        if isinstance(value, Mapping):
+            pairs = [
+                f"{self.expression(k, 0)}: {self.expression(v, depth + 1)}"
+                for k, v in value.items()
+            ]
+            return _bracketed("{", pairs, "}", depth)
+        if isinstance(value, list | tuple):
+            return _bracketed("[", [self.expression(item, depth + 1) for item in value], "]", depth)
+        if isinstance(value, float) and not math.isfinite(value):
+            return f'float("{value}")'
+        return repr(value)
+
+    def definition(self, value: Definition, depth: int) -> str:
+        if isinstance(value, Eval) and catalog.builtin(value.name) == value:
+            return _text(value.name)
+        if isinstance(value, Check):
+            return self.check(value, depth)
+        changed = _changed_arguments(value)
+        if isinstance(value, Child):
+            if value.name == value.eval.name:
+                del changed["name"]
+            if value.threshold == DEFAULT_THRESHOLD and not isinstance(value.eval, Composite):
+                del changed["threshold"]
+            return self.call("cw.Child", changed.pop("eval"), changed, depth)
+        if isinstance(value, Model):
+            changed.pop("private_endpoint", None)
+            if address := self.addresses.get((value.name, value.base_url)):
+                changed["base_url"] = _Code(f'os.environ["{address}"]')
+            name = changed.pop("name")
+            return self.call("cw.Model", name, changed, depth) if changed else _text(value.name)
+        assert isinstance(value, Eval)
+        if isinstance(value, Composite):
+            changed |= {"aggregation": value.aggregation, "threshold": value.threshold}
+        return self.call(f"cw.{value.kind.title()}", None, changed, depth)
+
+    def check(self, check: Check, depth: int) -> str:
+        try:
+            source = source_of(check)
+        except SourceError:
+            return check.function_name if check.function_name.isidentifier() else check.name
+        plain = Check.from_source(source, name=check.name)
+        details = {
+            option: getattr(check, name)
+            for option, name in OPTIONS.items()
+            if option != "name" and getattr(check, name) != getattr(plain, name)
+        }
+        return self.call("cw.Check.from_source", source, {"name": check.name, **details}, depth)
+
+    def call(self, name: str, first: object, arguments: Mapping[str, object], depth: int) -> str:
+        parts = [] if first is None else [self.expression(first, depth + 1)]
+        parts += [f"{key}={self.expression(value, depth + 1)}" for key, value in arguments.items()]
+        return _bracketed(f"{name}(", parts, ")", depth)
 
 
 def _changed_arguments(definition: Definition) -> dict[str, object]:
@@ -94,12 +136,6 @@ def _changed_arguments(definition: Definition) -> dict[str, object]:
         if field.init and getattr(definition, field.name) != default:
             changed[field.name] = getattr(definition, field.name)
     return changed
-
-
-def _call(name: str, first: object, arguments: Mapping[str, object], depth: int) -> str:
-    parts = [] if first is None else [_expression(first, depth + 1)]
-    parts += [f"{key}={_expression(value, depth + 1)}" for key, value in arguments.items()]
-    return _bracketed(f"{name}(", parts, ")", depth)
 
 
 def _bracketed(opening: str, parts: list[str], closing: str, depth: int) -> str:

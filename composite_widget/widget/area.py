@@ -1,7 +1,7 @@
 """One part of the widget: a slice of synced state, and the requests that it answers."""
 
 from collections.abc import Callable
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Self, TypeVar
 
 from composite_widget.widget.session import Session, Topic
 
@@ -37,6 +37,15 @@ class Area:
 
     def on_change(self, topics: frozenset[Topic]) -> None:
         """Called when a watched topic changes, before the state is published."""
+
+    def on_save(self, name: str) -> None:
+        """Called when the draft in view has been saved, before its `opened` changes."""
+
+    def on_rename(self, old: str, new: str) -> None:
+        """Called when a saved eval has been renamed, before any draft changes."""
+
+    def take_over(self, earlier: Self) -> None:
+        """Called when the cell runs again, to keep what the replaced builder held in memory."""
 
     def publish(self) -> None:
         """Send `state()` now, from any thread. Requests and watched topics do it themselves."""

@@ -21,10 +21,13 @@ from composite_widget.evals.base import Eval
 from composite_widget.evals.column import Column
 from composite_widget.evals.model import Model, as_model
 from composite_widget.sources.frames import as_frame
+from composite_widget.widget.agent import Agent
 from composite_widget.widget.area import Json
 from composite_widget.widget.data_tabs.areas import AREAS as DATA_TAB_AREAS
+from composite_widget.widget.draft import UNTITLED
 from composite_widget.widget.editors.areas import AREAS as EDITOR_AREAS
 from composite_widget.widget.form.areas import AREAS as FORM_AREAS
+from composite_widget.widget.form.drafts import DraftsArea
 from composite_widget.widget.results.access import ResultsAccess
 from composite_widget.widget.results.areas import AREAS as RESULT_AREAS
 from composite_widget.widget.serving import is_served
@@ -93,6 +96,7 @@ class Builder(ResultsAccess, anywidget.AnyWidget):
             self.composite = composite
         for kind in AREAS:
             session.areas[kind.name] = kind(session)
+        session.area(DraftsArea).finish_taking_over()
 
         self._esm = BUNDLE.read_text(encoding="utf-8")
         with session.lock:
@@ -125,8 +129,11 @@ class Builder(ResultsAccess, anywidget.AnyWidget):
             source = session.library.get(value) if isinstance(value, str) else _checked_eval(value)
             if isinstance(source, Column):
                 source = as_composite(source)
-            editing = session.draft.opened
+            earlier, editing = session.draft, session.draft.opened
             session.open(source)
+            if source.name != UNTITLED:
+                same = earlier.name == source.name and editing is None
+                session.draft.question = earlier.question if same else source.name
             session.draft.opened = _same_in_library(source, session.library)
             if session.draft.opened is None and editing and editing.name == source.name:
                 session.draft.opened, session.draft.unsaved = editing, True
@@ -134,13 +141,14 @@ class Builder(ResultsAccess, anywidget.AnyWidget):
 
     @property
     def agent(self) -> Callable[..., Any] | None:
-        return self._session.agent
+        agent = self._session.agent
+        return agent.function if agent else None
 
     @agent.setter
     def agent(self, function: Callable[..., Any] | None) -> None:
         if function is not None and not callable(function):
             raise ValueError(f"agent must be a function, not {function!r:.80}.")
-        self._session.agent = function
+        self._session.agent = None if function is None else Agent(function)
         self._session.changed("model")
 
     def __repr__(self) -> str:

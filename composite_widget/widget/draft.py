@@ -1,5 +1,6 @@
 """What the user has typed so far, valid or not."""
 
+import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -42,10 +43,17 @@ class Draft:
     # The library's eval that is being edited. Saving under its name makes its next version.
     opened: Eval | None = None
     unsaved: bool = False
+    # The name of the eval that filled the form, from the library or from code.
+    loaded_as: str = ""
+    # What requests call it by, since its place in a list may change before they arrive.
+    id: str = field(default_factory=lambda: secrets.token_hex(8), compare=False)
+    # Whose marks it shows until it is saved.
+    question: str = field(default_factory=lambda: f"draft:{secrets.token_hex(8)}", compare=False)
 
     def load(self, source: Eval) -> None:
         """Fill an empty draft from an eval."""
         self.name, self.description, self.tags = source.name, source.description, source.tags
+        self.loaded_as = source.name
 
     def built(self) -> Built:
         return self.build(self.name if is_eval_name(self.name) else UNTITLED)

@@ -1,6 +1,7 @@
 """What every part of one builder shares: the data, the drafts, the model and the library."""
 
 import math
+import secrets
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -19,8 +20,9 @@ from composite_widget.evals.base import Eval
 from composite_widget.evals.composite import Composite
 from composite_widget.evals.model import Model
 from composite_widget.evals.validation import FieldError
+from composite_widget.widget.agent import Agent
 from composite_widget.widget.allowance import Allowance
-from composite_widget.widget.draft import UNTITLED, Built
+from composite_widget.widget.draft import UNTITLED, Built, Draft
 from composite_widget.widget.editors.single_draft import SingleDraft
 from composite_widget.widget.form.composite_draft import CompositeDraft
 from composite_widget.widget.serving import DEFAULT_VISIT_COST, Visit
@@ -28,13 +30,14 @@ from composite_widget.widget.serving import DEFAULT_VISIT_COST, Visit
 if TYPE_CHECKING:
     from composite_widget.widget.area import Area
 
-Topic = Literal["data", "row", "draft", "model", "library", "screen"]
+Topic = Literal["data", "row", "draft", "model", "library", "screen", "undo"]
 Mode = Literal["single", "composite"]
 Screen = Literal["list", "editor"]
 Source = Literal["dataset", "tracing", "simulation", "custom"]
 SomeArea = TypeVar("SomeArea", bound="Area")
 
 MAX_SET_ASIDE = 10
+MAX_REMOVALS = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +50,17 @@ class Table:
     @cached_property
     def mapper(self) -> Mapper:
         return Mapper(self.frame)
+
+
+@dataclass(frozen=True, eq=False)
+class Removal:
+    """Something that the user removed. It is offered back at `place`, and only in its `draft`."""
+
+    place: str
+    what: str
+    put_back: Callable[[], object]
+    draft: Draft | None = None
+    id: str = field(default_factory=lambda: secrets.token_hex(8))
 
 
 class Session:
@@ -68,12 +82,12 @@ class Session:
         self.allowance = Allowance(default_cost if max_cost is None else max_cost)
         # Its cell has been run again, and the newer builder has the draft.
         self.replaced = False
-        self.model = model
+        self.model = self.given_model = model
         # Models named by an eval's file, which the user has agreed to send rows to.
         self.confirmed: list[Model] = []
         self.notebook_evals = tuple(evals)
         # The function that the Simulation tab talks to.
-        self.agent: Callable[..., Any] | None = None
+        self.agent: Agent | None = None
         # The run that `Builder(result)` was opened on.
         self.given_record: Record | None = None
 
@@ -88,6 +102,7 @@ class Session:
         self.composite = CompositeDraft()
         # Unsaved drafts that another eval has pushed out of the form, newest first.
         self.set_aside: list[CompositeDraft | SingleDraft] = []
+        self.removals: list[Removal] = []
         self._built: Built | None = None
 
         self.areas: dict[str, Area] = {}
@@ -122,6 +137,11 @@ class Session:
                 area.on_change(frozenset(topics))
             for area in watching:
                 self.publish(area.name)
+
+    def offer_undo(self, removal: Removal) -> None:
+        with self.lock:
+            self.removals = [*self.removals, removal][-MAX_REMOVALS:]
+            self.changed("undo")
 
     def publish(self, name: str) -> None:
         with self.lock:
@@ -213,6 +233,7 @@ class Session:
             draft = _draft_of(source, opened)
             if source.name == UNTITLED:
                 draft.name = shown.name
+            draft.question, draft.loaded_as = shown.question, shown.loaded_as
             draft.unsaved, shown.unsaved = True, False
             self.show_draft(draft)
 

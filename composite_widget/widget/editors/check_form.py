@@ -5,6 +5,7 @@ import builtins
 import symtable
 import warnings
 from dataclasses import dataclass, field
+from typing import Any, Self
 
 from composite_widget.evals.check import Check, SourceError, without_check_decorators
 from composite_widget.evals.validation import FieldError
@@ -20,15 +21,31 @@ def my_check(output: str) -> tuple[float, str]:
     words = len(output.split())
     return max(0.0, 1 - words / 200), f"{words} words"
 """
+_OPTIONS = ("concurrency", "timeout", "revision")
 
 
 @dataclass
 class CheckForm:
     source: str = PASS_FAIL_STARTER
+    # Options that the check was given outside its source. One in the source comes first.
     concurrency: int | None = None
+    timeout: float | None = None
+    revision: str | None = None
     # The last check that parsed, so that its variables stay in view through a syntax error.
     parsed: Check | None = field(default=None, compare=False)
     fault_line: int | None = field(default=None, compare=False)
+
+    @classmethod
+    def of(cls, check: Check) -> Self:
+        assert check.source is not None
+        written = Check.from_source(check.source, name=check.name)
+        # One that is in the source must go when it is deleted there.
+        outside = (name for name in _OPTIONS if getattr(check, name) != getattr(written, name))
+        return cls(check.source, **{name: getattr(check, name) for name in outside})
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _OPTIONS}
 
     def build(self, name: str, description: str, tags: tuple[str, ...]) -> Built:
         self.fault_line = None
@@ -42,7 +59,7 @@ class CheckForm:
                 self.parsed.replace(
                     description=description or self.parsed.description,
                     tags=self.parsed.tags or tags,
-                    concurrency=self.parsed.concurrency or self.concurrency,
+                    **{name: getattr(self.parsed, name) or v for name, v in self.options.items()},
                 )
             )
         except FieldError as error:

@@ -52,6 +52,8 @@ def _single_facts(source: Eval) -> Iterator[Fact]:
     elif isinstance(source, Check):
         yield Fact("Code", source.source or "", is_code=True)
         yield Fact("Rows at a time", str(source.concurrency or ""))
+        yield Fact("Time limit", f"{source.timeout:g} s" if source.timeout else "")
+        yield Fact("Code version", source.revision or "")
     elif isinstance(source, Column):
         better = "higher" if source.higher_is_better else "lower"
         yield Fact("Scale", f"{_text(source.scale[0])} to {_text(source.scale[1])}")
@@ -94,7 +96,7 @@ def _child_facts(child: Child) -> Iterator[Fact]:
     origin = f"v{source.version}" if source.version else "(built in)" * source.builtin
     yield Fact("Eval", f"{source.name} {origin}".strip())
     yield Fact("Weight", _text(child.weight))
-    yield Fact("Threshold", _text(child.pass_mark))
+    yield Fact("Threshold", "Its own" if child.threshold is None else _text(child.threshold))
     yield Fact("Required", _text(child.required))
     yield Fact("Parameters", _lines(child.settings))
     yield Fact("Own mapping", _mapping(child.mapping))

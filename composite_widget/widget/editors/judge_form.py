@@ -1,6 +1,6 @@
 """A judge as it is being typed. What is switched off or at fault stays in the form."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, Self
@@ -22,6 +22,7 @@ Entry = dict[str, Any]
 Faults = Iterator[tuple[str, str]]
 
 _BUILT_ON_THE_INSTRUCTIONS = ("levels", "questions", "rule")
+_LISTS = ("choices", "examples", "questions", "rule")
 
 
 @dataclass
@@ -41,6 +42,16 @@ class JudgeForm:
     rule: list[Entry] = field(default_factory=list)
     # The instructions that an opened judge's questions and levels were written for.
     written_for: str | None = None
+    # Each entry of a list has an "id", which a removal names: positions shift under a request.
+    last_id: int = 0
+
+    def __post_init__(self) -> None:
+        self._number_entries()
+
+    def _number_entries(self) -> None:
+        for entry in (entry for part in _LISTS for entry in getattr(self, part)):
+            if "id" not in entry:
+                entry["id"] = self.last_id = self.last_id + 1
 
     @classmethod
     def of(cls, judge: Judge) -> Self:
@@ -59,6 +70,7 @@ class JudgeForm:
         )
         if judge.choices:
             form.choices = [{"label": label, "score": s} for label, s in judge.choices.items()]
+            form._number_entries()
         return form
 
     @property
@@ -112,6 +124,7 @@ class JudgeForm:
             {"when": {self.questions[0]["name"]: True}, "label": ranked[0]},
             {"when": {}, "label": ranked[-1]},
         ]
+        self._number_entries()
 
     def add(self, part: str) -> None:
         label = next(iter(self.labels), "")
@@ -120,18 +133,40 @@ class JudgeForm:
         elif part == "examples":
             self.examples.append({"values": {}, "label": label})
         elif part == "questions":
-            taken = {question["name"] for question in self.questions}
-            name = next(name for n in count(1) if (name := f"question_{n}") not in taken)
-            self.questions.append({"name": name, "text": ""})
+            self.questions.append({"name": self._free_question_name(), "text": ""})
         else:
             self.rule.insert(-1, {"when": {}, "label": label})
+        self._number_entries()
 
-    def remove(self, part: str, position: int) -> None:
-        removed = getattr(self, part).pop(position)
-        if part == "questions":
-            for case in self.rule:
-                case["when"].pop(removed["name"], None)
-            self.use_questions = bool(self.questions)
+    def remove(self, part: str, entry_id: int) -> tuple[str, Callable[[], None]] | None:
+        """What was removed, and how to put it back. None if it has gone already."""
+        entries: list[Entry] = getattr(self, part)
+        position = next((at for at, entry in enumerate(entries) if entry["id"] == entry_id), None)
+        if position is None:
+            return None
+        removed = entries.pop(position)
+        name = removed["name"] if part == "questions" else None
+        answers = [(case, case["when"].pop(name)) for case in self.rule if name in case["when"]]
+        self.use_questions &= bool(self.questions)
+
+        def put_back() -> None:
+            now = getattr(self, part)
+            if name is not None:
+                taken = any(question["name"] == name for question in now)
+                removed["name"] = self._free_question_name() if taken else name
+                self.use_questions = True
+            for case, answer in answers:
+                case["when"][removed["name"]] = answer
+            # The rule's last line is its "Otherwise".
+            now.insert(min(position, len(now) - (part == "rule")), removed)
+
+        kind = {"choices": "choice", "examples": "example", "rule": "rule line"}.get(part)
+        label = removed["label"] if part == "choices" else ""
+        return name or f"{kind} {label or position + 1}", put_back
+
+    def _free_question_name(self) -> str:
+        taken = {question["name"] for question in self.questions}
+        return next(name for n in count(1) if (name := f"question_{n}") not in taken)
 
     def reader(self) -> Judge | None:
         """A judge that reads the variables typed so far, whatever else is at fault."""
@@ -147,7 +182,7 @@ class JudgeForm:
             return Built(None, faults)
         choices = {choice["label"]: choice["score"] for choice in self.choices}
         questions = {question["name"]: question["text"] for question in self.questions}
-        rule: Any = [{k: v for k, v in case.items() if v} for case in self.rule]
+        rule: Any = [{k: v for k, v in case.items() if v and k != "id"} for case in self.rule]
         try:
             judge = Judge(
                 name,
@@ -172,7 +207,8 @@ class JudgeForm:
 
     def _example(self, example: Entry) -> Any:
         values = {name: v for name, v in example["values"].items() if name in self.variables}
-        return {key: text for key, text in example.items() if text} | {"values": values}
+        given = {key: text for key, text in example.items() if text and key != "id"}
+        return given | {"values": values}
 
     def _faults(self) -> Faults:
         yield from self._instruction_faults()

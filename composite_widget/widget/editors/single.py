@@ -15,7 +15,7 @@ from composite_widget.widget.editors.facts import facts_of
 from composite_widget.widget.editors.prompt_preview import preview_prompt
 from composite_widget.widget.editors.single_draft import SingleDraft
 from composite_widget.widget.form.parameters import with_param
-from composite_widget.widget.form.variables import bindings
+from composite_widget.widget.session import Removal
 
 Part = Literal["choices", "examples", "questions", "rule"]
 
@@ -23,7 +23,16 @@ Part = Literal["choices", "examples", "questions", "rule"]
 class SingleArea(Area):
     name = "single"
     watches = ("draft", "library")
-    for_visitors = ("edit", "add", "remove", "set_optional", "review", "set_param", "prompt")
+    for_visitors = (
+        "edit",
+        "add",
+        "remove",
+        "set_optional",
+        "review",
+        "set_param",
+        "prompt",
+        "copy_builtin",
+    )
 
     @property
     def _draft(self) -> SingleDraft:
@@ -38,13 +47,16 @@ class SingleArea(Area):
             form = draft.judge
             derived = {"variables": form.variables, "labels": form.labels, "usual": VOCABULARY}
             return {"editor": "judge", **asdict(form), **derived}
-        if draft.editor == "check":
+        if draft.editor == "check" and self.session.trusted:
+            check = built if isinstance(built, Check) else None
             return {
                 "editor": "check",
                 "source": draft.check.source,
                 "faultLine": draft.check.fault_line,
-                "function": built.function_name if isinstance(built, Check) else None,
-                "concurrency": built.concurrency if isinstance(built, Check) else None,
+                "function": check and check.function_name,
+                "concurrency": check and check.concurrency,
+                "timeout": check and check.timeout,
+                "version": check and check.revision,
                 "output": built and built.output_type,
             }
         assert draft.loaded is not None
@@ -66,9 +78,11 @@ class SingleArea(Area):
         self.session.changed("draft")
 
     @request
-    def remove(self, part: Part, position: int) -> None:
-        self._draft.judge.remove(part, position)
-        self.session.changed("draft")
+    def remove(self, part: Part, entry: int) -> None:
+        if removed := self._draft.judge.remove(part, entry):
+            what, put_back = removed
+            self.session.offer_undo(Removal(part, f"Deleted {what}.", put_back, self._draft))
+            self.session.changed("draft")
 
     @request
     def set_optional(self, variable: str, optional: bool) -> None:
@@ -93,15 +107,14 @@ class SingleArea(Area):
     @request
     def copy_builtin(self) -> None:
         session, original = self.session, self._draft
-        assert original.loaded is not None
+        if original.loaded is None or not original.loaded.builtin:
+            raise ValueError("Open a built-in first.")
+        if original.loaded.kind == "check":
+            session.require_owner("write a Python check")
         names = (f"my_{original.loaded.name}" + (f"_{n}" if n > 1 else "") for n in count(1))
         name = next(name for name in names if name not in session.library)
         copy = SingleDraft(unsaved=True, mapping=dict(original.mapping))
         copy.load(editable_copy(original.loaded, name, original.params))
-        if copy.editor == "check":
-            # A built-in check knows column names of its own, which a Python check does not.
-            found = {b.variable: b.column for b in bindings(session) if b.column}
-            copy.mapping |= {v: column for v, column in found.items() if column != v}
         original.unsaved = False
         session.show_draft(copy)
 

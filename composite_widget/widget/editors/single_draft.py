@@ -28,11 +28,13 @@ class SingleDraft(Draft):
     loaded: Eval | None = None
     # What a built-in check is tested with.
     params: dict[str, Any] = field(default_factory=dict)
+    # Saving it adds it to the composite in the form.
+    for_composite: bool = False
 
     @classmethod
     def for_child_type(cls, child_type: ChildType) -> Self:
         """An empty form whose eval will fit a composite of this type."""
-        draft = cls(editor="check" if child_type == "code" else "judge")
+        draft = cls(editor="check" if child_type == "code" else "judge", for_composite=True)
         if child_type in ("score", "choices"):
             draft.judge.output = child_type
         if child_type == "score":
@@ -45,7 +47,7 @@ class SingleDraft(Draft):
         if isinstance(source, Judge) and not source.builtin:
             self.editor, self.judge = "judge", JudgeForm.of(source)
         elif isinstance(source, Check) and source.source is not None:
-            self.editor, self.check = "check", CheckForm(source.source, source.concurrency)
+            self.editor, self.check = "check", CheckForm.of(source)
 
     def build(self, name: str) -> Built:
         if self.editor == "judge":
@@ -78,12 +80,14 @@ class SingleDraft(Draft):
         return {
             "editor": self.editor,
             "judge": asdict(self.judge),
-            "check": [self.check.source, self.check.concurrency],
+            "check": [self.check.source, *self.check.options.values()],
             "fixed": fixed and to_spec(fixed, runnable=False),
             "params": self.params,
+            "for_composite": self.for_composite,
         }
 
     def restore(self, dumped: dict[str, Any]) -> None:
         self.editor, self.params = dumped["editor"], dumped["params"]
         self.judge, self.check = JudgeForm(**dumped["judge"]), CheckForm(*dumped["check"])
+        self.for_composite = dumped.get("for_composite", False)
         self.loaded = dumped["fixed"] and from_spec(dumped["fixed"])

@@ -4,7 +4,9 @@ from composite_widget.evals import validation
 from composite_widget.evals.base import Eval
 from composite_widget.evals.validation import FieldError
 from composite_widget.widget.area import Area, Json, request
+from composite_widget.widget.draft import Draft
 from composite_widget.widget.editors.differences import Difference, differences
+from composite_widget.widget.form.composite_draft import CompositeDraft
 
 MAX_TITLES = 3
 
@@ -13,7 +15,7 @@ class VersionsArea(Area):
     """Each request names its eval, since another view may have opened a different one."""
 
     name = "versions"
-    for_visitors = ("history", "compare")
+    for_visitors = ("history", "compare", "restore", "copy", "rename", "delete")
 
     @request
     def history(self, name: str) -> Json:
@@ -29,7 +31,19 @@ class VersionsArea(Area):
             summary = _summary(differences(previous, current)) if previous else "First version"
             entries.append({"version": version, "summary": summary, "readable": True})
             previous = current
-        return {"versions": entries[::-1], "dependents": library.dependents(name)}
+        return {
+            "versions": entries[::-1],
+            "dependents": library.dependents(name),
+            "locked": self._is_authors(name),
+        }
+
+    def _is_authors(self, name: str) -> bool:
+        visit = self.session.visit
+        return visit is not None and name in visit.authors_names
+
+    def _require_own(self, name: str) -> None:
+        if self._is_authors(name):
+            self.session.require_owner(f"change {name}")
 
     @request
     def compare(self, name: str, before: int, after: int) -> list[Difference]:
@@ -39,6 +53,7 @@ class VersionsArea(Area):
     @request
     def restore(self, name: str, version: int) -> int | None:
         """The new version's number; None if the newest has that content already."""
+        self._require_own(name)
         newest = max(self.session.library.versions(name), default=None)
         restored = self.session.library.restore(name, version)
         self._open(restored)
@@ -52,17 +67,22 @@ class VersionsArea(Area):
     def rename(self, name: str, new_name: str) -> None:
         """A copy under the new name. The old name is deleted, and keeps the history."""
         session = self.session
+        self._require_own(name)
         if users := session.library.dependents(name):
             raise FieldError(
                 f"{name} cannot be renamed while {', '.join(users)} depends on it. "
                 "Make a copy instead.",
                 "name",
             )
+        newest = session.library.get(name)
         renamed = session.library.copy(name, validation.eval_name(new_name.strip()))
+        for area in session.areas.values():
+            area.on_rename(name, renamed.name)
         session.library.delete(name)
-        draft = session.draft
-        if draft.opened and draft.opened.name == name and draft.unsaved:
-            draft.name, draft.opened = renamed.name, renamed
+        edited = session.draft.unsaved
+        for draft in (session.single, session.composite, *session.set_aside):
+            _follow_rename(draft, newest, renamed)
+        if edited and session.draft.name == renamed.name:
             session.changed("library", "draft")
         else:
             self._open(renamed)
@@ -70,6 +90,7 @@ class VersionsArea(Area):
     @request
     def delete(self, name: str) -> None:
         session = self.session
+        self._require_own(name)
         session.library.delete(name)
         for draft in (session.single, session.composite, *session.set_aside):
             if draft.opened and draft.opened.name == name:
@@ -88,3 +109,18 @@ def _summary(changes: list[Difference]) -> str:
     titles = [change["title"] for change in changes]
     more = f" and {len(titles) - MAX_TITLES} more" if len(titles) > MAX_TITLES else ""
     return f"Changed: {', '.join(titles[:MAX_TITLES])}{more}" if titles else "Saved again"
+
+
+def _follow_rename(draft: Draft, newest: Eval, renamed: Eval) -> None:
+    """Only the newest version goes with the name. What holds an older one keeps its own copy."""
+    if draft.opened and draft.opened.name == newest.name:
+        draft.opened = renamed if draft.opened.version == newest.version else None
+        draft.loaded_as = renamed.name
+        if draft.name == newest.name:
+            draft.name = renamed.name
+    if isinstance(draft, CompositeDraft):
+        for child in draft.children:
+            if (child.eval.name, child.eval.version) == (newest.name, newest.version):
+                child.eval, draft.unsaved = renamed, True
+                if child.name == newest.name:
+                    child.name = draft.free_name(renamed.name)

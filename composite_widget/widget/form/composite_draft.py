@@ -43,6 +43,8 @@ class ChildDraft:
     params: dict[str, Any] = field(default_factory=dict)
     mapping: dict[str, str] = field(default_factory=dict)
     model: Model | None = None
+    # A column's scale that only its values suggest: ratings out of 10 may all be 5 or under.
+    scale_is_guess: bool = False
     id: int = field(default_factory=lambda: next(_child_ids))
 
     def __post_init__(self) -> None:
@@ -82,6 +84,8 @@ class ChildDraft:
     def _eval_and_params(self) -> tuple[Eval, dict[str, Any]]:
         if not isinstance(self.eval, Column):
             return self.eval, self.params
+        if self.scale_is_guess:
+            raise FieldError("Confirm its scale, which the values alone do not settle.", "scale")
         scale = (self.params.get("lowest", 0), self.params.get("highest", 1))
         higher_is_better = self.params.get("higher_is_better", True)
         try:
@@ -92,6 +96,7 @@ class ChildDraft:
 
     def dump(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in _PLAIN_CHILD_FIELDS} | {
+            "scale_is_guess": self.scale_is_guess,
             "eval": to_spec(self.eval, runnable=False),
             "model": self.model and model_spec(self.model),
         }
@@ -99,6 +104,7 @@ class ChildDraft:
     @classmethod
     def restored(cls, dumped: dict[str, Any]) -> "ChildDraft":
         plain = {name: dumped[name] for name in _PLAIN_CHILD_FIELDS}
+        plain["scale_is_guess"] = dumped.get("scale_is_guess", False)
         model = dumped["model"] and model_from(dumped["model"])
         return cls(from_spec(dumped["eval"]), model=model, **plain)
 
@@ -153,15 +159,22 @@ class CompositeDraft(Draft):
     def add(self, source: Eval) -> ChildDraft:
         if not admits(self.child_type, source):
             raise FieldError(f"{source.name} does not fit the child evaluation type.", "children")
-        self.children.append(ChildDraft(source, self._free_name(source.name)))
+        self.children.append(ChildDraft(source, self.free_name(source.name)))
         return self.children[-1]
 
+    def put_back(self, child: ChildDraft, position: int) -> None:
+        """Others may have taken its name, or changed the child type, meanwhile."""
+        if not admits(self.child_type, child.eval):
+            self.child_type = "mixed"
+        child.name = self.free_name(child.name)
+        self.children.insert(position, child)
+
     def duplicate(self, child: ChildDraft) -> ChildDraft:
-        twin = replace(child, name=self._free_name(child.name), id=next(_child_ids))
+        twin = replace(child, name=self.free_name(child.name), id=next(_child_ids))
         self.children.insert(self.children.index(child) + 1, twin)
         return twin
 
-    def _free_name(self, wanted: str) -> str:
+    def free_name(self, wanted: str) -> str:
         taken = {child.name for child in self.children}
         names = (f"{wanted}_{number}" if number > 1 else wanted for number in count(1))
         return next(name for name in names if name not in taken)

@@ -1,9 +1,11 @@
 """The composite's configuration and its children."""
 
 import contextlib
+from functools import partial
 from typing import Any
 
 from composite_widget.evals.child import DEFAULT_THRESHOLD, Child
+from composite_widget.evals.column import Column
 from composite_widget.evals.composite import ChildType, Composite
 from composite_widget.evals.validation import FieldError
 from composite_widget.scoring.combine import Aggregation
@@ -15,7 +17,7 @@ from composite_widget.widget.form.evals_list import Origin, find_eval
 from composite_widget.widget.form.model_choice import show_model
 from composite_widget.widget.form.parameters import with_param
 from composite_widget.widget.form.variables import bind
-from composite_widget.widget.session import Session, Topic
+from composite_widget.widget.session import Removal, Session, Topic
 
 MAX_SUMMARY_CHARACTERS = 160
 
@@ -30,6 +32,7 @@ class CompositeArea(Area):
         "expand",
         "edit",
         "set_param",
+        "accept_scale",
         "duplicate",
         "remove",
         "update",
@@ -40,6 +43,7 @@ class CompositeArea(Area):
         self._expanded: int | None = None
         # Looked up once for each child, so that moving a slider reads no file.
         self._newer: dict[int, int | None] = {}
+        self._in_library: dict[int, bool] = {}
 
     @property
     def _draft(self) -> CompositeDraft:
@@ -48,6 +52,7 @@ class CompositeArea(Area):
     def on_change(self, topics: frozenset[Topic]) -> None:
         if topics & {"library", "screen"}:
             self._newer.clear()
+            self._in_library.clear()
 
     def state(self) -> Json:
         draft = self._draft
@@ -63,14 +68,15 @@ class CompositeArea(Area):
         }
 
     def _card(self, child: ChildDraft, total_weight: float) -> Json:
-        source = child.eval
+        source, held = child.eval, self._is_in_library(child)
         return {
             "id": child.id,
             "name": child.name,
             "evalName": source.name,
             "kind": source.kind,
             "output": source.output_type,
-            "version": source.version,
+            "version": source.version if held else None,
+            "detached": bool(source.version) and not held,
             "newer": self._newer_version(child),
             "weight": child.weight,
             "share": child.weight / total_weight if total_weight else None,
@@ -93,6 +99,13 @@ class CompositeArea(Area):
             "usesModel": child.eval.kind in ("judge", "composite"),
             "model": show_model(child.model),
         }
+
+    def _is_in_library(self, child: ChildDraft) -> bool:
+        """Its eval may have been renamed or deleted since it was added."""
+        source = child.eval
+        if child.id not in self._in_library and source.version:
+            self._in_library[child.id] = self.session.library.holds(source)
+        return self._in_library.get(child.id, False)
 
     def _newer_version(self, child: ChildDraft) -> int | None:
         if child.id not in self._newer and child.eval.version:
@@ -123,6 +136,7 @@ class CompositeArea(Area):
     @request
     def add(self, origin: Origin, name: str) -> None:
         child = self._draft.add(find_eval(self.session, origin, name))
+        child.scale_is_guess = isinstance(child.eval, Column) and child.eval.scale != (0, 1)
         self.session.changed("draft")
         faulty = any(field.startswith(f"{child.id}.") for field in self.session.built.faults)
         if faulty or origin == "column":
@@ -143,12 +157,20 @@ class CompositeArea(Area):
     ) -> None:
         edited = self._draft.child(child)
         _set_given(edited, name=name, weight=weight, threshold=threshold, required=required)
+        if threshold == "" and isinstance(edited.eval, Composite):
+            edited.threshold = None
         self.session.changed("draft")
 
     @request
     def set_param(self, child: int, path: list[str], value: Any, as_json: bool = False) -> None:
         edited = self._draft.child(child)
         edited.params = with_param(edited.params, path, value, as_json)
+        edited.scale_is_guess &= path == ["higher_is_better"]
+        self.session.changed("draft")
+
+    @request
+    def accept_scale(self, child: int) -> None:
+        self._draft.child(child).scale_is_guess = False
         self.session.changed("draft")
 
     @request
@@ -158,8 +180,15 @@ class CompositeArea(Area):
 
     @request
     def remove(self, child: int) -> None:
-        self._draft.children.remove(self._draft.child(child))
-        self.session.changed("draft")
+        draft = self._draft
+        for position, removed in enumerate(draft.children):
+            if removed.id == child:
+                del draft.children[position]
+                put_back = partial(draft.put_back, removed, position)
+                what = f"Removed {removed.name}."
+                self.session.offer_undo(Removal("children", what, put_back, draft))
+                self.session.changed("draft")
+                return
 
     @request
     def update(self, child: int) -> None:
@@ -172,6 +201,7 @@ class CompositeArea(Area):
         edited.mapping = {name: c for name, c in edited.mapping.items() if name in readable}
         edited.params = {name: v for name, v in edited.params.items() if name in settable}
         self._newer.pop(child, None)
+        self._in_library.pop(child, None)
         self.session.changed("draft")
 
 

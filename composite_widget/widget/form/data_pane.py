@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Iterator, Mapping
 from itertools import islice
+from typing import Self
 
 import pandas as pd
 
@@ -30,6 +31,9 @@ class DataPaneArea(Area):
 
     def state(self) -> Json:
         return {"variables": [show_binding(binding) for binding in shown_bindings(self.session)]}
+
+    def take_over(self, earlier: Self) -> None:
+        self._typed = dict(earlier._typed)
 
     def on_change(self, topics: frozenset[Topic]) -> None:
         if self.session.source == "custom":
@@ -105,6 +109,7 @@ def show_binding(binding: Binding) -> Json:
         "chosen": binding.chosen,
         "customColumn": _custom_column(binding),
         "fault": binding.fault,
+        "candidates": binding.candidates,
         "owner": owner
         and {"id": owner.child_id, "name": owner.name, "fixed": _is_set_further_in(binding)},
     }

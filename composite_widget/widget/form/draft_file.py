@@ -6,16 +6,18 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+from composite_widget.api.library import Library
 from composite_widget.engine.judging.cache import cache_file
 from composite_widget.evals.base import Eval
 from composite_widget.library.files import write_text
 from composite_widget.widget.editors.single_draft import SingleDraft
 from composite_widget.widget.form.composite_draft import CompositeDraft
 from composite_widget.widget.form.notebook_cell import Place
-from composite_widget.widget.session import Session
 from composite_widget.widget.transport import jsonable
 
 _SHARED_FIELDS = ("name", "description", "mapping")
+# A file from an earlier release lacks these.
+_NEWER_FIELDS = ("unsaved", "loaded_as", "question")
 
 
 class DraftFile:
@@ -46,7 +48,7 @@ class DraftFile:
 
 def dump_draft(draft: CompositeDraft | SingleDraft) -> dict[str, Any]:
     opened = draft.opened
-    return {name: getattr(draft, name) for name in _SHARED_FIELDS} | {
+    return {name: getattr(draft, name) for name in _SHARED_FIELDS + _NEWER_FIELDS} | {
         "composite": isinstance(draft, CompositeDraft),
         "tags": draft.tags,
         "opened": opened and (opened.name, opened.version),
@@ -54,18 +56,23 @@ def dump_draft(draft: CompositeDraft | SingleDraft) -> dict[str, Any]:
     }
 
 
-def restore_draft(dumped: dict[str, Any], session: Session) -> CompositeDraft | SingleDraft:
+def restore_draft(
+    dumped: dict[str, Any], library: Library, live: Sequence[Eval]
+) -> CompositeDraft | SingleDraft:
+    """A child that is not built in or saved becomes the last `live` eval of its name."""
     draft = CompositeDraft() if dumped["composite"] else SingleDraft()
     draft.restore(dumped["own"])
     for name in _SHARED_FIELDS:
         setattr(draft, name, dumped[name])
     draft.tags, draft.unsaved = tuple(dumped["tags"]), True
+    for name in dumped.keys() & _NEWER_FIELDS:
+        setattr(draft, name, dumped[name])
     if dumped["opened"]:
         name, version = dumped["opened"]
-        if version is None or version in session.library.versions(name):
-            draft.opened = session.library.get(name, version)
+        if version is None or version in library.versions(name):
+            draft.opened = library.get(name, version)
     if isinstance(draft, CompositeDraft):
-        _use_live_evals(draft, session.notebook_evals)
+        _use_live_evals(draft, live)
     return draft
 
 

@@ -1,16 +1,18 @@
 """Unsaved work outlives its cell's next run, a kernel restart, and opening another eval."""
 
 import threading
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, ClassVar
 from weakref import WeakValueDictionary
 
+from composite_widget.evals.base import Eval
 from composite_widget.widget.area import Area, Json, request
 from composite_widget.widget.editors.single_draft import SingleDraft
 from composite_widget.widget.form.composite_draft import CompositeDraft
 from composite_widget.widget.form.draft_file import DraftFile, dump_draft, restore_draft
 from composite_widget.widget.form.notebook_cell import this_place
-from composite_widget.widget.session import MAX_SET_ASIDE, Mode, Session, Topic
+from composite_widget.widget.session import MAX_SET_ASIDE, Removal, Session, Topic
 from composite_widget.widget.transport import error_message
 
 WRITE_DELAY_SECONDS = 0.3
@@ -18,23 +20,25 @@ WRITE_DELAY_SECONDS = 0.3
 
 class DraftsArea(Area):
     name = "drafts"
-    watches = ("draft", "screen")
+    watches = ("draft", "screen", "undo")
+    for_visitors = ("bring_back", "discard", "undo", "forget_removals", "dismiss")
 
     _writers: ClassVar["WeakValueDictionary[Path, DraftsArea]"] = WeakValueDictionary()
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        place = this_place()
+        place = this_place() if session.trusted else None
         self._file = DraftFile(place) if place else None
         self._timer: threading.Timer | None = None
         self._restored = False
+        self._earlier: Session | None = None
+        self._same_kernel = False
         self._problem: str | None = None
         if self._file is None:
             return
         if earlier := self._writers.get(self._file.path):
-            # Its view has gone with the cell's old output, and with it any way to cancel a run.
-            for area in earlier.session.areas.values():
-                area.close()
+            self._earlier, self._same_kernel = earlier.session, True
+            earlier._retire()
         self._writers[self._file.path] = self
         try:
             if kept := self._file.read():
@@ -42,12 +46,43 @@ class DraftsArea(Area):
         except (OSError, ValueError, KeyError, TypeError) as error:
             self._problem = f"This cell's earlier draft could not be read. {error_message(error)}"
 
-    def _restore(self, kept: dict[str, Any]) -> None:
+    def _retire(self) -> None:
+        """Its view may have gone with the cell's output, and with it any way to cancel a run.
+        Or it may still be on screen, where an edit would reach no draft."""
         session = self.session
-        in_form = [restore_draft(dumped, session) for dumped in kept["in_form"]]
-        session.set_aside = [restore_draft(dumped, session) for dumped in kept["set_aside"]]
+        for area in session.areas.values():
+            area.close()
+        with session.lock:
+            session.replaced = True
+            session.changed("screen")
+
+    def finish_taking_over(self) -> None:
+        """Once every area exists, let each keep what the replaced builder held only in memory."""
+        earlier, self._earlier = self._earlier, None
+        if earlier is None:
+            return
+        restored = self._restored
+        for name, area in self.session.areas.items():
+            area.take_over(earlier.areas[name])
+        if earlier.source != "dataset" and self.session.given_record is None:
+            self.session.show_source(earlier.source)
+        self._restored = restored
+
+    def _live_evals(self) -> list[Eval]:
+        """A file cannot hold a function that needs its notebook, but this kernel may still."""
+        session, earlier = self.session, self._earlier
+        before = (*earlier.set_aside, earlier.composite) if earlier else ()
+        composites = [d for d in (*before, session.composite) if isinstance(d, CompositeDraft)]
+        return [*(c.eval for draft in composites for c in draft.children), *session.notebook_evals]
+
+    def _restore(self, kept: dict[str, Any]) -> None:
+        session, live = self.session, self._live_evals()
+        in_form, session.set_aside = (
+            [restore_draft(dumped, session.library, live) for dumped in kept[part]]
+            for part in ("in_form", "set_aside")
+        )
         if session.screen == "editor":  # The code gave an eval, so the draft is only offered.
-            offered = (*in_form, *session.set_aside)
+            offered = [draft for draft in (*in_form, *session.set_aside) if draft.unsaved]
             session.set_aside = [d for d in offered if not self._is_in_form(d)][:MAX_SET_ASIDE]
             return
         for draft in reversed(in_form):
@@ -59,16 +94,21 @@ class DraftsArea(Area):
         return built is not None and built == self.session.eval
 
     def _unsaved_in_form(self) -> list[CompositeDraft | SingleDraft]:
-        """The one in view first."""
+        """The one in view first. A child that is being written needs its composite too."""
         session = self.session
         other = session.single if session.mode == "composite" else session.composite
-        return [draft for draft in (session.draft, other) if draft.unsaved]
+        both = session.draft is session.single and session.single.for_composite
+        return [draft for draft in (session.draft, other) if draft.unsaved or both]
 
     def state(self) -> Json:
+        session = self.session
+        offered = [r for r in session.removals if r.draft is None or r.draft is session.draft]
         return {
+            "undo": {r.place: {"id": r.id, "what": r.what} for r in offered},
             "inForm": list(map(_brief, self._unsaved_in_form())),
             "setAside": list(map(_brief, self.session.set_aside)),
-            "restored": self._restored,
+            "restored": session.draft.id if self._restored else None,
+            "sameKernel": self._same_kernel,
             "problem": self._problem,
         }
 
@@ -103,23 +143,54 @@ class DraftsArea(Area):
                 self._write()
             self._file = None
 
-    @request
-    def bring_back(self, position: int) -> None:
-        self.session.show_draft(self.session.set_aside.pop(position))
+    def on_save(self, name: str) -> None:
+        self.session.removals = [r for r in self.session.removals if r.draft is None]
 
     @request
-    def forget(self, position: int) -> None:
-        del self.session.set_aside[position]
-        self.session.changed("screen")
+    def bring_back(self, draft: str) -> None:
+        if found := self._take_from_aside(draft):
+            self.session.show_draft(found)
 
     @request
-    def discard(self, mode: Mode) -> None:
+    def discard(self, draft: str) -> None:
+        """A draft that has gone already is left alone, so a repeated request does no more."""
         session = self.session
-        draft = session.composite if mode == "composite" else session.single
-        draft.unsaved = False
+        if found := self._take_from_aside(draft):
+            self._offer_back(found, lambda: session.set_aside.insert(0, found))
+        for shown in (session.single, session.composite):
+            if shown.id == draft:
+                self._clear_form(shown)
+
+    def _clear_form(self, draft: CompositeDraft | SingleDraft) -> None:
+        session = self.session
+        unsaved, draft.unsaved = draft.unsaved, False
         session.put_in_form(type(draft)())
-        session.screen = "list"
+        draft.unsaved, session.screen = unsaved, "list"
         session.changed("draft", "screen")
+        self._offer_back(draft, lambda: session.show_draft(draft))
+
+    def _offer_back(
+        self, draft: CompositeDraft | SingleDraft, put_back: Callable[[], object]
+    ) -> None:
+        what = f"Discarded the draft {draft.name}." if draft.name else "Discarded an unnamed draft."
+        self.session.offer_undo(Removal("drafts", what, put_back))
+
+    def _take_from_aside(self, draft_id: str) -> CompositeDraft | SingleDraft | None:
+        aside = self.session.set_aside
+        self.session.set_aside = [draft for draft in aside if draft.id != draft_id]
+        return next((draft for draft in aside if draft.id == draft_id), None)
+
+    @request
+    def undo(self, removal: str) -> None:
+        session = self.session
+        for found in [r for r in session.removals if r.id == removal]:
+            session.removals.remove(found)
+            found.put_back()
+            session.changed("undo" if found.draft is None else "draft")
+
+    @request
+    def forget_removals(self, place: str) -> None:
+        self.session.removals = [r for r in self.session.removals if r.place != place]
 
     @request
     def dismiss(self) -> None:
@@ -127,6 +198,7 @@ class DraftsArea(Area):
 
 
 def _brief(draft: CompositeDraft | SingleDraft) -> Json:
+    brief = {"id": draft.id, "name": draft.name}
     if isinstance(draft, CompositeDraft):
-        return {"mode": "composite", "name": draft.name, "children": len(draft.children)}
-    return {"mode": "single", "name": draft.name}
+        return brief | {"mode": "composite", "children": len(draft.children)}
+    return brief | {"mode": "single"}

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from composite_widget.engine.columns import as_number
 from composite_widget.evals.column import Column
 from composite_widget.scoring.arrays import Floats
+from composite_widget.values.numbers import NotANumber, as_number
 
 _USUAL_SCALES = ((0, 1), (1, 5), (0, 5), (1, 10), (0, 10), (0, 100), (-1, 1))
 _SCORE_TYPES = ("boolean", "integer", "floating", "mixed-integer-float")
@@ -27,14 +27,21 @@ def score_columns(frame: pd.DataFrame) -> Iterator[tuple[Column, str]]:
             continue
         low, high = float(values.min()), float(values.max())
         scale = _scale(low, high)
-        holds = f"Values from {low:g} to {high:g}, read on a scale of {scale[0]:g} to {scale[1]:g}."
+        holds = f"Values from {low:g} to {high:g}."
         yield Column(str(label), scale), "True or false." if kind == "boolean" else holds
 
 
 def _numbers(series: "pd.Series[Any]") -> Floats:
     if pd.api.types.is_numeric_dtype(series):
         return series.to_numpy(dtype=float)
-    return np.fromiter(map(as_number, series), float, len(series))
+    return np.fromiter(map(_number, series), float, len(series))
+
+
+def _number(cell: object) -> float:
+    try:
+        return as_number(cell)
+    except NotANumber:
+        return math.nan
 
 
 def _scale(low: float, high: float) -> tuple[float, float]:

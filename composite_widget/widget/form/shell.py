@@ -1,10 +1,13 @@
 """Which screen is in view, the fields that both kinds of eval have, and saving."""
 
+import contextlib
+
 from composite_widget.api.python_code import as_python
 from composite_widget.evals import validation
 from composite_widget.evals.base import Eval
 from composite_widget.evals.composite import admits
 from composite_widget.evals.validation import FieldError
+from composite_widget.library.spec import from_spec, to_spec
 from composite_widget.widget.area import Area, Json, request
 from composite_widget.widget.draft import Draft
 from composite_widget.widget.editors.single_draft import SingleDraft
@@ -30,16 +33,16 @@ class ShellArea(Area):
         super().__init__(session)
         self._draft_version = 0
         self._library_version = 0
-        # The single eval that is being written to become a child of the composite.
-        self._new_child: SingleDraft | None = None
         self._refused_name: str | None = None
         self._saved: Eval | None = None
+        # The version that the last press of Save would have replaced unseen.
+        self._saves_over: int | None = None
 
     def on_change(self, topics: frozenset[Topic]) -> None:
         self._draft_version += "draft" in topics
         self._library_version += "library" in topics
         if "draft" in topics:
-            self._saved = None
+            self._saved = self._saves_over = None
 
     def state(self) -> Json:
         session, draft = self.session, self.session.draft
@@ -52,8 +55,9 @@ class ShellArea(Area):
             "description": draft.description,
             "opened": _origin(draft.opened),
             "saved": _origin(self._saved),
+            "savesOver": self._saves_over,
             "unsaved": draft.unsaved,
-            "addingChild": draft is self._new_child,
+            "addingChild": draft is session.single and session.single.for_composite,
             "valid": session.eval is not None,
             "faults": self._shown_name_fault() | session.built.faults,
             "source": session.source,
@@ -71,10 +75,29 @@ class ShellArea(Area):
         opened = draft.opened if draft.opened and draft.opened.name == name else None
         if opened and opened.builtin:
             raise FieldError(f"{name} is built in. Give your copy another name.", "name")
-        if not opened and name in self.session.library:
+        if not opened and name in self.session.library and not self._has_namesake():
             raise FieldError(
                 f"The name {name} is taken. Choose another, or open that eval.", "name"
             )
+
+    def _has_namesake(self) -> bool:
+        """Whether the draft came from code, and an eval of its name and kind has been saved."""
+        draft, library = self.session.draft, self.session.library
+        if draft.name != draft.loaded_as or not library.versions(draft.name):
+            return False
+        kind = self.session.eval.kind if self.session.eval else None
+        with contextlib.suppress(ValueError):  # Its file cannot be read.
+            return kind in (None, library.get(draft.name).kind)
+        return True
+
+    def _unseen_version(self, current: Eval) -> int | None:
+        """The newest saved version, unless the draft started from it or already equals it."""
+        opened, library = self.session.draft.opened, self.session.library
+        newest = max(library.versions(current.name), default=None)
+        with contextlib.suppress(ValueError):  # Its file cannot be read.
+            if newest is None or library.get(current.name) in (opened, current):
+                return None
+        return newest
 
     def _shown_name_fault(self) -> dict[str, str]:
         """A name that the user has not typed is at fault only once they try to save."""
@@ -112,8 +135,10 @@ class ShellArea(Area):
     @request
     def create_child(self) -> None:
         self._refused_name = None
-        self._new_child = SingleDraft.for_child_type(self.session.composite.child_type)
-        self.session.show_draft(self._new_child)
+        draft = SingleDraft.for_child_type(self.session.composite.child_type)
+        if not self.session.trusted:
+            draft.editor = "judge"
+        self.session.show_draft(draft)
 
     @request
     def describe(self, name: str | None = None, description: str | None = None) -> None:
@@ -124,26 +149,52 @@ class ShellArea(Area):
 
     @request
     def code(self) -> str:
-        return as_python(self.session.valid_eval())
+        session = self.session
+        current = session.valid_eval()
+        if not session.trusted:  # As a file holds it, with no key's variable.
+            current = from_spec(to_spec(current, runnable=False))
+        if session.mode == "composite":
+            return as_python(current)
+        return as_python(current, params=session.single.params, mapping=session.single.mapping)
 
     @request
-    def save(self) -> None:
+    def save(self, over: int | None = None) -> None:
+        """`over` is a version that the user has agreed to follow without its changes."""
         session, draft = self.session, self.session.draft
         self._refused_name = draft.name
         self._check_name()
-        saved = session.library.save(session.valid_eval())
+        current = session.valid_eval()
+        unseen = self._unseen_version(current)
+        self._saves_over = None if unseen == over else unseen
+        if self._saves_over:
+            raise FieldError(
+                f"The library has {current.name} v{unseen}, which this form did not start from. "
+                "A new version would hold only what the form shows.",
+                "version",
+            )
+        saved = session.library.save(current)
+        for area in session.areas.values():
+            area.on_save(saved.name)
         draft.opened, draft.unsaved, self._refused_name = saved, False, None
         session.changed("library", "screen")
-        if draft is self._new_child:
+        if isinstance(draft, SingleDraft) and draft.for_composite:
+            draft.for_composite = False
             self._add_to_composite(saved, draft.mapping)
         self._saved = saved
 
     def _add_to_composite(self, saved: Eval, mapping: dict[str, str]) -> None:
-        composite, self._new_child = self.session.composite, None
+        composite = self.session.composite
         if not admits(composite.child_type, saved):
             composite.child_type = "mixed" if composite.children else saved.output_type
-        composite.add(saved)
-        composite.mapping = mapping | composite.mapping
+        child = composite.add(saved)
+        # A column chosen for the new eval must not redirect the other children, nor be overruled.
+        read = (*saved.variables, *saved.optional_variables)
+        shared = {v for c in composite.children[:-1] for v in c.eval.variables} | {
+            *composite.mapping
+        }
+        for variable, column in mapping.items():
+            if variable in read and composite.mapping.get(variable) != column:
+                (child.mapping if variable in shared else composite.mapping)[variable] = column
         composite.unsaved = True
         self.session.show_draft(composite)
 

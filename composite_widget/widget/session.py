@@ -26,6 +26,7 @@ from composite_widget.widget.draft import UNTITLED, Built, Draft
 from composite_widget.widget.editors.single_draft import SingleDraft
 from composite_widget.widget.form.composite_draft import CompositeDraft
 from composite_widget.widget.serving import DEFAULT_VISIT_COST, Visit
+from composite_widget.widget.wording import on_screen
 
 if TYPE_CHECKING:
     from composite_widget.widget.area import Area
@@ -187,7 +188,8 @@ class Session:
         with self.lock:
             if self._built is None:
                 built = self.draft.built()
-                self._built = Built(built.eval and publish(built.eval), built.faults)
+                faults = {at: on_screen(fault) for at, fault in built.faults.items()}
+                self._built = Built(built.eval and publish(built.eval), faults)
             return self._built
 
     @property

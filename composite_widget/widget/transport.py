@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from composite_widget.widget.area import Area, Json
+from composite_widget.widget.wording import on_screen
 
 _KEPT_REPLIES = 16
 _KEPT_IDS = 4096
@@ -34,7 +35,10 @@ def jsonable(value: Any) -> Any:
 
 def error_message(error: BaseException) -> str:
     """A ValueError is written for the user. Anything else needs its type to make sense."""
-    return str(error) if isinstance(error, ValueError) else f"{type(error).__name__}: {error}"
+    if isinstance(error, ValueError):
+        # Some errors also come without their advice for Python.
+        return on_screen(getattr(error, "problem", None) or str(error))
+    return f"{type(error).__name__}: {error}"
 
 
 class Transport:

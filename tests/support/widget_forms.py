@@ -24,9 +24,7 @@ def child_ids(ask):
 def try_row(ask):
     """Press Test Evaluation and wait for its outcome."""
     ask("trial.start")
-    for thread in threading.enumerate():
-        if thread.name == "composite-widget test":
-            thread.join(120)
+    wait_for_threads("composite-widget test")
     return ask("trial.outcome")
 
 
@@ -50,3 +48,32 @@ def build_composite(widget, name, *children):
         button(row, "Add").click()
         button(row, "Added").wait_for()
     button(widget, "Done").click()
+
+
+def drafts_set_aside(ask):
+    return [draft["id"] for draft in ask.state("drafts")["setAside"]]
+
+
+def undo(ask, place):
+    ask("drafts.undo", removal=ask.state("drafts")["undo"][place]["id"])
+
+
+def upload(ask, area, name, content, piece=7):
+    for offset in range(0, len(content), piece):
+        part = [content[offset : offset + piece]]
+        ask(f"{area}.receive", upload="u", size=len(content), offset=offset, buffers=part)
+    ask(f"{area}.load", name=name, upload="u", size=len(content))
+
+
+def simulate(ask, **changes):
+    """Press Simulate and wait for its outcome."""
+    ask("shell.show_source", source="simulation")
+    ask("simulation.start", setup=ask("simulation.form")["setup"] | changes)
+    wait_for_threads("composite-widget simulation")
+    return ask("simulation.outcome")
+
+
+def wait_for_threads(name):
+    for thread in threading.enumerate():
+        if thread.name == name:
+            thread.join(120)

@@ -9,6 +9,7 @@ from tests.support.scripted_server import ScriptedServer, error
 from tests.support.small_traces import spans_of
 from tests.support.tiny_model import tiny_gguf
 from tests.support.widget_client import Client, RequestFailed
+from tests.support.widget_forms import simulate, undo, upload
 from tests.support.widget_runs import run_all, wait_until
 
 PASSED_IN = pd.DataFrame({"output": ["a", "b", "c"]})
@@ -26,13 +27,6 @@ def rows(ask):
 
 def synced(ask):
     return json.dumps({k: v for k, v in ask.builder.get_state().items() if k != "_esm"})
-
-
-def upload(ask, area, name, content, piece=7):
-    for offset in range(0, len(content), piece):
-        part = [content[offset : offset + piece]]
-        ask(f"{area}.receive", upload="u", size=len(content), offset=offset, buffers=part)
-    ask(f"{area}.load", name=name, upload="u", size=len(content))
 
 
 def test_a_file_replaces_the_frame_until_the_user_goes_back(tmp_path):
@@ -82,9 +76,13 @@ def test_a_workbook_offers_its_sheets():
                 book, sheet_name=sheet, index=False
             )
     ask = tab("dataset")
-    ask("dataset.load", name="book.xlsx")
+    with pytest.raises(RequestFailed, match="'May', 'June'"):
+        ask("dataset.load", name="book.xlsx")
     assert ask.state("dataset")["sheets"] == ["May", "June"]
-    ask("dataset.read_again", options={"sheet": "June"})
+    ask("dataset.read_again", options={"sheet": "May"})
+    ask("dataset.read_again", options={"sheet": "May", "header_row": 1})
+    ask("dataset.read_again", options={"sheet": "June", "header_row": 1})
+    assert ask.state("dataset")["options"] == {"sheet": "June"}
     assert rows(ask)["output"].tolist() == ["June"]
 
 
@@ -207,3 +205,56 @@ def test_a_simulation_runs_on_an_embedded_model():
     assert finish(ask)["row"]["error"] is None
     assert rows(ask)["input"][0].strip()
     assert rows(ask)["output"][0] == "On its way."
+
+
+def test_a_simulation_that_fails_whole_keeps_the_earlier_conversations(server):
+    ask = tab("simulation", model=server.model)
+    simulate(ask, prompt="Help.")
+    good = rows(ask)
+    server.reply = lambda seen: error(400, "Bad request.")
+    assert "Bad request" in simulate(ask)["error"]
+    assert rows(ask) is good
+
+
+def test_failed_conversations_are_listed_and_the_earlier_ones_can_be_brought_back(server):
+    ask = tab("simulation", model=server.model)
+    simulate(ask, prompt="Help.")
+    good = rows(ask)
+    server.reply = lambda seen: error(400) if "kettle" in seen.text else None
+    assert simulate(ask)["failed"] == [
+        {"row": 1, "scenario": "damaged_item", "ended": "model_error"}
+    ]
+    undo(ask, "simulation")
+    assert rows(ask) is good
+
+
+def test_simulate_calls_the_agent_as_it_was_last_defined(server):
+    notebook = {}
+    exec("def agent(messages): return 'old'", notebook)
+    ask = tab("simulation", model=server.model, agent=notebook["agent"])
+    exec("def agent(messages): return 'new'", notebook)
+    simulate(ask, scenarios=[scenario("a", 1)])
+    assert rows(ask)["output"].tolist() == ["new"]
+
+
+def test_the_pane_says_how_a_file_was_read_and_forgets_options_with_it():
+    ask = tab("dataset")
+    upload(ask, "dataset", "a.csv", b"output;n\nx;1\ny;2\n")
+    assert "semicolon" in ask("dataset.reading")["sentence"]
+    ask("dataset.read_again", options={"delimiter": ";"})
+    upload(ask, "dataset", "b.csv", b"output,n\nx,1\ny,2\n")
+    assert ask.state("dataset")["options"] == {}
+    assert "comma" in ask("dataset.reading")["sentence"]
+
+
+def test_a_file_with_two_readings_offers_the_option_that_settles_it():
+    ask = tab("dataset", PASSED_IN)
+    with pytest.raises(RequestFailed) as refusal:
+        upload(ask, "dataset", "a.tsv", b'output\tn\n"one\t1\ntwo"\t2\nthree\t3\n')
+    assert "quoting=" not in str(refusal.value)
+    question = ask.state("dataset")["question"]
+    assert (question["option"], set(question["candidates"])) == ("quoting", {"csv", "none"})
+    assert len(rows(ask)) == len(PASSED_IN)
+    ask("dataset.read_again", options={"quoting": "none"})
+    assert rows(ask)["n"].tolist() == [1, 2, 3]
+    assert ask.state("dataset")["question"] is None

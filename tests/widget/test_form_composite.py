@@ -97,7 +97,8 @@ def test_a_name_is_checked_while_typing_but_does_not_stop_a_test():
 
 def test_saving_an_opened_eval_makes_its_next_version():
     cw.Library().save(cw.Composite("mine", ["one_line"]))
-    for version, builder in enumerate([cw.Builder(ROWS), cw.Builder(ROWS, "mine")], 2):
+    for version, opened in enumerate([None, "mine"], 2):
+        builder = cw.Builder(ROWS, opened)
         ask = Client(builder)
         if version == 2:
             ask("evals.open", origin="saved", name="mine")
@@ -110,7 +111,7 @@ def test_saving_an_opened_eval_makes_its_next_version():
 def test_a_composite_from_code_is_being_edited_only_if_the_library_holds_the_same():
     composite = cw.Composite("mine", ["one_line"])
     Client(cw.Builder(ROWS, composite))("shell.save")
-    assert "taken" in faults(Client(cw.Builder(ROWS, composite.replace(threshold=1))))["name"]
+    assert Client(cw.Builder(ROWS, composite.replace(threshold=1))).state("shell")["opened"] is None
     builder = cw.Builder(ROWS, composite)
     builder.composite = composite.replace(threshold=1)
     ask = Client(builder)
@@ -171,8 +172,10 @@ def test_columns_are_offered_with_a_scale_that_can_be_changed():
     offered = [e["name"] for e in ask("evals.candidates")["evals"] if e["origin"] == "column"]
     assert offered == ["rating", "ok"]
     ask("composite.add", origin="column", name="rating")
-    assert builder.composite.children[0].eval == cw.Column("rating", scale=(1, 5))
     (child,) = child_ids(ask)
+    assert list(faults(ask)) == [f"{child}.scale"]
+    ask("composite.accept_scale", child=child)
+    assert builder.composite.children[0].eval == cw.Column("rating", scale=(1, 5))
     ask("composite.set_param", child=child, path=["highest"], value=1)
     assert list(faults(ask)) == [f"{child}.params.highest"]
     ask("composite.set_param", child=child, path=["highest"], value=10)
@@ -242,3 +245,57 @@ def test_bad_arguments_and_unknown_requests_are_refused():
         cw.Builder(cw.Composite("mine", ["is_json"]))
     with pytest.raises(RequestFailed, match="Unknown request"):
         Client(cw.Builder())("shell.state")
+
+
+def test_a_removed_child_comes_back_in_its_place_with_its_settings():
+    ask = new_composite(cw.Builder(ROWS), "is_json", "one_line", "is_url")
+    ask("composite.edit", child=child_ids(ask)[1], weight=4)
+    before, second = ask.builder.composite, child_ids(ask)[1]
+    ask("composite.remove", child=second)
+    ask("composite.remove", child=second)
+    assert ask.builder.composite.names == ["is_json", "is_url"]
+    undo(ask, "children")
+    assert ask.builder.composite == before
+
+
+def test_a_nested_childs_threshold_may_be_empty():
+    inner = cw.Composite("inner", ["is_json", "one_line"], threshold=0.9)
+    ask = Client(cw.Builder([{"output": "text"}], cw.Composite("outer", [inner])))
+    (child,) = child_ids(ask)
+    for typed, kept, verdict in [(0.5, 0.5, "passed"), ("", None, "failed")]:
+        ask("composite.edit", child=child, threshold=typed)
+        assert ask.builder.composite.children[0].threshold == kept
+        assert try_row(ask)["children"][0]["verdict"] == verdict
+
+
+def test_a_range_typed_as_a_number_is_a_fault():
+    ask = new_composite(cw.Builder(ROWS), "word_count_in_range")
+    (child,) = child_ids(ask)
+    for name in cw.Library().get("word_count_in_range").params_schema()["properties"]:
+        ask("composite.set_param", child=child, path=[name], value="1-5")
+        assert list(faults(ask)) == [f"{child}.params.{name}"]
+        ask("composite.set_param", child=child, path=[name], value=3)
+
+
+def test_copied_code_has_a_single_builtins_parameters():
+    ask = Client(cw.Builder([{"text": "refund"}], "contains"))
+    ask("single.set_param", path=["text"], value="refund")
+    ask("data_pane.map", variable="output", column="text")
+    namespace = {"df": [{"text": "refund"}, {"text": "no"}]}
+    exec(ask("shell.code").replace("# result", "result"), namespace)
+    assert namespace["result"].scores.tolist() == [1, 0]
+
+
+def test_copied_code_names_a_variable_for_each_address(monkeypatch):
+    warm = cw.Judge("warm", "Is {{output}} warm?")
+    models = [cw.Model("openai:x", f"http://127.0.0.1:{n}", api_key_env=f"K{n}") for n in (1, 2)]
+    children = [cw.Child(warm, name=model.api_key_env, model=model) for model in models]
+    composite = cw.Composite("mine", children)
+    code = Client(cw.Builder(ROWS, composite))("shell.code")
+    assert "127.0.0.1" not in code
+    for name, model in zip(("JUDGE_BASE_URL", "JUDGE_BASE_URL_2"), models, strict=True):
+        assert f"# Set {name} to" in code
+        monkeypatch.setenv(name, model.base_url)
+    namespace = {}
+    exec(code, namespace)
+    assert namespace["composite"] == composite

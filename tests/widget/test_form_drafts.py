@@ -5,8 +5,16 @@ import pytest
 import composite_widget as cw
 from composite_widget.widget.form import drafts
 from composite_widget.widget.form.notebook_cell import Place
-from tests.support.widget_client import Client
-from tests.support.widget_forms import child_ids, new_composite
+from tests.support.scripted_server import ScriptedServer
+from tests.support.widget_client import Client, RequestFailed
+from tests.support.widget_forms import (
+    child_ids,
+    drafts_set_aside,
+    new_composite,
+    simulate,
+    undo,
+    upload,
+)
 
 ROWS = [{"output": "{}"}]
 
@@ -15,10 +23,10 @@ ROWS = [{"output": "{}"}]
 def run_cell(monkeypatch):
     made = []
 
-    def run_cell(*arguments, notebook="a.ipynb", cell="1", **keywords):
+    def run_cell(*arguments, data=ROWS, notebook="a.ipynb", cell="1", **keywords):
         Path(notebook).touch()
         monkeypatch.setattr(drafts, "this_place", lambda: Place(notebook, cell))
-        made.append(cw.Builder(ROWS, *arguments, **keywords))
+        made.append(cw.Builder(data, *arguments, **keywords))
         return made[-1]
 
     yield run_cell
@@ -52,7 +60,8 @@ def test_a_composite_given_in_code_wins_and_the_draft_is_offered(run_cell):
     run_cell(given)
     builder = run_cell(given)
     assert builder.composite == given
-    Client(builder)("drafts.bring_back", position=0)
+    ask = Client(builder)
+    ask("drafts.bring_back", draft=drafts_set_aside(ask)[0])
     assert builder.composite.threshold == 0.9
 
 
@@ -66,17 +75,19 @@ def test_opening_another_eval_sets_unsaved_work_aside(run_cell):
     builder = run_cell()
     ask = new_composite(builder, "is_json")
     builder.composite = cw.Composite("other", ["one_line"])
-    ask("drafts.bring_back", position=0)
+    ask("drafts.bring_back", draft=drafts_set_aside(ask)[0])
     assert builder.composite.names == ["is_json"]
     assert ask.state("drafts")["setAside"] == []
 
 
-@pytest.mark.parametrize(
-    ("method", "params"), [("shell.save", {}), ("drafts.discard", {"mode": "composite"})]
-)
-def test_a_saved_or_discarded_draft_is_not_kept(run_cell, method, params):
+@pytest.mark.parametrize("saved", [True, False])
+def test_a_saved_or_discarded_draft_is_not_kept(run_cell, saved):
     new_composite(run_cell(), "is_json")("shell.describe", name="mine")
-    Client(run_cell())(method, **params)
+    ask = Client(run_cell())
+    if saved:
+        ask("shell.save")
+    else:
+        ask("drafts.discard", draft=ask.state("drafts")["restored"])
     assert Client(run_cell()).state("shell")["screen"] == "list"
 
 
@@ -102,3 +113,122 @@ def test_a_damaged_draft_file_is_reported_and_the_builder_opens(run_cell):
     (file,) = Path("cache/drafts").iterdir()
     file.write_text("{")
     assert "could not be read" in Client(run_cell()).state("drafts")["problem"]
+
+
+def test_a_replaced_builder_says_so_and_takes_no_edits(run_cell):
+    old = new_composite(run_cell(), "is_json")
+    new = Client(run_cell())
+    assert old.state("shell")["replaced"]
+    assert not new.state("shell")["replaced"]
+    with pytest.raises(RequestFailed, match="replaced"):
+        old("shell.describe", name="lost")
+    assert old.state("shell")["name"] == ""
+
+
+def test_a_rerun_keeps_what_only_the_kernel_may_hold(run_cell):
+    ask = new_composite(run_cell(), "is_json")
+    ask("model.choose", name="openai:x", endpoint="http://127.0.0.1:9/v1", key_variable="MY_VAR")
+    ask("shell.show_source", source="custom")
+    ask("data_pane.type_value", column="output", text="typed-by-hand")
+    setup = ask("simulation.form")["setup"] | {"prompt": "my-prompt", "scenarios": []}
+    ask("simulation.keep", setup=setup)
+
+    again = Client(run_cell())
+    session = again.builder._session
+    assert session.model == cw.Model("openai:x", "http://127.0.0.1:9/v1", api_key_env="MY_VAR")
+    assert session.frame.to_dict("records") == [{"output": "typed-by-hand"}]
+    assert again("simulation.form")["setup"] == setup
+    assert again.state("drafts")["restored"]
+    assert again.state("drafts")["sameKernel"]
+    (file,) = Path("cache/drafts").iterdir()
+    stored = file.read_text() + str(again.builder.get_state(drop_defaults=False) | {"_esm": ""})
+    for private in ("typed-by-hand", "my-prompt", "127.0.0.1", "MY_VAR"):
+        assert private not in stored
+
+
+def test_a_model_that_the_code_now_names_comes_before_the_picked_one(run_cell):
+    Client(run_cell(model="openai:a"))("model.choose", name="openai:picked")
+    assert Client(run_cell(model="openai:a")).state("model")["chosen"]["name"] == "openai:picked"
+    assert Client(run_cell(model="openai:b")).state("model")["chosen"]["name"] == "openai:b"
+
+
+def test_a_rerun_keeps_uploaded_and_simulated_rows(run_cell):
+    with ScriptedServer() as server:
+        model = cw.Model("openai:x", base_url=server.base_url)
+        ask = Client(run_cell(data=None, model=model))
+        upload(ask, "dataset", "mine.csv", b"output,n\nuploaded,1\n")
+        simulate(ask, prompt="Help.")
+    again = Client(run_cell(data=None, model=model))
+    assert (again.state("shell")["source"], again.state("shell")["rows"]) == ("simulation", 5)
+    again("shell.show_source", source="dataset")
+    assert again.builder._session.frame["output"].tolist() == ["uploaded"]
+    assert run_cell(model=model)._session.frame.to_dict("records") == ROWS
+
+
+def test_after_a_restart_the_notice_claims_only_the_form(run_cell):
+    first = run_cell()
+    new_composite(first, "is_json")
+    first.close()
+    drafts.DraftsArea._writers.clear()
+    state = Client(run_cell()).state("drafts")
+    assert state["restored"]
+    assert not state["sameKernel"]
+
+
+def test_a_pending_new_eval_still_joins_its_composite(run_cell):
+    cw.Library().save(cw.Composite("mine", ["is_json"]))
+    ask = Client(run_cell())
+    ask("evals.open", origin="saved", name="mine")
+    ask("shell.create_child")
+    again = Client(run_cell())
+    assert again.state("shell")["addingChild"]
+    again("single.choose_editor", editor="check")
+    again("shell.describe", name="short")
+    again("shell.save")
+    assert again.builder.composite.names == ["is_json", "short"]
+    assert again.state("shell")["opened"]["name"] == "mine"
+
+
+def test_a_check_that_needs_its_notebook_still_runs_after_a_rerun(run_cell):
+    limit = 5
+
+    @cw.check
+    def short(output: str) -> bool:
+        return len(output) < limit
+
+    first = run_cell()
+    first.composite = cw.Composite("mine", [short])
+    Client(first)("composite.configure", threshold=0.9)
+    assert run_cell().composite.run(ROWS).scores.tolist() == [1]
+
+
+def test_discarding_twice_takes_one_draft_and_can_be_undone(run_cell):
+    builder = run_cell()
+    for name in ("one", "two", "three"):
+        ask = new_composite(builder, "is_json")
+        ask("shell.describe", name=name)
+    two, one = drafts_set_aside(ask)
+    ask("drafts.discard", draft=two)
+    ask("drafts.discard", draft=two)
+    assert drafts_set_aside(ask) == [one]
+    ask("drafts.discard", draft=ask.state("drafts")["inForm"][0]["id"])
+    assert builder.composite is None
+    undo(ask, "drafts")
+    assert builder.composite.name == "three"
+    undo(ask, "drafts")
+    assert drafts_set_aside(ask) == [two, one]
+    assert ask.state("drafts")["undo"] == {}
+
+
+def test_a_checks_options_outlast_an_edit_a_rerun_and_copying(run_cell):
+    source = "def short(output: str) -> bool:\n    return len(output) < 5\n"
+    cw.Library().save(cw.Check.from_source(source, version="3", timeout=2, concurrency=4))
+    ask = Client(run_cell())
+    ask("evals.open", origin="saved", name="short")
+    ask("single.write", source=source.replace("5", "9"))
+    again = Client(run_cell())
+    namespace = {}
+    exec(again("shell.code"), namespace)
+    for check in (again.builder.composite, namespace["my_check"]):
+        assert (check.revision, check.timeout, check.concurrency) == ("3", 2, 4)
+        assert "< 9" in check.source

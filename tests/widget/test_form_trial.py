@@ -1,10 +1,13 @@
+import re
+import threading
+
 import pandas as pd
 import pytest
 
 import composite_widget as cw
-from tests.support.scripted_server import ScriptedServer, verdict
+from tests.support.scripted_server import ScriptedServer, error, verdict
 from tests.support.widget_client import Client, RequestFailed
-from tests.support.widget_forms import child_ids, new_composite, try_row
+from tests.support.widget_forms import child_ids, new_composite, try_row, wait_for_threads
 
 WARM = cw.Judge("warm", "Is {{output}} warm?")
 
@@ -155,3 +158,151 @@ def test_changing_a_models_name_keeps_its_hidden_endpoint(server):
     try_row(ask)
     assert [seen.model for seen in server.requests] == ["second"]
     assert ask.state("model")["tooHard"] == []
+
+
+def test_an_ambiguous_column_is_not_mapped_and_only_a_choice_is_saved():
+    rows = [{"question": "Why?", "answer": "gold", "generated_answer": "{}"}]
+    ask = opened(rows, "is_json", cw.Judge("fits", "Does {{output}} fit {{input}}?"))
+    output = next(v for v in ask.state("data_pane")["variables"] if v["variable"] == "output")
+    assert output["column"] is None
+    assert output["candidates"] == ["generated_answer", "answer"]
+    with pytest.raises(RequestFailed, match="Choose a column for output"):
+        ask("trial.start")
+    ask("shell.save")
+    assert cw.Library().get("mine").mapping == {}
+    ask("data_pane.map", variable="output", column="generated_answer")
+    ask("shell.save")
+    assert cw.Library().get("mine").mapping == {"output": "generated_answer"}
+
+
+def test_a_stale_mapping_is_not_mapped():
+    composite = cw.Composite("mine", ["is_json"], mapping={"output": "reponse.text"})
+    ask = Client(cw.Builder([{"response": {"text": "{}"}, "output": "x"}], composite))
+    (output,) = ask.state("data_pane")["variables"]
+    assert output["column"] is None
+    assert "reponse.text" in output["fault"]
+
+
+@pytest.mark.parametrize(
+    ("columns", "child"),
+    [
+        ({"output": ["", "{}"], "response": ["{}", "x"]}, "is_json"),
+        ({"n": ["1,250", "4,5", "9"]}, cw.Column("n", scale=(0, 5))),
+        ({"n": ["1.253", "12.405,5"]}, cw.Composite("inner", [cw.Column("n", scale=(0, 20000))])),
+        ({"r": [{"a": "{}"}, {"b": 1}]}, cw.Child("is_json", mapping={"output": "r.a"})),
+        ({"output": ["{}", "{}"], "app_error": ["It crashed.", None]}, "is_json"),
+    ],
+)
+def test_each_row_is_tested_as_the_full_run_scores_it(columns, child):
+    frame = pd.DataFrame(columns)
+    ask = opened(frame, child)
+    expected = ask.builder.composite.run(frame).children.iloc[:, 0]
+    for row, score in enumerate(expected):
+        ask("shell.show_row", row=row)
+        (tested,) = try_row(ask)["children"]
+        if pd.isna(score):
+            assert tested["error"]
+        else:
+            assert float(tested["score"]) == pytest.approx(score, abs=1e-3)
+
+
+def test_a_check_runs_again_for_each_test():
+    limits = [1, 100]
+
+    @cw.check
+    def short(output: str) -> bool:
+        return len(output) < limits[0]
+
+    ask = opened([{"output": "Hello"}], short)
+    assert try_row(ask)["overall"]["verdict"] == "failed"
+    limits.pop(0)
+    assert try_row(ask)["overall"]["verdict"] == "passed"
+
+
+def test_stopping_says_when_a_check_is_still_running():
+    started, release = threading.Event(), threading.Event()
+
+    @cw.check
+    def stuck(output: str) -> bool:
+        started.set()
+        return release.wait(60)
+
+    ask = opened([{"output": "Hello"}], stuck)
+    ask("trial.start")
+    started.wait(60)
+    ask("trial.cancel")
+    wait_for_threads("composite-widget test")
+    release.set()
+    assert (ask.state("trial")["status"], ask.state("trial")["stillRunning"]) == ("stopped", 1)
+    assert ask("trial.outcome") is None
+
+
+def stored_with_own_endpoint():
+    model = cw.Model("openai:judge", base_url="http://127.0.0.1:9/v1")
+    cw.Library().save(cw.Composite("mine", [cw.Child(WARM, model=model)]))
+    return Client(cw.Builder([{"output": "Hello"}], "mine"))
+
+
+def test_a_confirmed_address_can_be_entered_again_with_its_keys_variable(server, monkeypatch):
+    monkeypatch.setenv("GATEWAY_KEY", "gateway-secret")
+    ask = stored_with_own_endpoint()
+    ask("model.confirm", name="openai:judge", endpoint=f"{server.base_url}/wrong")
+    assert ask.state("model")["confirmed"] == [{"name": "openai:judge", "ownEndpoint": True}]
+    ask("model.withdraw", name="openai:judge")
+    assert ask.state("model")["unconfirmed"]
+    ask("model.confirm", name="openai:judge", endpoint=server.base_url, key_variable="GATEWAY_KEY")
+    assert try_row(ask)["overall"]["verdict"] == "passed"
+    assert "gateway-secret" in str(server.requests[0].headers)
+    assert "GATEWAY_KEY" not in str(ask.builder.get_state())
+
+
+def test_an_address_under_model_replaces_a_confirmed_one(server):
+    ask = stored_with_own_endpoint()
+    ask("model.confirm", name="openai:judge", endpoint=f"{server.base_url}/wrong")
+    ask("model.choose", name="openai:judge", endpoint=server.base_url)
+    assert try_row(ask)["overall"]["verdict"] == "passed"
+    assert not any("wrong" in seen.path for seen in server.requests)
+
+
+def test_a_keys_variable_does_not_follow_to_another_address(server):
+    model = cw.Model("openai:judge", "http://127.0.0.1:9/v1", api_key_env="GATEWAY_KEY")
+    ask = opened([{"output": "Hello"}], WARM, model=model)
+    assert ask("model.providers")["keyVariable"] == "GATEWAY_KEY"
+    ask("model.choose", name="openai:judge", endpoint=server.base_url)
+    assert ask.builder._session.model.api_key_env is None
+
+
+def test_the_picker_offers_providers_with_keys_and_their_costs_but_picks_none(monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "key-for-tests")
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    frame = pd.DataFrame({"output": [f"Reply number {n:04}" for n in range(1000)]})
+    ask = opened(frame, WARM)
+    providers = ask("model.providers")["providers"]
+    assert (providers["anthropic"]["isSet"], providers["openai"]["isSet"]) == (True, False)
+    names = [f"{name}:{id}" for name, offer in providers.items() for id in offer["suggested"]]
+    for name, shown in ask("model.costs", names=names).items():
+        cost = float(re.fullmatch(r"About \$([\d.]+) for 1,000 rows", shown)[1])
+        assert cost == pytest.approx(WARM.estimate(frame, model=name).cost, rel=0.1)
+    assert ask("model.costs", names=["openai:mine"]) == {"openai:mine": "No price is known"}
+    assert ask.state("model")["chosen"] is None
+
+
+def test_messages_name_controls_and_not_python_arguments(server):
+    server.reply = lambda seen: error(401)
+    ask = opened([{"output": "Hello", "stars": 5}], WARM)
+    messages = []
+    for attempt in (
+        lambda: ask("model.choose", name="openai:judge", endpoint="localhost"),
+        lambda: ask("model.choose", name="openai:http://localhost"),
+        lambda: ask("model.choose", name="openai:judge", endpoint=server.base_url) or try_row(ask),
+        lambda: try_row(opened([{"stars": 5}], cw.Column("stars"))),
+    ):
+        with pytest.raises(RequestFailed) as refusal:
+            attempt()
+        messages.append(str(refusal.value))
+    cw.Library().save(cw.Composite("typed", [cw.Library().save(WARM)], child_type="pass_fail"))
+    cw.Library().save(WARM.replace(output="score"))
+    ask = Client(cw.Builder(None, "typed"))
+    ask("composite.update", child=child_ids(ask)[0])
+    messages.append(ask.state("shell")["faults"]["child_type"])
+    assert not [message for message in messages if re.search(r"\w=|base_url|cw\.", message)]

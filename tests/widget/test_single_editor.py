@@ -12,6 +12,7 @@ from composite_widget.widget.editors.builtin_copy import editable_copy
 from composite_widget.widget.editors.single_draft import SingleDraft
 from tests.support.scripted_server import ScriptedServer
 from tests.support.widget_client import Client, RequestFailed
+from tests.support.widget_forms import undo
 from tests.support.widget_runs import run_all
 
 ROWS = pd.DataFrame({"question": ["Where is it?", "Why?"], "response": ["Order 12 ships.", "No"]})
@@ -98,7 +99,7 @@ def test_every_fault_shows_at_its_field_and_nothing_typed_is_lost():
     edit(ask, "output", to="pass_fail")
     edit(ask, "instructions", to="Rate {{input}}.")
     assert ask.builder.composite.examples[0]["values"] == {"input": "Hello"}
-    assert ask.state("single")["choices"][1] == {"label": "good", "score": ""}
+    assert ask.state("single")["choices"][1] == {"id": 2, "label": "good", "score": ""}
 
 
 @pytest.mark.parametrize("name", [n for n, found in BUILT_INS.items() if found.kind == "judge"])
@@ -143,8 +144,21 @@ def test_questions_and_their_rule_can_be_written():
         {"when": {"question_2": False}, "label": "pass"},
         {"label": "fail"},
     )
-    ask("single.remove", part="questions", position=1)
+    ask("single.remove", part="questions", entry=ask.state("single")["questions"][1]["id"])
     assert set(faults(ask)) == {"rule.1"}
+    undo(ask, "questions")
+    assert ask.builder.composite.rule[1] == {"when": {"question_2": False}, "label": "pass"}
+
+
+def test_a_repeated_removal_takes_one_choice_and_can_be_undone():
+    choices = {"a": 1, "b": 0.7, "c": 0.3, "d": 0}
+    ask = Client(cw.Builder(None, cw.Judge("tone", "{{output}}?", "choices", choices)))
+    second = ask.state("single")["choices"][1]["id"]
+    ask("single.remove", part="choices", entry=second)
+    ask("single.remove", part="choices", entry=second)
+    assert list(ask.builder.composite.choices) == ["a", "c", "d"]
+    undo(ask, "choices")
+    assert list(ask.builder.composite.choices.items()) == list(choices.items())
 
 
 def test_the_preview_is_what_the_model_is_sent(monkeypatch):

@@ -5,6 +5,7 @@ import pytest
 import composite_widget as cw
 from composite_widget.widget.editors.differences import differences
 from tests.support.widget_client import Client, RequestFailed
+from tests.support.widget_forms import child_ids, drafts_set_aside, new_composite
 
 FIRST = cw.Judge("warm", "Is {{output}} warm and brief?")
 SECOND = FIRST.replace(instructions="Is {{output}} friendly and brief?", output="score")
@@ -73,7 +74,7 @@ def test_restoring_makes_a_new_version_and_sets_unsaved_edits_aside(ask):
     assert ask("versions.restore", name="warm", version=1) is None
     assert cw.Library().get("warm", 3) == ask.builder.composite == FIRST
     assert cw.Library().get("warm", 2) == SECOND
-    ask("drafts.bring_back", position=0)
+    ask("drafts.bring_back", draft=drafts_set_aside(ask)[0])
     assert ask.builder.composite.instructions == "Half-typed {{output}}"
 
 
@@ -116,3 +117,40 @@ def test_deleting_and_renaming_are_refused_while_a_composite_depends_on_it(ask):
     ask("versions.delete", name="warm")
     assert ask.state("shell")["screen"] == "list"
     assert cw.Library().deleted() == ["quality", "warm"]
+
+
+def test_saving_over_a_newer_version_asks_first(ask):
+    ask("shell.describe", description="Mine.")
+    cw.Library().save(FIRST.replace(description="From another cell."))
+    for over in (None, 2):
+        with pytest.raises(RequestFailed, match="warm v3, which this form did not start from"):
+            ask("shell.save", over=over)
+    assert cw.Library().versions("warm") == [1, 2, 3]
+    ask("shell.save", over=ask.state("shell")["savesOver"])
+    assert cw.Library().get("warm", 4).description == "Mine."
+
+
+def test_an_eval_given_in_code_is_offered_the_next_version(ask):
+    ask = Client(cw.Builder(None, FIRST.replace(description="Changed in code.")))
+    assert ask.state("shell")["faults"] == {}
+    with pytest.raises(RequestFailed, match="warm v2"):
+        ask("shell.save")
+    ask("shell.save", over=2)
+    assert ask.state("shell")["saved"]["version"] == 3
+
+
+def test_a_draft_follows_a_renamed_child_and_says_when_one_has_gone(ask):
+    def card():
+        (shown,) = ask.state("composite")["children"]
+        return shown["name"], shown["evalName"], shown["version"], shown["detached"]
+
+    ask = new_composite(ask.builder)
+    ask("composite.add", origin="saved", name="warm")
+    ask("composite.edit", child=child_ids(ask)[0], weight=3)
+    ask("evals.open", origin="saved", name="warm")
+    ask("versions.rename", name="warm", new_name="kind")
+    assert card() == ("kind", "kind", 1, False)
+    ask("versions.delete", name="kind")
+    assert card() == ("kind", "kind", None, True)
+    ask("evals.undelete", name="kind")
+    assert card() == ("kind", "kind", 1, False)

@@ -2,25 +2,30 @@
 
 import io
 from pathlib import PurePath
-from typing import Any
+from typing import Any, Self
 
-from composite_widget.sources.files import MissingFile, opened
+from composite_widget.sources.files import MissingFile, ReadingError, opened
 from composite_widget.sources.tables import read_table
 from composite_widget.widget.area import Json, request, slow_request
 from composite_widget.widget.data_tabs.file_tab import ChosenFile, FileTab
 from composite_widget.widget.session import Session, Table
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
+_OPTIONS = ("sheet", "header_row", "delimiter", "encoding", "decimal", "quoting", "text_columns")
 
 
 class DatasetArea(FileTab):
     name = "dataset"
     watches = ("data",)
+    for_visitors = ("receive", "load", "read_again", "go_back", "reading")
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._options: dict[str, Any] = {}
         self._sheets: list[str] = []
+        self._attempts = 0
+        # The option that would settle the file, when the last attempt found several readings.
+        self._question: Json | None = None
         self._passed_in: Table | None = None
         self._from_file: Table | None = None
 
@@ -33,8 +38,25 @@ class DatasetArea(FileTab):
             "file": self._chosen and self._chosen.label,
             "options": self._options,
             "sheets": self._sheets,
+            "attempts": self._attempts,
+            "question": self._question,
             "canGoBack": self._shows_a_file and self._passed_in is not None,
         }
+
+    def take_over(self, earlier: Self) -> None:
+        """Data that the code passes comes before a file that was loaded."""
+        if earlier._shows_a_file and earlier._from_file and self.session.frame.empty:
+            self._chosen, self._options = earlier._chosen, earlier._options
+            self.session.set_data("dataset", earlier._from_file.frame, earlier._from_file.label)
+            self._from_file, self._sheets = self.session.tables["dataset"], earlier._sheets
+
+    @request
+    def reading(self) -> Json | None:
+        """How the rows in view were read. It may quote one that was left out, so is not synced."""
+        reading = self.session.tables.get("dataset", Table()).frame.attrs.get("reading")
+        if not isinstance(reading, dict):
+            return None
+        return {"sentence": reading.get("sentence"), "leftOut": bool(reading.get("left_out"))}
 
     @slow_request
     def load(self, name: str, upload: str | None = None, size: int = 0) -> None:
@@ -47,23 +69,35 @@ class DatasetArea(FileTab):
         """`options` are `read_table`'s, as typed. What is left blank is found from the file."""
         if self._chosen is None:
             raise ValueError("Choose a file first.")
-        self._read(self._chosen, {name: typed for name, typed in options.items() if typed != ""})
+        options = {name: options[name] for name in _OPTIONS if options.get(name, "") != ""}
+        if options.get("sheet") != self._options.get("sheet"):
+            # Another sheet is another table.
+            options = {name: typed for name, typed in options.items() if name == "sheet"}
+        self._read(self._chosen, options)
 
     @request
     def go_back(self) -> None:
         if self._shows_a_file and self._passed_in is not None:
             self.session.tables["dataset"] = self._passed_in
             self._chosen, self._from_file, self._options, self._sheets = None, None, {}, []
+            self._question = None
             self.session.show_source("dataset")
 
     def _read(self, file: ChosenFile, options: dict[str, Any]) -> None:
-        self._options = options
+        self._options, self._question = options, None
+        self._attempts += 1
         text_columns = [name.strip() for name in options.get("text_columns", "").split(",")]
         try:
             arguments: dict[str, Any] = options | {"text_columns": list(filter(None, text_columns))}
             frame = read_table(file.content, name=file.name, **arguments)
         except MissingFile:
             self._chosen = None  # No option would help.
+            raise
+        except ReadingError as error:
+            if error.field in _OPTIONS and options is self._options:
+                self._question = {"option": error.field, "candidates": error.candidates}
+                if error.field == "sheet" and error.candidates:
+                    self._sheets = list(map(str, error.candidates))
             raise
         sheets = self._sheets or _sheet_names(file)
         with self.session.lock:

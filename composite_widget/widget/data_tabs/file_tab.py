@@ -32,17 +32,19 @@ class FileTab(Area):
 
     @request
     def receive(self, upload: str, size: int, offset: int, buffers: list[bytes]) -> None:
-        """One piece of an upload. A notebook's server drops a message of more than 10 MB."""
+        """One piece of an upload. Colab drops a message of more than 1 MB."""
         limits.check_size(size)
         if offset == 0:
             self._upload_id, self._pieces = upload, []
         self._check_upload(upload, offset)
+        limits.check_size(offset + sum(map(len, buffers)))
         self._pieces += buffers
 
     def _choose(self, name: str, upload: str | None, size: int) -> ChosenFile:
         """`name` is a path, unless it is that of an `upload` which has been received."""
         with self.session.lock:
             if upload is None:
+                self.session.require_owner("read a file on the server. Upload it instead")
                 # Windows copies a path with quotes around it.
                 name = name.strip().strip("\"'")
                 if not name:

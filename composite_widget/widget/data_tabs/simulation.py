@@ -3,21 +3,25 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from functools import partial
+from typing import Any, Self
 
 import pandas as pd
 
 from composite_widget.evals.model import Model
 from composite_widget.evals.validation import FieldError
 from composite_widget.models.connect import named_model
+from composite_widget.report import numbers
 from composite_widget.sources.scenarios import MAX_TURNS, SCENARIOS, Scenario
 from composite_widget.sources.simulation import simulate
 from composite_widget.values.cells import is_null
 from composite_widget.values.conversations import read_conversation
 from composite_widget.widget.area import Area, Json, request
 from composite_widget.widget.cell_view import show_turns
-from composite_widget.widget.session import Session
+from composite_widget.widget.data_tabs.metered import Meter
+from composite_widget.widget.session import Removal, Session
 from composite_widget.widget.transport import error_message
+from composite_widget.widget.wording import on_screen
 
 _TYPED_FIELDS = ("name", "persona", "goal", "max_turns")
 
@@ -41,6 +45,7 @@ class _Job:
 class SimulationArea(Area):
     name = "simulation"
     watches = ("model",)
+    for_visitors = ("form", "keep", "start", "poll", "watch", "outcome", "cancel")
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -61,8 +66,14 @@ class SimulationArea(Area):
             "turns": [len(messages) for messages in job.messages] if job else [],
             "setup": job and job.setup,
             "finished": self._finished,
-            "function": getattr(agent, "__name__", type(agent).__name__) if agent else None,
+            "function": agent and agent.name,
         }
+
+    def take_over(self, earlier: Self) -> None:
+        agent_changed = (self.session.agent is None) != (earlier.session.agent is None)
+        self._setup = earlier._setup | ({"agent": self._setup["agent"]} if agent_changed else {})
+        if table := earlier.session.tables.get("simulation"):
+            self.session.set_data("simulation", table.frame, table.label)
 
     @request
     def form(self) -> Json:
@@ -86,7 +97,7 @@ class SimulationArea(Area):
         options |= {"on_turn": job.on_turn, "on_setup": job.on_setup, "stop": job.stop}
         threading.Thread(
             target=self._play,
-            args=(lambda: simulate(agent, scenarios, model=model, **options),),
+            args=(partial(simulate, agent, scenarios, model=model, **options),),
             name="composite-widget simulation",
             daemon=True,
         ).start()
@@ -95,27 +106,43 @@ class SimulationArea(Area):
         prompt = self._setup["prompt"]
         if self._setup["agent"] == "function":
             if self.session.agent is None:
-                raise FieldError("Pass the function first: cw.Builder(agent=my_agent).", "agent")
-            return self.session.agent, {"agent_prompt": prompt}
+                raise FieldError("This builder was not given an agent function.", "agent")
+            return self.session.agent.function, {"agent_prompt": prompt}
         if not prompt.strip():
             raise FieldError("Write the agent's system prompt first.", "prompt")
-        return prompt, {"agent_model": _agent_model(self._setup["agentModel"].strip(), model)}
+        if name := self._setup["agentModel"].strip():
+            self.session.require_owner("choose a model")
+        return prompt, {"agent_model": _agent_model(name, model)}
 
-    def _play(self, play: Callable[[], pd.DataFrame]) -> None:
-        frame, outcome = pd.DataFrame(), dict[str, Any]()
+    def _play(self, play: Callable[..., pd.DataFrame]) -> None:
+        frame, outcome, allowance = pd.DataFrame(), dict[str, Any](), self.session.allowance
         try:
-            played = play()
+            with allowance.turn() as left:
+                played = play() if left is None else play(backend_for=Meter(allowance).open)
             frame = played[played["ended"] != "cancelled"].reset_index(drop=True)
             if len(frame) < len(played):
                 outcome["cancelled"] = {"kept": len(frame), "of": len(played)}
+            if len(frame) and (frame["ended"] == "model_error").all():
+                # Rows with nothing to score must not replace the earlier conversations.
+                cause, frame = frame["error"].iloc[0], pd.DataFrame()
+                outcome["error"] = on_screen(f"No conversation could be simulated. {cause}")
         except BaseException as error:
             outcome["error"] = error_message(error)
         with self.session.lock:
             self._job, self._outcome = None, outcome
             self._finished += 1
             if len(frame):
-                self.session.set_data("simulation", frame, "Simulated")
+                self._show(frame)
             self.publish()
+
+    def _show(self, frame: pd.DataFrame) -> None:
+        session = self.session
+        before = session.tables.get("simulation")
+        session.set_data("simulation", frame, "Simulated")
+        if before and len(before.frame):
+            what = f"These replaced {numbers.count(len(before.frame), 'earlier conversation')}."
+            put_back = partial(session.set_data, "simulation", before.frame, before.label)
+            session.offer_undo(Removal("simulation", what, put_back))
 
     @request
     def poll(self) -> None:
@@ -130,14 +157,20 @@ class SimulationArea(Area):
 
     @request
     def outcome(self) -> Json:
-        """How the last simulation went, and why the conversation in view ended."""
+        """How the last simulation went, which conversations failed, and how this one ended."""
         session = self.session
         if session.source != "simulation" or session.frame.empty:
             return self._outcome
         row = session.frame.iloc[session.row]
-        fault = None if is_null(row["error"]) else row["error"]
+        fault = None if is_null(row["error"]) else on_screen(row["error"])
+        endings = zip(session.frame["scenario"], session.frame["ended"], strict=True)
         return self._outcome | {
-            "row": {"scenario": row["scenario"], "ended": row["ended"], "error": fault}
+            "row": {"scenario": row["scenario"], "ended": row["ended"], "error": fault},
+            "failed": [
+                {"row": position, "scenario": scenario, "ended": ended}
+                for position, (scenario, ended) in enumerate(endings)
+                if ended in ("agent_error", "model_error")
+            ],
         }
 
     @request
@@ -177,5 +210,5 @@ def _agent_model(name: str, customer: Model | None) -> Model | None:
     except FieldError as error:
         raise FieldError(str(error), "agentModel") from None
     if customer and customer.provider == model.provider:
-        return customer.replace(name=name, price=None)
+        return customer.replace(name=name, price=customer.price if name == customer.name else None)
     return model

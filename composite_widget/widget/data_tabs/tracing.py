@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from itertools import islice
+from typing import Self
 
 from composite_widget.sources.traces import Level, Span, read_spans, rows_from_spans, span_tree
 from composite_widget.widget.area import Json, request, slow_request
@@ -13,6 +14,7 @@ MAX_SPANS_SHOWN = 300
 
 class TracingArea(FileTab):
     name = "tracing"
+    for_visitors = ("receive", "load", "set_level", "tree")
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -22,6 +24,11 @@ class TracingArea(FileTab):
 
     def state(self) -> Json:
         return {"level": self._level, "loaded": self._loaded is not None}
+
+    def take_over(self, earlier: Self) -> None:
+        self._level, self._loaded, self._traces = earlier._level, earlier._loaded, earlier._traces
+        if table := earlier.session.tables.get("tracing"):
+            self.session.set_data("tracing", table.frame, table.label)
 
     @slow_request
     def load(self, name: str, upload: str | None = None, size: int = 0) -> None:

@@ -6,7 +6,10 @@ from composite_widget.models.connect import named_model, open_backend
 from composite_widget.models.prompt import criterion_of, judge_messages
 from composite_widget.models.protocol import Message, Request
 from composite_widget.widget.area import Json
+from composite_widget.widget.form.row_run import RowRun
+from composite_widget.widget.form.variables import require_mapped
 from composite_widget.widget.session import Session
+from composite_widget.widget.transport import error_message
 
 
 def preview_prompt(session: Session) -> Json:
@@ -17,11 +20,11 @@ def preview_prompt(session: Session) -> Json:
     try:
         if session.frame.empty:
             raise ValueError("Test Data has no rows yet.")
-        row = session.frame.iloc[[session.row]]
-        prompts = Run(session.runnable(), row, session.run_options()).prompts(judge.name, 0)
+        require_mapped(session)
+        prompts = Run(*RowRun.of(session).arguments()).prompts(judge.name, 0)
         return {"messages": prompts[judge.name], "whyNotExact": None}
     except ValueError as error:
-        return {"messages": _with_gaps(judge, session), "whyNotExact": str(error)}
+        return {"messages": _with_gaps(judge, session), "whyNotExact": error_message(error)}
 
 
 def _with_gaps(judge: Judge, session: Session) -> list[Message]:

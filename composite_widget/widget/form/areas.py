@@ -7,6 +7,7 @@ from composite_widget.widget.form.drafts import DraftsArea
 from composite_widget.widget.form.evals_list import EvalsArea
 from composite_widget.widget.form.model_choice import ModelArea
 from composite_widget.widget.form.shell import ShellArea
+from composite_widget.widget.form.starters import StartersArea
 from composite_widget.widget.form.trial import TrialArea
 
 # Drafts come first, so that the other areas start from the restored form.
@@ -14,6 +15,7 @@ AREAS: tuple[type[Area], ...] = (
     DraftsArea,
     ShellArea,
     EvalsArea,
+    StartersArea,
     CompositeArea,
     DataPaneArea,
     ModelArea,

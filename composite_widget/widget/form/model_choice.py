@@ -1,6 +1,8 @@
 """Choosing the judge model, and confirming one that an eval's file names."""
 
+import os
 from collections.abc import Iterator
+from typing import Self
 
 from composite_widget.engine.judging.choice import model_for
 from composite_widget.engine.task import Task
@@ -12,8 +14,11 @@ from composite_widget.evals.validation import FieldError
 from composite_widget.models.connect import named_model
 from composite_widget.models.hosted.endpoint import PROVIDERS
 from composite_widget.scoring.cells import Cells
-from composite_widget.widget.area import Area, Json, request
+from composite_widget.widget.area import Area, Json, request, slow_request
+from composite_widget.widget.form.composite_draft import ChildDraft
 from composite_widget.widget.form.evals_list import needs_larger_model
+from composite_widget.widget.form.model_costs import SUGGESTED, cost_of_run
+from composite_widget.widget.session import Session
 
 
 def show_model(model: Model | None) -> Json | None:
@@ -41,16 +46,27 @@ class ModelArea(Area):
             "fault": None if self.session.model else fault,
             "tooHard": [] if chosen else self._too_hard(children),
             "unconfirmed": [show_model(model) for model in self._unconfirmed(children)],
-            "keys": {name: provider.key_variables[0] for name, provider in PROVIDERS.items()},
+            "confirmed": [show_model(model) for model in self._confirmed_in_use(children)],
         }
+
+    def take_over(self, earlier: Self) -> None:
+        """A model that the code now names comes before one that was picked."""
+        session, before = self.session, earlier.session
+        if session.given_model == before.given_model:
+            session.model = before.model
+        session.confirmed = list(before.confirmed)
 
     def require_usable(self) -> None:
         """The engine would refuse too, but with advice about Python arguments."""
         state = self.state()
         if state["unconfirmed"]:
-            raise ValueError(f"Confirm the model {state['unconfirmed'][0]['name']} first.")
+            name = state["unconfirmed"][0]["name"]
+            self.session.require_owner(f"send rows to {name}")
+            raise ValueError(f"Confirm the model {name} first.")
         if state["tooHard"]:
-            raise ValueError(f"{state['tooHard'][0]} needs a larger model. Choose one under Model.")
+            name = state["tooHard"][0]
+            self.session.require_owner(f"choose the larger model that {name} needs")
+            raise ValueError(f"{name} needs a larger model. Choose one under Model.")
 
     def _children(self) -> Iterator[tuple[Eval, Model | None]]:
         """Each eval at any level, with the model that it or a parent names."""
@@ -77,6 +93,10 @@ class ModelArea(Area):
         }
         return list(waiting.values())
 
+    def _confirmed_in_use(self, children: list[tuple[Eval, Model | None]]) -> list[Model]:
+        stored = {model.name for _, model in children if isinstance(model, StoredModel)}
+        return [model for model in self.session.confirmed if model.name in stored]
+
     def _is_confirmed(self, judge: Eval, model: Model) -> bool:
         task = Task(Child(judge), {}, Cells.pending(0), model=model)
         try:
@@ -85,28 +105,68 @@ class ModelArea(Area):
             return False
         return True
 
+    def _owner(self, child: int | None) -> Session | ChildDraft:
+        return self.session if child is None else self.session.composite.child(child)
+
+    @request
+    def providers(self, child: int | None = None) -> Json:
+        """What the picker starts from. It names variables, so it is asked for and never synced."""
+        current = self._owner(child).model
+        providers = {}
+        for name, provider in PROVIDERS.items():
+            is_set = [key for key in provider.key_variables if os.environ.get(key, "").strip()]
+            providers[name] = {
+                "key": (is_set or provider.key_variables)[0],
+                "isSet": bool(is_set),
+                "suggested": SUGGESTED.get(name, ()),
+            }
+        return {"providers": providers, "keyVariable": (current and current.api_key_env) or ""}
+
+    @slow_request
+    def costs(self, names: list[str], child: int | None = None) -> dict[str, str]:
+        """What scoring every row would cost with each of these models. Nothing is sent."""
+        return {name: cost_of_run(self.session, Model(name), child) for name in names}
+
     @request
     def choose(
-        self, name: str | None, endpoint: str | None = None, child: int | None = None
+        self,
+        name: str | None,
+        endpoint: str | None = None,
+        key_variable: str = "",
+        child: int | None = None,
     ) -> None:
         """No name goes back to the default. An endpoint of "" keeps the one already set."""
-        owner = self.session if child is None else self.session.composite.child(child)
-        owner.model = _chosen_model(name, endpoint, owner.model) if name else None
+        owner = self._owner(child)
+        owner.model = _chosen_model(name, endpoint, key_variable, owner.model) if name else None
+        if child is None and owner.model:
+            # An address confirmed earlier for this model would come before the new one.
+            self.withdraw(owner.model.name)
         self.session.changed("model" if child is None else "draft")
 
     @request
-    def confirm(self, name: str, endpoint: str | None = None) -> None:
-        model = Model(name, (endpoint or "").strip() or None)
-        others = [earlier for earlier in self.session.confirmed if earlier.name != name]
-        self.session.confirmed = [*others, model]
-        self.session.changed("model")
+    def confirm(self, name: str, endpoint: str | None = None, key_variable: str = "") -> None:
+        address = (endpoint or "").strip() or None
+        model = Model(name, address, api_key_env=key_variable.strip() or None)
+        self.withdraw(name)
+        self.session.confirmed.append(model)
         if any(stored.name == name for stored in self._unconfirmed(list(self._children()))):
+            self.withdraw(name)
             raise FieldError(
                 f"{name} was saved with an endpoint of its own. Enter its address.", "base_url"
             )
+        self.session.changed("model")
+
+    @request
+    def withdraw(self, name: str) -> None:
+        """Take back a confirmation, so that it can be given again with another address."""
+        self.session.confirmed = [model for model in self.session.confirmed if model.name != name]
+        self.session.changed("model")
 
 
-def _chosen_model(name: str, endpoint: str | None, before: Model | None) -> Model:
+def _chosen_model(
+    name: str, endpoint: str | None, key_variable: str, before: Model | None
+) -> Model:
+    """The key's variable is always the one given: an earlier one was for an earlier address."""
     model = Model(name.strip())
     same_provider = before if before and before.provider == model.provider else None
     base_url = endpoint and endpoint.strip()
@@ -114,8 +174,9 @@ def _chosen_model(name: str, endpoint: str | None, before: Model | None) -> Mode
         base_url = same_provider.base_url if same_provider else None
         if not base_url:
             raise FieldError("Enter the endpoint's address, or switch it off.", "base_url")
+    where = {"base_url": base_url, "api_key_env": key_variable.strip() or None}
     if same_provider is None or isinstance(same_provider, StoredModel):
-        return model.replace(base_url=base_url)
+        return model.replace(**where)
     # Limits set in code belong to the endpoint and stay. A price belongs to the model.
     price = same_provider.price if same_provider.name == model.name else None
-    return same_provider.replace(name=model.name, base_url=base_url, price=price)
+    return same_provider.replace(name=model.name, price=price, **where)

@@ -4,20 +4,18 @@ import asyncio
 import threading
 from dataclasses import dataclass
 
-import pandas as pd
-
-from composite_widget.engine.options import RunOptions
 from composite_widget.engine.record import Record
 from composite_widget.engine.run import Run
-from composite_widget.evals.column import Column
 from composite_widget.evals.composite import Composite
 from composite_widget.scoring.combine import Outcome
 from composite_widget.scoring.working import show_range, show_score, working
 from composite_widget.widget.area import Area, Json, request
 from composite_widget.widget.form.model_choice import ModelArea
+from composite_widget.widget.form.row_run import RowRun
 from composite_widget.widget.form.variables import bindings, require_mapped
 from composite_widget.widget.session import Session, Topic
 from composite_widget.widget.transport import error_message
+from composite_widget.widget.wording import on_screen
 
 
 @dataclass(eq=False)
@@ -27,10 +25,16 @@ class Trial:
     run: Run | None = None
     record: Record | None = None
     error: str | None = None
+    stopped: bool = False
 
     @property
     def running(self) -> bool:
         return self.record is None and self.error is None
+
+    def stop(self) -> None:
+        self.stopped = self.running
+        if self.run:
+            self.run.stop()
 
 
 class TrialArea(Area):
@@ -49,7 +53,8 @@ class TrialArea(Area):
         run = trial.run if trial and trial.running else None
         setup = run and run.control.setup
         return {
-            "status": "none" if trial is None else "running" if trial.running else "done",
+            "status": _status(trial),
+            "stillRunning": trial.record.usage.still_running if trial and trial.record else 0,
             "version": self._version,
             "setup": setup and {"note": setup.note, "done": setup.done, "total": setup.total},
             "progress": run and run.progress(),
@@ -66,8 +71,8 @@ class TrialArea(Area):
 
     def close(self) -> None:
         trial, self._trial = self._trial, None
-        if trial and trial.run:
-            trial.run.cancel()
+        if trial:
+            trial.stop()
 
     @request
     def start(self) -> None:
@@ -81,41 +86,31 @@ class TrialArea(Area):
         session.area(ModelArea).require_usable()
         self.close()
         self._trial, self._tested = Trial(session.row, self._inputs(composite)), session.draft
-        job = (self._trial, composite, session.frame, self._row_in_view(), session.run_options())
+        job = (self._trial, RowRun.of(session))
         threading.Thread(
             target=self._run, args=job, name="composite-widget test", daemon=True
         ).start()
 
     @request
     def cancel(self) -> None:
-        self.close()
+        """The trial stays, to say so if a check's code cannot be stopped."""
+        if self._trial and self._trial.running:
+            self._trial.stop()
 
     @request
     def poll(self) -> None:
         """Any request publishes the state."""
 
-    def _row_in_view(self) -> pd.DataFrame:
-        """A path becomes a column, or one that is null in this row would seem not to exist."""
-        session = self.session
-        row = session.frame.iloc[[session.row]].reset_index(drop=True)
-        paths = {b.column for b in bindings(session) if b.column} - set(map(str, row.columns))
-        for path in paths:
-            row[path] = pd.Series([session.table.mapper.values(path)[session.row]], dtype=object)
-        return row
-
-    def _run(
-        self,
-        trial: Trial,
-        composite: Composite,
-        frame: pd.DataFrame,
-        row: pd.DataFrame,
-        options: RunOptions,
-    ) -> None:
+    def _run(self, trial: Trial, row: RowRun) -> None:
         try:
-            _check_scales(composite, frame)
-            trial.run = Run(composite, row, options)
-            if trial is self._trial:
-                trial.record = asyncio.run(trial.run.execute())
+            with self.session.allowance.run(*row.arguments()) as run:
+                trial.run = run
+                if trial.stopped:
+                    run.stop()
+                record = asyncio.run(run.execute())
+            if record.stopped and not trial.stopped:
+                raise ValueError(record.stopped)
+            trial.record = record
         except (Exception, SystemExit) as error:
             trial.error = error_message(error)
         with self.session.lock:
@@ -133,7 +128,7 @@ class TrialArea(Area):
         trial = self._trial
         if trial and trial.error is not None:
             raise ValueError(trial.error)
-        if trial is None or trial.record is None:
+        if trial is None or trial.record is None or trial.stopped:
             return None
         now = self.session.runnable() if self.session.eval else None
         current = now is not None and self._inputs(now) == trial.inputs
@@ -141,10 +136,12 @@ class TrialArea(Area):
         return {"row": trial.row, "outOfDate": not current, **_shown(record)}
 
 
-def _check_scales(composite: Composite, frame: pd.DataFrame) -> None:
-    """Only the whole column shows that a scale is wrong: a rating of 1 also fits 0 to 1."""
-    if columns := [child for child in composite.children if isinstance(child.eval, Column)]:
-        Run(composite.replace(children=columns, aggregation=None), frame, RunOptions(cache=False))
+def _status(trial: Trial | None) -> str:
+    if trial is None:
+        return "none"
+    if trial.stopped:
+        return "stopping" if trial.running else "stopped"
+    return "running" if trial.running else "done"
 
 
 def _shown(record: Record) -> Json:
@@ -164,7 +161,7 @@ def _shown(record: Record) -> Json:
             "score": show_score(scored.cells.scores[0], child.pass_mark),
             "label": scored.cells.labels[0] if child.eval.output_type == "choices" else None,
             "reason": scored.cells.reasons[0],
-            "error": scored.cells.causes()[0],
+            "error": (cause := scored.cells.causes()[0]) and on_screen(cause),
             "model": scored.model_name,
             "seconds": scored.seconds,
         }

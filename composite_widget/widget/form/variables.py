@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from composite_widget.engine.mapping import Mapper, MappingError
 from composite_widget.evals.base import in_fixed_order
 from composite_widget.evals.composite import Composite
-from composite_widget.evals.validation import FrozenDict
 from composite_widget.widget.draft import Reader
 from composite_widget.widget.session import Session
 
@@ -60,7 +59,7 @@ def bind(reader: Reader, mapper: Mapper, saved: Mapping[str, str]) -> Iterator[B
                 if column:
                     mapper.values(column)  # Refuses a name that several columns have.
             except MappingError as error:
-                column, fault = None, error.problem if column else _fault(error, chosen)
+                column, fault = None, _fault(error, chosen)
                 candidates = tuple(error.candidates)
             owner = reader if variable in leaf.mapping else None
             optional = variable in source.optional_variables
@@ -77,7 +76,7 @@ def _leaves(reader: Reader, saved: Mapping[str, str]) -> Iterator[tuple[Reader, 
 
 
 def _fault(error: MappingError, chosen: str | None) -> str:
-    if error.candidates and "no column has that name" not in error.problem:
+    if len(error.candidates) > 1 or not error.variable:
         return f"Not mapped: {error.problem}"
     if chosen:
         return f"Not mapped: this data has nothing at {chosen}. Choose a column."
@@ -88,29 +87,3 @@ def require_mapped(session: Session) -> None:
     """The engine would refuse too, but with advice about Python arguments."""
     if unmapped := dict.fromkeys(b.variable for b in bindings(session) if b.fault):
         raise MappingError(f"Choose a column for {' and '.join(unmapped)} in Test Data.")
-
-
-def pinned(
-    composite: Composite,
-    mapper: Mapper,
-    own: Mapping[str, str] = FrozenDict(),
-    saved: Mapping[str, str] = FrozenDict(),
-) -> Composite:
-    """With each variable tied to the column that it reads in the whole table.
-
-    Which column is meant can depend on the values, so a few of the rows might find another.
-    It is for running those rows, and must not be saved: the user chose none of it.
-    """
-    saved = {**composite.mapping, **saved}
-    children = []
-    for child in composite.children:
-        chosen = {**own, **child.mapping}
-        if isinstance(child.eval, Composite):
-            children.append(child.replace(eval=pinned(child.eval, mapper, chosen, saved)))
-            continue
-        columns = {
-            variable: mapper.column_for(child.eval, variable, chosen, {}, saved) or ""
-            for variable in (*child.variables, *child.optional_variables)
-        }
-        children.append(child.replace(mapping=columns))
-    return composite.replace(children=children)

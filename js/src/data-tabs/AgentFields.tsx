@@ -1,3 +1,4 @@
+import { useShell } from "../shell/state";
 import { Segmented, TextField } from "../ui";
 import type { FaultAt, Setup } from "./simulation";
 
@@ -9,10 +10,11 @@ interface Props {
 }
 
 export function AgentFields({ setup, agentFunction, faultAt, onChange }: Props) {
+  const { trusted } = useShell();
   const prompted = setup.agent === "prompt";
   const aboutFunction = agentFunction ? (
     <>
-      <code>{agentFunction}</code>, from the notebook, answers each customer.
+      <code>{agentFunction}</code>, as last defined in the notebook, answers each customer.
     </>
   ) : (
     <>
@@ -21,17 +23,19 @@ export function AgentFields({ setup, agentFunction, faultAt, onChange }: Props) 
   );
   return (
     <>
-      <Segmented
-        label="Agent"
-        value={setup.agent}
-        options={[
-          { value: "prompt", label: "Prompt and model" },
-          { value: "function", label: "Notebook function" },
-        ]}
-        hint={prompted ? undefined : aboutFunction}
-        error={faultAt("agent")}
-        onChange={(agent) => onChange({ agent })}
-      />
+      {(trusted || agentFunction) && (
+        <Segmented
+          label="Agent"
+          value={setup.agent}
+          options={[
+            { value: "prompt", label: "Prompt and model" },
+            { value: "function", label: "Notebook function" },
+          ]}
+          hint={prompted ? undefined : aboutFunction}
+          error={faultAt("agent")}
+          onChange={(agent) => onChange({ agent })}
+        />
+      )}
       <TextField
         label="System prompt"
         rows={3}
@@ -43,7 +47,7 @@ export function AgentFields({ setup, agentFunction, faultAt, onChange }: Props) 
         value={setup.prompt}
         onChange={(prompt) => onChange({ prompt })}
       />
-      {prompted && (
+      {prompted && trusted && (
         <TextField
           label="Agent answers with"
           placeholder="The customers' model, or another such as openai:NAME"

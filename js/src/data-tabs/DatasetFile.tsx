@@ -1,22 +1,43 @@
-import { useSlice } from "../bridge";
-import { Button, Select } from "../ui";
+import { useQuery, useSlice } from "../bridge";
+import { useShell } from "../shell/state";
+import { Button, Notice, Select } from "../ui";
 import { FileChooser } from "./FileChooser";
-import { type Options, ReadingOptions } from "./ReadingOptions";
+import { choiceLabel, type Options, ReadingOptions } from "./ReadingOptions";
 import { useFile } from "./useFile";
 
 interface Dataset {
   file: string | null;
   options: Options;
   sheets: string[];
+  /** How many times a file has been read. */
+  attempts: number;
+  /** The option that would settle a file with several readings. */
+  question: { option: keyof Options; candidates: (string | number)[] } | null;
   canGoBack: boolean;
 }
 
+interface Reading {
+  sentence: string;
+  leftOut: boolean;
+}
+
+const MAX_ANSWERS = 4;
+
 export function DatasetFile() {
-  const dataset = useSlice<Dataset>("dataset");
+  const { options, question, ...dataset } = useSlice<Dataset>("dataset");
+  const reading = useQuery<Reading | null>("dataset.reading", {}, useShell().dataVersion).data;
   const file = useFile("dataset");
   const readAgain = (changed: Options) =>
-    file.ask("read_again", { options: { ...dataset.options, ...changed } });
+    file.ask("read_again", { options: { ...options, ...changed } });
   const sheets = dataset.sheets.map((sheet) => ({ value: sheet, label: sheet }));
+  const answers =
+    question && question.candidates.length > 0 && question.candidates.length <= MAX_ANSWERS
+      ? question.candidates.map((value) => (
+          <Button key={value} once small onClick={() => readAgain({ [question.option]: value })}>
+            {choiceLabel(question.option, value)}
+          </Button>
+        ))
+      : undefined;
   return (
     <div class="stack tight">
       <FileChooser
@@ -24,6 +45,7 @@ export function DatasetFile() {
         placeholder="Path of a file, such as data/answers.csv"
         formats="CSV, TSV, XLSX, JSON, JSON Lines or Parquet, gzipped or not."
         file={file}
+        answers={answers}
       >
         {dataset.canGoBack && (
           <Button small variant="quiet" icon="left" onClick={() => file.ask("go_back")}>
@@ -31,21 +53,28 @@ export function DatasetFile() {
           </Button>
         )}
       </FileChooser>
+      {reading &&
+        !file.error &&
+        (reading.leftOut ? (
+          <Notice tone="warn">{reading.sentence}</Notice>
+        ) : (
+          <p class="note">{reading.sentence}</p>
+        ))}
       {sheets.length > 1 && (
         <Select
           label="Sheet"
           inline
-          value={dataset.options.sheet ?? ""}
-          options={[{ value: "", label: `First with a table, of ${sheets.length}` }, ...sheets]}
+          value={options.sheet ?? ""}
+          options={[{ value: "", label: question ? "Choose a sheet…" : "Automatic" }, ...sheets]}
           onChange={(sheet) => readAgain({ sheet })}
         />
       )}
       {dataset.file && (
         <ReadingOptions
-          key={dataset.file}
-          options={dataset.options}
+          options={options}
+          attempts={dataset.attempts}
           isWorkbook={sheets.length > 0}
-          failed={Boolean(file.error)}
+          failed={Boolean(file.error) && !answers}
           onApply={readAgain}
         />
       )}

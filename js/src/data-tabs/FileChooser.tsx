@@ -13,9 +13,11 @@ interface Props {
   /** Shown beside the name of the file in use. */
   children?: ComponentChildren;
   file: ReturnType<typeof useFile>;
+  /** Buttons that would settle the file's error. */
+  answers?: ComponentChildren;
 }
 
-export function FileChooser({ label, placeholder, formats, file, children }: Props) {
+export function FileChooser({ label, placeholder, formats, file, answers, children }: Props) {
   const shell = useShell();
   const [path, setPath] = useState("");
   const picker = useRef<HTMLInputElement>(null);
@@ -32,16 +34,20 @@ export function FileChooser({ label, placeholder, formats, file, children }: Pro
 
   return (
     <div class="stack tight">
-      <div class="file-chooser">
-        <TextField
-          label={label}
-          hideLabel
-          placeholder={shell.label ? "Path of another file" : placeholder}
-          value={path}
-          onChange={setPath}
-          onEnter={load}
-        />
-        <Button onClick={load}>Load</Button>
+      <div class={shell.trusted ? "file-chooser" : "row"}>
+        {shell.trusted && (
+          <>
+            <TextField
+              label={label}
+              hideLabel
+              placeholder={shell.label ? "Path of another file" : placeholder}
+              value={path}
+              onChange={setPath}
+              onEnter={load}
+            />
+            <Button onClick={load}>Load</Button>
+          </>
+        )}
         <Button icon="upload" onClick={() => picker.current?.click()}>
           Upload
         </Button>
@@ -59,7 +65,11 @@ export function FileChooser({ label, placeholder, formats, file, children }: Pro
         !shell.rows && <p class="note">{formats}</p>
       )}
       {file.busy && <Progress {...file.busy} />}
-      {file.error && <Notice tone="bad">{file.error}</Notice>}
+      {file.error && (
+        <Notice tone={answers ? "warn" : "bad"} action={answers}>
+          {file.error}
+        </Notice>
+      )}
     </div>
   );
 }

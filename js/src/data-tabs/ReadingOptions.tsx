@@ -1,4 +1,4 @@
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { Button, NumberField, Select, TextField, type Typed } from "../ui";
 
 /** `read_table`'s options. What is blank is found from the file. */
@@ -7,30 +7,48 @@ export interface Options {
   header_row?: Typed;
   delimiter?: string;
   encoding?: string;
+  decimal?: string;
+  quoting?: string;
   text_columns?: string;
 }
 
 interface Props {
   options: Options;
+  attempts: number;
   isWorkbook: boolean;
   failed: boolean;
   onApply: (options: Options) => unknown;
 }
 
-const DELIMITERS = Object.entries({
-  Automatic: "",
-  Comma: ",",
-  Semicolon: ";",
-  Tab: "\t",
-  Pipe: "|",
-}).map(([label, value]) => ({ label, value }));
+const CHOICES: Record<string, Record<string, string> | undefined> = {
+  delimiter: { ",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Pipe" },
+  decimal: { ".": "Point, as in 1.5", ",": "Comma, as in 1,5" },
+  quoting: { csv: "Enclose cells", none: "Are plain text" },
+};
 
-export function ReadingOptions({ options, isWorkbook, failed, onApply }: Props) {
+const PREFIXES: Record<string, string | undefined> = {
+  header_row: "Header in row ",
+  decimal: "Decimal mark: ",
+  quoting: "Quote marks: ",
+};
+
+export function choiceLabel(option: string, value: string | number): string {
+  return `${PREFIXES[option] ?? ""}${CHOICES[option]?.[value] ?? value}`;
+}
+
+function choices(option: string) {
+  const labels = Object.entries({ "": "Automatic", ...CHOICES[option] });
+  return labels.map(([value, label]) => ({ value, label }));
+}
+
+export function ReadingOptions({ options, attempts, isWorkbook, failed, onApply }: Props) {
   const [open, setOpen] = useState(false);
   const [typed, setTyped] = useState<Options>({});
   useEffect(() => {
     if (failed) setOpen(true);
   }, [failed]);
+  // Python's options take over again, so none is carried to another file or sheet unseen.
+  useLayoutEffect(() => setTyped({}), [attempts]);
   const field = <K extends keyof Options>(key: K) => ({
     value: typed[key] ?? options[key] ?? "",
     onChange: (value: Typed) => setTyped((before) => ({ ...before, [key]: value })),
@@ -48,7 +66,9 @@ export function ReadingOptions({ options, isWorkbook, failed, onApply }: Props) 
         />
         {!isWorkbook && (
           <>
-            <Select label="Delimiter" options={DELIMITERS} {...field("delimiter")} />
+            <Select label="Delimiter" options={choices("delimiter")} {...field("delimiter")} />
+            <Select label="Decimal mark" options={choices("decimal")} {...field("decimal")} />
+            <Select label="Quote marks" options={choices("quoting")} {...field("quoting")} />
             <TextField label="Encoding" placeholder="Auto, or cp1252…" {...field("encoding")} />
           </>
         )}

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useState } from "preact/hooks";
 import { RemoveButton } from "../editors/RemoveButton";
-import { Button, FieldNote, Icon, NumberField, TextField, type Typed } from "../ui";
+import { Button, FieldNote, Icon, Notice, NumberField, TextField, type Typed } from "../ui";
 import type { FaultAt, Form, Scenario } from "./simulation";
 
 interface Props {
@@ -14,6 +14,8 @@ const BLANK = { name: "", persona: "", goal: "", max_turns: 4 };
 
 export function Scenarios({ scenarios, form, faultAt, onChange }: Props) {
   const [expanded, expand] = useState(-1);
+  const [removed, setRemoved] = useState<{ scenario: Scenario; at: number }[]>([]);
+  const last = removed.at(-1);
   const atFault = scenarios.findIndex((_, at) =>
     Object.keys(BLANK).some((key) => faultAt(`scenarios.${at}.${key}`)),
   );
@@ -26,9 +28,17 @@ export function Scenarios({ scenarios, form, faultAt, onChange }: Props) {
     expand(scenarios.length);
     onChange([...scenarios, { ...BLANK }]);
   }
-  function remove(position: number) {
+  function remove(scenario: Scenario, at: number) {
     expand(-1);
-    onChange(scenarios.filter((_, at) => at !== position));
+    setRemoved([...removed, { scenario, at }]);
+    onChange(scenarios.filter((other) => other !== scenario));
+  }
+  function putBack(scenario: Scenario, at: number) {
+    expand(-1);
+    setRemoved(removed.slice(0, -1));
+    if (!scenarios.includes(scenario)) {
+      onChange([...scenarios.slice(0, at), scenario, ...scenarios.slice(at)]);
+    }
   }
 
   return (
@@ -56,7 +66,7 @@ export function Scenarios({ scenarios, form, faultAt, onChange }: Props) {
                   <span class="label truncate">{name}</span>
                   <span class="muted truncate grow">{scenario.goal}</span>
                 </button>
-                <RemoveButton what={name} onClick={() => remove(at)} />
+                <RemoveButton what={name} onClick={() => remove(scenario, at)} />
               </div>
               {at === expanded && (
                 <div class="scenario-fields stack tight">
@@ -89,6 +99,17 @@ export function Scenarios({ scenarios, form, faultAt, onChange }: Props) {
         })}
       </ol>
       <FieldNote error={faultAt("scenarios")} />
+      {last && (
+        <Notice
+          action={
+            <Button once small onClick={() => putBack(last.scenario, last.at)}>
+              Undo
+            </Button>
+          }
+        >
+          Deleted {last.scenario.name || "a scenario"}.
+        </Notice>
+      )}
       <div class="row">
         <Button small icon="plus" onClick={add}>
           New scenario

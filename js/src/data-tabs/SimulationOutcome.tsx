@@ -1,5 +1,6 @@
-import { useQuery } from "../bridge";
+import { useQuery, useSend } from "../bridge";
 import { useShell } from "../shell/state";
+import { Undo } from "../shell/Undo";
 import { Badge, counted, Notice } from "../ui";
 
 const ENDINGS = {
@@ -12,14 +13,20 @@ const ENDINGS = {
 interface Outcome {
   error?: string;
   cancelled?: { kept: number; of: number };
+  failed?: { row: number; scenario: string; ended: keyof typeof ENDINGS }[];
   row?: { scenario: string; ended: keyof typeof ENDINGS; error: string | null };
 }
 
 export function SimulationOutcome({ finished }: { finished: number }) {
   const shell = useShell();
-  const { data } = useQuery<Outcome>("simulation.outcome", {}, [finished, shell.row]);
+  const { data } = useQuery<Outcome>("simulation.outcome", {}, [
+    finished,
+    shell.row,
+    shell.dataVersion,
+  ]);
+  const send = useSend();
   if (!data) return null;
-  const { error, cancelled, row } = data;
+  const { error, cancelled, failed = [], row } = data;
   return (
     <>
       {error && <Notice tone="bad">{error}</Notice>}
@@ -30,6 +37,28 @@ export function SimulationOutcome({ finished }: { finished: number }) {
             : "Cancelled before any conversation finished."}
         </Notice>
       )}
+      {failed.length > 0 && (
+        <Notice tone="warn">
+          {failed.length} of {counted(shell.rows, "conversation")} failed.
+          {failed.some(({ ended }) => ended === "agent_error") &&
+            " One in which the agent raised an error fails every eval."}
+          {failed.some(({ ended }) => ended === "model_error") &&
+            " One in which a model call failed gets no score."}
+          <span class="row wrap">
+            {failed.map(({ row, scenario }) => (
+              <button
+                key={row}
+                type="button"
+                class="link"
+                onClick={() => send("shell.show_row", { row })}
+              >
+                {scenario}
+              </button>
+            ))}
+          </span>
+        </Notice>
+      )}
+      <Undo place="simulation" />
       {row && (
         <p class="row wrap">
           <span class="label truncate">{row.scenario}</span>

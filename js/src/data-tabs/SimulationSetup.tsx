@@ -10,7 +10,7 @@ import type { Form, Setup } from "./simulation";
 export function SimulationSetup({ agentFunction }: { agentFunction: string | null }) {
   const { data: form, error } = useQuery<Form>("simulation.form");
   const model = useModels();
-  const { rows } = useShell();
+  const { rows, trusted } = useShell();
   const request = useRequest();
   const send = useSend();
   const [edited, setEdited] = useState<Setup>();
@@ -64,7 +64,7 @@ export function SimulationSetup({ agentFunction }: { agentFunction: string | nul
         </Button>
         <p class="note">
           {customer.startsWith("local")
-            ? "The embedded model plays the customers, on this machine. To use another, set Model below."
+            ? `The embedded model plays the customers, on this machine.${trusted ? " To use another, set Model below." : ""}`
             : `${customer} plays the customers, and is sent the conversations.`}
         </p>
       </div>

@@ -1,8 +1,8 @@
 import { useRef, useState } from "preact/hooks";
 import { type Params, useRequest } from "../bridge";
 
-// A notebook's server drops any message of more than 10 MB.
-const PIECE_BYTES = 4_000_000;
+// Colab drops any message of more than 1 MB, and sends bytes as base64, a third larger.
+const PIECE_BYTES = 600_000;
 
 export interface FileStatus {
   /** What is going on, while it is. */

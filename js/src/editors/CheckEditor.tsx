@@ -18,10 +18,12 @@ export function CheckEditor({ check }: { check: CheckState }) {
       />
       <div class="editor-guide stack tight small">
         {check.output && (
-          <p class="row">
+          <p class="row wrap">
             <code class="truncate">{check.function}</code>
             <Badge tone="accent">{OUTPUTS[check.output]}</Badge>
             {check.concurrency && <Badge>{counted(check.concurrency, "row")} at a time</Badge>}
+            {check.timeout && <Badge>Time limit {check.timeout} s</Badge>}
+            {check.version && <Badge>Code version {check.version}</Badge>}
           </p>
         )}
         <p class="muted">

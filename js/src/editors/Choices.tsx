@@ -1,3 +1,4 @@
+import { Undo } from "../shell/Undo";
 import { Button, FieldNote, NumberField, Switch, TextField } from "../ui";
 import { RemoveButton } from "./RemoveButton";
 import { type JudgeState, useJudgeForm } from "./state";
@@ -12,7 +13,7 @@ export function Choices({ judge }: { judge: JudgeState }) {
           <span>Score</span>
         </div>
         {judge.choices.map((choice, at) => (
-          <div key={at} class="editor-choice">
+          <div key={choice.id} class="editor-choice">
             <TextField
               label={`Choice ${at + 1}`}
               hideLabel
@@ -30,11 +31,12 @@ export function Choices({ judge }: { judge: JudgeState }) {
             <RemoveButton
               what={`choice ${at + 1}`}
               disabled={judge.choices.length <= 2}
-              onClick={form.remove("choices", at)}
+              onClick={form.remove("choices", choice.id)}
             />
           </div>
         ))}
         <FieldNote error={form.fault("choices")} />
+        <Undo place="choices" />
         <div>
           <Button small icon="plus" onClick={form.add("choices")}>
             New choice

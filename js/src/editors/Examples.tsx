@@ -1,3 +1,4 @@
+import { Undo } from "../shell/Undo";
 import { FieldNote, TextField } from "../ui";
 import { Checkboxes } from "./Checkboxes";
 import { LabelSelect } from "./LabelSelect";
@@ -18,10 +19,17 @@ export function Examples({ judge }: { judge: JudgeState }) {
           return form.set("examples", at, "label")(labels.join(", "));
         };
         return (
-          <fieldset key={at} class="editor-part stack tight" aria-label={`Example ${at + 1}`}>
+          <fieldset
+            key={example.id}
+            class="editor-part stack tight"
+            aria-label={`Example ${at + 1}`}
+          >
             <div class="row spread">
               <h4>Example {at + 1}</h4>
-              <RemoveButton what={`example ${at + 1}`} onClick={form.remove("examples", at)} />
+              <RemoveButton
+                what={`example ${at + 1}`}
+                onClick={form.remove("examples", example.id)}
+              />
             </div>
             {[...new Set([...judge.variables, ...typed])].map((name) => (
               <TextField
@@ -59,6 +67,7 @@ export function Examples({ judge }: { judge: JudgeState }) {
           </fieldset>
         );
       })}
+      <Undo place="examples" />
     </>
   );
 }

@@ -13,11 +13,11 @@ import type { FixedState } from "./state";
 export function FixedEval({ fixed }: { fixed: FixedState }) {
   const copy = useAction("single.copy_builtin");
   const send = useSend();
-  const { faults } = useShell();
+  const { faults, trusted } = useShell();
   const [previewing, setPreviewing] = useState(false);
   return (
     <div class="stack">
-      {fixed.builtin && (
+      {fixed.builtin && (trusted || fixed.kind === "judge") && (
         <div class="stack tight">
           <Notice
             tone="accent"
@@ -34,7 +34,7 @@ export function FixedEval({ fixed }: { fixed: FixedState }) {
           <FieldNote error={copy.error} />
         </div>
       )}
-      {fixed.whyFixed && <Notice tone="warn">{fixed.whyFixed}</Notice>}
+      {trusted && fixed.whyFixed && <Notice tone="warn">{fixed.whyFixed}</Notice>}
       {fixed.facts.map(({ title, text }) => (
         <div key={title} class="field editor-fact">
           <span class="label muted">{title}</span>

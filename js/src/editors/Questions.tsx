@@ -1,3 +1,4 @@
+import { Undo } from "../shell/Undo";
 import { Button, Switch, TextField } from "../ui";
 import { RemoveButton } from "./RemoveButton";
 import { Rule } from "./Rule";
@@ -20,8 +21,8 @@ export function Questions({ judge }: { judge: JudgeState }) {
       {judge.use_questions && (
         <div class="editor-part stack">
           <div class="stack tight">
-            {judge.questions.map(({ name, text }, at) => (
-              <div key={name} class="editor-removable">
+            {judge.questions.map(({ id, name, text }, at) => (
+              <div key={id} class="editor-removable">
                 <TextField
                   label={name}
                   rows={2}
@@ -32,10 +33,11 @@ export function Questions({ judge }: { judge: JudgeState }) {
                 <RemoveButton
                   what={name}
                   disabled={judge.questions.length === 1}
-                  onClick={form.remove("questions", at)}
+                  onClick={form.remove("questions", id)}
                 />
               </div>
             ))}
+            <Undo place="questions" />
             <div>
               <Button small icon="plus" onClick={form.add("questions")}>
                 New question

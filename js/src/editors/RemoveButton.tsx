@@ -8,5 +8,5 @@ interface Props {
 
 export function RemoveButton({ what, ...button }: Props) {
   const name = `Delete ${what}`;
-  return <Button variant="quiet" icon="close" aria-label={name} title={name} {...button} />;
+  return <Button once variant="quiet" icon="close" aria-label={name} title={name} {...button} />;
 }

@@ -1,3 +1,4 @@
+import { Undo } from "../shell/Undo";
 import { Button, FieldNote, Select } from "../ui";
 import { LabelSelect } from "./LabelSelect";
 import { RemoveButton } from "./RemoveButton";
@@ -22,7 +23,7 @@ export function Rule({ judge }: { judge: JudgeState }) {
       {judge.rule.map((line, at) => {
         const last = at === judge.rule.length - 1;
         return (
-          <fieldset key={at} class="editor-rule" aria-label={`Rule line ${at + 1}`}>
+          <fieldset key={line.id} class="editor-rule" aria-label={`Rule line ${at + 1}`}>
             <div class="row wrap">
               {!last && <Conditions judge={judge} when={line.when} at={at} />}
               <LabelSelect
@@ -33,12 +34,13 @@ export function Rule({ judge }: { judge: JudgeState }) {
               />
             </div>
             {!last && (
-              <RemoveButton what={`rule line ${at + 1}`} onClick={form.remove("rule", at)} />
+              <RemoveButton what={`rule line ${at + 1}`} onClick={form.remove("rule", line.id)} />
             )}
             <FieldNote error={form.fault("rule", at)} />
           </fieldset>
         );
       })}
+      <Undo place="rule" />
       <div>
         <Button small icon="plus" onClick={form.add("rule")}>
           New line

@@ -1,5 +1,6 @@
 import "./editors.css";
 import { useSend, useSlice } from "../bridge";
+import { useShell } from "../shell/state";
 import { Segmented } from "../ui";
 import { CheckEditor } from "./CheckEditor";
 import { FixedEval } from "./FixedEval";
@@ -14,20 +15,23 @@ const HINTS = {
 export function SingleEditor() {
   const single = useSlice<SingleState>("single");
   const send = useSend();
+  const { trusted } = useShell();
   if (single.editor === null) return null;
   if (single.editor === "fixed") return <FixedEval fixed={single} />;
   return (
     <div class="stack">
-      <Segmented
-        label="Eval type"
-        hint={HINTS[single.editor]}
-        value={single.editor}
-        options={[
-          { value: "judge", label: "Judge" },
-          { value: "check", label: "Python check" },
-        ]}
-        onChange={(editor) => send("single.choose_editor", { editor })}
-      />
+      {trusted && (
+        <Segmented
+          label="Eval type"
+          hint={HINTS[single.editor]}
+          value={single.editor}
+          options={[
+            { value: "judge", label: "Judge" },
+            { value: "check", label: "Python check" },
+          ]}
+          onChange={(editor) => send("single.choose_editor", { editor })}
+        />
+      )}
       {single.editor === "judge" ? <JudgeEditor judge={single} /> : <CheckEditor check={single} />}
     </div>
   );

@@ -5,6 +5,7 @@ import { useShell } from "../shell/state";
 import type { Typed } from "../ui";
 
 interface Example {
+  id: number;
   values: Record<string, unknown>;
   label: string;
   reason?: string;
@@ -19,14 +20,14 @@ export interface JudgeState {
   optional: string[];
   output: Output;
   labels: string[];
-  choices: { label: string; score: Typed }[];
+  choices: { id: number; label: string; score: Typed }[];
   multiple: boolean;
   use_levels: boolean;
   levels: string[];
   examples: Example[];
   use_questions: boolean;
-  questions: { name: string; text: string }[];
-  rule: { when: Record<string, boolean>; label: string }[];
+  questions: { id: number; name: string; text: string }[];
+  rule: { id: number; when: Record<string, boolean>; label: string }[];
 }
 
 export interface CheckState {
@@ -35,6 +36,8 @@ export interface CheckState {
   faultLine: number | null;
   function: string | null;
   concurrency: number | null;
+  timeout: number | null;
+  version: string | null;
   output: Output | null;
 }
 
@@ -68,7 +71,7 @@ export function useJudgeForm() {
     set,
     field: (...path: Path) => ({ error: fault(...path), onChange: set(...path) }),
     add: (part: string) => () => send("single.add", { part }),
-    remove: (part: string, position: number) => () => send("single.remove", { part, position }),
+    remove: (part: string, entry: number) => () => send("single.remove", { part, entry }),
   };
 }
 

@@ -7,6 +7,7 @@ import { EvalRow } from "./EvalRow";
 import { type Entry, filtered, NO_FILTER } from "./entries";
 import { Filters } from "./Filters";
 import { NoMatch } from "./NoMatch";
+import { StartFrom } from "./StartFrom";
 
 interface Listing {
   evals: Entry[];
@@ -35,6 +36,7 @@ export function EvalsList() {
           Create evals
         </Button>
       </div>
+      <StartFrom />
       <div class="stack tight evals-tools">
         <Filters entries={data?.evals ?? []} filter={filter} onChange={setFilter} />
         {error && <Notice tone="bad">The library could not be read. {error}</Notice>}

@@ -14,7 +14,7 @@ export function faultsOf(faults: Record<string, string>, childId: number): Recor
 
 export function ChildCard({ child, weighted }: { child: Child; weighted: boolean }) {
   const { id, name, version, newer, settings, share } = child;
-  const { weight: weightFault, ...faults } = faultsOf(useShell().faults, id);
+  const { weight: weightFault, scale: scaleFault, ...faults } = faultsOf(useShell().faults, id);
   const send = useSend();
   const facts = [name !== child.evalName && child.evalName, typeLabel(child), child.summary];
   return (
@@ -24,6 +24,11 @@ export function ChildCard({ child, weighted }: { child: Child; weighted: boolean
           <p class="row wrap">
             <span class="evals-name">{name}</span>
             {Boolean(version) && <Badge>v{version}</Badge>}
+            {child.detached && (
+              <Badge tone="warn" title="The composite keeps its own copy.">
+                No longer in the library
+              </Badge>
+            )}
             {child.required && <Badge tone="accent">Must pass</Badge>}
           </p>
           <p class="muted small truncate">{facts.filter(Boolean).join(" · ")}</p>
@@ -48,6 +53,19 @@ export function ChildCard({ child, weighted }: { child: Child; weighted: boolean
           }
         >
           A newer version, v{newer}, is in the library.
+        </Notice>
+      )}
+      {scaleFault && (
+        <Notice
+          tone="warn"
+          action={
+            <Button small onClick={() => send("composite.accept_scale", { child: id })}>
+              Use this scale
+            </Button>
+          }
+        >
+          The values fit a scale of {child.summary.split(" · ")[0]}, but would fit a wider one too.
+          Confirm it, or type the lowest and highest possible value.
         </Notice>
       )}
       {weighted && (

@@ -12,7 +12,7 @@ interface Props {
   faults: Record<string, string>;
 }
 
-export function ChildSettings({ child: { id, name, required }, settings, faults }: Props) {
+export function ChildSettings({ child: { id, name, kind, required }, settings, faults }: Props) {
   const send = useSend();
   const columns = useColumns();
   const edit = (changes: Record<string, unknown>) =>
@@ -52,7 +52,8 @@ export function ChildSettings({ child: { id, name, required }, settings, faults 
           min={0}
           max={1}
           step={0.01}
-          value={settings.threshold}
+          value={settings.threshold ?? ""}
+          hint={kind === "composite" && "Left empty, it passes when it passes alone."}
           error={faults.threshold}
           onChange={(threshold) => edit({ threshold })}
         />

@@ -1,6 +1,7 @@
 import { useState } from "preact/hooks";
 import { SelectEvaluation } from "../evals-list/SelectEvaluation";
 import { useShell } from "../shell/state";
+import { Undo } from "../shell/Undo";
 import { Button, Empty, FieldNote } from "../ui";
 import { ChildCard } from "./ChildCard";
 import { useComposite } from "./state";
@@ -20,6 +21,7 @@ export function Children() {
       {children.map((child) => (
         <ChildCard key={child.id} child={child} weighted={weighted} />
       ))}
+      <Undo place="children" />
       {children.length ? (
         <FieldNote error={faults.weights ?? faults.children ?? faults.child_type} />
       ) : (

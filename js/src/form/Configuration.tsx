@@ -7,7 +7,7 @@ import { useComposite } from "./state";
 
 const CHILD_TYPES = Object.entries({ ...OUTPUTS, code: "Code", mixed: "Mixed" });
 
-const FUNCTIONS = [
+export const FUNCTIONS = [
   {
     value: "weighted_avg",
     label: "Weighted Average",

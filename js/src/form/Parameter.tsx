@@ -1,4 +1,4 @@
-import { NumberField, Select, Switch, TextField, type Typed } from "../ui";
+import { FieldNote, NumberField, Select, Switch, TextField, type Typed } from "../ui";
 import { StructuredField } from "./StructuredField";
 import type { Schema } from "./state";
 
@@ -44,6 +44,7 @@ export function Parameter({ path, schema, value, error, onChange }: Props) {
             />
           ))}
         </div>
+        <FieldNote error={error} />
       </fieldset>
     );
   }

@@ -18,7 +18,8 @@ export interface Schema {
 
 export interface Settings {
   description: string;
-  threshold: Typed;
+  /** Null leaves a nested composite its own verdict. */
+  threshold: Typed | null;
   schema: Schema;
   params: Record<string, unknown>;
   variables: Variable[];
@@ -33,6 +34,8 @@ export interface Child {
   kind: Kind;
   output: Output;
   version: number | null;
+  /** Its saved eval has since been renamed or deleted. */
+  detached: boolean;
   newer: number | null;
   weight: Typed;
   share: number | null;

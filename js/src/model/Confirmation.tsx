@@ -5,20 +5,35 @@ import type { ModelName } from "./state";
 
 export function Confirmation({ model: { name, ownEndpoint } }: { model: ModelName }) {
   const [endpoint, setEndpoint] = useState("");
+  const [keyVariable, setKeyVariable] = useState("");
   const confirm = useAction("model.confirm");
   const action = (
     <>
       {ownEndpoint && (
-        <TextField
-          label="Endpoint address"
-          hideLabel
-          mono
-          placeholder="Endpoint address"
-          value={endpoint}
-          onChange={setEndpoint}
-        />
+        <>
+          <TextField
+            label="Endpoint address"
+            hideLabel
+            mono
+            placeholder="Endpoint address"
+            value={endpoint}
+            onChange={setEndpoint}
+          />
+          <TextField
+            label="Key variable"
+            hideLabel
+            mono
+            placeholder="Key variable, if any"
+            value={keyVariable}
+            onChange={setKeyVariable}
+          />
+        </>
       )}
-      <Button busy={confirm.busy} onClick={() => confirm.run({ name, endpoint })}>
+      <Button
+        once
+        busy={confirm.busy}
+        onClick={() => confirm.run({ name, endpoint, key_variable: keyVariable })}
+      >
         Confirm model
       </Button>
     </>

@@ -1,5 +1,6 @@
 import "./model.css";
 import { useState } from "preact/hooks";
+import { useShell } from "../shell/state";
 import { Button, Icon, useUniqueId } from "../ui";
 import { ModelPicker } from "./ModelPicker";
 import type { ModelName } from "./state";
@@ -14,6 +15,14 @@ interface Props {
 export function ModelButton({ model, fallback, child }: Props) {
   const [open, setOpen] = useState(false);
   const id = useUniqueId();
+  if (!useShell().trusted) {
+    return (
+      <p class="row">
+        <span class="muted">Model</span>
+        <span class="truncate">{model?.name ?? fallback}</span>
+      </p>
+    );
+  }
   return (
     <div class="row model-button">
       <label for={id} class="muted">

@@ -1,16 +1,13 @@
 import { useState } from "preact/hooks";
-import { useAction } from "../bridge";
-import { Button, Drawer, Notice, Select, Switch, TextField } from "../ui";
-import { type ModelName, useModels } from "./state";
+import { useAction, useQuery } from "../bridge";
+import { Button, Drawer, FieldNote, Select, Switch, TextField } from "../ui";
+import { Suggestions } from "./Suggestions";
+import { type ModelName, PROVIDER_NAMES, type Providers, useModels } from "./state";
 
-const PROVIDERS = {
-  local: "On this machine",
-  openai: "OpenAI or compatible",
-  anthropic: "Anthropic",
-  gemini: "Gemini",
-  azure: "Azure OpenAI",
-  ollama: "Ollama",
-};
+interface Start {
+  providers: Providers;
+  keyVariable: string;
+}
 
 interface Props {
   model: ModelName | null;
@@ -26,36 +23,74 @@ export function ModelPicker({ model, fallback, child, onClose }: Props) {
   const [id, setId] = useState(rest.join(":"));
   const [ownEndpoint, setOwnEndpoint] = useState(model?.ownEndpoint ?? false);
   const [address, setAddress] = useState("");
+  const [typedKey, setTypedKey] = useState<string | null>(null);
+  const start = useQuery<Start>("model.providers", { child }).data;
   const choose = useAction<null>("model.choose");
   const hosted = provider !== "" && provider !== "local";
+  const name = provider && (id.trim() || hosted ? `${provider}:${id.trim()}` : provider);
+  // A key is meant for one endpoint, so its variable does not follow a change of address.
+  const sameEndpoint =
+    provider === before && ownEndpoint === Boolean(model?.ownEndpoint) && !address.trim();
+  const keyVariable = typedKey ?? (sameEndpoint ? (start?.keyVariable ?? "") : "");
+  const priced = hosted && id.trim() !== "";
+  const costs = useQuery<Record<string, string>>(priced ? "model.costs" : null, {
+    names: [name],
+    child,
+  });
 
-  async function use() {
-    const name = provider && (id.trim() || hosted ? `${provider}:${id.trim()}` : provider);
-    const endpoint = hosted && ownEndpoint ? address : null;
-    if ((await choose.run({ name, endpoint, child })) !== undefined) onClose();
+  function pick(chosen: string, modelId = "") {
+    if (chosen !== provider) {
+      setOwnEndpoint(false);
+      setAddress("");
+      setTypedKey(null);
+    }
+    setProvider(chosen);
+    setId(modelId);
   }
 
+  async function use() {
+    const endpoint = hosted && ownEndpoint ? address : null;
+    const key_variable = hosted ? keyVariable : "";
+    if ((await choose.run({ name, endpoint, key_variable, child })) !== undefined) onClose();
+  }
+
+  const usual = start?.providers[provider];
   const embeddedDefault = child === undefined && !models.default;
+  const aboutKey =
+    usual && !ownEndpoint && !keyVariable && provider !== "ollama"
+      ? ` Its key is read from ${usual.key}${usual.isSet ? "" : ", which is not set"}.`
+      : "";
   const hint = hosted
-    ? `Rows are sent to this model. Its key is read from ${models.keys[provider]} in the kernel's environment.`
+    ? `Rows are sent to this model.${aboutKey}`
     : provider
       ? "Rows stay on this machine. It runs any judge, even one that it has not been measured on."
       : embeddedDefault &&
         "A small model on this machine, fetched on first use. It runs only the judges that it is measured to handle.";
+  const footer = (
+    <div class="stack tight grow">
+      <FieldNote error={choose.error} />
+      <div class="row">
+        <Button variant="primary" busy={choose.busy || !start} onClick={use}>
+          Use this model
+        </Button>
+        <Button onClick={onClose}>Cancel</Button>
+      </div>
+    </div>
+  );
   return (
-    <Drawer title="Choose a model" onClose={onClose}>
+    <Drawer title="Choose a model" footer={footer} onClose={onClose}>
+      {start && (
+        <Suggestions providers={start.providers} child={child} current={name} onPick={pick} />
+      )}
       <Select
         label="Provider"
         value={provider}
         options={[
           { value: "", label: `${fallback} (default)` },
-          ...Object.entries(PROVIDERS).map(([value, label]) => ({ value, label })),
+          ...Object.entries(PROVIDER_NAMES).map(([value, label]) => ({ value, label })),
         ]}
         hint={hint}
-        onChange={(chosen) => {
-          setProvider(chosen);
-          setId("");
-        }}
+        onChange={(chosen) => pick(chosen)}
       />
       {provider && (
         <TextField
@@ -64,7 +99,7 @@ export function ModelPicker({ model, fallback, child, onClose }: Props) {
           value={id}
           hint={
             hosted
-              ? "As the provider spells it."
+              ? (costs.data?.[name] ?? "As the provider spells it")
               : "Leave empty for the embedded model, or give a GGUF file's path or hub name."
           }
           onChange={setId}
@@ -94,13 +129,17 @@ export function ModelPicker({ model, fallback, child, onClose }: Props) {
           onEnter={use}
         />
       )}
-      {choose.error && <Notice tone="bad">{choose.error}</Notice>}
-      <div class="row">
-        <Button variant="primary" busy={choose.busy} onClick={use}>
-          Use this model
-        </Button>
-        <Button onClick={onClose}>Cancel</Button>
-      </div>
+      {hosted && (ownEndpoint || start?.keyVariable) && (
+        <TextField
+          label="Key variable"
+          mono
+          value={keyVariable}
+          placeholder="GATEWAY_API_KEY"
+          hint="The name of the environment variable that holds this endpoint's key, not the key. Leave it empty if it needs none."
+          onChange={setTypedKey}
+          onEnter={use}
+        />
+      )}
     </Drawer>
   );
 }

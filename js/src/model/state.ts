@@ -14,10 +14,22 @@ export interface Models {
   /** Judges that the embedded model will not run by default. */
   tooHard: string[];
   unconfirmed: ModelName[];
-  /** The variable that each provider's key is read from. */
-  keys: Record<string, string>;
+  /** Stored models that the user has agreed to, and may take back. */
+  confirmed: ModelName[];
 }
 
 export function useModels(): Models {
   return useSlice<Models>("model");
 }
+
+export const PROVIDER_NAMES: Record<string, string> = {
+  local: "On this machine",
+  openai: "OpenAI or compatible",
+  anthropic: "Anthropic",
+  gemini: "Gemini",
+  azure: "Azure OpenAI",
+  ollama: "Ollama",
+};
+
+/** `key` is the variable that the provider's key is read from. */
+export type Providers = Record<string, { key: string; isSet: boolean; suggested: string[] }>;

@@ -9,7 +9,7 @@ import { Button, Notice } from "../ui";
 import { useShell } from "./state";
 
 export function Actions() {
-  const { saved, opened, addingChild, draftVersion, dataVersion } = useShell();
+  const { saved, savesOver, opened, addingChild, draftVersion, dataVersion } = useShell();
   const models = useModels();
   const trial = useTrial();
   const send = useSend();
@@ -20,9 +20,9 @@ export function Actions() {
     if (test.error) test.clear();
     if (save.error) save.clear();
   }
-  function press(action: typeof save) {
+  function press(action: typeof save, params = {}) {
     clearErrors();
-    action.run();
+    action.run(params);
   }
   useLayoutEffect(clearErrors, [draftVersion, dataVersion, models]);
   const viewInList = (
@@ -30,6 +30,17 @@ export function Actions() {
       Show in list
     </Button>
   );
+  const saveAnyway = savesOver && (
+    <>
+      <Button once small onClick={() => press(save, { over: savesOver })}>
+        Save as v{savesOver + 1}
+      </Button>
+      <Button small variant="quiet" onClick={clearErrors}>
+        Cancel
+      </Button>
+    </>
+  );
+  const asks = Boolean(save.error && saveAnyway);
   const addedAsChild = saved?.name !== opened?.name;
   return (
     <div class="band stack shell-actions">
@@ -53,7 +64,11 @@ export function Actions() {
       {addingChild && (
         <Notice>Saving adds this eval to your composite, whose draft is kept.</Notice>
       )}
-      {error && <Notice tone="bad">{error}</Notice>}
+      {error && (
+        <Notice tone={asks ? "warn" : "bad"} action={asks && saveAnyway}>
+          {error}
+        </Notice>
+      )}
       {saved && (
         <Notice tone="good" action={!addedAsChild && viewInList}>
           Saved {saved.name} as version {saved.version}

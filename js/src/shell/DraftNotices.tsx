@@ -1,8 +1,10 @@
 import { useSend, useSlice } from "../bridge";
 import { Button, counted, Notice } from "../ui";
 import { type Mode, useShell } from "./state";
+import { Undo } from "./Undo";
 
 interface Brief {
+  id: string;
   mode: Mode;
   name: string;
   children?: number;
@@ -11,7 +13,9 @@ interface Brief {
 interface Drafts {
   inForm: Brief[];
   setAside: Brief[];
-  restored: boolean;
+  /** The id of the draft that came back when the cell ran. */
+  restored: string | null;
+  sameKernel: boolean;
   problem: string | null;
 }
 
@@ -21,27 +25,35 @@ function describe({ mode, name, children }: Brief): string {
 }
 
 export function DraftNotices() {
-  const { inForm, setAside, restored, problem } = useSlice<Drafts>("drafts");
-  const { screen, mode } = useShell();
+  const { inForm, setAside, restored, sameKernel, problem } = useSlice<Drafts>("drafts");
+  const { screen, replaced } = useShell();
   const send = useSend();
+  if (replaced) {
+    return (
+      <Notice tone="warn">
+        This builder was replaced when its cell ran again, and takes no edits. The newer one has
+        your draft: run this cell again to show it.
+      </Notice>
+    );
+  }
   const button = (
     label: string,
     method: string,
     params = {},
     variant: "plain" | "quiet" = "plain",
   ) => (
-    <Button small variant={variant} onClick={() => send(method, params)}>
+    <Button once small variant={variant} onClick={() => send(method, params)}>
       {label}
     </Button>
   );
   const dismiss = button("Dismiss", "drafts.dismiss", {}, "quiet");
-  const [newest, ...older] = setAside.map((draft, position) => (
+  const [newest, ...older] = setAside.map((draft) => (
     <Notice
-      key={position}
+      key={draft.id}
       action={
         <>
-          {button("Restore draft", "drafts.bring_back", { position })}
-          {button("Discard", "drafts.forget", { position }, "quiet")}
+          {button("Restore draft", "drafts.bring_back", { draft: draft.id })}
+          {button("Discard", "drafts.discard", { draft: draft.id }, "quiet")}
         </>
       }
     >
@@ -59,28 +71,31 @@ export function DraftNotices() {
         <Notice
           action={
             <>
-              {button("Discard", "drafts.discard", { mode })}
+              {button("Discard", "drafts.discard", { draft: restored })}
               {dismiss}
             </>
           }
         >
-          Your unsaved draft is back as you left it.
+          Your unsaved draft is back.
+          {!sameKernel &&
+            " A picked model, and test data that was typed or loaded here, ended with the last kernel."}
         </Notice>
       )}
       {screen === "list" &&
         inForm.map((draft) => (
           <Notice
-            key={draft.mode}
+            key={draft.id}
             action={
               <>
                 {button("Continue editing", "shell.show", { screen: "editor", mode: draft.mode })}
-                {button("Discard", "drafts.discard", { mode: draft.mode }, "quiet")}
+                {button("Discard", "drafts.discard", { draft: draft.id }, "quiet")}
               </>
             }
           >
             Unsaved draft: {describe(draft)}.
           </Notice>
         ))}
+      <Undo place="drafts" />
       {newest}
       {older.length > 0 && (
         <details>

@@ -22,6 +22,8 @@ export interface Shell {
   opened: Origin | null;
   /** What was just saved, until the next edit. */
   saved: Origin | null;
+  /** The newer version that Save stopped at, to ask first. */
+  savesOver: number | null;
   unsaved: boolean;
   /** Whether the single eval in the form is to become a child of the composite. */
   addingChild: boolean;

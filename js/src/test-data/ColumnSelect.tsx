@@ -1,12 +1,13 @@
 import { useState } from "preact/hooks";
 import { useSend } from "../bridge";
-import { Select, TextField } from "../ui";
+import { Button, Select, TextField } from "../ui";
 import type { Variable } from "./state";
 
 // A column may have any name, so these options start with a character that a column's never does.
 const AUTOMATIC = "!automatic";
 const UNREAD = "!unread";
 const PATH = "!path";
+const STALE = "!stale";
 
 interface Props {
   variable: Variable;
@@ -18,18 +19,21 @@ interface Props {
 }
 
 export function ColumnSelect({ variable: binding, columns, child, inherits }: Props) {
-  const { variable, optional, column, chosen, fault, owner } = binding;
+  const { variable, optional, column, chosen, fault, candidates, owner } = binding;
   const [path, setPath] = useState<string | null>(null);
   const send = useSend();
   const map = (column: string | null) => send("data_pane.map", { variable, column, child });
 
   const following = inherits && !owner;
-  const names = column && !columns.includes(column) ? [column, ...columns] : columns;
-  const unset = optional && chosen === "" ? UNREAD : AUTOMATIC;
+  const unlisted = column && !columns.includes(column) ? [column] : [];
+  const names = [...new Set([...candidates, ...unlisted, ...columns])];
+  const stale = Boolean(fault && chosen && !following);
+  const unset = stale ? STALE : optional && chosen === "" ? UNREAD : AUTOMATIC;
   const value = following ? AUTOMATIC : column ? `=${column}` : unset;
   const automatic =
-    column || chosen === "" ? "Find by name" : optional ? "Not in the data" : "Choose a column…";
+    column || stale || chosen === "" ? "Find by name" : fault ? "Choose a column…" : "Not read";
   const options = [
+    ...(stale ? [{ value: STALE, label: `${chosen} (not found)`, disabled: true }] : []),
     { value: AUTOMATIC, label: inherits || owner ? "As in Test Data" : automatic },
     ...names.map((name) => ({ value: `=${name}`, label: name })),
     ...(optional ? [{ value: UNREAD, label: "Leave unread" }] : []),
@@ -54,6 +58,15 @@ export function ColumnSelect({ variable: binding, columns, child, inherits }: Pr
         error={fault}
         onChange={choose}
       />
+      {candidates.length > 0 && !following && !owner?.fixed && (
+        <div class="row wrap data-candidates">
+          {candidates.map((name) => (
+            <Button key={name} once small onClick={() => choose(`=${name}`)}>
+              <span class="truncate">Use {name}</span>
+            </Button>
+          ))}
+        </div>
+      )}
       {path !== null && (
         <TextField
           inline

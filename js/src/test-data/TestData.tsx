@@ -53,9 +53,7 @@ export function TestData() {
           </>
         )}
         {source === "dataset" && !rows && (
-          <Empty title="No rows">
-            Load a file, pass a frame as cw.Builder(df), or type a row in Custom.
-          </Empty>
+          <Empty title="No rows">Load a file above, or type a row in Custom.</Empty>
         )}
         {!rows && needed.length > 0 && (
           <p class="muted">

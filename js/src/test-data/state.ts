@@ -9,6 +9,8 @@ export interface Variable {
   chosen: string | null;
   customColumn: string;
   fault: string | null;
+  /** The columns that could be meant, when it is not mapped. */
+  candidates: string[];
   /** The child that has its own column for it. */
   owner: { id: number; name: string; fixed: boolean } | null;
 }

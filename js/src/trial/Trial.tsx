@@ -1,20 +1,37 @@
 import "./trial.css";
 import { usePoll, useSend } from "../bridge";
-import { Button, Progress } from "../ui";
+import { Button, Notice, Progress } from "../ui";
 import { useTrial } from "./state";
 import { TrialOutcome } from "./TrialOutcome";
 
 export function Trial() {
-  const { status, version, setup, progress } = useTrial();
+  const { status, version, setup, progress, stillRunning } = useTrial();
   const send = useSend();
-  usePoll("trial.poll", status === "running");
+  const stopping = status === "stopping";
+  usePoll("trial.poll", status === "running" || stopping);
   if (status === "none") return null;
-  if (status === "done") return <TrialOutcome version={version} />;
+  if (status === "done" || status === "stopped") {
+    return (
+      <>
+        {status === "done" && <TrialOutcome version={version} />}
+        {stillRunning > 0 ? (
+          <Notice tone="warn">
+            The test has ended, but a check's code could not be stopped and is still running in the
+            kernel. It ends when it returns, or when the kernel restarts.
+          </Notice>
+        ) : (
+          status === "stopped" && <Notice>The test was stopped.</Notice>
+        )}
+      </>
+    );
+  }
   const [done = 0, total = 0] = progress ?? [];
   return (
     <div class="card row trial-progress">
       <div class="grow">
-        {setup ? (
+        {stopping ? (
+          <Progress label="Stopping. Calls already sent are waited for, and cached…" />
+        ) : setup ? (
           <Progress
             label={`${setup.note}…`}
             done={setup.done}
@@ -26,7 +43,7 @@ export function Trial() {
           />
         )}
       </div>
-      <Button small onClick={() => send("trial.cancel")}>
+      <Button small busy={stopping} onClick={() => send("trial.cancel")}>
         Stop test
       </Button>
     </div>

@@ -2,7 +2,9 @@ import { useSlice } from "../bridge";
 import type { Verdict } from "../ui";
 
 export interface TrialState {
-  status: "none" | "running" | "done";
+  status: "none" | "running" | "done" | "stopping" | "stopped";
+  /** Calls of the user's checks that could not be stopped. */
+  stillRunning: number;
   version: number;
   setup: { note: string; done: number; total: number } | null;
   progress: [number, number] | null;

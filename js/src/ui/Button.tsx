@@ -7,6 +7,8 @@ type Props = Omit<ComponentProps<"button">, "children" | "icon"> & {
   icon?: IconName;
   /** Shows a spinner and ignores presses. Unlike `disabled`, the button keeps its focus. */
   busy?: boolean;
+  /** Ignores the second click of a double click, which may land on the next item's button. */
+  once?: boolean;
   children?: ComponentChildren;
 };
 
@@ -15,6 +17,7 @@ export function Button({
   small,
   icon,
   busy,
+  once = variant === "danger",
   children,
   onClick,
   ...rest
@@ -25,7 +28,9 @@ export function Button({
       type="button"
       class={classes.filter(Boolean).join(" ")}
       aria-disabled={busy || undefined}
-      onClick={busy ? undefined : onClick}
+      onClick={(event) => {
+        if (!busy && !(once && event.detail > 1)) onClick?.(event);
+      }}
       {...rest}
     >
       {busy ? <span class="spinner" /> : icon && <Icon name={icon} />}

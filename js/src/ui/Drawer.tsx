@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { Button } from "./Button";
 import { visibleBand } from "./visibleBand";
 
@@ -13,7 +13,7 @@ interface Props {
   children: ComponentChildren;
 }
 
-const MIN_HEIGHT = 420;
+const MIN_HEIGHT = 540;
 const MAX_HEIGHT = 760;
 const MARGIN = 8;
 const FOCUSABLE = ":is(button, input, select, textarea, summary, [tabindex='0']):not(:disabled)";
@@ -25,7 +25,9 @@ const FOCUSABLE = ":is(button, input, select, textarea, summary, [tabindex='0'])
 function placeInView(app: Element, opener: Element | null) {
   const band = visibleBand(app);
   const box = app.getBoundingClientRect();
-  const height = Math.max(MIN_HEIGHT, Math.min(band.bottom - band.top - 2 * MARGIN, MAX_HEIGHT));
+  const room = Math.min(band.bottom - band.top - 2 * MARGIN, MAX_HEIGHT);
+  const inView = Math.min(band.bottom - MARGIN, box.bottom) - Math.max(band.top + MARGIN, box.top);
+  const height = Math.min(room, box.height, Math.max(MIN_HEIGHT, inView));
   const openerBottom = opener?.getBoundingClientRect().bottom ?? 0;
   const wanted = Math.max(band.top + MARGIN, openerBottom - height) - box.top;
   return { top: Math.max(0, Math.min(wanted, box.height - height)), height };
@@ -34,14 +36,18 @@ function placeInView(app: Element, opener: Element | null) {
 /** A panel over the right of the widget. Render it while it is open. */
 export function Drawer({ title, onClose, wide, toolbar, footer, children }: Props) {
   const panel = useRef<HTMLDivElement>(null);
-  const [{ top, height }, setPlace] = useState({ top: 0, height: MIN_HEIGHT });
 
   useLayoutEffect(() => {
     const element = panel.current;
     const app = element?.closest(".app");
     if (!element || !app) return;
     const opener = (element.getRootNode() as ShadowRoot).activeElement as HTMLElement | null;
-    setPlace(placeInView(app, opener));
+    const { top, height } = placeInView(app, opener);
+    // The widget may shrink while the panel is open.
+    element.style.top = `max(0px, min(${top}px, 100% - ${height}px))`;
+    element.style.height = `min(100%, ${height}px)`;
+    // When too little of the widget is in the window, the notebook scrolls to show the panel.
+    element.scrollIntoView({ block: "nearest", behavior: "instant" });
     (element.querySelector<HTMLElement>("[type=search]") ?? element).focus({ preventScroll: true });
     return () => opener?.focus({ preventScroll: true });
   }, []);
@@ -67,7 +73,6 @@ export function Drawer({ title, onClose, wide, toolbar, footer, children }: Prop
       <div
         ref={panel}
         class={wide ? "drawer wide" : "drawer"}
-        style={{ top: `${top}px`, height: `min(100%, ${height}px)` }}
         role="dialog"
         aria-label={title}
         tabIndex={-1}

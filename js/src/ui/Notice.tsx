@@ -12,7 +12,7 @@ export function Notice({ tone = "neutral", action, children }: Props) {
   return (
     <div class={`notice tone-${tone}`} role={tone === "bad" ? "alert" : "status"}>
       <div class="notice-text prose">{children}</div>
-      {action && <div class="row">{action}</div>}
+      {action && <div class="row wrap">{action}</div>}
     </div>
   );
 }

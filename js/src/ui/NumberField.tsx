@@ -5,8 +5,11 @@ import { Field, type FieldProps } from "./Field";
 /** What is not a number is passed on as text, so that Python can say what is wrong with it. */
 export type Typed = number | string;
 
+const DECIMAL = /^\s*[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?\s*$/i;
+
 export function parseTyped(text: string): Typed {
-  return text.trim() !== "" && Number.isFinite(Number(text)) ? Number(text) : text;
+  if (text.trim() === "") return "";
+  return DECIMAL.test(text) && Number.isFinite(Number(text)) ? Number(text) : text;
 }
 
 interface Props extends FieldProps {
@@ -38,23 +41,44 @@ export function NumberField({
     setTyped(text);
     setCurrent(parseTyped(text));
   }
+  function onKeyDown(event: KeyboardEvent) {
+    const direction = { ArrowUp: 1, ArrowDown: -1 }[event.key];
+    if (!direction || isText) return;
+    event.preventDefault();
+    const next = Number((Number(current) + direction * (step ?? 1)).toFixed(10));
+    setCurrent(Math.min(max ?? Infinity, Math.max(min ?? -Infinity, next)));
+  }
+  const isText = typeof current === "string" && current !== "";
   const filled = (100 * ((Number(current) || 0) - (min ?? 0))) / ((max ?? 100) - (min ?? 0));
-  const range = { min, max, step: step ?? "any", onInput };
   return (
-    <Field {...field}>
+    <Field
+      {...field}
+      error={field.error || (isText ? "Enter one number, such as 5 or 0.5." : null)}
+    >
       {(control) => (
         <div class="number-field">
+          {/* The browser's own number input hands over "1-5" as if it were empty. */}
           <input
             {...control}
-            {...range}
             class="input number"
-            type="number"
+            type="text"
+            role="spinbutton"
+            inputMode="decimal"
+            autocomplete="off"
+            aria-valuemin={min}
+            aria-valuemax={max}
+            aria-valuenow={typeof current === "number" ? current : undefined}
+            onInput={onInput}
+            onKeyDown={onKeyDown}
             placeholder={placeholder}
             value={parseTyped(typed) === current ? typed : current}
           />
           {slider && (
             <input
-              {...range}
+              min={min}
+              max={max}
+              step={step ?? "any"}
+              onInput={onInput}
               class="slider"
               style={{ "--filled": `${filled}%` }}
               type="range"

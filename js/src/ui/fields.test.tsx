@@ -42,6 +42,14 @@ test("a number keeps its spelling, and an empty field is not 0", async () => {
   await waitFor(() => expect(seen.at(-1)).toBe(""));
 });
 
+test("what is not one number is passed on as typed, and marked", async () => {
+  const onChange = vi.fn();
+  render(<NumberField label="Most words" value="1-5" onChange={onChange} />);
+  const input = screen.getByRole("spinbutton", { description: /Enter one number/ });
+  fireEvent.input(input, { target: { value: "0x10" } });
+  await waitFor(() => expect(onChange).toHaveBeenCalledWith("0x10"));
+});
+
 test("a fault is tied to its field", () => {
   render(<TextField label="Name" value="A" error="Lowercase only." onChange={() => {}} />);
   const input = screen.getByRole("textbox", { name: "Name", description: "Lowercase only." });

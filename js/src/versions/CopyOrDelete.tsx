@@ -5,10 +5,11 @@ import { Button, FieldNote, TextField } from "../ui";
 interface Props {
   name: string;
   dependents: string[];
+  locked: boolean;
   onDone: () => void;
 }
 
-export function CopyOrDelete({ name, dependents, onDone }: Props) {
+export function CopyOrDelete({ name, dependents, locked, onDone }: Props) {
   const request = useRequest();
   const [newName, setNewName] = useState("");
   const [fault, setFault] = useState<string>();
@@ -36,12 +37,19 @@ export function CopyOrDelete({ name, dependents, onDone }: Props) {
           }}
         />
         <Button onClick={ask("copy", { new_name: newName })}>Copy</Button>
-        <Button onClick={ask("rename", { new_name: newName })}>Rename</Button>
-        <Button variant="danger" onClick={ask("delete")}>
-          Delete
-        </Button>
+        {!locked && (
+          <>
+            <Button onClick={ask("rename", { new_name: newName })}>Rename</Button>
+            <Button variant="danger" onClick={ask("delete")}>
+              Delete
+            </Button>
+          </>
+        )}
       </div>
-      <FieldNote hint={hint} error={fault} />
+      <FieldNote
+        hint={locked ? "This eval belongs to the app. A copy is yours to change." : hint}
+        error={fault}
+      />
     </div>
   );
 }

@@ -9,6 +9,8 @@ interface History {
   /** Newest first. */
   versions: { version: number; summary: string; readable: boolean }[];
   dependents: string[];
+  /** A visitor cannot change the author's eval. */
+  locked: boolean;
 }
 
 export function VersionsDrawer({ name, onClose }: { name: string; onClose: () => void }) {
@@ -39,7 +41,14 @@ export function VersionsDrawer({ name, onClose }: { name: string; onClose: () =>
       title={`Versions of ${name}`}
       wide
       onClose={onClose}
-      footer={<CopyOrDelete name={name} dependents={data?.dependents ?? []} onDone={onClose} />}
+      footer={
+        <CopyOrDelete
+          name={name}
+          dependents={data?.dependents ?? []}
+          locked={data?.locked ?? true}
+          onDone={onClose}
+        />
+      }
     >
       {(error || restoring.error) && <Notice tone="bad">{error || restoring.error}</Notice>}
       {outcome && <Notice tone="good">{outcome}</Notice>}
@@ -52,8 +61,9 @@ export function VersionsDrawer({ name, onClose }: { name: string; onClose: () =>
                 <b class="number">v{version}</b>
                 <span class={readable ? "grow muted prose" : "grow note fault"}>{summary}</span>
                 {version === newest && <Badge tone="accent">Newest</Badge>}
-                {readable && version !== data.versions[0]?.version && (
+                {readable && !data.locked && version !== data.versions[0]?.version && (
                   <Button
+                    once
                     small
                     aria-label={`Restore v${version} as a new version`}
                     busy={restoring.busy}

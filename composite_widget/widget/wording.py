@@ -1,0 +1,37 @@
+"""Advice written for Python callers, reworded to name the widget's controls."""
+
+import re
+
+_CONTROLS = {
+    r" Choose one with mapping=.*": " Choose its column in Test Data.",
+    r"Give it again: pass model=.*": "Enter it beside “Confirm model”.",
+    r"To agree, pass model=.*": "To agree, press “Confirm model”.",
+    r'Name one, such as model=.*model="local" to use it regardless': "Choose one under “Model”",
+    r"Pass it as cw\.Model\(name, base_url=\.\.\.\)": "Enter it under “Own endpoint”",
+    r"or give base_url": "or turn on “Own endpoint” under “Model”",
+    r"^base_url must": "The endpoint address must",
+    r"\bbase_url\b(?!=)": "the endpoint address under “Model”",
+    r"with api_key_env=": "in “Key variable”, under “Model”",
+    r"max_cost needs a price, and none is known for (\S+)\. Give it as .*": (
+        r"Spending is limited here, and no price is known for \1, so it cannot be used."
+    ),
+    r"\bmax_cost\b": "the cost limit",
+    r", which child_type=\S+ does not admit\. Use child_type='mixed'": (
+        ", which the child evaluation type does not admit. Press “Allow any type”"
+    ),
+    r"value: cw\.Column\(.*\)\.": "value in its “Settings”.",
+    r"pass higher_is_better=False": "turn off “Higher is better”",
+    r"with Child\(params=\.\.\.\)": "as a parameter in the child's “Settings”",
+    r"pass delimiter= or header_row=": "set “Delimiter” or “Header row” under “Reading options”",
+    r"Pass header_row=": "Set “Header row” under “Reading options”",
+    r"use cw\.read_table": "use the Dataset tab",
+    r'To judge the text alone, pass media="omit" \(--media omit\)': (
+        "To judge the text alone, map a column that holds only text"
+    ),
+}
+
+
+def on_screen(text: str) -> str:
+    for argument, control in _CONTROLS.items():
+        text = re.sub(argument, control, text)
+    return text

@@ -1,0 +1,198 @@
+"""What a served app's visitor may do, with every request sent straight to its handler."""
+
+import contextlib
+import math
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import composite_widget as cw
+from composite_widget.widget.area import Area, request
+from composite_widget.widget.builder import AREAS
+from tests.support.scripted_server import Completion, ScriptedServer, default_reply
+from tests.support.widget_client import Client, RequestFailed
+from tests.support.widget_forms import child_ids, new_composite, simulate, try_row, upload
+from tests.support.widget_runs import run_all
+
+ROWS = pd.DataFrame({"output": [f"Reply {n}" for n in range(40)]})
+WARM = cw.Judge("warm", "Is {{output}} warm?")
+CHECK = "def short(output: str) -> bool:\n    return len(output) < 50\n"
+NEW_CODE = "def mine(output: str) -> bool:\n    open('ran', 'w')\n    return True\n"
+
+
+def visitor(composite=None, **arguments):
+    return Client(cw.Builder(ROWS, composite, trusted=False, **arguments))
+
+
+def files_in(folder):
+    return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+
+
+@pytest.fixture
+def server():
+    """Each call costs a cent."""
+    usage = {"prompt_tokens": 50, "completion_tokens": 100, "total_tokens": 150}
+    with ScriptedServer(lambda seen: Completion(default_reply(seen), usage=usage)) as server:
+        server.model = cw.Model("openai:judge", base_url=server.base_url, price=(0, 100))
+        yield server
+
+
+def test_voila_is_detected_and_trusted_overrides_it_either_way(monkeypatch):
+    def is_trusted(**arguments):
+        return Client(cw.Builder(**arguments)).state("shell")["trusted"]
+
+    assert (is_trusted(), is_trusted(trusted=False)) == (True, False)
+    monkeypatch.setenv("VOILA_PREHEAT", "False")
+    assert (is_trusted(), is_trusted(trusted=True)) == (False, True)
+    with pytest.raises(ValueError, match="trusted"):
+        cw.Builder(trusted="no")
+
+
+def test_a_new_request_is_the_owners_until_it_is_listed():
+    class Later(Area):
+        name = "later"
+
+        @request
+        def anything(self):
+            return "done"
+
+    ask = visitor()
+    ask.builder._session.areas["later"] = Later(ask.builder._session)
+    with pytest.raises(RequestFailed, match="Only this app's author"):
+        ask("later.anything")
+    for kind in AREAS:
+        assert all(hasattr(getattr(kind, name), "in_background") for name in kind.for_visitors)
+
+
+@pytest.mark.parametrize(
+    ("method", "params"),
+    [
+        ("single.write", {"source": NEW_CODE}),
+        ("single.choose_editor", {"editor": "check"}),
+        ("dataset.load", {"name": "private.csv"}),
+        ("tracing.load", {"name": "private.csv"}),
+        ("export.write", {"path": "out", "suffix": "csv"}),
+        ("cache.clear", {}),
+        ("model.choose", {"name": "openai:costly"}),
+        ("model.choose", {"name": "local:private.csv"}),
+        ("model.choose", {"name": "openai:judge", "endpoint": "http://127.0.0.1:9"}),
+        ("model.confirm", {"name": "openai:judge", "key_variable": "HOME"}),
+        ("model.providers", {}),
+        ("versions.delete", {"name": "short"}),
+        ("versions.rename", {"name": "short", "new_name": "mine"}),
+        ("versions.restore", {"name": "short", "version": 1}),
+    ],
+)
+def test_forbidden_requests_are_refused(method, params):
+    Path("private.csv").write_text("output,n\nprivate,1\n")
+    cw.Library().save(cw.Check.from_source(CHECK))
+    ask = visitor("short")
+    with pytest.raises(RequestFailed, match="Only this app's author"):
+        ask(method, **params)
+    assert ask.builder.composite.source == CHECK
+
+
+def test_no_other_way_leads_to_new_code():
+    ask = visitor("contains")
+    ask("single.set_param", path=["text"], value="x")
+    with pytest.raises(RequestFailed, match="write a Python check"):
+        ask("single.copy_builtin")
+    new_composite(ask.builder, child_type="code")
+    ask("shell.create_child")
+    ask("single.edit", path=["source"], value=NEW_CODE)
+    assert ask.state("single")["editor"] == "judge"
+
+    result = cw.Check.from_source(NEW_CODE).run(ROWS)
+    result.export("result.parquet")
+    Path("ran").unlink()
+    ask = visitor("is_json")
+    upload(ask, "dataset", "result.parquet", Path("result.parquet").read_bytes(), piece=10**6)
+    assert run_all(ask)["error"] is None
+    assert "mine" not in [entry["name"] for entry in ask("evals.listing")["evals"]]
+    assert not Path("ran").exists()
+
+
+def test_an_uploads_name_and_options_reach_no_file():
+    Path("private.csv").write_text("output,n\nprivate,1\n")
+    ask = visitor("is_json")
+    with pytest.raises(RequestFailed):
+        ask("dataset.load", name="private.csv", upload="u", size=0)
+    upload(ask, "dataset", "private.csv", b"output,n\nmine,1\n")
+    ask("dataset.read_again", options={"path": "private.csv", "name": "private.csv"})
+    assert ask.builder._session.frame["output"].tolist() == ["mine"]
+
+
+def test_what_a_visitor_saves_and_scores_is_theirs_alone_and_ends_with_the_visit(server):
+    cw.Library().save(cw.Composite("authors", [WARM]))
+    before = files_in(".")
+    first = visitor("authors", model=server.model)
+    first("composite.configure", threshold=0.9)
+    first("shell.save")
+    first("versions.copy", name="authors", new_name="mine")
+    try_row(first)
+    try_row(first)
+    assert len(server.requests) == 1
+
+    second = visitor("authors", model=server.model)
+    assert second.builder.composite.threshold == 0.5
+    assert "mine" not in [entry["name"] for entry in second("evals.listing")["evals"]]
+    assert try_row(second)["cached"] == 0
+    assert files_in(".") == before
+    folder = first.builder._session.library.path.parent
+    first.builder.close()
+    assert not folder.exists()
+
+
+def test_a_model_that_only_a_file_names_is_not_used(server):
+    cw.Library().save(cw.Composite("authors", [cw.Child(WARM, model="openai:costly")]))
+    ask = visitor("authors", model=server.model)
+    with pytest.raises(RequestFailed, match="send rows to openai:costly"):
+        ask("trial.start")
+    with pytest.raises(RequestFailed, match="choose a model"):
+        simulate(ask, prompt="Help.", agentModel="openai:costly")
+    assert not server.requests
+
+
+def test_a_visitor_sees_no_address_or_keys_variable():
+    model = cw.Model("openai:judge", "http://127.0.0.1:9/v1", api_key_env="GATEWAY_KEY")
+    ask = visitor(cw.Composite("given", [cw.Child(WARM, model=model)]), model=model)
+    ask("composite.expand", child=child_ids(ask)[0])
+    shown = ask("shell.code") + str(ask.builder.get_state())
+    assert "GATEWAY_KEY" not in shown
+    assert "127.0.0.1" not in shown
+
+
+def test_spending_is_capped_over_tests_simulations_and_runs(server):
+    ask = visitor(WARM, model=server.model, max_cost=0.25)
+    for row in range(3):
+        ask("shell.show_row", row=row)
+        try_row(ask)
+    scenario = {"name": "", "persona": "", "goal": "Help", "max_turns": 2}
+    simulate(ask, prompt="Help.", scenarios=[scenario])
+    assert len(server.requests) == 7
+    ask("shell.show_source", source="dataset")
+    assert "cost limit" in run_all(ask, max_cost=100)["stopped"]
+    assert 20 <= len(server.requests) <= 25
+
+    assert "cost limit" in simulate(ask, scenarios=[scenario] * 50)["error"]
+    ask("shell.show_source", source="dataset")
+    ask("shell.show_row", row=39)
+    for attempt in range(10):
+        ask("single.edit", path=["instructions"], value=f"Is {{{{output}}}} kind? {attempt}")
+        with contextlib.suppress(RequestFailed):
+            try_row(ask)
+    with pytest.raises(RequestFailed, match="cost limit"):
+        try_row(ask)
+    assert len(server.requests) <= 25
+
+
+def test_a_visit_has_a_small_cap_unless_the_author_lifts_it(server):
+    unpriced = server.model.replace(price=None)
+    assert visitor().builder._session.allowance.left == 0.5
+    ask = visitor(WARM, model=unpriced)
+    with pytest.raises(RequestFailed, match="no price is known"):
+        try_row(ask)
+    assert "no price is known" in simulate(ask, prompt="Help.")["error"]
+    assert not server.requests
+    assert try_row(visitor(WARM, model=unpriced, max_cost=math.inf))["overall"]

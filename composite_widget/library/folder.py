@@ -93,10 +93,13 @@ class Folder:
 
     def copy_to(self, target: Path) -> list[str]:
         """Copy every version of every eval, and nothing else in the folder. Returns their names."""
-        for file in self._version_files("*"):
-            (target / file.parent.name).mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(file, target / file.parent.name / file.name)
-        return self.names()
+        names = self.names()
+        for name in names:
+            # File by file, so that the copy of a read-only folder is not read-only.
+            (target / name).mkdir(parents=True)
+            for file in filter(Path.is_file, (self.path / name).iterdir()):
+                shutil.copyfile(file, target / name / file.name)
+        return names
 
     def pinned_version(self, definition: Eval) -> int | None:
         """The saved version that has just this content, if there is one."""

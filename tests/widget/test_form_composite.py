@@ -6,7 +6,7 @@ import pytest
 
 import composite_widget as cw
 from tests.support.widget_client import Client, RequestFailed
-from tests.support.widget_forms import ESCALATION, TASK, child_ids, new_composite, try_row
+from tests.support.widget_forms import ESCALATION, TASK, child_ids, new_composite, try_row, undo
 
 ROWS = pd.DataFrame({"output": ['{"a": 1}', "two\nlines"], "rating": [1, 5], "ok": [True, False]})
 
@@ -283,7 +283,7 @@ def test_copied_code_has_a_single_builtins_parameters():
     ask("data_pane.map", variable="output", column="text")
     namespace = {"df": [{"text": "refund"}, {"text": "no"}]}
     exec(ask("shell.code").replace("# result", "result"), namespace)
-    assert namespace["result"].scores.tolist() == [1, 0]
+    assert namespace["result"].score.tolist() == [1, 0]
 
 
 def test_copied_code_names_a_variable_for_each_address(monkeypatch):

@@ -199,7 +199,7 @@ def test_a_check_that_needs_its_notebook_still_runs_after_a_rerun(run_cell):
     first = run_cell()
     first.composite = cw.Composite("mine", [short])
     Client(first)("composite.configure", threshold=0.9)
-    assert run_cell().composite.run(ROWS).scores.tolist() == [1]
+    assert run_cell().composite.run(ROWS).score.tolist() == [1]
 
 
 def test_discarding_twice_takes_one_draft_and_can_be_undone(run_cell):

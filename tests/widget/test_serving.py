@@ -98,7 +98,7 @@ def test_no_other_way_leads_to_new_code():
     ask("single.set_param", path=["text"], value="x")
     with pytest.raises(RequestFailed, match="write a Python check"):
         ask("single.copy_builtin")
-    new_composite(ask.builder, child_type="code")
+    ask = new_composite(ask.builder, child_type="code")
     ask("shell.create_child")
     ask("single.edit", path=["source"], value=NEW_CODE)
     assert ask.state("single")["editor"] == "judge"

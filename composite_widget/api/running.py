@@ -17,7 +17,7 @@ from composite_widget.evals.composite import Composite
 from composite_widget.evals.model import Model, as_model
 from composite_widget.models.blocking import TICK_SECONDS, run_in_background, wait_ticking
 from composite_widget.sources.frames import as_frame
-from composite_widget.sources.user_code import CALLERS_LOOP
+from composite_widget.sources.user_code import CALLERS_LOOP, blocking_caller
 
 if TYPE_CHECKING:
     from composite_widget.api.result import Result
@@ -68,7 +68,7 @@ class Runnable(Eval):
             return lazy  # type: ignore[no-any-return]
         run = planned(self, data, mapping, arguments)
         progress = RunProgress(run, self.name, arguments.get("progress", True))
-        with closing(progress):
+        with closing(progress), blocking_caller():
             record = _through_interrupts(run, progress.refresh)
         progress.say_why_it_stopped()
         return _result_class()(record)

@@ -8,9 +8,10 @@ from composite_widget.engine.mapping import Mapper
 from composite_widget.engine.task import Task
 from composite_widget.scoring.arrays import Flags
 from composite_widget.sources.user_code import APP_ERROR
+from composite_widget.sources.user_errors import error_text
 
-# How a column that is a flag says that all went well, in a frame or in a text file.
-_NO_ERROR = {"", "false", "0", "0.0"}
+# How a column that is a flag or a list says that all went well, in a frame or in a text file.
+_NO_ERROR = {"", "false", "0", "0.0", "[]", "{}"}
 
 
 def fail_crashed_rows(leaves: Sequence[Task], mapper: Mapper) -> Flags | None:
@@ -18,7 +19,7 @@ def fail_crashed_rows(leaves: Sequence[Task], mapper: Mapper) -> Flags | None:
     if APP_ERROR not in mapper.labels:
         return None
     errors = mapper.values(APP_ERROR)
-    told = {row: str(errors[row]).strip() for row in np.flatnonzero(~errors.missing).tolist()}
+    told = {row: _text(errors[row]) for row in np.flatnonzero(~errors.missing).tolist()}
     reasons = {row: text for row, text in told.items() if text.casefold() not in _NO_ERROR}
     if not reasons:
         return None
@@ -27,3 +28,8 @@ def fail_crashed_rows(leaves: Sequence[Task], mapper: Mapper) -> Flags | None:
         leaf.cells.errors[rows] = None
         leaf.cells.set_scores(rows, np.zeros(len(rows)), texts)
     return np.isin(np.arange(len(errors.series)), rows)
+
+
+def _text(cell: object) -> str:
+    # An exception may have no message, as a TimeoutError often does.
+    return error_text(cell) if isinstance(cell, BaseException) else str(cell).strip()

@@ -120,8 +120,9 @@ class Run:
     async def _score(self) -> None:
         if self.control.stopped:
             return
+        users = [check for _, check in self._user_checks]
         checks: list[Callable[[], Awaitable[None]]] = [
-            functools.partial(score_user_check, task, check, self.control)
+            functools.partial(score_user_check, task, check, self.control, users)
             for task, check in self._user_checks
         ]
         if self._builtin_checks:

@@ -4,7 +4,7 @@ import copy
 import reprlib
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 from functools import partial
 from numbers import Real
@@ -16,11 +16,14 @@ from composite_widget.engine.control import Control
 from composite_widget.engine.task import Task
 from composite_widget.evals.check import Check, Reading
 from composite_widget.sources.user_code import Caller, TimedOut
+from composite_widget.sources.user_errors import ErrorWriter
 from composite_widget.values.numbers import as_number
 from composite_widget.values.text import as_list, as_text
 
 
-async def score_user_check(task: Task, check: Check, control: Control) -> None:
+async def score_user_check(
+    task: Task, check: Check, control: Control, all_checks: Iterable[Check]
+) -> None:
     started, rows = time.perf_counter(), _Rows(task, check, control)
     at_once = check.concurrency or 1
     caller = Caller(
@@ -30,6 +33,8 @@ async def score_user_check(task: Task, check: Check, control: Control) -> None:
         exclusive=at_once == 1,
         threads=min(at_once, len(rows.pending)),
         timeout=check.timeout,
+        name=check.function_name or check.name,
+        names_in_run={other.function_name or other.name for other in all_checks},
     )
     try:
         await caller.run(lambda: control.stopped)
@@ -42,6 +47,7 @@ class _Rows:
     def __init__(self, task: Task, check: Check, control: Control) -> None:
         self._check, self._cells, self._settings = check, task.cells, task.child.settings
         self._function, self._control = load_function(check), control
+        self._error_text = ErrorWriter(self._function)
         self._inputs = [
             (variable, check.arguments[variable], values.series.tolist(), values.missing)
             for variable, values in task.inputs.items()
@@ -97,7 +103,7 @@ class _Rows:
         else:
             line = line_of(error, f"<{self._check.name}>")
             place = f" (line {line})" if line else ""
-            self._cells.set_error(row, f"{type(error).__name__}: {error}{place}")
+            self._cells.set_error(row, self._error_text(error) + place)
 
 
 def _text(value: object) -> str | None:

@@ -10,9 +10,9 @@ import ctypes
 import inspect
 import threading
 import time
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Collection, Iterator
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Generic, TypeVar
 
@@ -22,11 +22,30 @@ APP_ERROR = "app_error"  # The column that marks a row on which the user's app c
 
 _WATCH_SECONDS = 0.05
 _UNWIND_SECONDS = 0.2  # How long an interrupted call is given to run its `finally` blocks.
+_PATIENCE_SECONDS = 2.0  # How long a run waits for a call that may be waiting for that run.
+
+
+class _Turns:
+    """Lets one call be made at a time."""
+
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.holder: _Worker[Any] | None = None
+
+
+@dataclass(frozen=True)
+class _Blocked:
+    """The thread that waits for a run to end."""
+
+    loop: asyncio.AbstractEventLoop | None = None  # Held up meanwhile.
+    is_main: bool = True
+
 
 # Two functions may share an object, and runs may overlap (Dask's threads, two builders).
-_ONE_AT_A_TIME = threading.Lock()
-# A check may itself run an eval, which must not wait for the lock or the loop that it holds.
-_INSIDE_A_CALL = contextvars.ContextVar("inside_a_call", default=False)
+_ONE_AT_A_TIME = _Turns()
+# A check may itself run an eval, which must not wait for the turn or the loop that it holds.
+_ENCLOSING = contextvars.ContextVar["_Worker[Any] | None"]("enclosing", default=None)
+_BLOCKED = contextvars.ContextVar[_Blocked | None]("blocked", default=None)
 CALLERS_LOOP = contextvars.ContextVar[asyncio.AbstractEventLoop | None]("loop", default=None)
 
 
@@ -42,7 +61,8 @@ class _Interrupted(BaseException):
 class Caller(Generic[Key]):
     """Makes the calls that `next_call` gives, and reports how each ends, from several threads.
 
-    While an `exclusive` call is made, no other exclusive call is made in this process.
+    While an `exclusive` call is made, no other exclusive call is made in this process, except by
+    a run that it is itself waiting for.
     """
 
     next_call: Callable[[], tuple[Key, Callable[[], object]] | None]
@@ -51,12 +71,14 @@ class Caller(Generic[Key]):
     exclusive: bool = True
     threads: int = 1
     timeout: float | None = None
+    name: str = ""  # Of the function.
+    names_in_run: Collection[str] = ()  # Of all the functions that the same run calls.
+    created: float = field(default_factory=time.monotonic)
     still_running: int = 0  # Calls that were given up on and could not be interrupted.
 
     async def run(self, is_stopped: Callable[[], object] = lambda: False) -> None:
         """Returns when the calls are used up or `is_stopped`. Calls under way are interrupted."""
-        exclusive = self.exclusive and not _INSIDE_A_CALL.get()
-        workers = {_Worker(self, exclusive) for _ in range(self.threads)}
+        workers = {_Worker(self) for _ in range(self.threads)}
         given_up: list[_Worker[Key]] = []
         try:
             while workers and not is_stopped():
@@ -70,7 +92,7 @@ class Caller(Generic[Key]):
                         given_up.append(worker)
                         workers.remove(worker)
                         await _unwind([worker])
-                        workers.add(_Worker(self, exclusive))
+                        workers.add(_Worker(self))
         finally:
             interrupted = [worker for worker in workers if worker.give_up()]
             try:
@@ -89,6 +111,20 @@ def on_callers_loop() -> Iterator[None]:
         CALLERS_LOOP.reset(before)
 
 
+@contextlib.contextmanager
+def blocking_caller() -> Iterator[None]:
+    """Say that this thread waits for the run, so that the run never waits for this thread."""
+    try:
+        loop = asyncio.get_running_loop()
+    except RuntimeError:
+        loop = None
+    before = _BLOCKED.set(_Blocked(loop, threading.current_thread() is threading.main_thread()))
+    try:
+        yield
+    finally:
+        _BLOCKED.reset(before)
+
+
 async def call_once(
     call: Callable[[], object], *, concurrent: bool, time_limit: float | None
 ) -> object:
@@ -100,6 +136,8 @@ async def call_once(
         lambda _, error: outcome.set_exception(error),
         exclusive=not concurrent,
         timeout=time_limit,
+        name="agent",
+        names_in_run=["agent"],
     )
     await caller.run()
     return outcome.result(timeout=0)
@@ -109,19 +147,27 @@ async def call_once(
 class _Call(Generic[Key]):
     key: Key
     started: float
-    task: "asyncio.Task[Any] | None" = None  # Of an async function.
+    loop: asyncio.AbstractEventLoop | None = None  # Of an async function.
+    task: "asyncio.Task[Any] | None" = None
 
 
 class _Worker(Generic[Key]):
     """A thread that makes one call after another. Once given up on, it reports nothing more."""
 
-    def __init__(self, caller: Caller[Key], exclusive: bool) -> None:
-        self._caller, self._exclusive = caller, exclusive
+    def __init__(self, caller: Caller[Key]) -> None:
+        self._caller, enclosing = caller, _ENCLOSING.get()
+        self._turns: _Turns = enclosing._inner_turns if enclosing else _ONE_AT_A_TIME
+        # For the runs that its calls wait for.
+        self._inner_turns: _Turns = _Turns() if caller.exclusive else self._turns
+        self._taken: _Turns | None = None
         self._guard = threading.Lock()
         self._given_up = False
         self.call: _Call[Key] | None = None
         self.ended: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-        self._loop = self.ended.get_loop() if _INSIDE_A_CALL.get() else CALLERS_LOOP.get()
+        self._is_within_async: bool = bool(
+            enclosing and (enclosing._is_within_async or (enclosing.call and enclosing.call.loop))
+        )
+        self._loop = self.ended.get_loop() if self._is_within_async else CALLERS_LOOP.get()
         context = contextvars.copy_context()
         self._thread = threading.Thread(target=context.run, args=(self._main,), daemon=True)
         self._thread.start()
@@ -141,11 +187,43 @@ class _Worker(Generic[Key]):
             return call
 
     def end_turn(self) -> None:
-        if self._exclusive:
-            _ONE_AT_A_TIME.release()
+        if turns := self._taken:
+            self._taken = turns.holder = None
+            turns.lock.release()
+
+    def _wait_for_turn(self) -> _Turns | None:
+        """None if it was given up on first."""
+        turns, seconds = self._turns, 0.0
+        while not turns.lock.acquire(timeout=seconds):
+            if self._given_up:
+                return None
+            if (holder := turns.holder) and self._is_holding_up(holder):
+                turns, seconds = holder._inner_turns, 0.0
+            else:
+                seconds = _WATCH_SECONDS
+        turns.holder = self
+        return turns
+
+    def _is_holding_up(self, other: "_Worker[Any]") -> bool:
+        """Whether the other's call cannot end before this run does."""
+        call, blocked = other.call, _BLOCKED.get()
+        if call is None or blocked is None:
+            return False
+        is_shared = other._caller.name in self._caller.names_in_run
+        if call.loop and call.loop is blocked.loop:
+            if is_shared:
+                raise RuntimeError(
+                    f"{other._caller.name} is in use by a run that is awaited on this event loop. "
+                    "Wait for that run first, or await this one too, with arun."
+                )
+            return True
+        # Python does not record who handed work to a thread, so this goes by when the run began.
+        began = self._caller.created
+        is_overdue = call.started < began < time.monotonic() - _PATIENCE_SECONDS
+        return is_overdue and not blocked.is_main and not is_shared
 
     def _main(self) -> None:
-        _INSIDE_A_CALL.set(True)
+        _ENCLOSING.set(self)
         report = partial(self.ended.set_result, None)
         try:
             while not self._given_up and (job := self._caller.next_call()):
@@ -158,9 +236,9 @@ class _Worker(Generic[Key]):
             self.ended.get_loop().call_soon_threadsafe(report)
 
     def _make(self, key: Key, function: Callable[[], object]) -> None:
-        if self._exclusive:
-            _ONE_AT_A_TIME.acquire()
+        turns = self._wait_for_turn() if self._caller.exclusive else None
         with self._guard:
+            self._taken = turns
             if self._given_up:
                 self.end_turn()
                 return
@@ -195,7 +273,8 @@ class _Worker(Generic[Key]):
             except BaseException as error:
                 outcome.set_exception(error)
 
-        asyncio.run_coroutine_threadsafe(main(), self._loop or _lasting_loop.get())
+        call.loop = self._loop or _lasting_loop.get()
+        asyncio.run_coroutine_threadsafe(main(), call.loop)
         return outcome.result()
 
 

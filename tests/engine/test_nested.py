@@ -84,3 +84,10 @@ def test_a_crash_is_neither_reused_nor_hidden_by_reuse():
     fine, crashed = [{"output": "Hi"}], [{"output": "Hi", "app_error": "Timeout"}]
     assert one_line.run(fine, reuse=one_line.run(crashed)).score.tolist() == [1]
     assert one_line.run(crashed, reuse=one_line.run(fine)).score.tolist() == [0]
+
+
+def test_an_exception_is_a_crash_even_with_no_message():
+    rows = [{"output": "a", "app_error": cell} for cell in (TimeoutError(), KeyError(0), [], {})]
+    result = cw.Library().get("one_line").run(rows)
+    assert result.passed.tolist() == [False, False, True, True]
+    assert result.reasons["one_line"].tolist()[:2] == ["TimeoutError", "KeyError: 0"]

@@ -14,6 +14,7 @@ import pytest
 
 import composite_widget as cw
 from composite_widget.api.running import planned
+from composite_widget.sources import user_code
 from tests.support.scripted_server import ScriptedServer
 
 
@@ -164,6 +165,124 @@ def test_a_check_may_run_an_eval():
         return bool(inner.run([{"output": output}]).passed[0])
 
     assert outer.run([{"output": "yes"}, {"output": "no"}]).score.tolist() == [1, 0]
+
+
+@pytest.mark.parametrize("concurrency", [None, 4])
+def test_checks_that_a_check_runs_take_turns_too(concurrency):
+    metric = Metric()
+
+    def scaled(name, factor):
+        return cw.check(lambda output: metric.measure(output * factor) or metric.score, name=name)
+
+    both = cw.Composite("both", [scaled("half", 0.5), scaled("whole", 1)])
+
+    @cw.check(concurrency=concurrency)
+    def outer(output: float) -> float:
+        return both.run([{"output": output}]).children["half"][0]
+
+    assert outer.run([{"output": n / 8} for n in range(8)]).score.tolist() == [
+        n / 16 for n in range(8)
+    ]
+
+
+def test_a_check_may_run_an_eval_on_a_thread_of_its_own(monkeypatch):
+    monkeypatch.setattr(user_code, "_PATIENCE_SECONDS", 0.01)
+
+    @cw.check(timeout=60)
+    def outer(output: str) -> bool:
+        with ThreadPoolExecutor(1) as pool:
+            return bool(pool.submit(cw.check(spins).run, [{"output": output}]).result().passed[0])
+
+    assert outer.run([{"output": "a"}, {"output": "b"}]).score.tolist() == [1, 1]
+
+
+def test_runs_of_one_check_take_turns_however_long_a_call_is(monkeypatch):
+    monkeypatch.setattr(user_code, "_PATIENCE_SECONDS", 0)
+    metric, started = Metric(), threading.Event()
+
+    @cw.check
+    def slow(output: float) -> float:
+        metric.measure(output)
+        started.set()
+        time.sleep(0.2)
+        return metric.score
+
+    with ThreadPoolExecutor(2) as pool:
+        first = pool.submit(slow.run, [{"output": 0.25}])
+        started.wait(30)
+        second = pool.submit(slow.run, [{"output": 0.75}])
+    assert (first.result().score[0], second.result().score[0]) == (0.25, 0.75)
+
+
+def test_a_run_never_waits_for_the_event_loop_that_it_blocks():
+    async def main():
+        started, release = asyncio.Event(), asyncio.Event()
+
+        @cw.check(timeout=60)
+        async def waits(output: str) -> bool:
+            started.set()
+            return await release.wait()
+
+        background = asyncio.ensure_future(waits.arun([{"output": "a"}]))
+        await started.wait()
+        assert cw.check(spins).run([{"output": "a"}]).passed[0]
+        with pytest.raises(RuntimeError, match=r"waits is in use .* arun"):
+            waits.run([{"output": "b"}])
+        release.set()
+        return await background
+
+    assert asyncio.run(main()).passed[0]
+
+
+def test_an_async_check_keeps_its_loop_when_another_check_runs_it():
+    loops = set()
+
+    @cw.check
+    async def inner(output: str) -> bool:
+        loops.add(asyncio.get_running_loop())
+        return True
+
+    cw.check(lambda output: inner.run([{"output": output}]).score[0], name="outer").run(
+        [{"output": "a"}, {"output": "b"}]
+    )
+    assert len(loops) == 1
+
+
+SORT_KEY = "customer_id"
+
+
+@pytest.mark.parametrize(
+    ("message", "stored"),
+    [
+        ("401 for https://shop.test/?key=from-env-123", "401 for https://shop.test/?key=…"),
+        ("Bad token 9f8e7d6c5b", "Bad token …"),
+        ("Incorrect API key: sk-proj-abcdefghijklmnopqrst", "Incorrect API key: …"),
+        ("No route to postgres://me:hunter2@db/shop", "No route to postgres://…@db/shop"),
+        ("No customer_id", "No customer_id"),
+    ],
+)
+def test_an_error_keeps_no_secret(monkeypatch, message, stored):
+    monkeypatch.setenv("SHOP_API_KEY", "from-env-123")
+
+    def calls(output, token="9f8e7d6c5b".lower()):  # noqa: B008
+        raise ValueError(message)
+
+    assert cw.check(calls).run([{"output": "a"}]).errors["calls"][0] == f"ValueError: {stored}"
+
+
+def test_an_error_that_cannot_be_printed_spoils_only_its_cell():
+    class Unprintable(Exception):
+        def __str__(self):
+            return self.missing
+
+    @cw.check
+    def fails(output: str) -> bool:
+        if output == "a":
+            raise Unprintable
+        return True
+
+    result = fails.run([{"output": "a"}, {"output": "b"}])
+    assert result.errors["fails"].tolist() == ["Unprintable", None]
 
 
 def test_an_async_client_made_once_serves_every_run():

@@ -8,6 +8,7 @@ from typing import Any
 from composite_widget.models.protocol import Backend
 from composite_widget.sources.traces.threads import fingerprint, spoken
 from composite_widget.sources.user_code import TimedOut, call_once
+from composite_widget.sources.user_errors import ErrorWriter
 from composite_widget.values.cells import describe
 from composite_widget.values.conversations import Turn, read_conversation, to_messages
 
@@ -31,7 +32,7 @@ def prompted_agent(system_prompt: str, backend: Backend) -> Agent:
 
 
 def function_agent(function: Callable[..., Any], timeout: float, *, concurrent: bool) -> Agent:
-    takes_text = _takes_text(function)
+    takes_text, error_text = _takes_text(function), ErrorWriter(function)
 
     async def reply(turns: Sequence[Turn], seed: int) -> list[Turn]:
         argument = turns[-1].text if takes_text else to_messages(turns)
@@ -46,7 +47,7 @@ def function_agent(function: Callable[..., Any], timeout: float, *, concurrent: 
             task = asyncio.current_task()
             if task and task.cancelling():
                 raise
-            raise AgentFailed(f"{type(error).__name__}: {error}") from error
+            raise AgentFailed(error_text(error)) from error
 
     return reply
 

@@ -22,7 +22,7 @@ from composite_widget.sources.simulation.agent import (
     prompted_agent,
 )
 from composite_widget.sources.traces.steps import last_text
-from composite_widget.sources.user_code import APP_ERROR, on_callers_loop
+from composite_widget.sources.user_code import APP_ERROR, blocking_caller, on_callers_loop
 from composite_widget.values.cells import describe
 from composite_widget.values.conversations import Turn, to_messages
 from composite_widget.values.conversations.reading import linked
@@ -62,7 +62,8 @@ def simulate(
     which has `timeout` seconds for each reply, and one conversation at a time unless `concurrency`
     allows more. Setting `stop` returns the rows as they stand.
     """
-    return run_blocking(_simulate(agent, scenarios, model=model, **options))
+    with blocking_caller():
+        return run_blocking(_simulate(agent, scenarios, model=model, **options))
 
 
 async def asimulate(

@@ -1,0 +1,48 @@
+"""An exception from a user's code as text that can be stored and shared."""
+
+import contextlib
+import inspect
+import os
+import re
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+_SECRET_NAME = re.compile(r"(?i)key|token|secret|passw|credential|auth(?!or)|authoriz")
+_KEY = r"\b(?:sk-|gsk_|hf_|AIza|eyJ)[\w.-]{16,}|(?<=Bearer )\S{8,}|(?<=://)[^\s/@]+(?=@)"
+_SHORTEST_SECRET = 8
+
+
+class ErrorWriter:
+    """Clients often quote the key or the URL that was refused, so secrets are left out."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+
+    def __call__(self, error: BaseException) -> str:
+        return self._secrets.sub("…", error_text(error))
+
+    @cached_property
+    def _secrets(self) -> re.Pattern[str]:
+        named = [*os.environ.items(), *getattr(self._function, "__globals__", {}).items()]
+        with contextlib.suppress(TypeError, ValueError):  # A built-in may have no signature.
+            parameters = inspect.signature(self._function).parameters
+            named += [(name, parameter.default) for name, parameter in parameters.items()]
+        values = {
+            value
+            for name, value in named
+            if isinstance(value, str) and _SECRET_NAME.search(name) and _may_be_secret(value)
+        }
+        return re.compile("|".join([*map(re.escape, sorted(values, key=len, reverse=True)), _KEY]))
+
+
+def error_text(error: BaseException) -> str:
+    with contextlib.suppress(Exception):  # Its __str__ may fail too.
+        if message := str(error):
+            return f"{type(error).__name__}: {message}"
+    return type(error).__name__
+
+
+def _may_be_secret(value: str) -> bool:
+    """`SORT_KEY = "customer_id"` is not."""
+    return len(value) >= _SHORTEST_SECRET and not re.fullmatch(r"[a-z_ ]{0,19}", value)

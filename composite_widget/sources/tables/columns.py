@@ -1,7 +1,8 @@
 """Giving types to columns that a file holds as text, by their cells and never by their names."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
+from functools import cache
 from typing import Any
 
 import pandas as pd
@@ -38,7 +39,7 @@ def typed_frame(
         for name, column in typed.items()
         if name not in options.text_columns and _may_be_typed(column)
     }
-    shown = _mark_shown([cells for name, cells in candidates.items() if name not in stored])
+    shown = cache(lambda: _mark_shown([candidates[n] for n in candidates if n not in stored]))
     spellings: dict[str, Spelling] = {}
     for name, cells in candidates.items():
         mark = "." if name in stored else options.decimal or _mark(name, cells, shown, delimiter)
@@ -66,11 +67,23 @@ def _may_be_typed(column: Column) -> bool:
     return column.null_count < len(column) and all(map(_MAY_BE_TYPED.fullmatch, texts))
 
 
+def _holds(cells: Column, text: str) -> bool:
+    return bool(pc.any(pc.match_substring(cells, text)).as_py())
+
+
 def _matching(cells: Column, pattern: str) -> Column:
-    return cells.filter(pc.match_substring_regex(cells, f"^(?:{pattern})$"))
+    if len(cells) > _FIRST_CELLS:
+        return cells.filter(pc.match_substring_regex(cells, f"^(?:{pattern})$"))
+    # Arrow compiles a pattern afresh on each call, which is slow for a short, wide table.
+    texts = filter(re.compile(pattern, re.ASCII).fullmatch, filter(None, cells.to_pylist()))
+    return pa.array(list(texts), cells.type)
 
 
 def _all_match(cells: Column, pattern: str) -> bool:
+    if len(cells) > _FIRST_CELLS:
+        first = cells[:_FIRST_CELLS]
+        if len(_matching(first, pattern)) < len(first) - first.null_count:
+            return False
     return bool(0 < len(_matching(cells, pattern)) == len(cells) - cells.null_count)
 
 
@@ -93,21 +106,21 @@ def _mark_shown(columns: list[Column]) -> DecimalMark | None:
 
 
 def _mark(
-    name: str, cells: Column, shown: DecimalMark | None, delimiter: str | None
+    name: str, cells: Column, shown: Callable[[], DecimalMark | None], delimiter: str | None
 ) -> DecimalMark | None:
     """A column's decimal mark, by its own cells or else by the one `shown` in the other columns."""
     if delimiter == ",":  # Whoever writes decimal commas seldom parts cells with them too.
-        return "." if "." in (shown, _own_mark(cells)) else None
+        return "." if _holds(cells, ",") and "." in (_own_mark(cells), shown()) else None
     cells = _without(cells, pc.is_in(cells, _NO_NUMBER))
     doubtful = _matching(cells, _TWO_READINGS)
     if not len(doubtful) or not _all_match(cells, rf"{_WHOLE}|{_TWO_READINGS}"):
-        return _own_mark(cells) or shown
+        return _own_mark(cells)
     # Nothing but 1.253 and its like is what a program writes when it rounds.
     is_rounded = delimiter != ";" and _all_match(cells, r"-?\d+\.\d{3}")
-    if is_rounded and shown != ",":
+    if is_rounded and shown() != ",":
         return "."
-    if shown and not is_rounded:
-        return shown
+    if shown() and not is_rounded:
+        return shown()
     text = doubtful[0].as_py()
     low, high = sorted(readings(text).values(), key=abs)
     raise ReadingError(
@@ -135,15 +148,14 @@ def _numbers(
     is_marker = pc.is_in(cells, _NO_NUMBER)
     if markers := pc.unique(cells.filter(is_marker)).to_pylist():
         # NA stands for a missing number only among fractions, and only if it can be told apart.
-        has_fractions = pc.any(pc.match_substring(cells, mark)).as_py()
-        if len(markers) > 1 or cells.null_count or not has_fractions:
+        if len(markers) > 1 or cells.null_count or not _holds(cells, mark):
             return None
         spelling["missing"], cells = markers[0], _without(cells, is_marker)
     if not _all_match(cells, _pattern(mark, may_group)):
         return None
     plain = cells
     for separator in _SEPARATORS[mark] if may_group else "":
-        if pc.any(pc.match_substring(plain, separator)).as_py():
+        if _holds(plain, separator):
             spelling["thousands"], plain = separator, pc.replace_substring(plain, separator, "")
     if _all_match(plain, _WHOLE):
         return plain.cast(pa.int64()), spelling

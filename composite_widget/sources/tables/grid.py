@@ -49,7 +49,7 @@ def frame_from_grid(
     `stored` are the columns that a workbook holds as numbers, whose decimal mark is not in doubt.
     """
     header = rows[position]
-    limits.check_density(len(rows), len(header), sum(map(len, rows)))
+    limits.check_density(sum(map(bool, rows)), len(header), sum(map(len, rows)))
     reading.header_row = position + 1
     notes = [number for number, row in enumerate(rows[:position], 1) if any(map(str.strip, row))]
     reading.leave_out(notes, "above the header")

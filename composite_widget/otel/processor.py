@@ -10,13 +10,16 @@ from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from typing import Unpack
 
+import pandas as pd
 from opentelemetry import context, trace
 from opentelemetry.sdk.trace import ReadableSpan, Span, SpanProcessor
 
 from composite_widget.api.library import Library
 from composite_widget.api.result import Result
-from composite_widget.api.running import RunArguments, Runnable
+from composite_widget.api.running import RunArguments, Runnable, planned
+from composite_widget.engine.run import Run
 from composite_widget.evals import validation
+from composite_widget.models.blocking import run_blocking
 from composite_widget.models.protocol import ModelUnusable
 from composite_widget.otel.backlog import Backlog
 from composite_widget.otel.counts import Counts
@@ -73,7 +76,7 @@ class EvalSpanProcessor(SpanProcessor):
         self._max_queue_size = int(validation.positive_number(max_queue_size, "max_queue_size"))
         self._timeout = validation.positive_number(shutdown_timeout, "shutdown_timeout")
         # What would be wrong for every trace raises here, and not on a thread that nobody watches.
-        composite.estimate(example_row(), mapping, **self._arguments)
+        self._planned(example_row()).estimate()
         self._logger = get_logger("composite_widget", logger_provider=logger_provider)
         self._last_problem = ""
         self._start()
@@ -165,7 +168,9 @@ class EvalSpanProcessor(SpanProcessor):
             for position, root in zip(rows["trace_id"], rows["span_id"], strict=True)
         ]
         rows = rows.assign(trace_id=list(map(trace_id_of, roots))).reset_index(drop=True)
-        result = self._composite.run(rows, self._mapping, **self._arguments)
+        result = Result(run_blocking(self._planned(rows).execute()))
+        if result.record.stopped:
+            self._report("A run stopped early", RuntimeError(result.record.stopped))
         for root, events in list(zip(roots, evaluations(result), strict=True)):
             parent = trace.set_span_in_context(trace.NonRecordingSpan(root.context))
             for attributes in events:
@@ -179,6 +184,10 @@ class EvalSpanProcessor(SpanProcessor):
             except (Exception, SystemExit) as error:
                 self._report("on_result raised", error)
         return len(rows), len(faults)
+
+    def _planned(self, rows: pd.DataFrame) -> Run:
+        """A batch is a piece of a stream, so a mapped path may be empty in all its rows."""
+        return planned(self._composite, rows, self._mapping, self._arguments, is_partition=True)
 
     def _report(self, what: str, error: BaseException) -> None:
         """A lasting fault is logged once, not for every batch."""

@@ -74,11 +74,23 @@ _EMBEDDED = re.compile(
       | (?<![\w+/])(?P<base64>{_SIGNATURE})[A-Za-z0-9+/=_-]{{60,}}+
       | \bb(?P<quote>['"])(?P<bytes>{_SIGNATURE})(?:\\.|(?!(?P=quote)).)*+(?P=quote)?
       | <PIL\.(?P<printed>[\w.]+\ image)\ mode=[^<>]{{1,100}}>
-      | @@@langfuseMedia:type=(?P<stored>[^@]{{1,200}})@@@""",
+      | @@@langfuseMedia:type=(?P<stored>[^@]{{1,200}})@@@
+      | \[DEEPEVAL:(?P<placeholder>IMAGE|PDF):[^\]]{{1,100}}\]
+      | mlflow-attachment://(?P<attached>[^\s"']{{1,300}})""",
     re.VERBOSE | re.ASCII,
 )
+# Base64 of any format. Hex and DNA use its letters too, but not both cases.
+_BLOB = re.compile(r"(?=[^a-z]*+[a-z])(?=[^A-Z]*+[A-Z])(?=\D*+\d)[A-Za-z0-9+/]++={0,2}")
+_SHORTEST_BLOB = 1000
 # Substring searches are far quicker than a pattern, and nearly all text has none of these.
-_EMBEDDED_HINTS = (";base64,", "<PIL.", "@@@langfuseMedia", *_SIGNATURES)
+_EMBEDDED_HINTS = (
+    ";base64,",
+    "<PIL.",
+    "@@@langfuseMedia",
+    "[DEEPEVAL:",
+    "mlflow-attachment:",
+    *_SIGNATURES,
+)
 _SAVED_HINT = re.compile(
     r"image|audio|video|file|document|blob|bytes|inline|b64|ncrypted|ignature|redacted|protected|sampling_"
 )
@@ -169,7 +181,10 @@ def _marked_text(text: str, depth: int) -> str:
     uri = _DATA_URI.match(text) if text.startswith("data:") else None
     if uri and (" " not in text or ";base64," not in uri[0]):
         return mark(_kind_in(uri[1]))
-    if len(text) > 32 and any(hint in text for hint in _EMBEDDED_HINTS):
+    if len(text) >= _SHORTEST_BLOB and _BLOB.fullmatch(text):
+        starts = (kind for start, kind in _SIGNATURES.items() if text.startswith(start))
+        return mark(next(starts, "file"))
+    if len(text) > 16 and any(hint in text for hint in _EMBEDDED_HINTS):
         without_media = _EMBEDDED.sub(_embedded_mark, text)
         return text if without_media == text else without_media
     return text
@@ -200,6 +215,8 @@ def _record_kind(fields: Mapping[str, Any]) -> str | None:
         return "audio"
     if _PAYLOAD_KEYS.isdisjoint(fields) or "role" in fields:
         return None
+    if fields.get("type") == "base64" and fields.get("data") is not None:  # Anthropic's source
+        return _kind_in(str(fields.get("media_type")))
     held = {key for key, value in fields.items() if not is_null(value)}
     if not held <= MEDIA_KEYS:
         return None

@@ -269,6 +269,14 @@ def test_one_bad_span_costs_at_most_its_own_trace(app, monkeypatch, caplog):
     assert "nested" in caplog.text
 
 
+def test_a_mapped_path_that_one_batch_lacks_is_only_unknown_there(app):
+    processor = app.score_with(greets(), mapping={"output": "output.greeting"})
+    for output in ("Plain text", '{"greeting": "Hello", "mood": "glad"}'):
+        app.answer(output)
+        assert processor.force_flush()
+    assert [event.attributes[LABEL] for event in app.events()[::2]] == ["undecided", "pass"]
+
+
 def test_a_request_that_crashed_fails_and_a_failed_health_check_is_skipped(app):
     processor = app.score_with(greets())
     for attributes in ({"input.value": "Hi"}, {}):

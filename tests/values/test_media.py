@@ -46,6 +46,10 @@ def test_media_in_a_message_is_an_error_unless_it_is_omitted(part, variable):
 
 
 CELLS = [
+    base64.b64encode(bytes(range(256)) * 4).decode(),
+    "[DEEPEVAL:IMAGE:5f2c]",
+    "@@@langfuseMedia:type=image/png|id=5f2c|source=bytes@@@",
+    "mlflow-attachment://5f2c?content_type=image%2Fpng",
     *(PICTURE, str(PICTURE), np.asarray(PICTURE), PNG, str(PNG), BASE64, URI, io.BytesIO(PNG)),
     *("data:image/svg+xml;utf8,<svg />", "data:audio/wav;base64,AAAA"),
     *({"bytes": PNG, "path": None}, {"bytes": None, "path": "a.jpg"}),
@@ -85,6 +89,7 @@ def test_the_text_around_media_stays(cell, text):
         "[image]",
         "Start the URL with data:image/png;base64, and add the bytes.",
         "data: 5, 6",
+        pytest.param("GATTACA" * 200, id="DNA"),
         f'{{"image":"{URI[:90]}... (truncated)"}}',
         "src/app.py",
         '[{"type": "file", "path": "a.png"}, {"type":"video", "title": "Cats", "url": "x"}]',
@@ -95,6 +100,16 @@ def test_the_text_around_media_stays(cell, text):
 )
 def test_text_about_media_is_text(text):
     assert judge_text(text, "output", omit_media=False) == (text, False)
+
+
+def test_media_in_a_reply_that_is_shown_as_json():
+    source = {"type": "base64", "media_type": "application/pdf", "data": "AAAA"}
+    reply = {
+        "role": "assistant",
+        "content": [{"type": "document", "title": "Q4", "source": source}],
+    }
+    text, omitted = judge_text(reply, "output", omit_media=True)
+    assert ("Q4" in text, "AAAA" in text, omitted) == (True, False, True)
 
 
 def test_bytes_that_spell_text_are_not_omitted():

@@ -3,7 +3,8 @@
     python benchmarks/compatibility.py [--colab pip-freeze.txt]
 
 Each neighbour is resolved alone and then with us; nothing is installed. Colab's list is
-`pip-freeze.txt` in the googlecolab/backend-info repository. Exits with 1 if anything moves.
+`pip-freeze.txt` in the googlecolab/backend-info repository. Exits with 1 if a neighbour's newest
+release cannot be installed beside us, or if any of Colab's packages would be replaced.
 """
 
 import argparse
@@ -53,20 +54,21 @@ def main():
     parser.add_argument("--colab", type=Path, help="Colab's pip-freeze.txt")
     parser.add_argument("--python", default="3.13")
     arguments = parser.parse_args()
-    python, changes = arguments.python, {}
+    python = arguments.python
     for name in NEIGHBOURS:
         alone = resolve(python, neighbour=name, with_us=False)
-        together = resolve(python, neighbour=name)
-        changes[f"{name} {alone[name]}, installed with us"] = moved({name: alone[name]}, together)
-        changes[f"{name} {alone[name]}, installed before us"] = moved(
-            alone, resolve(python, installed=alone)
-        )
-    if arguments.colab:
-        colab = versions_in(arguments.colab.read_text())
-        changes[f"Colab's {len(colab)} packages"] = moved(colab, resolve(python, installed=colab))
-    for case, changed in changes.items():
-        print(f"{case}: {', '.join(changed) or 'nothing moves'}")
-    return int(any(changes.values()))
+        chosen = resolve(python, neighbour=name)[name]
+        if chosen != alone[name]:
+            resolve(python, neighbour=f"{name}=={alone[name]}")  # Raises if there is no solution.
+            print(f"{name} {alone[name]} fits, but uv picks {chosen} unless it is asked for")
+        replaced = moved(alone, resolve(python, installed=alone))
+        print(f"After {name} {alone[name]}, we replace: {', '.join(replaced) or 'nothing'}")
+    if not arguments.colab:
+        return 0
+    colab = versions_in(arguments.colab.read_text())
+    replaced = moved(colab, resolve(python, installed=colab))
+    print(f"Of Colab's {len(colab)} packages, we replace: {', '.join(replaced) or 'nothing'}")
+    return int(bool(replaced))
 
 
 if __name__ == "__main__":

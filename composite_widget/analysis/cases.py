@@ -2,7 +2,7 @@
 
 import re
 import weakref
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from typing import Literal
@@ -10,8 +10,8 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from composite_widget.analysis.columns import Columns, cell_text, column, column_names
-from composite_widget.analysis.groups import cluster_rows
+from composite_widget.analysis.columns import Columns, column, column_names
+from composite_widget.analysis.groups import cluster_rows, factorize
 from composite_widget.engine.mapping import ALIASES
 from composite_widget.engine.record import Record
 from composite_widget.scoring.arrays import Positions
@@ -31,6 +31,7 @@ _TRIAL = re.compile(
 # Suites number their tasks alike.
 _SUITE = re.compile("domain|suite|dataset|benchmark|subset|split")
 _MOST_KINDS = 9
+_FIRST_ROWS = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,9 +84,16 @@ def clusters_of(record: Record, cluster: Cluster = None) -> Clusters | None:
 
 
 def _repeated_cases(record: Record) -> Clusters | None:
-    keys = [_described(record), *identified(record)]
-    if _named(record, _TRIAL) and not any(keys[1:]):
-        keys += islice(evenly_repeated(record), 1)
+    found = _coarsest(record, [_described(record), *identified(record)])
+    return found or (unnamed_cases(record) if _named(record, _TRIAL) else None)
+
+
+def unnamed_cases(record: Record) -> Clusters | None:
+    """Cases that only their even repeats give away. It reads every column, so it is slow."""
+    return None if _described(record) else _coarsest(record, islice(evenly_repeated(record), 1))
+
+
+def _coarsest(record: Record, keys: Iterable[list[Hashable]]) -> Clusters | None:
     found = (Clusters(key, cluster_rows(record.frame, key), found=True) for key in keys if key)
     repeated = [clusters for clusters in found if 1 < clusters.count < len(record)]
     return min(repeated, key=lambda clusters: clusters.count, default=None)
@@ -102,7 +110,7 @@ def _described(record: Record) -> list[Hashable]:
     if all(_variety(record, name) <= _MOST_KINDS for name in asked):
         # One instruction, put to many documents.
         asked += (name for name in _holding(record, "context") if _variety(record, name) > 1)
-    return list(dict.fromkeys([*asked, *_holding(record, "expected")])) if asked else []
+    return list(dict.fromkeys([*asked, *reference_columns(record)])) if asked else []
 
 
 def _asked(record: Record) -> list[Hashable]:
@@ -140,7 +148,9 @@ def evenly_repeated(record: Record) -> Iterator[list[Hashable]]:
         sizes = sizes[sizes > 0]
         usual = int(np.bincount(sizes).argmax())
         is_even = len(sizes) > _MOST_KINDS and np.mean(sizes == usual) >= 0.9
-        if is_even and (usual > 1 or not is_number):  # Numbers that never repeat only count rows.
+        is_topic = usual > len(sizes) and not _named(record, _TRIAL)
+        only_counts_rows = usual == 1 and is_number
+        if is_even and not is_topic and not only_counts_rows:
             variety[name] = (usual > 1, len(sizes))
     for name in sorted(variety, key=variety.__getitem__, reverse=True):
         yield [name]
@@ -148,7 +158,11 @@ def evenly_repeated(record: Record) -> Iterator[list[Hashable]]:
 
 def defining_columns(record: Record) -> list[Hashable]:
     """The columns in which two trials of one case agree."""
-    return [*_asked(record), *_holding(record, "expected"), *_named(record, _SUITE)]
+    return [*_asked(record), *reference_columns(record), *_named(record, _SUITE)]
+
+
+def reference_columns(record: Record) -> list[Hashable]:
+    return _holding(record, "expected")
 
 
 def read_as(record: Record, variables: tuple[str, ...]) -> list[Hashable]:
@@ -187,10 +201,7 @@ def _plain(name: Hashable) -> str:
 
 
 def _variety(record: Record, name: Hashable) -> int:
-    """How many different values a column has, counted only until they are more than kinds."""
-    seen = set()
-    for value in column(record.frame, name).dropna():
-        seen.add(value if isinstance(value, str | int) else cell_text(value))
-        if len(seen) > _MOST_KINDS:
-            break
-    return len(seen)
+    """How many different values a column has; or at least, once they are more than kinds."""
+    values = column(record.frame, name)
+    first = len(factorize(values[:_FIRST_ROWS].dropna(), sort=False)[1])
+    return first if first > _MOST_KINDS else len(factorize(values.dropna(), sort=False)[1])

@@ -8,7 +8,15 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from composite_widget.analysis.cases import Cluster, Clusters, clusters_of, codes_of, input_columns
+from composite_widget.analysis.cases import (
+    Cluster,
+    Clusters,
+    clusters_of,
+    codes_of,
+    input_columns,
+    reference_columns,
+    unnamed_cases,
+)
 from composite_widget.analysis.columns import Columns, column
 from composite_widget.analysis.explore import required_met
 from composite_widget.analysis.intervals import Estimate, Sample, unpaired_difference
@@ -19,7 +27,11 @@ from composite_widget.analysis.pairing import (
     pair_groups,
     pair_on,
 )
-from composite_widget.analysis.sameness import composite_differences, measured_alike
+from composite_widget.analysis.sameness import (
+    composite_differences,
+    measured_alike,
+    with_inherited_thresholds,
+)
 from composite_widget.analysis.selection import Selection
 from composite_widget.analysis.summary import estimates_frame, outcomes, require_rows
 from composite_widget.engine.record import Record
@@ -63,6 +75,7 @@ class Comparison:
     ) -> None:
         require_rows(before)
         require_rows(after)
+        before, self.rejudged = with_inherited_thresholds(before, after)
         self.before, self.after, self.names, self.group_rows = before, after, names, group_rows
         self.differences = composite_differences(before, after)
         if self.differences and not allow_different:
@@ -115,9 +128,15 @@ class Comparison:
 
     def _clusters(self, cluster: Cluster) -> list[Clusters | None]:
         """Of the pairs, or else of each side's rows. Pairs too may be trials of one case."""
-        clusters = clusters_of(self.before, cluster)
+
+        def of(record: Record) -> Clusters | None:
+            return clusters_of(record, cluster) or (
+                unnamed_cases(record) if cluster is None else None
+            )
+
+        clusters = of(self.before)
         if self.pairing is None:
-            return [clusters, clusters_of(self.after, cluster)]
+            return [clusters, of(self.after)]
         return [clusters and clusters.of_rows(self.pairing.before.first_rows())]
 
     def _shared_outcomes(self) -> dict[str, tuple[Outcome, Outcome]]:
@@ -210,9 +229,10 @@ class Comparison:
         """
         if self.pairing is None:
             return np.empty(0, np.intp)
-        replaced, inputs = np.zeros(self.matched, bool), input_columns(self.before)
+        replaced = np.zeros(self.matched, bool)
+        inputs, references = input_columns(self.before), reference_columns(self.before)
         for name, pairs in self.mismatches.items():
-            if name not in inputs or pairs.mean() <= 0.5:
+            if name in references or (name in inputs and pairs.mean() <= 0.5):
                 replaced |= pairs
         return self.pairing.before.first_rows()[replaced]
 

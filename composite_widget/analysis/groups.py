@@ -71,7 +71,7 @@ def group_rows(frame: pd.DataFrame, by: Columns, every: Period | None = None) ->
         if dates is not None:
             period = every or _period_that_fits(dates)
             values = dates.dt.to_period(_PERIODS[period][0])
-        codes, keys = _factorize(_in_ranges(values))
+        codes, keys = factorize(_in_ranges(values))
         coded.append((codes, keys if dates is None else pd.PeriodIndex(keys).start_time))
     if every and not period:
         raise ValueError(f"every={every!r} needs a column of dates to group by.")
@@ -85,7 +85,7 @@ def group_rows(frame: pd.DataFrame, by: Columns, every: Period | None = None) ->
 
 def cluster_rows(frame: pd.DataFrame, names: list[Hashable]) -> Positions:
     """A number shared by the rows of each task or session. A row with no value stands alone."""
-    coded = [_factorize(column(frame, name), sort=False) for name in names]
+    coded = [factorize(column(frame, name), sort=False) for name in names]
     codes = combined_codes([codes for codes, _ in coded])
     alone = np.logical_and.reduce([_is_blank(keys)[own] for own, keys in coded])
     codes[alone] = codes.max() + 1 + np.arange(np.count_nonzero(alone))
@@ -105,7 +105,7 @@ def combined_codes(columns: list[Positions]) -> Positions:
     return codes
 
 
-def _factorize(values: "pd.Series", *, sort: bool = True) -> tuple[Positions, pd.Index]:
+def factorize(values: "pd.Series", *, sort: bool = True) -> tuple[Positions, pd.Index]:
     try:
         codes, keys = pd.factorize(values, sort=sort, use_na_sentinel=False)
     except (TypeError, NotImplementedError):  # Lists and dicts can be neither hashed nor sorted.

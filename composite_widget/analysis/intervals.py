@@ -76,7 +76,7 @@ class Sample:
         self._cluster_of_row, found = pd.factorize(
             clusters if groups is None else groups * span + clusters
         )
-        self._groups = found // span
+        self._groups = None if groups is None else found // span
         self._sizes = np.bincount(self._cluster_of_row).astype(float)
         self.rows = self._per_group(self._sizes)
         self.clusters = self._per_group(np.ones(len(found)))
@@ -84,6 +84,8 @@ class Sample:
 
     def count(self, flags: Flags) -> Floats:
         """How many of each group's rows are flagged."""
+        if self._cluster_of_row is None or self._groups is None:
+            return self._per_group(flags)
         return self._sums(flags).total
 
     def mean(self, worst: Floats | Flags, best: Floats | Flags | None = None) -> Estimates:

@@ -152,10 +152,13 @@ def pair_by_content(before: Record, after: Record, *, trials: bool) -> Pairing:
 
 def pair_groups(before: Record, after: Record) -> Pairing | None:
     """For two groups of one run. None unless most cases were put to both; repeats are averaged."""
-    for names in described(before):
+    by_content, by_name = described(before), list(identified(before))
+    for names in by_content:
         if pairing := _pair_if_most_are_shared(before, after, names):
             return pairing
-    for names in chain(identified(before), evenly_repeated(before)):
+    known = set(chain(*by_content, *by_name))
+    unnamed = (names for names in evenly_repeated(before) if known.isdisjoint(names))
+    for names in chain(by_name, unnamed):
         pairing = _pair_if_most_are_shared(before, after, names)
         if pairing and not any(p.mean() > 0.5 for p in mismatches(before, after, pairing).values()):
             return pairing

@@ -1,10 +1,14 @@
 """Whether two runs measured with the same composite."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
+from composite_widget.engine.keys import child_key
 from composite_widget.engine.record import ChildRecord, Record
+from composite_widget.evals.child import DEFAULT_THRESHOLD, Child
+from composite_widget.evals.composite import Composite
 from composite_widget.scoring.combine import TOLERANCE
 
 
@@ -29,6 +33,38 @@ def composite_differences(before: Record, after: Record) -> list[str]:
         if (old[name].pass_mark, old[name].required) != (new[name].pass_mark, new[name].required):
             differences.append(f"the threshold or requirement of {name} differs")
     return differences
+
+
+def with_inherited_thresholds(before: Record, after: Record) -> tuple[Record, list[str]]:
+    """`before`, read as `after` is, and the children that this changed.
+
+    A result in format 1 held every nested composite to 0.5. The same saved eval gives it its own
+    threshold, and its stored scores can be held to that as well.
+    """
+    now = {child.name: child for child in after.composite.children}
+    children, records, changed = [], dict(before.children), []
+    for child in before.composite.children:
+        stored, inheriting = records[child.name], _inheriting(child)
+        is_format_1 = isinstance(child.eval, Composite) and not stored.members
+        if is_format_1 and child.name in now and now[child.name].threshold == inheriting.threshold:
+            if inheriting.eval != child.eval:
+                records[child.name] = replace(stored, key=child_key(inheriting))
+            if (records[child.name].key, inheriting.pass_mark) != (stored.key, child.pass_mark):
+                changed.append(child.name)
+            child = inheriting
+        children.append(child)
+    if not changed:
+        return before, []
+    composite = before.composite.replace(children=children)
+    return replace(before, composite=composite, children=records), changed
+
+
+def _inheriting(child: Child) -> Child:
+    if not isinstance(child.eval, Composite):
+        return child
+    nested = child.eval.replace(children=list(map(_inheriting, child.eval.children)))
+    threshold = None if child.threshold == DEFAULT_THRESHOLD else child.threshold
+    return child.replace(eval=nested, threshold=threshold)
 
 
 def measured_alike(before: Record, after: Record) -> list[str]:

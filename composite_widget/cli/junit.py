@@ -25,7 +25,9 @@ def _xml(name: str, conditions: Sequence[Condition], notes: list[str], seconds: 
     for condition in conditions:
         case = SubElement(suite, "testcase", classname=name, name=condition.name)
         sentence = with_flags(condition.sentence)
-        if not condition.holds:
+        if condition.holds:
+            sentence = condition.details or sentence
+        else:
             kind = "error" if condition.is_error else "failure"
             SubElement(case, kind, message=sentence).text = with_flags(condition.details)
         # Most viewers show only a case's own output, so each repeats the notes.

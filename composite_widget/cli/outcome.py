@@ -115,7 +115,7 @@ class RunOutcome:
         notes = [
             record.stopped and with_flags(f"The run stopped early: {record.stopped}"),
             *provenance(record),
-            reading_sentence(record),
+            reading_sentence(record, quoting=True),
             uncounted_sentence(record),
         ]
         return [note for note in notes if note]

@@ -1,6 +1,6 @@
 """The gate on a comparison with a baseline. It holds only on evidence."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from composite_widget.analysis.columns import cell_text, column, identifier_columns
@@ -27,9 +27,10 @@ class BaselineGate:
         return self.passed
 
 
-def baseline_gate(
-    comparison: Comparison, max_drop: float, allow_missing: bool, notes: Sequence[str]
-) -> BaselineGate:
+def baseline_verdict(
+    comparison: Comparison, max_drop: float, allow_missing: bool
+) -> tuple[bool, str]:
+    """Whether the gate holds, and why."""
     max_drop = validation.number_between(max_drop, 0, 1, "max_drop")
     validation.of_type(allow_missing, bool, "allow_missing")
     passed, finding = _largest_drop(comparison, max_drop)
@@ -44,7 +45,7 @@ def baseline_gate(
     else:
         said = [f"The baseline gate {'holds' if passed else 'failed'}: {finding}."]
         said += [f"As allowed, {gap}." for gap in gaps]
-    return BaselineGate(passed, " ".join(said), " ".join([*said, *notes]))
+    return passed, " ".join(said)
 
 
 def _largest_drop(comparison: Comparison, max_drop: float) -> tuple[bool, str]:

@@ -9,7 +9,7 @@ import numpy as np
 from composite_widget.analysis.comparison import Change, Comparison
 from composite_widget.analysis.sameness import children_differing
 from composite_widget.report import numbers
-from composite_widget.report.baseline_gate import BaselineGate, baseline_gate
+from composite_widget.report.baseline_gate import BaselineGate, baseline_verdict
 from composite_widget.report.numbers import Format, change, count, percent, points, score, whole
 from composite_widget.report.provenance import caveats, columns_sentence, coverage_sentence
 from composite_widget.report.summary import STOPPED_EARLY, cluster_note
@@ -95,6 +95,11 @@ class ComparisonView(Comparison, View):
         warnings = []
         if self.differences:
             warnings.append(f"The composites differ: {'; '.join(self.differences)}.")
+        if self.rejudged:
+            warnings.append(
+                f"The earlier result held the nested {numbers.listed(self.rejudged)} to 0.5. "
+                "Here both runs use the nested composite's own threshold."
+            )
         for part, said in _OTHER_CAUSES.items():
             if children := children_differing(self.before, self.after, attrgetter(part)):
                 cause = said.format(numbers.listed(children))
@@ -178,8 +183,10 @@ class ComparisonView(Comparison, View):
         every child is held to it. Rows of `before` that `after` lacks fail it, unless
         `allow_missing`.
         """
-        notes = [self._mismatch_note, self._pairing_note, *self._warnings, *self._provenance]
-        return baseline_gate(self, max_drop, allow_missing, list(filter(None, notes)))
+        passed, verdict = baseline_verdict(self, max_drop, allow_missing)
+        verdict = f"{self._mismatch_note} {verdict}".strip()
+        notes = [self._pairing_note, *self._warnings, *self._provenance]
+        return BaselineGate(passed, verdict, " ".join([verdict, *notes]))
 
     def plot(self, *, theme: Theme = "light", width: int = WIDTH) -> "Chart":
         from composite_widget.report.figures import differences

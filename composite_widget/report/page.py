@@ -66,13 +66,13 @@ def report_html(
     automatic = _unless_among(included, _explanations(record, by, quoting=bool(most)))
     # Nothing says that labels given for some rows are a random sample, so they head no report.
     leading = asked if labels is None or read_labels(record, labels).sampled.all() else included
-    said = provenance(record)
+    said = [*provenance(record), reading_sentence(record, quoting=bool(most))]
     return _page(
         title,
         [
             _lead(summary.sentence),
             *(_lead(v.sentence) for v in leading if isinstance(v, ComparisonView | CorrectedView)),
-            *map(markup.paragraph, filter(None, (stopped, *said, reading_sentence(record)))),
+            *map(markup.paragraph, filter(None, (stopped, *said))),
             _configuration(record),
             _section("Summary", *_body(summary, said), causes.as_html() if causes else ""),
             *(

@@ -1,6 +1,6 @@
 """What a result's figures rest on: its rows, its columns, and what the run left out.
 
-Each function gives a sentence, or "" when there is nothing to say. None of them quotes a row.
+Each function gives a sentence, or "" when there is nothing to say. None quotes a row unasked.
 """
 
 from collections.abc import Iterator, Mapping
@@ -85,10 +85,13 @@ def uncounted_sentence(record: Record) -> str:
     return "Your checks' own calls and costs are not counted." if has_users_checks(record) else ""
 
 
-def reading_sentence(record: Record) -> str:
-    """How the input file was read, if the rows came straight from one."""
+def reading_sentence(record: Record, *, quoting: bool = False) -> str:
+    """How the input file was read, if the rows came from one. `quoting` adds the reader's notes."""
     reading = record.frame.attrs.get("reading")
-    return str(reading.get("sentence", "")) if isinstance(reading, Mapping) else ""
+    if not isinstance(reading, Mapping):
+        return ""
+    notes = "" if quoting else " ".join(reading.get("notes", ()))
+    return str(reading.get("sentence", "")).removesuffix(notes).strip()
 
 
 def variables_read(children: Mapping[str, ChildRecord]) -> Iterator[tuple[str, str, str]]:

@@ -198,7 +198,7 @@ class ResultView(View):
         notes = [
             record.stopped and f"The run stopped early: {record.stopped}",
             *(self.summary.notes if self.summary else ()),
-            reading_sentence(record),
+            reading_sentence(record, quoting=True),
             rule_sentence(record.composite),
             run_sentence(record),
         ]

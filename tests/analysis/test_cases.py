@@ -69,6 +69,17 @@ def test_a_few_repeated_questions_do_not_cost_the_pairing(name):
     assert compared.difference.value == pytest.approx(0.06)
 
 
+def test_pairs_on_a_case_and_a_trial_of_unknown_names_are_still_clustered():
+    result = scored(SCORES, {"Frage": TEXTS, "Versuch": [0, 1, 2] * 20})
+    assert "(20 cases)" in repr(cw.compare(result, result, on=["Frage", "Versuch"]))
+
+
+def test_even_topics_are_not_cases():
+    data = {"model": ["x"] * 300 + ["y"] * 300, "topic": list("abcdefghij") * 60}
+    compared = scored({"a": [1] * 600}, data).compare("model", "x", "y")
+    assert (compared.pairing, compared.clusters) == (None, [None, None])
+
+
 def test_groups_that_only_number_their_tasks_alike_stay_unpaired():
     data = {"domain": ["air"] * 20 + ["shop"] * 20, "task_id": [*range(20)] * 2}
     assert scored({"a": [1] * 40}, data).compare("domain", "air", "shop").pairing is None
@@ -91,6 +102,7 @@ def test_real_task_ids_that_repeat_across_domains_are_called_out(shared_data):
     frame = cw.read_table(shared_data / "support_conversations.jsonl.gz")
     result = cw.Column("reward").run(frame)
     assert result.summary().cluster_count == 150
+    assert not result.compare("model", "gpt-4.1", "grok-3").mismatches
     compared = result.compare("model", "gpt-4.1", "grok-3", on="task_id", trials=True)
     assert compared.sentence.startswith("The paired rows may be different cases")
 

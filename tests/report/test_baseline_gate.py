@@ -87,3 +87,19 @@ def test_another_revision_is_noted_and_still_compares():
     gate = cw.compare(Scored(replace(after.record, children=earlier)), after).gate()
     assert gate
     assert "Another revision" in gate.sentence
+
+
+def test_a_format_1_baseline_is_held_to_its_nested_composites_own_threshold():
+    inner = cw.Composite("inner", [cw.Column("a")], threshold=0.9)
+    before, after = (
+        cw.Composite("outer", [cw.Child(inner, threshold=threshold, required=True)]).run(
+            {"id": [1, 2], "a": [0.7, 1]}
+        )
+        for threshold in (0.5, None)
+    )
+    with pytest.raises(ValueError, match="threshold or requirement of inner"):
+        cw.compare(before, after)
+    memberless = {"inner": replace(before.record.children["inner"], members={})}
+    gate = cw.compare(Scored(replace(before.record, children=memberless)), after).gate()
+    assert gate
+    assert "held the nested inner to 0.5" in gate.sentence

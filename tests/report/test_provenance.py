@@ -94,3 +94,12 @@ def test_a_cell_nested_too_deep_costs_no_report():
     cells = pd.Series([deep, "a", "b"], dtype=object)
     result = is_short.run(pd.DataFrame({"input": cells, "output": cells}))
     assert "2 of 3 rows passed" in report_html(result.record)
+
+
+def test_a_report_without_rows_leaves_out_what_the_reader_quoted():
+    frame, note = pd.DataFrame({"output": ["a"]}), "Row 2 has 'secret' above numbers."
+    frame.attrs["reading"] = {"sentence": f"Read as CSV. {note}", "notes": [note]}
+    record = is_short.run(frame).record
+    assert "secret" in report_html(record)
+    page = report_html(record, rows=False)
+    assert ("secret" in page, "Read as CSV." in page) == (False, True)

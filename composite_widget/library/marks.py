@@ -1,79 +1,96 @@
 """A person's pass and fail marks, kept by each row's content in a file that holds no row text.
 
 The file is JSON Lines and is only ever appended to. An entry names the columns that its frame had,
-so it still finds its row after the frame is reordered or gains columns.
+so it still finds its row after the frame is reordered or gains columns. It also names its
+question, the eval that it was made for: a reply can be polite and still be wrong.
 """
 
 import json
 import os
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from hashlib import sha256
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from composite_widget.engine.content import Keys, column_keys, joined_keys, match_rows
-from composite_widget.engine.mapping import Mapper
+from composite_widget.engine.content import match_rows
+from composite_widget.library.row_keys import Columns, RowKeys
 from composite_widget.scoring.arrays import Flags, Floats, Positions
 
-FORMAT = 1
+FORMAT = 2
 FILE_NAME = "labels.jsonl"
+# The question of the marks in format 1, which named no eval. They can only be borrowed.
+NO_EVAL = ""
 
-Columns = tuple[str, ...]
 _VALUES = {"pass": 1.0, "fail": 0.0, None: np.nan}
 
 
-class RowKeys:
-    """The digests of one frame's rows. Each column is read once, when it is first needed."""
-
-    def __init__(self, frame: pd.DataFrame) -> None:
-        self.rows = len(frame)
-        names = Counter(map(str, frame.columns))
-        self.columns: Columns = tuple(sorted(name for name in names if names[name] == 1))
-        self._mapper = Mapper(frame)
-        self._by_column: dict[str, Keys] = {}
-
-    def has(self, columns: Columns) -> bool:
-        return set(columns) <= set(self.columns)
-
-    def under(self, columns: Columns) -> Keys:
-        for name in columns:
-            if name not in self._by_column:
-                self._by_column[name] = column_keys(self._mapper.values(name))
-        return joined_keys((self._by_column[name] for name in columns), self.rows)
-
-    def population(self, columns: Columns) -> tuple[str, Positions]:
-        """A digest of the rows as a whole, and an order of them that no shuffle changes."""
-        keys = self.under(columns)
-        order = np.argsort(keys, kind="stable")
-        return sha256(keys[order].astype("<u8").tobytes()).hexdigest()[:32], order
+class _Mark(NamedTuple):
+    rank: int  # Of two marks for one row, the higher counts. Borrowed ones are below 0.
+    value: float
+    lender: str | None = None
 
 
 @dataclass
-class _Contents:
-    # For each set of columns, each row's latest mark and the line that it is on.
-    marks: dict[Columns, dict[int, tuple[int, float]]] = field(default_factory=dict)
-    # For each set of columns and population, the ranks drawn.
-    draws: dict[Columns, dict[str, list[int]]] = field(default_factory=dict)
+class _Answers:
+    """One question's marks and random draws."""
 
-    def add(self, line: int, entry: dict[str, Any]) -> None:
-        columns = tuple(entry["columns"])
-        if "drawn" in entry:
-            ranks = [int(rank) for rank in entry["drawn"]]
-            self.draws.setdefault(columns, {}).setdefault(entry["population"], []).extend(ranks)
+    name: str = ""  # What the eval was called when it was last marked.
+    # For each set of columns and row, its marks, oldest first.
+    marks: dict[tuple[Columns, int], list[_Mark]] = field(default_factory=dict)
+    # For each set of columns and population, the ranks drawn, each with its lender.
+    draws: dict[tuple[Columns, str], dict[int, str | None]] = field(default_factory=dict)
+
+    def borrow(self, other: "_Answers", lender: str | None, line: int) -> None:
+        for row, marks in other.marks.items():
+            if marks and not self.marks.get(row):
+                self.marks[row] = [_Mark(marks[-1].rank - line, marks[-1].value, lender)]
+        for population, ranks in other.draws.items():
+            for rank in ranks:
+                self.draws.setdefault(population, {}).setdefault(rank, lender)
+
+    def give_back(self, lender: str) -> None:
+        for row, marks in self.marks.items():
+            self.marks[row] = [mark for mark in marks if mark.lender != lender]
+        for population, ranks in self.draws.items():
+            self.draws[population] = {rank: by for rank, by in ranks.items() if by != lender}
+
+
+def _apply(questions: defaultdict[str, _Answers], line: int, entry: dict[str, Any]) -> None:
+    question = NO_EVAL if entry["format"] == 1 else entry["eval"]
+    own = questions[question]
+    if "drawn" in entry:
+        ranks = dict.fromkeys(map(int, entry["drawn"]))
+        own.draws.setdefault((tuple(entry["columns"]), entry["population"]), {}).update(ranks)
+    elif "row" in entry:
+        marks = own.marks.setdefault((tuple(entry["columns"]), int(entry["row"], 16)), [])
+        if entry["mark"] == "undo":
+            del marks[-1:]
         else:
-            mark = line, _VALUES[entry["mark"]]
-            self.marks.setdefault(columns, {})[int(entry["row"], 16)] = mark
+            marks.append(_Mark(line, _VALUES[entry["mark"]]))
+        own.name = entry.get("name", own.name)
+    elif "borrows" in entry:
+        own.borrow(questions[entry["borrows"]], entry["borrows"], line)
+    elif "returns" in entry:
+        own.give_back(entry["returns"])
+    else:
+        source = entry["was"]
+        # Another eval had this name before. Its marks stay on offer.
+        questions[f"{question}@{line}"], questions[question] = own, _Answers(question)
+        questions[question].borrow(questions[source], None, line)
+        if not entry.get("copy"):
+            del questions[source]
 
 
 class Marks:
+    """A question is a saved eval's name, or any other text that tells an unsaved one apart."""
+
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.path = Path(folder) / FILE_NAME
-        self._contents, self._stamp = _Contents(), (0, 0)
+        self._questions: dict[str, _Answers] = {}
+        self._stamp = (0, 0)
 
     @property
     def stamp(self) -> tuple[int, int]:
@@ -83,42 +100,79 @@ class Marks:
         status = self.path.stat()
         return status.st_size, status.st_mtime_ns
 
-    def mark(self, keys: RowKeys, row: int, passed: bool | None) -> None:
-        """None takes the mark away. Rows with the same content share a mark."""
+    def questions(self) -> dict[str, str]:
+        """Those that have marks, each with the name that its eval had."""
+        return {question: own.name for question, own in self._read().items() if own.marks}
+
+    def mark(
+        self, question: str, columns: Columns, row: int, passed: bool | None, name: str = ""
+    ) -> None:
+        """`row` is a digest, so equal rows share a mark. None takes the mark away."""
         word = None if passed is None else "pass" if passed else "fail"
-        self._append(keys, {"row": f"{keys.under(keys.columns)[row]:016x}", "mark": word})
+        self._append(question, row=f"{row:016x}", mark=word, columns=columns, name=name)
 
-    def values(self, keys: RowKeys) -> tuple[Floats, Flags]:
+    def undo_mark(self, question: str, columns: Columns, row: int) -> None:
+        self._append(question, row=f"{row:016x}", mark="undo", columns=columns)
+
+    def values(self, question: str, keys: RowKeys) -> tuple[Floats, Flags]:
         """Each row's latest mark (1, 0 or NaN), and whether it was ever marked."""
-        values, lines = np.full(keys.rows, np.nan), np.full(keys.rows, -1)
-        for columns, marks in self._read().marks.items():
-            if keys.has(columns):
-                found = match_rows(keys.under(columns), np.fromiter(marks, np.uint64))
-                line, value = np.array([*marks.values(), (-1, np.nan)])[found].T
-                later = line > lines
-                values[later], lines[later] = value[later], line[later]
-        return values, lines >= 0
+        latest: defaultdict[Columns, dict[int, tuple[float, float]]] = defaultdict(dict)
+        for (columns, row), marks in self._answers(question).marks.items():
+            if marks:
+                latest[columns][row] = marks[-1].rank, marks[-1].value
+        values, ranks = np.full(keys.rows, np.nan), np.full(keys.rows, -np.inf)
+        for columns, rows in latest.items():
+            for reading in self._readings(keys, columns):
+                found = match_rows(reading.under(columns), np.fromiter(rows, np.uint64))
+                rank, value = np.array([*rows.values(), (-np.inf, np.nan)])[found].T
+                later = rank > ranks
+                values[later], ranks[later] = value[later], rank[later]
+        return values, np.isfinite(ranks)
 
-    def add_to_sample(self, keys: RowKeys, rows: Sequence[int] | Positions) -> None:
+    def add_to_sample(self, question: str, keys: RowKeys, rows: Sequence[int] | Positions) -> None:
         population, order = keys.population(keys.columns)
-        self._append(keys, {"population": population, "drawn": np.argsort(order)[rows].tolist()})
+        drawn = np.argsort(order)[rows].tolist()
+        self._append(question, population=population, drawn=drawn, columns=keys.columns)
 
-    def sample(self, keys: RowKeys) -> Positions:
+    def sample(self, question: str, keys: RowKeys) -> Positions:
         """The rows drawn at random, in order. A draw says nothing about any other set of rows."""
         drawn: list[int] = []
-        for columns, draws in self._read().draws.items():
-            if keys.has(columns):
-                population, order = keys.population(columns)
-                drawn += order[draws.get(population, [])].tolist()
+        for (columns, population), ranks in self._answers(question).draws.items():
+            for reading in self._readings(keys, columns):
+                digest, order = reading.population(columns)
+                drawn += order[list(ranks)].tolist() if digest == population else []
         return np.array(list(dict.fromkeys(drawn)), dtype=np.intp)
 
-    def _append(self, keys: RowKeys, entry: dict[str, Any]) -> None:
+    def borrow(self, question: str, lender: str) -> None:
+        """Take the lender's marks and draws as they are now. The question's own marks stand."""
+        self._append(question, borrows=lender)
+
+    def give_back(self, question: str, lender: str) -> None:
+        self._append(question, returns=lender)
+
+    def lenders(self, question: str) -> list[str]:
+        marks = (mark for row in self._answers(question).marks.values() for mark in row)
+        return list(dict.fromkeys(mark.lender for mark in marks if mark.lender is not None))
+
+    def rename(self, question: str, new: str, *, copy: bool = False) -> None:
+        """With `copy`, `question` keeps its marks too."""
+        if question != new and {question, new} & self._read().keys():
+            self._append(new, was=question, copy=copy)
+
+    def _readings(self, keys: RowKeys, columns: Columns) -> list[RowKeys]:
+        earlier = keys.in_format_1 if NO_EVAL in self._read() else None
+        return [reading for reading in (keys, earlier) if reading and reading.has(columns)]
+
+    def _answers(self, question: str) -> _Answers:
+        return self._read().get(question) or _Answers()
+
+    def _append(self, question: str, **entry: Any) -> None:
         from filelock import FileLock
 
-        if not keys.columns:
+        if entry.get("columns") == ():
             raise ValueError("The columns all share their names, so rows cannot be told apart.")
         self._read()  # Refuses a later format.
-        line = json.dumps({"format": FORMAT, **entry, "columns": keys.columns})
+        line = json.dumps({"format": FORMAT, "eval": question, **entry})
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(self.path.with_name(".labels.lock")), self.path.open("a+b") as file:
@@ -131,22 +185,22 @@ class Marks:
         except OSError as error:
             raise ValueError(
                 f"Nothing was stored: {self.path} cannot be written ({error.strerror}). "
-                "Choose another folder with cw.Builder(..., library=FOLDER)."
+                "Make the library's folder writable, or open the builder on another library."
             ) from None
 
-    def _read(self) -> _Contents:
+    def _read(self) -> dict[str, _Answers]:
         stamp = self.stamp
         if stamp != self._stamp:
-            contents = _Contents()
+            questions: defaultdict[str, _Answers] = defaultdict(_Answers)
             for number, line in enumerate(self.path.read_bytes().splitlines() if stamp[0] else ()):
                 try:
                     entry = json.loads(line)
                     found = entry["format"]
-                    if found == FORMAT:
-                        contents.add(number, entry)
+                    if found in (1, FORMAT):
+                        _apply(questions, number, entry)
                 except (ValueError, KeyError, TypeError):
                     continue  # Half a line, or a merge's leavings, costs no other mark.
-                if found != FORMAT:
+                if found not in (1, FORMAT):
                     raise ValueError(f"{self.path} has format {found}; upgrade composite-widget.")
-            self._contents, self._stamp = contents, stamp
-        return self._contents
+            self._questions, self._stamp = dict(questions), stamp
+        return self._questions

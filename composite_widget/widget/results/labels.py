@@ -1,7 +1,7 @@
-"""Marking rows pass or fail, one at a time and without the composite's verdict."""
+"""Marking rows pass or fail for one eval, and borrowing another's marks."""
 
 import secrets
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 from weakref import WeakKeyDictionary
@@ -10,31 +10,52 @@ import numpy as np
 
 from composite_widget.analysis.labels import labelling_sample
 from composite_widget.engine.record import Labels, Record
-from composite_widget.library.marks import Marks, RowKeys
+from composite_widget.evals.validation import is_eval_name
+from composite_widget.library.marks import Marks
+from composite_widget.library.row_keys import Columns, RowKeys
 from composite_widget.scoring.arrays import Positions
-from composite_widget.widget.area import Area, Json, request
+from composite_widget.widget.area import Area, Json, request, slow_request
+from composite_widget.widget.draft import UNTITLED
 from composite_widget.widget.results import row_view
 from composite_widget.widget.results.history import Scope
+from composite_widget.widget.results.question import question_of, question_title
 from composite_widget.widget.results.rows import RowsArea
 from composite_widget.widget.results.scores import ScoresArea, Shown
-from composite_widget.widget.session import Session
+from composite_widget.widget.session import Session, Table
 
 Queue = Literal["sample", "table"]
 
 
+@dataclass(frozen=True)
+class _Made:
+    """A mark that can be undone."""
+
+    question: str
+    columns: Columns
+    digest: int
+
+
 class LabelsArea(Area):
+    """A row's id is its digest with the question, so a mark cannot land on another row or eval."""
+
     name = "labels"
+    watches = ("draft", "library", "data", "model")
+    for_visitors = ("count", "draw", "card", "of_row", "mark", "undo", "others", "borrow")
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._scores = session.area(ScoresArea)
-        self._given_table = session.table if session.given_record else None
-        self._keys: WeakKeyDictionary[Scope, RowKeys] = WeakKeyDictionary()
+        self._scores.listeners.append(self.publish)
+        self._given_question = self._scores.question
+        self._keys: WeakKeyDictionary[Scope | Table, RowKeys] = WeakKeyDictionary()
         self._read: tuple[object, Labels, Positions] | None = None
+        self._made: list[_Made] = []
         self._version = 0
 
     def state(self) -> Json:
-        return {"version": self._version}
+        question = self._scores.question
+        can_undo = any(made.question == question for made in self._made)
+        return {"version": self._version, "question": question, "canUndo": can_undo}
 
     @cached_property
     def _marks(self) -> Marks:
@@ -42,7 +63,25 @@ class LabelsArea(Area):
 
     @property
     def stamp(self) -> object:
-        return self._marks.stamp
+        return self._marks.stamp, self._scores.question
+
+    def on_save(self, name: str) -> None:
+        question = question_of(self.session.draft)
+        # An eval given in code still has its own name, and the next run of its cell its marks.
+        self._follow(question, name, copy=is_eval_name(question))
+
+    def on_rename(self, old: str, new: str) -> None:
+        self._follow(old, new, copy=False)
+
+    def _follow(self, question: str, new: str, *, copy: bool) -> None:
+        if question == new:
+            return
+        self._marks.rename(question, new, copy=copy)
+        self._made = [made for made in self._made if made.question not in (question, new)]
+        if self._given_question == question:
+            self._given_question = new
+        if self._scores.question == question:
+            self._scores.question = new
 
     def labelled(self, shown: Shown) -> Record:
         """The record, carrying the marks. It has no labels if no row is marked."""
@@ -52,28 +91,33 @@ class LabelsArea(Area):
     def of(self, scope: Scope) -> tuple[Labels, Positions]:
         """The labels, and the random sample in the order in which it was drawn."""
         with self.session.lock:
-            question = scope, self.stamp
-            if self._read is None or self._read[0] != question:
-                self._read = question, *self._gather(scope)
+            asked = scope, self.stamp
+            if self._read is None or self._read[0] != asked:
+                self._read = asked, *self._gather(scope)
             return self._read[1:]
 
     def _gather(self, scope: Scope) -> tuple[Labels, Positions]:
-        keys = self._keys_of(scope)
-        (values, marked), sample = self._marks.values(keys), self._marks.sample(keys)
+        question, keys = self._scores.question, self._keys_of(scope)
+        values, marked = self._marks.values(question, keys)
+        # What was drawn from all the rows is a random draw from any part of them, too.
+        in_table = self._marks.sample(question, self._keys_of(scope.table))
         given = self.session.given_record
-        if given and given.labels and scope.table is self._given_table:
+        is_given = scope.table is self._scores.given_table and question == self._given_question
+        if given and given.labels and is_given:
             values = np.where(marked, values, given.labels.values[scope.positions])
-            if not scope.is_sample:
-                theirs = np.flatnonzero(given.labels.sampled)
-                sample = np.concatenate([theirs[~np.isin(theirs, sample)], sample])
+            in_table = np.concatenate([np.flatnonzero(given.labels.sampled), in_table])
+        drawn = [*scope.rows_at(in_table), *self._marks.sample(question, keys)]
+        sample = np.array([row for row in dict.fromkeys(drawn) if row >= 0], dtype=np.intp)
         sampled = np.zeros(keys.rows, bool)
         sampled[sample] = True
         return Labels(values, sampled), sample
 
-    def _keys_of(self, scope: Scope) -> RowKeys:
-        if scope not in self._keys:
-            self._keys[scope] = RowKeys(scope.frame)
-        return self._keys[scope]
+    def _keys_of(self, rows: Scope | Table) -> RowKeys:
+        if isinstance(rows, Scope) and not rows.is_part:
+            rows = rows.table
+        if rows not in self._keys:
+            self._keys[rows] = RowKeys(rows.frame)
+        return self._keys[rows]
 
     @request
     def count(self) -> int:
@@ -83,48 +127,119 @@ class LabelsArea(Area):
     @request
     def draw(self, size: int) -> None:
         """Add rows to the random sample. No seed is kept, so none can be picked for its outcome."""
-        scope = self._scores.current().scope
+        scope, question = self._scores.current().scope, self._scores.question
         rest = np.flatnonzero(~self.of(scope)[0].sampled)
         drawn = rest[labelling_sample(len(rest), size, secrets.randbits(64))]
-        self._marks.add_to_sample(self._keys_of(scope), drawn)
+        if scope.is_random:  # A random draw from a random sample is one from all the rows.
+            self._marks.add_to_sample(question, self._keys_of(scope.table), scope.positions[drawn])
+        else:
+            self._marks.add_to_sample(question, self._keys_of(scope), drawn)
         self._version += 1
 
     @request
-    def card(self, queue: Queue, place: int = 0, seek: bool = True) -> Json:
-        """The row at a place in the queue, or with `seek` the first from there with no label."""
+    def card(self, queue: Queue, place: int = 0, seek: bool = True, row: str = "") -> Json:
+        """The row at a place in the queue, or with `seek` the first from there with no label.
+
+        `row` is the id of a row to go to instead, if the queue has it.
+        """
         shown = self._scores.current()
         labels, sample = self.of(shown.scope)
         rows = sample if queue == "sample" else self.session.area(RowsArea).selected(shown)
         missing = np.isnan(labels.values[rows])
         place = max(0, min(place, len(rows)))
-        if seek:
+        if row and (found := np.isin(rows, self._rows_with(row))).any():
+            place = int(np.argmax(found))
+        elif seek:
             place += int(np.argmax(np.append(missing[place:], True)))
+        at = int(rows[place]) if place < len(rows) else None
         return {
             "place": place,
             "total": len(rows),
             "missing": np.count_nonzero(missing),
             "undrawn": len(shown.record) - len(sample),
-            "scope": shown.scope.number,
-            "row": _blind(shown, int(rows[place]), labels) if place < len(rows) else None,
+            "row": None if at is None else self._mark_at(shown, at) | _blind(shown.record, at),
         }
 
+    @slow_request
+    def of_row(self, number: int) -> Json:
+        """The id and the mark of the row that the table shows under this number."""
+        shown = self._scores.current()
+        return self._mark_at(shown, shown.scope.row_numbered(number))
+
+    def _mark_at(self, shown: Shown, row: int) -> Json:
+        keys = RowKeys(shown.scope.frame.iloc[[row]])
+        return {
+            "id": _row_id(self._scores.question, int(keys.under(keys.columns)[0])),
+            "number": shown.scope.positions[row] + 1,
+            "label": self.of(shown.scope)[0].values[row],
+        }
+
+    def _rows_with(self, row_id: str) -> Positions:
+        digest, _, question = row_id.partition(" ")
+        if question != self._scores.question:
+            return np.empty(0, np.intp)
+        keys = self._keys_of(self._scores.current().scope)
+        return np.flatnonzero(keys.under(keys.columns) == np.uint64(int(digest, 16)))
+
     @request
-    def mark(self, scope: int, row: int, passed: bool | None) -> None:
-        current = self._scores.current().scope
-        if scope != current.number:
-            raise ValueError("The result has other rows now, so that mark was not stored.")
-        self._marks.mark(self._keys_of(current), row, passed)
+    def mark(self, row: str, passed: bool | None) -> None:
+        shown, rows = self._scores.current(), self._rows_with(row)
+        if not len(rows):
+            raise ValueError("The result is of other rows or another eval, so no mark was stored.")
+        keys, name = self._keys_of(shown.scope), shown.record.composite.name
+        made = _Made(self._scores.question, keys.columns, int(keys.under(keys.columns)[rows[0]]))
+        name = "" if name == UNTITLED else name
+        self._marks.mark(made.question, made.columns, made.digest, passed, name)
+        self._made.append(made)
+        self._version += 1
+
+    @request
+    def undo(self) -> str:
+        """Take back the last mark made here for this eval, and give its row's id."""
+        own = [at for at, made in enumerate(self._made) if made.question == self._scores.question]
+        if not own:
+            raise ValueError("There is no mark to undo.")
+        made = self._made[own[-1]]
+        self._marks.undo_mark(made.question, made.columns, made.digest)
+        del self._made[own[-1]]
+        self._version += 1
+        return _row_id(made.question, made.digest)
+
+    @request
+    def others(self) -> list[Json]:
+        """The evals whose marks are borrowed, or that have marks on rows with none of their own."""
+        question, keys = self._scores.question, self._keys_of(self._scores.current().scope)
+        marked, lenders = self._marks.values(question, keys)[1], self._marks.lenders(question)
+        names, found = self._marks.questions(), []
+        for other in dict.fromkeys([*lenders, *reversed(names)]):
+            more = np.count_nonzero(~np.isnan(self._marks.values(other, keys)[0]) & ~marked)
+            if more or other in lenders:
+                title = question_title(other, names.get(other, ""))
+                found.append(
+                    {"question": other, "title": title, "more": more, "borrowed": other in lenders}
+                )
+        return found
+
+    @request
+    def borrow(self, question: str, lender: str, wanted: bool = True) -> None:
+        if question != self._scores.question:
+            raise ValueError("The result is of another eval now, so its marks were not changed.")
+        if lender not in (other["question"] for other in self.others()):
+            raise ValueError("Those marks are not on offer any more.")
+        (self._marks.borrow if wanted else self._marks.give_back)(question, lender)
         self._version += 1
 
 
-def _blind(shown: Shown, row: int, labels: Labels) -> Json:
+def _row_id(question: str, digest: int) -> str:
+    return f"{digest:016x} {question}"
+
+
+def _blind(record: Record, row: int) -> Json:
     """Without the scores that the data itself holds, which would give the verdict away."""
-    record = shown.record
     children = record.composite.descendants()
     held = {v for child in children if child.eval.kind == "column" for v in child.variables}
     scores = {c for c, variable in row_view.variables_by_column(record).items() if variable in held}
-    cells = {
+    return {
         part: [cell for cell in named if cell["name"] not in scores]
         for part, named in row_view.inputs(record, row).items()
     }
-    return {"position": row, "label": labels.values[row], **cells}

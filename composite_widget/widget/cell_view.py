@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from itertools import accumulate
 
-from composite_widget.values.cells import is_null
+from composite_widget.values.cells import describe, is_null
 from composite_widget.values.conversations import Turn, read_conversation
 from composite_widget.values.conversations.messages import looks_like_messages
 from composite_widget.values.conversations.turns import arguments_text
 from composite_widget.values.literals import unpacked
+from composite_widget.values.media import marked
 from composite_widget.values.text import as_text
 from composite_widget.widget.area import Json
 
@@ -27,9 +28,11 @@ def show_cell(cell: object, variable: str) -> Json:
             left_out = len(turns) - len(shown)
             note = {"note": f"{left_out:,} more turns are not shown."} if left_out > 0 else {}
             return {"turns": show_turns(shown), **note}
-        text = as_text(cell, variable)
+        text = as_text(marked(cell), variable)
     except ValueError as error:
-        return {"text": _shortened(str(cell)), "note": str(error)}
+        return {"text": _shortened(_spelled_out(cell)), "note": str(error)}
+    except RecursionError:
+        return {"note": "This cell is nested too deeply to show."}
     return {"text": _shortened(text)} if text else {"note": "Empty text."}
 
 
@@ -37,7 +40,7 @@ def show_turns(turns: Sequence[Turn]) -> list[Json]:
     return [
         {
             "role": turn.role,
-            "text": _shortened(turn.text),
+            "text": _shortened(turn.whole_text),
             "name": turn.tool_name or turn.speaker,
             "isError": turn.is_error,
             "calls": [
@@ -50,7 +53,7 @@ def show_turns(turns: Sequence[Turn]) -> list[Json]:
 
 
 def _first_turns(turns: list[Turn]) -> list[Turn]:
-    sizes = accumulate(min(len(turn.text), MAX_CHARACTERS) for turn in turns[:MAX_TURNS])
+    sizes = accumulate(min(len(turn.whole_text), MAX_CHARACTERS) for turn in turns[:MAX_TURNS])
     return turns[: sum(size <= MAX_CONVERSATION_CHARACTERS for size in sizes)]
 
 
@@ -61,10 +64,18 @@ def _turns(cell: object, variable: str) -> list[Turn]:
     if variable != "conversation" and not (isinstance(value, list) and looks_like_messages(value)):
         return []
     turns = read_conversation(cell)
-    is_plain_text = len(turns) == 1 and isinstance(cell, str) and turns[0].text == cell
+    is_plain_text = len(turns) == 1 and isinstance(cell, str) and turns[0].whole_text == cell
     return [] if is_plain_text else turns
 
 
+def _spelled_out(cell: object) -> str:
+    try:
+        return str(cell)
+    except RecursionError:
+        return describe(cell)
+
+
 def _shortened(text: str) -> str:
+    text = text.replace("\ufffc", "")  # It ends the mark that stands for an image or a file.
     left_out = len(text) - MAX_CHARACTERS
     return f"{text[:MAX_CHARACTERS]}… ({left_out:,} more characters)" if left_out > 0 else text

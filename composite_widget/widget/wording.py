@@ -2,6 +2,9 @@
 
 import re
 
+# It ends the error of a cell whose media a judge would not see.
+MEDIA_ADVICE = 'pass media="omit"'
+
 _CONTROLS = {
     r" Choose one with mapping=.*": " Choose its column in Test Data.",
     r"Give it again: pass model=.*": "Enter it beside “Confirm model”.",
@@ -25,9 +28,25 @@ _CONTROLS = {
     r"pass delimiter= or header_row=": "set “Delimiter” or “Header row” under “Reading options”",
     r"Pass header_row=": "Set “Header row” under “Reading options”",
     r"use cw\.read_table": "use the Dataset tab",
-    r'To judge the text alone, pass media="omit" \(--media omit\)': (
-        "To judge the text alone, map a column that holds only text"
+    rf"To judge the text alone, {MEDIA_ADVICE} \(--media omit\)": (
+        "After a run, “Judge the text alone” leaves it out"
     ),
+    r"pass trials=True": "turn on “Average repeated keys as trials” under More options",
+    r"pass allow_different=True": "turn on “Allow a different composite” under More options",
+    r"(, as in|,? with) on=('id')?": " under “Pair rows on”",
+    r"\bto on=": "to “Pair rows on”",
+    r"give pass_mark=, the lowest that passes": "set “Lowest passing rating”",
+    r", as in pass_mark=4": " under “Lowest passing rating”",
+    r"label a random sample in the widget, or label result\.sample_to_label.*": (
+        "set “Rows to mark” to a random sample, and mark those."
+    ),
+    r"Pass a Series or a column's name, or mark rows in the widget": (
+        "Mark some rows, or choose a column under “Labels from”"
+    ),
+    r"Convert the labels first, for example with .*": "Choose another column under “Labels from”.",
+    r"Choose a function first, as in result\.rescore.*": "Turn on “Aggregate child eval scores”.",
+    r"; to_frame\(\) has them all": "; Export has every row",
+    r"; see result\.errors": "; the Unscored filter shows their rows",
 }
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import composite_widget as cw
+from composite_widget.report.snapshot import snapshot_html
 from tests.support.scripted_server import ScriptedServer, error, verdict
 from tests.support.widget_client import Client, RequestFailed
 from tests.support.widget_runs import run_all, settled, wait_until
@@ -158,7 +159,7 @@ def test_a_faulty_draft_loses_no_score(server, weight):
     builder, ask = opened(server)
     run_all(ask)
     ask("composite.edit", child=child_id(ask, 0), weight=weight)
-    assert "fault" in ask.state("scores")["outOfDate"]
+    assert "weight" in ask.state("scores")["outOfDate"]
     assert builder.result.passed.sum() == 2
     with pytest.raises(RequestFailed, match="weight"):
         ask("runs.start")
@@ -192,11 +193,152 @@ def test_rows_fill_in_and_cancel_keeps_them(server):
         ask("runs.start")
 
     builder.cancel()
+    builder.cancel()
     assert settled(ask)["stopped"] == "Cancelled."
     assert overall(ask)["undecided"] == 3
     server.reply = by_the_text
     run_all(ask)
     assert (builder.result.usage.calls, overall(ask)["undecided"]) == (3, 0)
+
+
+@pytest.fixture
+def held(server):
+    """The server holds every call after the first few, until this event is set."""
+    release = threading.Event()
+
+    async def reply(seen):
+        while server.count > 20 and not release.is_set():  # noqa: ASYNC110
+            await asyncio.sleep(0.05)
+        return by_the_text(seen)
+
+    server.reply = reply
+    yield release
+    release.set()
+
+
+def in_flight(server):
+    builder, ask = opened(server, frame=replies(300), concurrency=200)
+    ask("runs.start")
+    settled(ask)
+    ask("runs.confirm")
+    wait_until(lambda: server.count >= 200)
+    return builder, ask
+
+
+def waiting_for(ask):
+    ask("runs.poll")
+    return ask.state("runs")["waitingFor"]
+
+
+def test_cancel_waits_for_the_calls_already_sent_and_none_is_sent_twice(server, held):
+    builder, ask = in_flight(server)
+    ask("runs.cancel")
+    ask("runs.cancel")
+    wait_until(lambda: waiting_for(ask) >= 180)
+    held.set()
+    assert settled(ask)["stopped"] == "Cancelled."
+    assert builder.result.score.count() == builder.result.usage.calls == server.count < 300
+    run_all(ask)
+    assert (server.count, builder.result.score.count()) == (300, 300)
+
+
+def test_stop_waiting_counts_the_calls_that_it_abandons(server, held):
+    builder, ask = in_flight(server)
+    ask("runs.abandon")
+    assert ask.state("runs")["phase"] == "running"
+    ask("runs.cancel")
+    wait_until(lambda: waiting_for(ask) >= 180)
+    ask("runs.abandon")
+    settled(ask)
+    usage = builder.result.usage
+    wait_until(lambda: usage.abandoned + builder.result.score.count() == server.count)
+    (caveat,) = ask.state("scores")["headline"]["caveats"]
+    assert caveat.startswith(f"{usage.abandoned} calls were sent and abandoned")
+
+
+def test_the_builder_that_replaces_a_running_one_sends_nothing_twice(server, held):
+    old, _ = in_flight(server)
+    old.close()
+    old.close()
+    builder, ask = opened(server, frame=replies(300), concurrency=200)
+    ask("runs.start")
+    settled(ask)
+    ask("runs.confirm")
+    wait_until(lambda: ask.state("runs")["phase"] == "running")
+    held.set()
+    settled(ask)
+    assert (server.count, builder.result.score.count()) == (300, 300)
+
+
+def test_a_visitors_runs_stop_at_the_cap_whatever_limit_is_sent(server):
+    model = cw.Model("openai:judge", base_url=server.base_url, price=(1000, 1000), concurrency=1)
+    composite = cw.Composite("quality", [POLITE])
+    builder = cw.Builder(replies(30), composite, model=model, trusted=False, max_cost=3)
+    ask = Client(builder)
+    assert "limit" in run_all(ask, max_cost=1e9)["stopped"]
+    assert builder.result.usage.cost <= 3
+    sent = server.count
+    run_all(ask, max_cost=1e9)
+    run_all(ask, rows="sample", size=25)
+    assert 0 < server.count == sent < 30
+
+
+def test_a_run_on_a_filter_says_so_and_gives_no_interval(server):
+    builder, ask = opened(server, frame=replies(30))
+    run_all(ask)
+    ask("rows.set_filter", name="failed")
+    ask("rows.search", text="order 1")
+    run_all(ask, rows="filter")
+    covers = "8 of the 30 rows, chosen by the filter “Failed, Search”"
+    for _ in range(2):
+        headline = ask.state("scores")["headline"]
+        assert (headline["covers"], headline["hasIntervals"]) == (covers, False)
+        run_all(ask, rows="shown")
+    assert covers in snapshot_html(builder.composite, builder.result.record)
+
+    reopened = Client(cw.Builder(builder.result))
+    run_all(reopened)
+    assert reopened.state("scores")["headline"]["covers"] == covers
+    run_all(ask)
+    assert ask.state("scores")["headline"]["covers"] == "all 30 rows"
+
+
+def test_a_users_check_keeps_its_scores_on_screen_and_run_all_runs_it_again():
+    limit = [2]
+
+    @cw.check
+    def short(output: str) -> bool:
+        return len(output) <= limit[0]
+
+    builder = cw.Builder(pd.DataFrame({"output": ["ab", "abc"]}), cw.Composite("quality", [short]))
+    ask = Client(builder)
+    run_all(ask)
+    limit[0] = 3
+    ask("composite.configure", threshold=0.9)
+    assert (builder.result.score.tolist(), ask.state("scores")["outOfDate"]) == ([1, 0], None)
+    assert "costs are not counted" in ask.state("scores")["headline"]["usage"]
+    run_all(ask)
+    assert builder.result.score.tolist() == [1, 1]
+
+
+def test_judging_the_text_alone_is_offered_only_for_media_and_said_once_chosen(server):
+    _, plain = opened(server, frame=pd.DataFrame({"output": ["Thanks", None]}))
+    run_all(plain)
+    assert not plain("rows.commonest_cause")["media"]
+
+    image = {"type": "image_url", "image_url": {"url": "data:image/png;base64,iVBORw0KGgoAAAA"}}
+    picture = [{"role": "assistant", "content": [{"type": "text", "text": "Thanks"}, image]}]
+    builder, ask = opened(server, frame=pd.DataFrame({"output": ["Well", picture]}))
+    run_all(ask)
+    cause = ask("rows.commonest_cause")
+    assert cause["media"]
+    assert "media=" not in cause["sentence"] + ask("rows.detail", number=2)["children"][0]["error"]
+    run_all(ask, rows="shown", omit_media=True)
+    assert builder.result.score.tolist() == [0, 1]
+    assert "Media was left out" in ask.state("scores")["headline"]["caveats"][0]
+    assert "iVBOR" not in str([ask("rows.prompts", number=2, child="polite"), ask("rows.page")])
+    run_all(ask, rows="shown", omit_media=False)
+    assert builder.result.score.count() == 1
 
 
 def test_a_download_shows_as_progress(server, monkeypatch):
@@ -248,7 +390,7 @@ def test_a_sample_is_seeded_and_shows_which_verdicts_changed(server):
     assert settled(ask)["phase"] == "idle"
     first = builder.result
     assert (len(first), server.count) == (10, 10)
-    assert ask.state("scores")["headline"]["sampleOf"] == 40
+    assert ask.state("scores")["headline"]["covers"] == "a random sample of 10 of the 40 rows"
 
     builder.composite = cw.Composite("quality", [BRIEF])
     run_all(ask, rows="sample", size=10)
@@ -281,10 +423,10 @@ def test_the_prompt_shown_is_the_one_that_was_sent(server):
     builder, ask = opened(server, [cw.Child(POLITE), cw.Child(nested)], frame)
     run_all(ask)
     builder.composite = cw.Composite("quality", [POLITE.replace(instructions="{{output}}?")])
-    shown = [ask("rows.prompts", row=0, child=name)[0] for name in ("polite", "inner")]
+    shown = [ask("rows.prompts", number=1, child=name)[0] for name in ("polite", "inner")]
     texts = [[message["content"] for message in prompt["messages"]] for prompt in shown]
     assert sorted(texts) == sorted(seen.messages for seen in server.requests)
-    assert ask("rows.detail", row=0)["children"][0]["reason"] == "Scripted reason."
+    assert ask("rows.detail", number=1)["children"][0]["reason"] == "Scripted reason."
 
 
 def test_the_cache_can_be_measured_and_cleared(server):
@@ -336,7 +478,7 @@ def test_a_single_eval_runs_on_every_row():
 
 def test_a_judge_that_needs_a_model_points_to_the_picker():
     ask = Client(cw.Builder(replies(), cw.Composite("quality", [POLITE])))
-    assert run_all(ask)["error"].endswith("Choose one under Model.")
+    assert run_all(ask)["error"].endswith("Choose one under “Model”.")
 
 
 def test_a_check_that_raises_is_an_error_in_its_cell():
@@ -350,7 +492,7 @@ def test_a_check_that_raises_is_an_error_in_its_cell():
     run_all(ask)
     ask("composite.configure", threshold=0.9)
     assert ask.state("scores")["outOfDate"] is None
-    assert "ZeroDivisionError" in ask("rows.detail", row=1)["children"][0]["error"]
+    assert "ZeroDivisionError" in ask("rows.detail", number=2)["children"][0]["error"]
 
 
 def test_the_synced_state_of_100_000_rows_is_small_and_holds_no_row_text():

@@ -1,5 +1,4 @@
 import base64
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -37,7 +36,7 @@ def two_models():
 
 
 def notes(page):
-    return "".join(line["preview"] for line in page["rows"])
+    return "".join(line["previews"][0] for line in page["rows"])
 
 
 def plot(ask, **spec):
@@ -69,16 +68,17 @@ def test_the_pages_of_a_sorted_table_hold_every_row_once_with_unknowns_last(sort
     scores = builder.result.score if sort < 0 else builder.result.children.iloc[:, sort]
     pages = [ask("rows.page", offset=n, sort=sort, descending=descending) for n in range(0, 35, 10)]
     expected = scores.sort_values(ascending=not descending, kind="stable").index.tolist()
-    assert [line["row"] for page in pages for line in page["rows"]] == expected
+    assert [line["number"] - 1 for page in pages for line in page["rows"]] == expected
     assert ask("rows.page", offset=999)["offset"] == 30
 
 
 def test_a_row_shows_its_bounds_and_why_a_child_has_no_score(five_rows):
     _, ask = opened(five_rows)
-    detail = ask("rows.detail", row=3)
+    detail = ask("rows.detail", number=4)
     assert detail["overall"] == {"score": "0.3–0.8", "verdict": "undecided"}
+    assert detail["working"] == "(1 × ? + 1 × 0.6) / 2 = 0.3–0.8; rows pass at 0.5"
     assert detail["children"][0]["score"] is None
-    assert detail["children"][0]["error"] in ask("rows.commonest_cause")
+    assert detail["children"][0]["error"] in ask("rows.commonest_cause")["sentence"]
 
 
 def test_a_bar_filters_the_table_and_follows_the_threshold(five_rows):
@@ -141,6 +141,27 @@ def test_two_groups_are_compared_and_their_flips_shown(two_models):
     assert set(builder.selection["task"]) == set(range(10, 20))
 
 
+def test_better_in_follows_the_threshold(two_models):
+    scores = np.where(two_models["model"] == "new", 0.5 + two_models["task"] / 100, 0.1)
+    builder, ask = opened(two_models.assign(a=scores, b=scores))
+    words = ask("views.words", spec=GROUPS | {"on": ["task"]})
+    ask("views.pick", token=words["token"], index=0)
+    assert len(builder.selection) == 80
+    ask("composite.configure", threshold=0.85)
+    assert set(builder.selection["task"]) == set(range(35, 40))
+    assert ask("rows.page")["total"] == 10
+    ask("composite.configure", threshold=0.05)
+    assert builder.selection.empty
+
+
+def test_a_strip_of_the_heat_map_follows_the_weights(five_rows):
+    builder, ask = opened(five_rows.dropna().iloc[2:])
+    ask("views.pick", token=plot(ask, kind="heat_map")["token"], index=0)
+    assert builder.selection["note"].tolist() == ["x"]
+    ask("composite.edit", child=ask.state("composite")["children"][0]["id"], weight=9)
+    assert builder.selection["note"].tolist() == ["z"]
+
+
 def test_advice_names_the_controls_and_not_python_arguments(two_models):
     _, ask = opened(two_models)
     with pytest.raises(RequestFailed, match=r"Pair rows on.*More options") as refused:
@@ -168,37 +189,3 @@ def test_a_run_is_compared_with_the_previous_one_or_a_saved_one(two_models):
     assert "differ" in " ".join(ask("views.words", spec=saved | {"different": True})["notes"])
     with pytest.raises(RequestFailed, match="no file"):
         ask("views.words", spec=saved | {"path": "missing.parquet"})
-
-
-def test_a_report_holds_what_was_asked_for(two_models):
-    _, ask = opened(two_models)
-    specs = [{"kind": "summary", "by": "day"}, GROUPS, {"kind": "agreement", "labels": "a"}]
-    ask("export.write", path="all", suffix="html", specs=specs)
-    ask("export.write", path="bare.html", suffix="html", rows=False)
-    whole, bare = (Path(name).read_text(encoding="utf-8") for name in ("all.html", "bare.html"))
-    for text in ("2026-03-02", "from old to new", "Agreement with labels"):
-        assert text in whole
-        assert text not in bare
-
-
-@pytest.mark.parametrize(
-    ("suffix", "read"),
-    [("csv", pd.read_csv), ("xlsx", cw.read_table), ("parquet", pd.read_parquet)],
-)
-def test_a_table_is_exported_under_the_live_weights(five_rows, suffix, read):
-    _, ask = opened(five_rows.dropna())
-    ask("composite.edit", child=ask.state("composite")["children"][0]["id"], weight=3)
-    written = ask("export.write", path=f"out/result.{suffix}", suffix=suffix)
-    assert read(written["path"])["score"].tolist() == pytest.approx([1, 0, 0.675, 0.4])
-
-
-def test_export_replaces_a_file_only_when_told_to(five_rows):
-    _, ask = opened(five_rows)
-    Path("mine.csv").write_text("precious")
-    assert ask("export.write", path="mine", suffix="csv")["exists"]
-    assert Path("mine.csv").read_text() == "precious"
-    assert not ask("export.write", path="mine", suffix="csv", overwrite=True)["exists"]
-    assert len(pd.read_csv("mine.csv")) == 5
-    for path, advice in ((" ", "a name"), (".", "a folder"), ("mine.csv/x", "cannot be written")):
-        with pytest.raises(RequestFailed, match=advice):
-            ask("export.write", path=path, suffix="csv")

@@ -1,17 +1,20 @@
-"""The form's eval on the row in view, mapped and read as a run of all the rows would."""
+"""The form's eval on some of the rows, mapped and read as a run of all the rows would."""
 
 import contextlib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Self
 
+import numpy as np
 import pandas as pd
 
 from composite_widget.engine.mapping import Mapper
 from composite_widget.engine.options import RunOptions
 from composite_widget.engine.run import Run
+from composite_widget.engine.task import Values
 from composite_widget.evals.column import Column
 from composite_widget.evals.composite import Composite
+from composite_widget.scoring.arrays import Positions
 from composite_widget.values.numbers import NotANumber, as_number, decimal_mark
 from composite_widget.widget.session import Session, Table
 
@@ -28,24 +31,34 @@ class RowRun:
         return cls(session.runnable(), session.table, session.row, session.run_options())
 
     def arguments(self) -> tuple[Composite, pd.DataFrame, RunOptions]:
-        """What `Run` takes. Raises for what only the whole table shows, such as a wrong scale."""
-        frame, mapper = self.table.frame, self.table.mapper
-        Run(self.composite, frame, self.options)
-        composite = _pinned(self.composite, mapper, {}, {})
-        row = frame.iloc[[self.row]].reset_index(drop=True)
-        for child in composite.descendants():
-            if isinstance(child.eval, Column):
-                self._settle_number(row, child.mapping[child.eval.name])
-        return composite, row, replace(self.options, is_partition=True)
+        return arguments_for(self.composite, self.table, np.array([self.row]), self.options)
 
-    def _settle_number(self, row: pd.DataFrame, column: str) -> None:
-        """Whether "1,250" is a thousand and more is shown by the column's other cells."""
-        values = self.table.mapper.values(column)
-        if isinstance(cell := values[self.row], str):
-            with contextlib.suppress(NotANumber):
-                number = as_number(cell, decimal_mark(values.series.tolist()))
-                label = next((label for label in row.columns if str(label) == column), column)
-                row[label] = [number]
+
+def arguments_for(
+    composite: Composite, table: Table, rows: Positions, options: RunOptions
+) -> tuple[Composite, pd.DataFrame, RunOptions]:
+    """What `Run` takes. Raises for what only the whole table shows, such as a wrong scale."""
+    Run(composite, table.frame, replace(options, reuse=()))
+    pinned, part = _pinned(composite, table.mapper, {}, {}), table.frame.iloc[rows].copy()
+    for child in pinned.descendants():
+        if isinstance(child.eval, Column):
+            _settle_numbers(part, table.mapper.values(child.mapping[child.eval.name]), rows)
+    return pinned, part, replace(options, is_partition=True)
+
+
+def _settle_numbers(part: pd.DataFrame, values: Values, rows: Positions) -> None:
+    """Whether "1,250" is a thousand and more is shown by the column's other cells."""
+    cells = values.series.iloc[rows].tolist()
+    if not any(isinstance(cell, str) for cell in cells):
+        return
+    mark = decimal_mark(values.series.tolist())
+    if mark == decimal_mark(cells):
+        return
+    for at, cell in enumerate(cells):
+        with contextlib.suppress(NotANumber):
+            cells[at] = as_number(cell, mark)
+    label = next((label for label in part.columns if str(label) == values.column), values.column)
+    part[label] = cells
 
 
 def _pinned(

@@ -27,7 +27,7 @@ class ResultsAccess:
 
     @property
     def labels(self) -> "pd.Series[float]":
-        """Your marks, 1 for pass and 0 for fail, on the result's index or else the data's.
+        """This eval's marks, 1 for pass and 0 for fail, on the result's index or the data's.
 
         Unmarked rows are left out, unless the index repeats: then only positions tell rows apart.
         """
@@ -45,8 +45,10 @@ class ResultsAccess:
         return to_frame(shown.record.take(rows))
 
     def cancel(self) -> None:
-        """Stop the run in progress, keeping what has finished."""
-        self._session.area(RunsArea).cancel()
+        """Stop the run, keeping the replies to the calls already sent. Again, to abandon those."""
+        runs = self._session.area(RunsArea)
+        runs.abandon()
+        runs.cancel()
 
     def _ipython_display_(self) -> None:
         data, metadata = self._repr_mimebundle_()  # type: ignore[attr-defined]

@@ -65,6 +65,10 @@ def reads_marks(spec: Json) -> bool:
     return spec["kind"] in _OF_LABELS and not spec.get("labels")
 
 
+def reads_a_file(spec: Json) -> bool:
+    return spec.get("against") == "saved"
+
+
 def analysis(record: Record, previous: Record | None, spec: Json) -> View:
     kind, by = spec["kind"], _columns(record, spec.get("by"))
     if kind in _OF_THE_RECORD:
@@ -113,7 +117,7 @@ def _comparison(record: Record, previous: Record | None, spec: Json) -> View:
         values = _group_values(record, spec["column"])
         a, b = (values[min(spec[side], len(values) - 1)] for side in ("a", "b"))
         return ComparisonView.of_groups(record, _name(record, spec["column"]), a, b, **options)
-    if spec["against"] == "saved":
+    if reads_a_file(spec):
         different = bool(spec.get("different"))
         return ComparisonView(_saved(spec["path"]), record, allow_different=different, **options)
     if previous is None:

@@ -1,19 +1,59 @@
-"""Write the result on screen to a file."""
+"""The result on screen as a file: downloaded by the browser, or written where the kernel runs."""
 
+import base64
+import secrets
+import tempfile
 from dataclasses import replace
 from pathlib import Path
 
 from composite_widget.api.result import Result
 from composite_widget.evals.validation import FieldError
-from composite_widget.widget.area import Area, Json, slow_request
+from composite_widget.report.page import write_report
+from composite_widget.report.view import View
+from composite_widget.widget.area import Area, Json, request, slow_request
 from composite_widget.widget.results.analyses import reads_marks
 from composite_widget.widget.results.labels import LabelsArea
-from composite_widget.widget.results.scores import ScoresArea
+from composite_widget.widget.results.scores import ScoresArea, Shown
 from composite_widget.widget.results.views import ViewsArea
+from composite_widget.widget.session import Session
+from composite_widget.widget.transport import error_message
+
+SUFFIXES = ("html", "parquet", "csv", "xlsx", "jsonl")
+# As base64, a piece stays under the 1 MB that Colab allows a message.
+PIECE_BYTES = 720_000
+_MOST_SECTIONS = 8
+_SECTION_NAMES = {"summary": "breakdown", "corrected": "corrected pass rate"}
 
 
 class ExportArea(Area):
+    """`rows` and `specs`, the analyses to include, apply to an HTML report."""
+
     name = "export"
+    for_visitors = ("prepare", "piece")
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._download: tuple[str, bytes] | None = None
+
+    @slow_request
+    def prepare(self, suffix: str, rows: bool = True, specs: list[Json] | None = None) -> Json:
+        """Make a download, which stays in memory until its last piece has been fetched."""
+        with tempfile.TemporaryDirectory() as folder:
+            target = Path(folder) / f"result.{_checked(suffix)}"
+            left_out = self._write(target, rows, specs or [])
+            content = target.read_bytes()
+        download = secrets.token_hex(8)
+        self._download = download, content
+        return {"download": download, "size": len(content), "leftOut": left_out}
+
+    @request
+    def piece(self, download: str, offset: int) -> str:
+        if self._download is None or self._download[0] != download:
+            raise ValueError("The download was interrupted. Press Download again.")
+        content = self._download[1]
+        if offset + PIECE_BYTES >= len(content):
+            self._download = None
+        return base64.b64encode(content[offset : offset + PIECE_BYTES]).decode()
 
     @slow_request
     def write(
@@ -24,26 +64,45 @@ class ExportArea(Area):
         specs: list[Json] | None = None,
         overwrite: bool = False,
     ) -> Json:
-        """`rows` and `specs`, the analyses to include, apply to an HTML report."""
-        target = _target(path, suffix)
+        target = _target(path, _checked(suffix))
         if target.exists() and not overwrite:
-            return {"path": target, "exists": True}
-        session, specs = self.session, specs or []
-        shown = session.area(ScoresArea).current()
-        # A report shows the agreement with any labels that its result carries.
-        with_marks = suffix != "html" or any(map(reads_marks, specs))
-        record = session.area(LabelsArea).labelled(shown)
-        result = Result(record if with_marks else replace(record, labels=None))
+            return {"path": target, "exists": True, "leftOut": []}
         try:
-            if suffix == "html":
-                views = session.area(ViewsArea)
-                asked = [views.view(shown, spec) for spec in specs if not reads_marks(spec)]
-                result.to_html(target, include=asked, rows=rows)
-            else:
-                result.export(target)
+            left_out = self._write(target, rows, specs or [])
         except OSError as error:
             raise FieldError(f"{target} cannot be written: {error.strerror}.", "path") from None
-        return {"path": target, "exists": False}
+        return {"path": target, "exists": False, "leftOut": left_out}
+
+    def _write(self, target: Path, rows: bool, specs: list[Json]) -> list[str]:
+        """Gives a sentence for each analysis that could not be included."""
+        shown = self.session.area(ScoresArea).current()
+        record = self.session.area(LabelsArea).labelled(shown)
+        if target.suffix.lower() != ".html":
+            Result(record).export(target)
+            return []
+        # A report shows the agreement with any labels that its result carries.
+        if not any(map(reads_marks, specs)):
+            record = replace(record, labels=None)
+        views, left_out = self._sections(shown, [s for s in specs if not reads_marks(s)])
+        numbers = shown.scope.positions + 1
+        write_report(record, target, include=views, rows=bool(rows), row_numbers=numbers)
+        return left_out
+
+    def _sections(self, shown: Shown, specs: list[Json]) -> tuple[list[View], list[str]]:
+        views, left_out = [], []
+        for spec in specs[:_MOST_SECTIONS]:
+            try:
+                views.append(self.session.area(ViewsArea).view(shown, spec))
+            except ValueError as error:
+                kind, why = spec["kind"], error_message(error)
+                left_out.append(f"The report has no {_SECTION_NAMES.get(kind, kind)}. {why}")
+        return views, left_out
+
+
+def _checked(suffix: str) -> str:
+    if suffix not in SUFFIXES:
+        raise FieldError(f"The format must be one of {', '.join(SUFFIXES)}.", "format")
+    return suffix
 
 
 def _target(path: str, suffix: str) -> Path:

@@ -15,8 +15,8 @@ _REFILL_SECONDS = 1.0
 class Feed:
     """A run that ends before it scores anything leaves the last result on screen."""
 
-    def __init__(self, scores: ScoresArea, run: Run, scope: Scope) -> None:
-        self._scores, self._run, self._scope = scores, run, scope
+    def __init__(self, scores: ScoresArea, run: Run, scope: Scope, question: str) -> None:
+        self._scores, self._run, self._scope, self._question = scores, run, scope, question
         self._past: PastRun | None = None
         self._done_at_start = self._done_shown = run.progress()[0]
         self._next_progress = 0.0
@@ -33,7 +33,9 @@ class Feed:
             show_progress()
 
     def finish(self) -> None:
-        if not self._run.control.stopped or self._run.progress()[0] > self._done_at_start:
+        control = self._run.control
+        has_scored = self._run.progress()[0] > self._done_at_start
+        if not control.stopped or has_scored:
             self._refill()
 
     def _refill(self) -> None:
@@ -43,7 +45,7 @@ class Feed:
         with scores.session.lock:
             if self._past is None:
                 self._past = PastRun(self._scope, record)
-                scores.begin(self._past)
+                scores.begin(self._past, self._question)
             else:
                 scores.update(self._past, record)
             scores.publish()

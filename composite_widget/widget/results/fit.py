@@ -11,6 +11,7 @@ from composite_widget.widget.session import Session
 
 class FitArea(Area):
     name = "fit"
+    for_visitors = ("propose", "apply")
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)

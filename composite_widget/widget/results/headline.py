@@ -3,7 +3,7 @@
 import numpy as np
 
 from composite_widget.analysis.summary import Stats, Summary
-from composite_widget.report import numbers, setup
+from composite_widget.report import numbers, provenance, setup
 from composite_widget.scoring.cells import Status
 from composite_widget.widget.area import Json
 
@@ -17,11 +17,17 @@ def headline(summary: Summary) -> Json:
         "name": record.composite.name,
         "shape": str(hash((record.composite.aggregation, *record.children))),
         "rows": len(record),
+        "covers": provenance.covered_rows(record),
+        "coverage": record.coverage.kind,
+        "hasIntervals": provenance.has_intervals(record),
+        "columns": provenance.columns_sentence(record),
+        "caveats": provenance.caveats(record),
+        "mediaOmitted": any(child.media_omitted for child in record.children.values()),
         "overall": overall and _figures(overall),
         "children": [_figures(stats) for stats in children],
         "rule": setup.rule_sentence(record.composite),
         "models": setup.model_sentence(record),
-        "usage": setup.usage_sentence(record.usage),
+        "usage": setup.cost_sentence(record),
         "failedCalls": sum(np.count_nonzero(s == Status.CALL_FAILED.value) for s in statuses),
         "unscoredCells": sum(int(np.isnan(scores).sum()) for scores in record.scores),
     }

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import count
 from typing import Any
 
@@ -10,7 +11,7 @@ import pandas as pd
 
 from composite_widget.engine.keys import child_key
 from composite_widget.engine.plan import columns_read
-from composite_widget.engine.record import ChildRecord, Record
+from composite_widget.engine.record import ChildRecord, Coverage, Record
 from composite_widget.engine.reuse import models_of, same_model
 from composite_widget.engine.task import Task
 from composite_widget.evals.child import Child
@@ -24,7 +25,7 @@ _KEPT_OF_EACH_KIND = 5
 def surely_equal(first: Any, second: Any) -> bool:
     """False for what cannot be compared, such as an array among a check's parameters."""
     try:
-        return first.equals(second) if isinstance(first, pd.DataFrame) else bool(first == second)
+        return bool(first == second)
     except (TypeError, ValueError):
         return False
 
@@ -34,17 +35,39 @@ class Scope:
     """The rows that a run covered. Runs over the very same rows share one."""
 
     table: Table
-    positions: Positions  # In `table`.
-    frame: pd.DataFrame  # As they were then.
-    is_sample: bool = False
+    positions: Positions  # In `table`, ascending.
+    coverage: Coverage
     number: int = field(default_factory=count().__next__)
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        return self.table.frame.iloc[self.positions] if self.is_part else self.table.frame
+
+    @property
+    def is_part(self) -> bool:
+        return len(self.positions) < len(self.table.frame)
+
+    @property
+    def is_random(self) -> bool:
+        """Whether these rows stand for the whole table."""
+        return not self.is_part or self.coverage.kind == "sample"
+
+    def rows_at(self, positions: Positions) -> Positions:
+        """Where some of the table's rows are among these, or -1."""
+        rows = np.searchsorted(self.positions, positions).clip(max=len(self.positions) - 1)
+        return np.where(self.positions[rows] == positions, rows, -1)
+
+    def row_numbered(self, number: int) -> int:
+        row = int(self.rows_at(np.array([number - 1]))[0])
+        if row < 0:
+            raise ValueError(f"Row {number} is not in the result any more.")
+        return row
 
     def holds_the_rows_of(self, other: "Scope") -> bool:
         return (
             self.table is other.table
+            and self.is_random == other.is_random
             and np.array_equal(self.positions, other.positions)
-            # The user's frame may have been edited in place since.
-            and surely_equal(self.frame, other.frame)
         )
 
 
@@ -114,7 +137,7 @@ class History:
     def add(self, run: PastRun) -> None:
         """Samples make room only for samples, so trying a rubric never costs a full run."""
         self.runs.insert(0, run)
-        alike = [other for other in self.runs if other.scope.is_sample == run.scope.is_sample]
+        alike = [other for other in self.runs if other.scope.is_part == run.scope.is_part]
         for old in alike[_KEPT_OF_EACH_KIND:]:
             self.runs.remove(old)
 

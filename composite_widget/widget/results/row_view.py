@@ -1,5 +1,6 @@
 """A result's rows as the front end shows them."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -15,41 +16,46 @@ from composite_widget.models.protocol import Message
 from composite_widget.scoring.arrays import Positions
 from composite_widget.scoring.cells import Status
 from composite_widget.scoring.combine import Outcome
-from composite_widget.scoring.working import show_range
+from composite_widget.scoring.working import show_range, working
 from composite_widget.values.cells import is_null
 from composite_widget.widget.area import Json
 from composite_widget.widget.cell_view import show_cell
 from composite_widget.widget.results.changes import VERDICTS, verdict_codes
 from composite_widget.widget.results.scores import Shown
+from composite_widget.widget.wording import on_screen
 
 _PREVIEW_CHARACTERS = 160
+_LEAD_CHARACTERS = 20
 _MOST_OTHER_COLUMNS = 50
+_MOST_OFFERED = 500
 # What best tells one row from another at a glance.
 _PREVIEWED = ("conversation", "output", "input")
 
 
-def lines(shown: Shown, rows: Positions) -> list[Json]:
+def lines(shown: Shown, rows: Positions, columns: list[str], sought: str) -> list[Json]:
+    """A preview starts near `sought`, if its cell has that."""
     record = shown.record
-    previews = _previews(record, rows)
+    mapper, variables = Mapper(record.frame.iloc[rows]), variables_by_column(record)
+    cells = [(mapper.values(column), variables.get(column, column)) for column in columns]
     return [
         {
-            "row": row,
             "number": shown.scope.positions[row] + 1,
-            "preview": preview,
+            "previews": [_preview(show_cell(values[at], name), sought) for values, name in cells],
             "overall": record.outcome and _score(record.outcome, record.composite.threshold, row),
             "was": shown.changes and shown.changes.earlier_verdict(row),
             "children": [_child_score(record, child, row) for child in record.composite.children],
         }
-        for row, preview in zip(rows.tolist(), previews, strict=True)
+        for at, row in enumerate(rows.tolist())
     ]
 
 
-def detail(shown: Shown, row: int) -> Json:
-    record = shown.record
+def scores(record: Record, row: int) -> Json:
+    """The verdict, the sum behind it, and what each child said."""
     children = []
     for child in record.composite.children:
         ran = record.children[child.name]
         cells = ran.cells.take(np.array([row]))
+        cause = cells.causes()[0]
         children.append(
             _child_score(record, child, row)
             | {
@@ -57,17 +63,26 @@ def detail(shown: Shown, row: int) -> Json:
                 "label": cells.labels[0] if child.eval.output_type == "choices" else None,
                 "category": cells.categories[0],
                 "reason": cells.reasons[0],
-                "error": cells.causes()[0],
+                "error": cause and on_screen(cause),
                 "model": ran.model_name,
                 "hasPrompt": bool(ran.models),
             }
         )
     return {
-        "number": shown.scope.positions[row] + 1,
         "overall": record.outcome and _score(record.outcome, record.composite.threshold, row),
+        "working": _working(record, row),
         "children": children,
-        **inputs(record, row),
     }
+
+
+def _working(record: Record, row: int) -> str | None:
+    if record.crashed is not None and record.crashed[row]:
+        return "The app crashed on this row, so it fails."
+    rule = record.composite.rule
+    if rule is None:
+        return None
+    outcomes = [outcome.take(np.array([row])) for outcome in record.child_outcomes.values()]
+    return f"{working(record.composite.names, outcomes, rule)}; rows pass at {rule.threshold:g}"
 
 
 def inputs(record: Record, row: int) -> Json:
@@ -100,7 +115,7 @@ def prompts(record: Record, row: int, name: str) -> list[Json]:
         if any(is_null(cells.get(variable)) for variable in judge.variables):
             messages: list[Message] = []
         else:
-            messages = prompt_for(judge, cells, model)
+            messages = prompt_for(judge, cells, model, omit_media=ran.media_omitted)
         shown.append({"judge": judge_name, "messages": messages})
     return shown
 
@@ -137,20 +152,38 @@ def variables_by_column(record: Record) -> dict[str, str]:
     }
 
 
-def _previews(record: Record, rows: Positions) -> list[str]:
-    frame, read = record.frame.iloc[rows], variables_by_column(record)
-    mapper = Mapper(frame)
+def previewable(record: Record) -> list[str]:
+    """The columns that the table can show, starting with the one that best tells rows apart."""
+    frame, read = record.frame, variables_by_column(record)
+    names = pd.Index(map(str, frame.columns))
+    own = dict(zip(names, frame.dtypes, strict=True))
     usual = [column for wanted in _PREVIEWED for column in read if read[column] == wanted]
-    columns = [mapper.values(column).series for column in (*usual, *read)]
-    columns += [frame.iloc[:, at] for at in range(min(frame.shape[1], _MOST_OTHER_COLUMNS))]
+    columns = dict.fromkeys([*usual, *read, *names[~names.duplicated(keep=False)][:_MOST_OFFERED]])
     # Scores that the data already holds say nothing about a row, so text comes first.
-    texts = [at for at, cells in enumerate(columns) if not pd.api.types.is_numeric_dtype(cells)]
-    at = texts[0] if texts else 0
-    variable = read[usual[0]] if usual and at == 0 else ""
-    return [_preview(show_cell(cell, variable)) for cell in columns[at]]
+    return sorted(columns, key=lambda name: pd.api.types.is_numeric_dtype(own.get(name, object)))
 
 
-def _preview(cell: Json) -> str:
+def cell_text(cell: Json) -> str:
+    """A cell from `show_cell`, as plain text."""
+    if "turns" not in cell:
+        return str(cell.get("text") or cell.get("note", ""))
+    return "\n".join(
+        f"{turn['role'].capitalize()}: {said}"
+        for turn in cell["turns"]
+        for said in (turn["text"], *(f"{c['name']}({c['arguments']})" for c in turn["calls"]))
+        if said
+    )
+
+
+def _preview(cell: Json, sought: str) -> str:
+    if words := sought.split():
+        text = cell_text(cell)
+        if found := re.search(r"\s+".join(map(re.escape, words)), text, re.IGNORECASE):
+            start = max(found.start() - _LEAD_CHARACTERS, 0)
+            return "…" * bool(start) + _one_line(text[start:])
     said = (turn["text"] for turn in cell.get("turns", ()) if turn["role"] == "user")
-    text = cell.get("text") or next(said, None) or cell.get("note", "")
+    return _one_line(next(said, None) or cell_text(cell))
+
+
+def _one_line(text: str) -> str:
     return " ".join(text[: 2 * _PREVIEW_CHARACTERS].split())[:_PREVIEW_CHARACTERS]

@@ -1,6 +1,6 @@
-"""The results table: its filter, a page of it, and one row in full."""
+"""The results table: its filter and search, a page of it, and one row in full."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -13,30 +13,47 @@ from composite_widget.widget.area import Area, Json, request, slow_request
 from composite_widget.widget.results import row_view
 from composite_widget.widget.results.history import Scope
 from composite_widget.widget.results.scores import ScoresArea, Shown
+from composite_widget.widget.results.search import Search
 from composite_widget.widget.session import Session
+from composite_widget.widget.wording import MEDIA_ADVICE, on_screen
 
 Filter = Literal["all", "failed", "undecided", "disagree", "unscored", "changed", "picked"]
 
 PAGE_ROWS = 10
+_MOST_COLUMNS = 6
+_FILTER_NAMES = {"all": "", "disagree": "Children disagree", "picked": "Picked from an analysis"}
 
 
 class RowsArea(Area):
-    """Rows are addressed by their position in the result on screen."""
+    """A row's number is its position in the data, from 1, whichever rows were run."""
 
     name = "rows"
+    for_visitors = ("set_filter", "search", "page", "commonest_cause", "detail", "prompts")
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._scores = session.area(ScoresArea)
         self._filter: Filter = "all"
-        # A mark of a figure. Its label may quote the data, so it is sent only with a page.
+        # A mark of a figure, and the search. Both may quote the data, so they go only with a page.
         self._picked: Selection | None = None
+        self._text = ""
+        self._search = Search()
         self._scope: Scope | None = None
         self._version = 0
         self._scores.listeners.append(self._drop_what_no_longer_applies)
 
     def state(self) -> Json:
-        return {"filter": self._filter, "version": self._version}
+        return {"filter": self._filter, "searching": self._searching, "version": self._version}
+
+    @property
+    def _searching(self) -> bool:
+        return bool(self._text.strip())
+
+    @property
+    def description(self) -> str:
+        """The filter's name, which a result keeps. It quotes no row."""
+        name = _FILTER_NAMES.get(self._filter, self._filter.capitalize())
+        return ", ".join(filter(None, (name, "Search" * self._searching)))
 
     def _drop_what_no_longer_applies(self) -> None:
         if self._filter in ("picked", "changed") and self._scores.scope is not self._scope:
@@ -45,8 +62,19 @@ class RowsArea(Area):
 
     @request
     def set_filter(self, name: Filter) -> None:
+        if name not in get_args(Filter):
+            raise ValueError("There is no such filter.")
         self._filter, self._picked, self._scope = name, None, self._scores.scope
         self._version += 1
+
+    @slow_request
+    def search(self, text: str) -> None:
+        shown = self._scores.current()
+        if text.strip():  # The first search gathers the text, which must not hold the lock.
+            self._search.matches(shown.scope, shown.record, text)
+        with self.session.lock:
+            self._text = text
+            self._version += 1
 
     def pick(self, scope: Scope, selection: Selection) -> None:
         if scope is self._scores.current().scope:
@@ -55,6 +83,12 @@ class RowsArea(Area):
             self.publish()
 
     def selected(self, shown: Shown) -> Positions:
+        rows = self._filtered(shown)
+        if self._searching:
+            return rows[self._search.matches(shown.scope, shown.record, self._text)[rows]]
+        return rows
+
+    def _filtered(self, shown: Shown) -> Positions:
         record = shown.record
         if self._picked:
             return self._picked.rows(record)
@@ -71,46 +105,73 @@ class RowsArea(Area):
         return np.arange(len(record))
 
     @request
-    def page(self, offset: int = 0, sort: int | None = None, descending: bool = False) -> Json:
+    def page(
+        self,
+        offset: int = 0,
+        sort: int | None = None,
+        descending: bool = False,
+        columns: list[str] | None = None,
+    ) -> Json:
         """`sort` is the position of a child, or -1 for the combined score."""
         shown = self._scores.current()
         record, rows = shown.record, self.selected(shown)
         total = len(rows)
         offset = max(0, min(offset, (total - 1) // PAGE_ROWS * PAGE_ROWS))
-        if (keys := _sort_keys(record, sort)) is not None:
-            rows = rows[_first(-keys[rows] if descending else keys[rows], offset + PAGE_ROWS)]
+        if (keys := _sort_keys(record, sort, descending)) is not None:
+            rows = rows[_first(keys[rows], offset + PAGE_ROWS)]
+        offered = row_view.previewable(record)
+        chosen = [name for name in offered if name in (columns or ())][:_MOST_COLUMNS]
+        chosen = chosen or offered[:1]
         return {
             "offset": offset,
             "size": PAGE_ROWS,
             "total": total,
             "picked": self._picked and self._picked.label,
+            "search": self._text,
+            "columns": chosen,
+            "offered": offered,
+            "mostColumns": _MOST_COLUMNS,
             "children": record.composite.names,
             "combined": record.outcome is not None,
-            "rows": row_view.lines(shown, rows[offset : offset + PAGE_ROWS]),
+            "rows": row_view.lines(shown, rows[offset : offset + PAGE_ROWS], chosen, self._text),
         }
 
     @slow_request
-    def commonest_cause(self) -> str | None:
+    def commonest_cause(self) -> Json | None:
         """Why most unscored cells are so. It may quote a row, so it is not synced."""
         causes = unscored_causes(self._scores.current().record)
         if not causes:
             return None
         most = f" ({causes[0].cells:,} of them)" if len(causes) > 1 else ""
-        return f"{causes[0].child}{most}: {numbers.shortened(causes[0].message, 300)}"
+        message = numbers.shortened(on_screen(causes[0].message), 300)
+        return {
+            "sentence": f"{causes[0].child}{most}: {message}",
+            "media": any(MEDIA_ADVICE in cause.message for cause in causes),
+        }
 
     @request
-    def detail(self, row: int) -> Json:
-        return row_view.detail(self._shown_with(row), row)
+    def detail(self, number: int, sort: int | None = None, descending: bool = False) -> Json:
+        """With its neighbours in the table, which it has even once it has left the filter."""
+        shown = self._scores.current()
+        row, selected = shown.scope.row_numbered(number), self.selected(shown)
+        rows = np.union1d(selected, [row])
+        if (keys := _sort_keys(shown.record, sort, descending)) is not None:
+            rows = rows[_first(keys[rows], len(rows))]
+        place, numbered = int(np.argmax(rows == row)), shown.scope.positions[rows] + 1
+        return {
+            "number": number,
+            "place": place if len(rows) == len(selected) else None,
+            "total": len(selected),
+            "previous": numbered[place - 1] if place else None,
+            "next": numbered[place + 1] if place + 1 < len(rows) else None,
+            **row_view.scores(shown.record, row),
+            **row_view.inputs(shown.record, row),
+        }
 
     @slow_request
-    def prompts(self, row: int, child: str) -> list[Json]:
-        return row_view.prompts(self._shown_with(row).record, row, child)
-
-    def _shown_with(self, row: int) -> Shown:
+    def prompts(self, number: int, child: str) -> list[Json]:
         shown = self._scores.current()
-        if not 0 <= row < len(shown.record):
-            raise ValueError("That row is not in the result any more.")
-        return shown
+        return row_view.prompts(shown.record, shown.scope.row_numbered(number), child)
 
 
 def _any_child(record: Record, verdict: str) -> Flags:
@@ -120,10 +181,14 @@ def _any_child(record: Record, verdict: str) -> Flags:
     return flags
 
 
-def _sort_keys(record: Record, sort: int | None) -> Floats | None:
+def _sort_keys(record: Record, sort: int | None, descending: bool) -> Floats | None:
     if sort == -1 and record.outcome:
-        return record.outcome.score
-    return record.scores[sort] if sort is not None and 0 <= sort < len(record.scores) else None
+        keys = record.outcome.score
+    elif sort is not None and 0 <= sort < len(record.scores):
+        keys = record.scores[sort]
+    else:
+        return None
+    return -keys if descending else keys
 
 
 def _first(keys: Floats, count: int) -> Positions:

@@ -9,21 +9,25 @@ import numpy as np
 from composite_widget.analysis.labels import labelling_sample
 from composite_widget.engine.judging.estimate import Estimate
 from composite_widget.engine.options import RunOptions
+from composite_widget.engine.record import Coverage
 from composite_widget.engine.run import Run
 from composite_widget.evals import validation
 from composite_widget.evals.composite import Composite
 from composite_widget.models.blocking import run_blocking
 from composite_widget.report import numbers
+from composite_widget.report.provenance import caveats
 from composite_widget.scoring.arrays import Positions
 from composite_widget.widget.area import Area, Json, request
+from composite_widget.widget.form.row_run import arguments_for
 from composite_widget.widget.form.variables import require_mapped
 from composite_widget.widget.results.feed import Feed
 from composite_widget.widget.results.history import Scope, surely_equal
+from composite_widget.widget.results.question import question_of
 from composite_widget.widget.results.rows import RowsArea
 from composite_widget.widget.results.scores import ScoresArea, form_composite, what_is_scored
-from composite_widget.widget.results.wording import on_screen
 from composite_widget.widget.session import Session, Table, Topic
 from composite_widget.widget.transport import error_message
+from composite_widget.widget.wording import on_screen
 
 Phase = Literal["planning", "confirming", "running", "cancelling"]
 Rows = Literal["all", "sample", "filter", "shown"]
@@ -35,6 +39,7 @@ UNASKED_SAMPLE_CALLS = 100
 @dataclass(eq=False)
 class Job:
     composite: Composite
+    question: str
     table: Table
     positions: Positions
     options: RunOptions
@@ -48,6 +53,7 @@ class Job:
 class RunsArea(Area):
     name = "runs"
     watches = ("draft", "data", "model")
+    for_visitors = ("start", "confirm", "ending", "poll", "cancel", "abandon")
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -55,12 +61,15 @@ class RunsArea(Area):
         self._job: Job | None = None
         self._ending: Json | None = None
         self._launched = 0
+        # The rows on which the user has agreed to judge the text alone.
+        self._without_media: Table | None = None
 
     def state(self) -> Json:
         job = self._job
         return {
             "phase": job.phase if job else "idle",
-            "estimate": _estimate(job) if job and job.phase == "confirming" else None,
+            "estimate": _estimate(job, self.session) if job and job.phase == "confirming" else None,
+            "waitingFor": job.run.waiting_for if job and job.run else 0,
             "progress": _progress(job.run) if job and job.run else None,
             "endedEarly": self._launched if self._ending else None,
         }
@@ -79,16 +88,24 @@ class RunsArea(Area):
             self._job = None
 
     @request
-    def start(self, rows: Rows = "all", size: int = 20) -> None:
+    def start(self, rows: Rows = "all", size: int = 20, omit_media: bool | None = None) -> None:
+        """A choice of `omit_media` holds for later runs on the same data."""
         if self._job and self._job.run:
             raise ValueError("A run is in progress. Wait for it, or cancel it.")
         session = self.session
-        composite, positions = session.runnable(), self._positions(rows, size)
+        composite, table = session.runnable(), session.table
+        positions, coverage = self._chosen(rows, size)
         require_mapped(session)
-        options = session.run_options(reuse=self._scores.history.records)
+        if omit_media is not None:
+            self._without_media = table if omit_media else None
+        options = session.run_options(
+            reuse=self._scores.history.records,
+            coverage=coverage,
+            omit_media=self._without_media is table,
+        )
         unasked = UNASKED_SAMPLE_CALLS if rows in ("sample", "filter") else 0
-        scored = what_is_scored(session, composite)
-        self._launch(Job(composite, session.table, positions, options, unasked, scored))
+        question, scored = question_of(session.draft), what_is_scored(session, composite)
+        self._launch(Job(composite, question, table, positions, options, unasked, scored))
 
     @request
     def confirm(self, max_cost: object = None) -> None:
@@ -111,34 +128,45 @@ class RunsArea(Area):
 
     @request
     def cancel(self) -> None:
+        """Send nothing more, and keep the replies to the calls already sent. Safe to repeat."""
         with self.session.lock:
             if self._job and self._job.run:
                 self._job.phase = "cancelling"
-                self._job.run.cancel()
+                self._job.run.stop()
             else:
                 self._job = None
             self.publish()
 
+    @request
+    def abandon(self) -> None:
+        """After `cancel`, stop waiting for those replies."""
+        with self.session.lock:
+            if self._job and self._job.run and self._job.phase == "cancelling":
+                self._job.run.cancel()
+
     def close(self) -> None:
         self.cancel()
 
-    def _positions(self, rows: Rows, size: int) -> Positions:
-        total = len(self.session.frame)
+    def _chosen(self, rows: Rows, size: int) -> tuple[Positions, Coverage]:
+        table = self.session.table
+        total, whole = len(table.frame), self._scores.coverage_of(table)
         if not total:
             raise ValueError("There are no rows to run on. Add some under Test Data.")
         if rows == "all":
-            return np.arange(total)
+            return np.arange(total), whole
         if rows == "sample":
-            return np.sort(labelling_sample(total, size))
-        shown = self._scores.current()
-        if shown.scope.table is not self.session.table:
+            sample = np.sort(labelling_sample(total, size))
+            return sample, whole if len(sample) == total else _part_of(whole, total)
+        shown, table_rows = self._scores.current(), self.session.area(RowsArea)
+        if shown.scope.table is not table:
             raise ValueError("The table shows other test data. Run a random sample, or run all.")
-        if rows == "shown":
-            return shown.scope.positions
-        selected = self.session.area(RowsArea).selected(shown)
+        selected = np.arange(len(shown.record)) if rows == "shown" else table_rows.selected(shown)
         if not len(selected):
             raise ValueError("No row matches the filter. Choose another, or run a random sample.")
-        return shown.scope.positions[selected]
+        if len(selected) == len(shown.record):
+            return shown.scope.positions, shown.record.coverage
+        coverage = _part_of(shown.record.coverage, total, table_rows.description)
+        return shown.scope.positions[selected], coverage
 
     def _launch(self, job: Job) -> None:
         self._job, self._ending = job, None
@@ -149,26 +177,37 @@ class RunsArea(Area):
     def _work(self, job: Job) -> None:
         error = None
         try:
-            frame = job.table.frame
-            is_sample = len(job.positions) < len(frame)
-            run = Run(job.composite, frame.iloc[job.positions] if is_sample else frame, job.options)
-            if job.estimate is None:
-                job.estimate = run.estimate()
-                if job.estimate.calls > job.unasked_calls:
-                    job.phase = "confirming"
-                    return
-            scope = Scope(job.table, job.positions, run.snapshot().frame, is_sample)
-            self._execute(job, run, self._scores.history.shared(scope))
+            table, rows = job.table, job.positions
+            arguments = job.composite, table.frame, job.options
+            if len(rows) < len(table.frame):
+                arguments = arguments_for(job.composite, table, rows, job.options)
+            with self.session.allowance.run(*arguments) as run:
+                if job.estimate is None:
+                    job.estimate = run.estimate()
+                    if job.estimate.calls > job.unasked_calls:
+                        job.phase = "confirming"
+                        return
+                scope = Scope(table, rows, job.options.coverage)
+                self._execute(job, run, self._scores.history.shared(scope))
         except BaseException as raised:  # Nothing else would hear of it on this thread.
             error = error_message(raised)
         finally:
             with self.session.lock:
                 if self._job is job and job.phase != "confirming":
-                    why = error or (job.run.control.stopped if job.run else None)
-                    self._job = None
-                    self._ending = {"why": on_screen(why), "failed": bool(error)} if why else None
+                    self._job, self._ending = None, self._ended_early(job.run, error)
                 self._scores.publish()
                 self.publish()
+
+    def _ended_early(self, run: Run | None, error: str | None) -> Json | None:
+        why = error or (run.control.stopped if run else None)
+        if not why:
+            return None
+        # A run that scored nothing is not on screen to say what it left behind.
+        shown = self._scores.shown
+        said = caveats(shown.record) if shown else []
+        record = run and replace(run.snapshot(), crashed=None)
+        unsaid = [caveat for caveat in caveats(record) if caveat not in said] if record else []
+        return {"why": " ".join([on_screen(why), *unsaid]), "failed": bool(error)}
 
     def _execute(self, job: Job, run: Run, scope: Scope) -> None:
         with self.session.lock:
@@ -176,11 +215,21 @@ class RunsArea(Area):
                 return
             job.run, job.phase = run, "running"
             self.publish()
-        feed = Feed(self._scores, run, scope)
+        feed = Feed(self._scores, run, scope, job.question)
         try:
             run_blocking(run.execute(), lambda: feed.tick(self.publish))
         finally:
             feed.finish()
+
+
+def _part_of(whole: Coverage, total: int, filter_name: str = "") -> Coverage:
+    """Some rows of `whole`, chosen at random unless by a filter. No part of a filter is random."""
+    total = whole.total_rows or total
+    if not filter_name:
+        return Coverage("filter" if whole.kind == "filter" else "sample", total, whole.description)
+    earlier = "Random sample" if whole.kind == "sample" else whole.description
+    names = dict.fromkeys(filter(None, f"{earlier}, {filter_name}".split(", ")))
+    return Coverage("filter", total, ", ".join(names))
 
 
 def _progress(run: Run) -> Json:
@@ -194,8 +243,8 @@ def _progress(run: Run) -> Json:
     return {"label": label, "done": done, "total": total}
 
 
-def _estimate(job: Job) -> Json:
-    estimate = job.estimate
+def _estimate(job: Job, session: Session) -> Json:
+    estimate, left = job.estimate, session.allowance.left
     assert estimate
     cost, tokens = estimate.cost, estimate.input_tokens + estimate.output_tokens
     notes = [
@@ -203,8 +252,11 @@ def _estimate(job: Job) -> Json:
         estimate.cache_hits
         and f"The cache or an equal row gives {numbers.count(estimate.cache_hits, 'more score')}.",
         estimate.unpriced_models
-        and f"No price is known for {numbers.listed(estimate.unpriced_models)}. To see a cost or "
-        "set a limit, pass model=cw.Model(..., price=(input, output)).",
+        and f"No price is known for {numbers.listed(estimate.unpriced_models)}, so its cost cannot "
+        "be shown or limited.",
+        left is not None
+        and cost
+        and f"This builder may spend {numbers.dollars(left)} more, and the run stops there.",
         estimate.too_long and f"Too long for the model: {numbers.count(estimate.too_long, 'row')}.",
     ]
     return {

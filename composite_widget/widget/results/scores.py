@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
 from composite_widget.engine.mapping import MappingError
 from composite_widget.engine.plan import plan
-from composite_widget.engine.record import Record
+from composite_widget.engine.record import Coverage, Record
 from composite_widget.engine.task import Task
 from composite_widget.evals.composite import Composite
 from composite_widget.models.connect import named_model
@@ -19,7 +18,9 @@ from composite_widget.widget.area import Area, Json
 from composite_widget.widget.results.changes import Changes
 from composite_widget.widget.results.headline import headline
 from composite_widget.widget.results.history import History, Match, PastRun, Scope, surely_equal
-from composite_widget.widget.session import Session, Topic
+from composite_widget.widget.results.question import question_of
+from composite_widget.widget.session import Session, Table, Topic
+from composite_widget.widget.wording import on_screen
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,8 +38,7 @@ class Shown:
         earlier = self.previous
         if earlier is None or earlier.scope.table is not self.scope.table:
             return None
-        rows = pd.Index(earlier.scope.positions).get_indexer(pd.Index(self.scope.positions))
-        return Changes(earlier.record, self.record, rows)
+        return Changes(earlier.record, self.record, earlier.scope.rows_at(self.scope.positions))
 
     @cached_property
     def summary(self) -> SummaryView:
@@ -49,7 +49,6 @@ class Shown:
         changes = self.changes
         compared = int(changes.compared.sum()) if changes else 0
         return headline(self.summary) | {
-            "sampleOf": len(self.scope.table.frame) if self.scope.is_sample else None,
             "scope": self.scope.number,
             "compared": compared,
             "changed": int(changes.changed.sum()) if changes else 0,
@@ -59,7 +58,7 @@ class Shown:
 
 class ScoresArea(Area):
     name = "scores"
-    watches = ("draft", "data", "model")
+    watches = ("draft", "library", "data", "model")
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -67,6 +66,9 @@ class ScoresArea(Area):
         self.shown: Shown | None = None
         self.out_of_date: str | None = None
         self.listeners: list[Callable[[], None]] = []
+        # The eval that the result is of, whose marks go with it. The form may have moved on.
+        self.question = question_of(session.draft)
+        self.given_table = session.table if session.given_record is not None else None
         self._previous: Shown | None = None
         self._revision = 0
         self._matched: tuple[object, Match | str] | None = None
@@ -92,13 +94,18 @@ class ScoresArea(Area):
         if self.shown:
             return self.shown.scope
         table = self.session.table
-        return Scope(table, np.arange(len(table.frame)), table.frame)
+        return Scope(table, np.arange(len(table.frame)), self.coverage_of(table))
+
+    def coverage_of(self, table: Table) -> Coverage:
+        """The rows of a result that was passed in may be only a part of their data."""
+        given = self.session.given_record
+        return given.coverage if given is not None and table is self.given_table else Coverage()
 
     def on_change(self, topics: frozenset[Topic]) -> None:
         self._follow_form()
 
-    def begin(self, run: PastRun) -> None:
-        shown = self.shown
+    def begin(self, run: PastRun, question: str) -> None:
+        shown, self.question = self.shown, question
         self._previous = shown and Shown(shown.record, shown.match, None)
         self.history.add(run)
         self._matched = None
@@ -126,23 +133,26 @@ class ScoresArea(Area):
     def _follow_form(self) -> None:
         self.out_of_date = None
         if not self.history.runs:
+            self.question = question_of(self.session.draft)
             return
-        composite = form_composite(self.session)
-        if composite is None:
+        try:
+            composite = self.session.runnable()
+        except ValueError as fault:
             name = self.current().record.composite.name
-            self.out_of_date = f"The form is unfinished or has a fault. These scores are {name}'s."
+            self.out_of_date = f"{on_screen(str(fault))} The scores below are {name}'s last."
             return
         found = self._match(composite)
         if isinstance(found, str):
             self.out_of_date = found
         else:
+            self.question = question_of(self.session.draft)
             self._show(found.record(composite), found)
 
     def _match(self, composite: Composite) -> Match | str:
-        """Or why there is none."""
+        """The scores that fit the form, or the reason that none do."""
         session = self.session
-        question = what_is_scored(session, composite)
-        if self._matched is None or not surely_equal(self._matched[0], question):
+        scored = what_is_scored(session, composite)
+        if self._matched is None or not surely_equal(self._matched[0], scored):
             try:
                 tasks = self._tasks(composite)
                 answer = self.history.match(session.table, tasks) or self._what_is_new(tasks)
@@ -151,8 +161,8 @@ class ScoresArea(Area):
                     self._what_is_new([]) or "A variable has no column. Choose one in Test Data."
                 )
             except ValueError as error:
-                answer = str(error)
-            self._matched = question, answer
+                answer = on_screen(str(error))
+            self._matched = scored, answer
         return self._matched[1]
 
     def _tasks(self, composite: Composite) -> list[Task]:
@@ -172,7 +182,7 @@ class ScoresArea(Area):
 
     def _adopt(self, record: Record) -> None:
         session = self.session
-        self.begin(PastRun(self.scope, record))
+        self.begin(PastRun(self.scope, record), self.question)
         if self.out_of_date:
             # The run may have been given its columns in code, which the form has not heard of.
             session.draft.mapping |= {

@@ -24,6 +24,7 @@ _QUIET_SECONDS = 1.0
 class SnapshotArea(Area):
     name = "snapshot"
     watches = ("draft",)
+    for_visitors = ("ping", "html")
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -33,13 +34,20 @@ class SnapshotArea(Area):
         self._shell: Any = None
         self._timer: threading.Timer | None = None
         self._updating = threading.Lock()
+        self._version = 0
+        self._sent = ""
 
     def state(self) -> Json:
-        return {"marker": self._marker}
+        return {"marker": self._marker, "version": self._version}
 
     @request
     def ping(self) -> None:
         """An answer tells a view that it has a kernel, and so may hide the snapshot."""
+
+    @request
+    def html(self) -> str:
+        """For a view to put in the notebook itself: a reloaded page ignores a display's updates."""
+        return self._sent
 
     def display(self) -> None:
         shell: Any = get_ipython()
@@ -82,8 +90,13 @@ class SnapshotArea(Area):
             html = self._html()
         except Exception as error:  # It must not keep the widget itself from being used.
             html = markup.paragraph(f"No snapshot could be made. {error_message(error)}")
-        data = {"text/html": f'<div class="{self._marker}">{html}</div>', "text/plain": ""}
+        version = self._version + 1
+        html = f'<div class="{self._marker} snapshot-version-{version}">{html}</div>'
+        data = {"text/html": html, "text/plain": ""}
         shell.display_pub.publish(data, transient={"display_id": self._marker}, update=update)
+        with self.session.lock:
+            self._sent, self._version = html, version
+            self.publish()
 
     def _html(self) -> str:
         with self.session.lock:

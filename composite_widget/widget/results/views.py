@@ -5,41 +5,59 @@ import itertools
 import json
 from collections import OrderedDict
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from composite_widget.analysis.selection import Selection
+from composite_widget.report.comparison import ComparisonView
 from composite_widget.report.summary import causes_table
-from composite_widget.report.view import Theme, View
+from composite_widget.report.view import Table, Theme, View
 from composite_widget.widget.area import Area, Json, request, slow_request
-from composite_widget.widget.results import analyses
+from composite_widget.widget.results import analyses, pair
 from composite_widget.widget.results.history import Scope
 from composite_widget.widget.results.labels import LabelsArea
+from composite_widget.widget.results.picks import kept_current
 from composite_widget.widget.results.rows import RowsArea
 from composite_widget.widget.results.scores import ScoresArea, Shown
-from composite_widget.widget.results.wording import on_screen
 from composite_widget.widget.results.words import in_words, points
 from composite_widget.widget.session import Session
+from composite_widget.widget.wording import on_screen
 
 _KEPT_VIEWS = 4
 _KEPT_SELECTIONS = 24
+_WIDTHS = (200, 2000)
+
+
+@dataclass(frozen=True)
+class _Offered:
+    """The sets of rows that an analysis on screen lets the user pick."""
+
+    scope: Scope
+    spec: Json
+    selections: Sequence[Selection | None]
 
 
 class ViewsArea(Area):
     """A `spec` names an analysis by its `kind`, and holds the options chosen for it."""
 
     name = "views"
+    for_visitors = ("offer", "groups", "words", "plot", "pick", "pair")
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._scores = session.area(ScoresArea)
         self._views: OrderedDict[tuple[Shown, str], View] = OrderedDict()
-        self._selections: OrderedDict[int, tuple[Scope, Sequence[Selection | None]]] = OrderedDict()
+        self._selections: OrderedDict[int, _Offered] = OrderedDict()
         self._tokens = itertools.count()
 
     def view(self, shown: Shown, spec: Json) -> View:
         """Words and figure are asked for apart, and share the arithmetic."""
         if spec["kind"] == "overview":
             return shown.summary
+        if analyses.reads_a_file(spec):
+            self.session.require_owner("read a file on the server")
         labels = self.session.area(LabelsArea)
         reads_marks = analyses.reads_marks(spec)
         key = shown, json.dumps([spec, reads_marks and labels.stamp], sort_keys=True)
@@ -47,10 +65,7 @@ class ViewsArea(Area):
         if view is None:
             record = labels.labelled(shown) if reads_marks else shown.record
             previous = shown.previous.record if shown.previous else None
-            try:
-                view = analyses.analysis(record, previous, spec)
-            except ValueError as error:
-                raise ValueError(on_screen(str(error))) from None
+            view = analyses.analysis(record, previous, spec)
         with self.session.lock:
             self._views[key] = view
             _keep_last(self._views, _KEPT_VIEWS)
@@ -69,9 +84,9 @@ class ViewsArea(Area):
         shown = self._scores.current()
         view = self.view(shown, spec)
         said = points(view)
-        causes = causes_table(shown.record) if spec["kind"] == "overview" else None
+        causes = _causes(shown) if spec["kind"] == "overview" else None
         return in_words(view, causes) | {
-            "token": self._remember(shown, [rows for _, rows in said]),
+            "token": self._remember(shown, spec, [rows for _, rows in said]),
             "points": [
                 {"sentence": sentence, "count": rows and len(rows.rows(shown.record))}
                 for sentence, rows in said
@@ -81,14 +96,14 @@ class ViewsArea(Area):
     @slow_request
     def plot(self, spec: Json, theme: Theme, width: int, scale: float = 1) -> Json:
         shown = self._scores.current()
-        chart = self.view(shown, spec).plot(theme=theme, width=width)
+        chart = self.view(shown, spec).plot(theme=theme, width=int(np.clip(width, *_WIDTHS)))
         png = chart.png(min(max(scale, 1), 2))
         return {
             "image": "data:image/png;base64," + base64.b64encode(png).decode(),
             "width": chart.width,
             "height": chart.height,
             "description": chart.description,
-            "token": self._remember(shown, [region.selection for region in chart.regions]),
+            "token": self._remember(shown, spec, [region.selection for region in chart.regions]),
             "regions": [
                 {
                     "box": [round(edge, 1) for edge in (r.x, r.y, r.width, r.height)],
@@ -103,16 +118,39 @@ class ViewsArea(Area):
     def pick(self, token: int, index: int) -> None:
         if token not in self._selections:
             raise ValueError("That figure is out of date. Open its tab again.")
-        scope, selections = self._selections[token]
-        if selection := selections[index]:
-            self.session.area(RowsArea).pick(scope, selection)
+        offered = self._selections[token]
+        if selection := offered.selections[index]:
+            spec = offered.spec
+            live = kept_current(
+                selection, spec["kind"], index, lambda: self.view(self._scores.current(), spec)
+            )
+            self.session.area(RowsArea).pick(offered.scope, live)
 
-    def _remember(self, shown: Shown, selections: Sequence[Selection | None]) -> int:
+    @slow_request
+    def pair(self, number: int, spec: Json | None = None) -> Json | None:
+        """The row beside its partner in a comparison, or else as the last run judged it."""
+        shown = self._scores.current()
+        row = shown.scope.row_numbered(number)
+        if spec is not None:
+            view = self.view(shown, spec)
+            sides = pair.partners(view, row) if isinstance(view, ComparisonView) else None
+            return sides and pair.side_by_side(*sides)
+        if not (shown.previous and shown.changes and shown.changes.changed[row]):
+            return None
+        before = shown.previous.record, shown.previous.scope.row_numbered(number)
+        return pair.side_by_side(("before", *before), ("after", shown.record, row))
+
+    def _remember(self, shown: Shown, spec: Json, selections: Sequence[Selection | None]) -> int:
         with self.session.lock:
             token = next(self._tokens)
-            self._selections[token] = shown.scope, selections
+            self._selections[token] = _Offered(shown.scope, spec, selections)
             _keep_last(self._selections, _KEPT_SELECTIONS)
             return token
+
+
+def _causes(shown: Shown) -> Table | None:
+    table = causes_table(shown.record)
+    return table and replace(table, rows=[list(map(on_screen, row)) for row in table.rows])
 
 
 def _keep_last(entries: "OrderedDict[Any, Any]", count: int) -> None:

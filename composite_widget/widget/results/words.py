@@ -12,7 +12,7 @@ from composite_widget.report.findings import FindingsView
 from composite_widget.report.labels import CorrectedView
 from composite_widget.report.view import Table, View
 from composite_widget.widget.area import Json
-from composite_widget.widget.results.wording import on_screen
+from composite_widget.widget.wording import on_screen
 
 Point = tuple[str, Selection | None]
 

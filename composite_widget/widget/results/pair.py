@@ -1,0 +1,101 @@
+"""A row beside its partner in a comparison: the words that differ, and both sides' reasons."""
+
+import re
+from difflib import SequenceMatcher
+
+import numpy as np
+
+from composite_widget.analysis.comparison import Comparison
+from composite_widget.engine.record import Record
+from composite_widget.widget.area import Json
+from composite_widget.widget.results import row_view
+
+# Chinese and Japanese have no spaces, so there each character counts as a word.
+_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+\s*|\S\s*|\s+")
+# Matching takes quadratic time at worst. Beyond this, all but a shared start and end is marked.
+_MOST_WORDS = 2000
+
+Side = tuple[str, Record, int]  # A title, and a row of a record.
+Piece = tuple[str, bool]  # Some text, and whether only this side has it.
+
+
+def partners(comparison: Comparison, row: int) -> tuple[Side, Side] | None:
+    """`row` is in the result on screen. Of several trials, its partner is one that differs."""
+    pairing, groups = comparison.pairing, comparison.group_rows
+    if pairing is None:
+        return None
+    records, sides = (comparison.before, comparison.after), (pairing.before, pairing.after)
+    for own in (1, 0) if groups else (1,):
+        rows = groups[own][sides[own].rows] if groups else sides[own].rows
+        for at in np.flatnonzero(rows == row):
+            other = sides[1 - own]
+            candidates = other.rows[other.pairs == sides[own].pairs[at]]
+            mine, theirs = records[own].outcome, records[1 - own].outcome
+            chosen = {own: int(sides[own].rows[at]), 1 - own: int(candidates[0])}
+            if mine and theirs:
+                differs = theirs.passed[candidates] != mine.passed[chosen[own]]
+                chosen[1 - own] = int(candidates[np.argmax(differs)])
+            before, after = ((comparison.names[n], records[n], chosen[n]) for n in (0, 1))
+            return before, after
+    return None
+
+
+def side_by_side(before: Side, after: Side) -> Json:
+    """Inputs are matched by the variable that they fill, since a run may read another column."""
+    texts = [_input_texts(record, row) for _, record, row in (before, after)]
+    differing = [
+        {"name": name, "sides": differing_words(*(side.get(name, "") for side in texts))}
+        for name in dict.fromkeys([*texts[1], *texts[0]])
+        if texts[0].get(name) != texts[1].get(name)
+    ]
+    sides = [
+        {"title": title, **row_view.scores(record, row)} for title, record, row in (before, after)
+    ]
+    return {"sides": sides, "differing": differing}
+
+
+def _input_texts(record: Record, row: int) -> dict[str, str]:
+    """Where the children read only scores, the row's other text is what was scored."""
+    cells, variables = row_view.inputs(record, row), row_view.variables_by_column(record)
+    only_scores = all(
+        child.eval.kind in ("column", "composite") for child in record.composite.descendants()
+    )
+    if only_scores:
+        return {cell["name"]: row_view.cell_text(cell["cell"]) for cell in cells["others"]}
+    texts: dict[str, str] = {}
+    for cell in cells["inputs"]:
+        variable = variables[cell["name"]]
+        texts[cell["name"] if variable in texts else variable] = row_view.cell_text(cell["cell"])
+    return texts
+
+
+def differing_words(before: str, after: str) -> tuple[list[Piece], list[Piece]]:
+    words = [_WORD.findall(text) for text in (before, after)]
+    a, b = ([word.strip() for word in side] for side in words)
+    start = _shared_start(a, b)
+    end = _shared_start(a[start:][::-1], b[start:][::-1])
+    blocks = [(0, 0, start)]
+    if max(len(a), len(b)) - start - end <= _MOST_WORDS:
+        matcher = SequenceMatcher(None, a[start : len(a) - end], b[start : len(b) - end])
+        blocks += [(i + start, j + start, size) for i, j, size in matcher.get_matching_blocks()]
+    blocks.append((len(a) - end, len(b) - end, end))
+    first, second = (
+        _pieces(side, [(block[n], block[2]) for block in blocks]) for n, side in enumerate(words)
+    )
+    return first, second
+
+
+def _shared_start(a: list[str], b: list[str]) -> int:
+    differing = (at for at, (x, y) in enumerate(zip(a, b, strict=False)) if x != y)
+    return next(differing, min(len(a), len(b)))
+
+
+def _pieces(words: list[str], shared: list[tuple[int, int]]) -> list[Piece]:
+    pieces, done = [], 0
+    for start, size in shared:
+        own = "".join(words[done:start])
+        trimmed = own.rstrip()
+        same = own[len(trimmed) :] + "".join(words[start : start + size])
+        pieces += [(trimmed, True), (same, False)]
+        done = start + size
+    return [piece for piece in pieces if piece[0]]

@@ -21,6 +21,8 @@ def expect_snapshot(within, sentence):
     expect(snapshot).to_be_visible()
     expect(snapshot).to_contain_text(sentence)
     expect(snapshot).to_contain_text("is_json")
+    for table in snapshot.locator("table").all():
+        assert table.evaluate("table => table.offsetWidth <= table.parentElement.clientWidth")
     assert snapshot.locator("img").evaluate("image => image.decode().then(() => image.width)") > 0
 
 
@@ -35,9 +37,17 @@ def test_the_snapshot_hides_while_live_and_shows_when_reopened(open_notebook):
     expect(page.locator(SNAPSHOT)).to_be_hidden()
     expect(threshold).to_be_focused()
 
+    # A reloaded page ignores the kernel's updates to an output.
+    notebook.command("docmanager:save")
+    page.reload()
+    threshold.fill("0.4")
+    expect(page.locator(SNAPSHOT)).to_contain_text("3 of 3 rows passed")
+    threshold.fill("0.95")
+    expect(page.locator(SNAPSHOT)).to_contain_text("at least 0.95")
     notebook.command("docmanager:save")
     saved = notebook.path.read_text(encoding="utf-8")
     assert "private" not in saved
+    assert "at least 0.95" in saved
     (notebook.folder / "trusted.ipynb").write_text(saved, encoding="utf-8")
     # A notebook is trusted by a signature of its content.
     edited = saved.replace("import pandas", "import  pandas")

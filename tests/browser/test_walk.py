@@ -101,6 +101,7 @@ def test_the_walk_then_run_all_and_a_weight_moves_with_no_new_call(open_notebook
     assert notebook.value("composite == builder.composite")
     page.keyboard.press("Escape")
 
+    button(widget, "Edit").click()
     button(first, "Settings").click()
     expect(field(first, "Required")).to_be_visible()
     assert serious_findings(page) == []

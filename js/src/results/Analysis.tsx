@@ -1,8 +1,8 @@
 import { useState } from "preact/hooks";
-import { useQuery, useSend, useSlice } from "../bridge";
+import { useQuery, useSend } from "../bridge";
 import { Button, counted, Notice, Progress } from "../ui";
 import { Plot } from "./Plot";
-import { type Spec, useScores } from "./state";
+import { type Spec, useLabels, useScores } from "./state";
 import { type Table, Tables } from "./Tables";
 
 /** Some rows that a sentence speaks of. `count` is null when there are none to show. */
@@ -62,7 +62,7 @@ export function Overview() {
 
 /** The conclusion comes first and the figure follows; the tables are a click away. */
 export function Analysis({ spec, filters }: { spec: Spec; filters?: boolean }) {
-  const version = [useScores().revision, useSlice<{ version: number }>("labels").version];
+  const version = [useScores().revision, useLabels()];
   const { data: words, error } = useQuery<Words>("views.words", { spec }, version);
   if (error) return <Notice tone="warn">{error}</Notice>;
   if (!words) return <Progress label="Working it out…" />;

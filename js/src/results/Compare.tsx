@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import { useQuery } from "../bridge";
+import { useShell } from "../shell/state";
 import { Button, Empty, Segmented, Select, Switch, TextField } from "../ui";
 import { Analysis } from "./Analysis";
 import { ColumnSelect, ColumnsSelect } from "./ColumnSelect";
@@ -15,7 +16,7 @@ const AGAINST = [
 const NEXT = {
   groups: "Choose the column that tells the groups apart, such as the model or the prompt version.",
   previous: "Change the eval or the data and run again. That run is then compared with this one.",
-  saved: "Give the path of a Parquet file from Export or result.save.",
+  saved: "Give the path of a Parquet file written by Export.",
 };
 
 interface Part {
@@ -112,6 +113,7 @@ export function Compare({
   onChange,
 }: Omit<Part, "set"> & { onChange(choice: CompareChoice): void }) {
   const set = (changes: Partial<CompareChoice>) => onChange({ ...choice, ...changes });
+  const { trusted } = useShell();
   const part = { offer, choice, set };
   const spec = comparison(choice, Boolean(useScores().headline?.hasPrevious));
   return (
@@ -120,7 +122,7 @@ export function Compare({
         label="Compare with"
         hideLabel
         value={choice.against}
-        options={AGAINST}
+        options={AGAINST.filter(({ value }) => trusted || value !== "saved")}
         onChange={(against) => set({ against })}
       />
       {(spec || choice.against !== "previous") && (

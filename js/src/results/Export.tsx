@@ -1,19 +1,24 @@
 import { useState } from "preact/hooks";
 import { useAction, useQuery } from "../bridge";
-import { Button, counted, Drawer, Notice, Segmented, Switch, TextField } from "../ui";
+import { useShell } from "../shell/state";
+import { Button, Drawer, Notice, Progress, Segmented, Switch, TextField } from "../ui";
 import { type Choices, comparison } from "./choices";
 import { type Headline, type Spec, useScores } from "./state";
+import { useDownload } from "./useDownload";
 
+const TABLE = "Every row with its scores, reasons and errors.";
 const FORMATS = [
   { value: "html", label: "HTML report", hint: "One file that opens anywhere, with no network." },
+  { value: "csv", label: "CSV", hint: TABLE },
+  { value: "xlsx", label: "XLSX", hint: TABLE },
+  { value: "jsonl", label: "JSONL", hint: TABLE },
   {
     value: "parquet",
     label: "Parquet",
-    hint: "The whole result, rows and labels included. cw.Result.load reopens it.",
+    hint: "The whole result, rows and marks included, to reopen or compare with.",
   },
-  { value: "csv", label: "CSV", hint: "Every row with its scores, reasons and errors." },
-  { value: "xlsx", label: "XLSX", hint: "Every row with its scores, reasons and errors." },
 ] as const;
+const SUFFIX = new RegExp(`\\.(${FORMATS.map(({ value }) => value).join("|")})$`, "i");
 
 type Format = (typeof FORMATS)[number]["value"];
 
@@ -21,6 +26,7 @@ interface Written {
   path: string;
   /** The file was already there, so nothing was written. */
   exists: boolean;
+  leftOut: string[];
 }
 
 /** What the tabs were asked for, which a report can include. */
@@ -33,6 +39,10 @@ function sections(choices: Choices, hasPrevious: boolean, marked: boolean): [str
   if (labels.labels || marked) {
     found.push([`Agreement with ${labels.labels || "my marks"}`, { kind: "agreement", ...labels }]);
   }
+  // Marks bring their own. A column is taken for a random sample only when the user asked.
+  if (labels.labels && choices.corrected) {
+    found.push([`Pass rate corrected by ${labels.labels}`, { kind: "corrected", ...labels }]);
+  }
   return found;
 }
 
@@ -44,33 +54,48 @@ interface Props {
 
 export function Export({ numbers, choices, onClose }: Props) {
   const { outOfDate } = useScores();
+  const { trusted } = useShell();
   const save = useAction<Written>("export.write");
+  const download = useDownload();
   const [format, setFormat] = useState<Format>("html");
   const [path, setPath] = useState(`${numbers.name}.html`);
   const [rows, setRows] = useState(true);
-  const [leftOut, setLeftOut] = useState<string[]>([]);
+  const [unwanted, setUnwanted] = useState<string[]>([]);
   const [written, setWritten] = useState<Written>();
   const marked = Boolean(useQuery<number>("labels.count").data);
   const offered = sections(choices, numbers.hasPrevious, marked);
+  const specs = offered.filter(([title]) => !unwanted.includes(title)).map(([, spec]) => spec);
+  const content = { suffix: format, rows, specs };
 
-  function rename(name: string) {
-    setPath(name);
+  function clear() {
     setWritten(undefined);
     save.clear();
-    setFormat(
-      FORMATS.find(({ value }) => name.toLowerCase().endsWith(`.${value}`))?.value ?? format,
-    );
+    download.clear();
+  }
+  function rename(name: string) {
+    setPath(name);
+    clear();
+    setFormat((name.match(SUFFIX)?.[1]?.toLowerCase() as Format | undefined) ?? format);
   }
   async function write(overwrite = false) {
-    const specs = offered.filter(([title]) => !leftOut.includes(title)).map(([, spec]) => spec);
-    setWritten(undefined);
-    setWritten(await save.run({ path, suffix: format, rows, specs, overwrite }));
+    clear();
+    setWritten(await save.run({ ...content, path, overwrite }));
+  }
+  function fetchFile() {
+    const name = path.split(/[\\/]/).at(-1)?.replace(SUFFIX, "").trim() || numbers.name;
+    clear();
+    download.start(`${name}.${format}`, content);
   }
   const footer = (
     <>
-      <span class="muted small">{counted(numbers.rows, "row")}</span>
-      <Button variant="primary" busy={save.busy} onClick={() => write()}>
-        Write file
+      <span class="muted small grow">Covers {numbers.covers}.</span>
+      {trusted && (
+        <Button busy={save.busy} onClick={() => write()}>
+          Write file
+        </Button>
+      )}
+      <Button variant="primary" icon="download" busy={Boolean(download.busy)} onClick={fetchFile}>
+        Download
       </Button>
     </>
   );
@@ -89,18 +114,14 @@ export function Export({ numbers, choices, onClose }: Props) {
         value={format}
         options={FORMATS}
         hint={FORMATS.find(({ value }) => value === format)?.hint}
-        onChange={(chosen) =>
-          rename(`${path.replace(/\.(html|parquet|csv|xlsx)$/i, "")}.${chosen}`)
-        }
+        onChange={(chosen) => rename(`${path.replace(SUFFIX, "")}.${chosen}`)}
       />
       <TextField
         label="File"
         mono
-        hint="Written where the kernel runs, relative to its working folder."
+        hint={trusted && "Write file puts it where the kernel runs, in its working folder."}
         value={path}
-        error={save.error}
         onChange={rename}
-        onEnter={() => write()}
       />
       {format === "html" && (
         <>
@@ -114,9 +135,9 @@ export function Export({ numbers, choices, onClose }: Props) {
             <Switch
               key={title}
               label={title}
-              checked={!leftOut.includes(title)}
+              checked={!unwanted.includes(title)}
               onChange={(on) =>
-                setLeftOut(on ? leftOut.filter((t) => t !== title) : [...leftOut, title])
+                setUnwanted(on ? unwanted.filter((t) => t !== title) : [...unwanted, title])
               }
             />
           ))}
@@ -128,12 +149,21 @@ export function Export({ numbers, choices, onClose }: Props) {
           )}
         </>
       )}
+      {download.busy && <Progress {...download.busy} />}
+      {download.error && <Notice tone="bad">{download.error}</Notice>}
+      {save.error && <Notice tone="bad">{save.error}</Notice>}
       {written?.exists && (
         <Notice tone="warn" action={replace}>
           {written.path} already exists. Replace it, or choose another name.
         </Notice>
       )}
       {written && !written.exists && <Notice tone="good">Wrote {written.path}</Notice>}
+      {download.done && <Notice tone="good">Sent {download.done.name} to your browser.</Notice>}
+      {(written ?? download.done)?.leftOut.map((why) => (
+        <Notice key={why} tone="warn">
+          {why}
+        </Notice>
+      ))}
     </Drawer>
   );
 }

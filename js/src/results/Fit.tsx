@@ -1,9 +1,9 @@
 import { useState } from "preact/hooks";
-import { useAction, useSlice } from "../bridge";
+import { useAction } from "../bridge";
 import { Button, Notice } from "../ui";
 import { Notes, type Words } from "./Analysis";
 import type { LabelsChoice } from "./choices";
-import { useScores } from "./state";
+import { useLabels, useScores } from "./state";
 import { Tables } from "./Tables";
 
 /** Fitted on request, so that the proposal does not shift while it is being read. */
@@ -11,7 +11,7 @@ export function Fit({ labels }: { labels: LabelsChoice }) {
   const fit = useAction<Words & { changed: boolean }>("fit.propose");
   const apply = useAction<boolean>("fit.apply");
   const { revision, outOfDate } = useScores();
-  const basis = JSON.stringify([revision, labels, useSlice<{ version: number }>("labels").version]);
+  const basis = JSON.stringify([revision, labels, useLabels()]);
   const [proposal, setProposal] = useState<Words & { changed: boolean; basis: string }>();
   const [applied, setApplied] = useState(false);
   const current = proposal?.basis === basis && !outOfDate;

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { useQuery, useSlice } from "../bridge";
+import { useQuery } from "../bridge";
 import { useShell } from "../shell/state";
 import { NumberField, Segmented, Select } from "../ui";
 import { Analysis } from "./Analysis";
@@ -7,7 +7,8 @@ import { ColumnSelect } from "./ColumnSelect";
 import type { LabelsChoice, Offer } from "./choices";
 import { Fit } from "./Fit";
 import { LabelCard, type Queue } from "./LabelCard";
-import { useScores } from "./state";
+import { OtherMarks } from "./Marking";
+import { useLabels, useScores } from "./state";
 
 const QUEUES = [
   { value: "sample", label: "A random sample" },
@@ -20,13 +21,15 @@ interface Props {
   offer: Offer;
   choice: LabelsChoice;
   onChange(choice: LabelsChoice): void;
+  onCorrected(): void;
 }
 
-export function Label({ offer, choice, onChange }: Props) {
+export function Label({ offer, choice, onChange, onCorrected }: Props) {
   const column = choice.labels;
   const [queue, setQueue] = useState<Queue>("sample");
   const { headline } = useScores();
-  const version = [headline?.scope, useSlice<{ version: number }>("labels").version];
+  const labels = useLabels();
+  const version = [headline?.scope, labels];
   const marked = useQuery<number>("labels.count", {}, version).data;
   const { mode } = useShell();
   const uses = [
@@ -60,14 +63,20 @@ export function Label({ offer, choice, onChange }: Props) {
           <Select label="Rows to mark" value={queue} options={QUEUES} onChange={setQueue} />
         )}
       </div>
-      {!column && <LabelCard key={`${queue} ${headline?.scope}`} queue={queue} />}
+      {!column && <OtherMarks />}
+      {!column && (
+        <LabelCard key={`${queue} ${headline?.scope} ${labels.question}`} queue={queue} />
+      )}
       {Boolean(column || marked) && (
         <>
           <Segmented<Use>
             label="Use the labels"
             value={use}
             options={uses.filter((u) => u.shown)}
-            onChange={setWanted}
+            onChange={(chosen) => {
+              setWanted(chosen);
+              if (chosen === "corrected") onCorrected();
+            }}
           />
           {use === "fit" && <Fit labels={choice} />}
           {(use === "agreement" || use === "corrected") && (

@@ -1,8 +1,9 @@
 import { useRef, useState } from "preact/hooks";
 import { useQuery, useRequest } from "../bridge";
-import { Badge, Button, counted, Empty, Notice, Progress } from "../ui";
+import { Button, counted, Empty, Notice, Progress } from "../ui";
+import { MarkButtons, type Marked, markKeys, onKey, UndoMark } from "./Marking";
 import { type Inputs, RowInputs } from "./RowInputs";
-import { useFilter } from "./state";
+import { useFilter, useLabels } from "./state";
 
 export type Queue = "sample" | "table";
 
@@ -12,8 +13,7 @@ interface Card {
   /** Rows of the queue that have no label. */
   missing: number;
   undrawn: number;
-  scope: number;
-  row: (Inputs & { position: number; label: number | null }) | null;
+  row: (Inputs & Marked) | null;
 }
 
 const DRAWN_AT_ONCE = 30;
@@ -24,68 +24,64 @@ const SCROLLS: Record<string, number> = {
   PageDown: 340,
 };
 
-function Mark({ label }: { label: number | null }) {
-  if (label === null) return null;
-  if (label !== 0 && label !== 1) return <Badge>Rated {label}</Badge>;
-  return <Badge tone={label ? "good" : "bad"}>You marked {label ? "pass" : "fail"}</Badge>;
+/** A place in the queue, the first row from there with no mark, or the row with an id. */
+interface Place {
+  place: number;
+  seek: boolean;
+  row?: string;
 }
 
 export function LabelCard({ queue }: { queue: Queue }) {
   const request = useRequest();
   const element = useRef<HTMLElement>(null);
   const reading = useRef<HTMLDivElement>(null);
-  const [at, setAt] = useState({ place: 0, seek: true });
+  const [at, setAt] = useState<Place>({ place: 0, seek: true });
   const [status, setStatus] = useState<{ busy?: boolean; error?: string }>({});
   const [moves, setMoves] = useState(0);
-  const version = [moves, useFilter().version];
+  const version = [moves, useFilter().version, useLabels().version];
   const { data: card, error, loading } = useQuery<Card>("labels.card", { queue, ...at }, version);
   if (error) return <Notice tone="bad">{error}</Notice>;
   if (!card) return <Progress label="Looking for your marks…" />;
 
-  const { place, total, missing, undrawn, scope, row } = card;
+  const { place, total, missing, undrawn, row } = card;
   // A key pressed before the next row has arrived must not mark a row that nobody has seen.
   const ready = !loading && !status.busy;
-  async function go(next: typeof at, method?: string, params?: Record<string, unknown>) {
+  async function go(next: Place, method?: string, params?: Record<string, unknown>) {
     if (!ready) return;
     element.current?.focus({ preventScroll: true });
     try {
       setStatus({ busy: true });
-      if (method) await request(method, params);
-      setAt(next);
+      const row = method && (await request<string | null>(method, params));
+      setAt(row ? { ...next, row } : next);
       setMoves(moves + 1);
       setStatus({});
     } catch (error) {
       setStatus({ error: (error as Error).message });
     }
   }
-  const onward = { place: place + 1, seek: true };
-  const mark = (passed: boolean | null, next = onward) =>
-    row && go(next, "labels.mark", { scope, row: row.position, passed });
-  const clear = () => mark(null, { place, seek: false });
+  const here = { place, seek: false };
+  const marking = {
+    onMark(passed: boolean | null) {
+      const next = passed === null ? here : { place: place + 1, seek: true };
+      if (row) go(next, "labels.mark", { row: row.id, passed });
+    },
+    onUndo: () => go(here, "labels.undo"),
+  };
   const back = () => go({ place: Math.max(place - 1, 0), seek: false });
   const skip = () => go({ place: Math.min(place + 1, total), seek: false });
-  const keys: Record<string, () => unknown> = {
-    p: () => mark(true),
-    f: () => mark(false),
-    arrowleft: back,
-    arrowright: skip,
-    backspace: clear,
-  };
   function onKeyDown(event: KeyboardEvent) {
     const scroll = SCROLLS[event.key];
     if (scroll && reading.current) {
       event.preventDefault();
       reading.current.scrollBy(0, scroll);
     }
-    const action = keys[event.key.toLowerCase()];
-    if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
-    event.preventDefault();
-    if (!event.repeat) action();
+    onKey(event, { ...markKeys(marking), arrowleft: back, arrowright: skip });
   }
 
   const size = Math.min(DRAWN_AT_ONCE, undrawn);
   const draw = queue === "sample" && size > 0 && (
     <Button
+      once
       variant="primary"
       onClick={() => go({ place: total, seek: true }, "labels.draw", { size })}
     >
@@ -109,27 +105,17 @@ export function LabelCard({ queue }: { queue: Queue }) {
       {row ? (
         <div class="card stack">
           <div class="row wrap">
-            <Button aria-label="Pass" aria-keyshortcuts="P" onClick={() => mark(true)}>
-              Pass <kbd>P</kbd>
-            </Button>
-            <Button aria-label="Fail" aria-keyshortcuts="F" onClick={() => mark(false)}>
-              Fail <kbd>F</kbd>
-            </Button>
-            <Mark label={row.label} />
-            {row.label !== null && (
-              <Button variant="quiet" small aria-keyshortcuts="Backspace" onClick={clear}>
-                Clear mark
-              </Button>
-            )}
+            <MarkButtons label={row.label} {...marking} />
             <span class="grow" />
             <span class="muted small number" role="status">
-              {place + 1} of {total.toLocaleString("en")}, {missing.toLocaleString("en")} to go
+              Row {row.number} · {place + 1} of {total.toLocaleString("en")},{" "}
+              {missing.toLocaleString("en")} to go
             </span>
             <Button small icon="left" aria-label="Back a row" onClick={back} />
             <Button small icon="right" aria-label="Skip this row" onClick={skip} />
           </div>
           {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
-          <div key={row.position} ref={reading} class="stack results-reading" tabIndex={0}>
+          <div key={row.number} ref={reading} class="stack results-reading" tabIndex={0}>
             <RowInputs {...row} />
           </div>
         </div>
@@ -147,6 +133,7 @@ export function LabelCard({ queue }: { queue: Queue }) {
           title={`${(total - missing).toLocaleString("en")} of ${counted(total, "row")} labelled`}
           action={
             <div class="row results-actions">
+              <UndoMark onUndo={marking.onUndo} />
               <Button onClick={back}>Go back</Button>
               {missing ? resume : draw}
             </div>

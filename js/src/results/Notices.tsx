@@ -2,6 +2,12 @@ import { useQuery, useSend } from "../bridge";
 import { Button, counted, Notice } from "../ui";
 import { type Filter, type Headline, useRuns, useScores } from "./state";
 
+interface Cause {
+  sentence: string;
+  /** Some cell holds media, which a judge would not see. */
+  media: boolean;
+}
+
 function ShowRows({ filter }: { filter: Filter }) {
   const send = useSend();
   return (
@@ -15,10 +21,15 @@ function Unscored({ numbers }: { numbers: Headline }) {
   const { scope, shape, usage, unscoredCells, failedCalls } = numbers;
   const send = useSend();
   const basis = [scope, shape, usage, unscoredCells];
-  const cause = useQuery<string | null>("rows.commonest_cause", {}, basis).data;
+  const cause = useQuery<Cause | null>("rows.commonest_cause", {}, basis).data;
   const actions = (
     <>
       <ShowRows filter="unscored" />
+      {cause?.media && (
+        <Button small onClick={() => send("runs.start", { rows: "shown", omit_media: true })}>
+          Judge the text alone
+        </Button>
+      )}
       {failedCalls > 0 && (
         <Button small onClick={() => send("runs.start", { rows: "shown" })}>
           Retry failed
@@ -28,7 +39,23 @@ function Unscored({ numbers }: { numbers: Headline }) {
   );
   return (
     <Notice tone="warn" action={actions}>
-      <b>{counted(unscoredCells, "cell has", "cells have")} no score.</b> {cause}
+      <b>{counted(unscoredCells, "cell has", "cells have")} no score.</b> {cause?.sentence} A range
+      takes unknown scores at their worst and best.
+    </Notice>
+  );
+}
+
+function Caveats({ numbers: { caveats, mediaOmitted } }: { numbers: Headline }) {
+  const send = useSend();
+  if (!caveats.length) return null;
+  const undo = mediaOmitted && (
+    <Button small onClick={() => send("runs.start", { rows: "shown", omit_media: false })}>
+      Leave those cells unscored
+    </Button>
+  );
+  return (
+    <Notice tone="warn" action={undo}>
+      {caveats.join(" ")}
     </Notice>
   );
 }
@@ -37,18 +64,24 @@ export function Notices({ numbers }: { numbers: Headline }) {
   const { outOfDate } = useScores();
   const { phase } = useRuns();
   const { unscoredCells, compared, changed } = numbers;
-  if (outOfDate || phase !== "idle") return null;
+  if (outOfDate) {
+    return (
+      <Notice tone="warn">
+        <b>Out of date.</b> {outOfDate} {numbers.caveats.join(" ")}
+      </Notice>
+    );
+  }
+  if (phase !== "idle") return null;
   return (
     <>
+      <Caveats numbers={numbers} />
       {unscoredCells > 0 && <Unscored numbers={numbers} />}
       {compared > 0 && (
-        <Notice
-          tone={changed ? "accent" : "neutral"}
-          action={changed > 0 && <ShowRows filter="changed" />}
-        >
+        <p class="row wrap muted small" role="status">
           {changed ? counted(changed, "verdict") : "No verdict"} changed since the last run, among{" "}
           {counted(compared, "row")} in both.
-        </Notice>
+          {changed > 0 && <ShowRows filter="changed" />}
+        </p>
       )}
     </>
   );

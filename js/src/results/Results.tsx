@@ -2,17 +2,20 @@ import "./results.css";
 import "./table.css";
 import { useState } from "preact/hooks";
 import { useQuery } from "../bridge";
+import { useComposite } from "../form/state";
 import { useShell } from "../shell/state";
-import { Button, counted, Empty, Notice } from "../ui";
-import { FIRST_CHOICES, NO_OFFER, type Offer, stillOffered } from "./choices";
+import { Button, counted, Empty } from "../ui";
+import { comparison, FIRST_CHOICES, NO_OFFER, type Offer, stillOffered } from "./choices";
 import { Export } from "./Export";
 import { Headline } from "./Headline";
 import { Notices } from "./Notices";
+import { RowTable } from "./RowTable";
 import { RunButtons } from "./RunButtons";
 import { RunStatus } from "./RunStatus";
 import { useRuns, useScores } from "./state";
+import { Tuning } from "./Tuning";
 import { Usage } from "./Usage";
-import { Views } from "./Views";
+import { type Tab, Views } from "./Views";
 
 function NothingYet() {
   const { rows, valid, mode } = useShell();
@@ -26,18 +29,30 @@ function NothingYet() {
   return <Empty title="No results yet">{next}</Empty>;
 }
 
-export function Results() {
-  const { headline, outOfDate } = useScores();
+export function Results({ folded, onFold }: { folded: boolean; onFold(): void }) {
+  const { headline } = useScores();
   const { phase } = useRuns();
+  const { aggregate } = useComposite();
+  const hasRule = useShell().mode === "composite" && aggregate;
   const [exporting, setExporting] = useState(false);
+  const [tab, setTab] = useState<Tab>("overview");
   const [chosen, setChosen] = useState(FIRST_CHOICES);
   const basis = [headline?.scope, headline?.shape, phase === "idle"];
   const offer = useQuery<Offer>(headline && "views.offer", {}, basis).data ?? NO_OFFER;
   const choices = stillOffered(chosen, offer);
+  const compared = headline && comparison(choices.compare, headline.hasPrevious);
   return (
-    <section class="band stack" aria-label="Results">
+    <section class="band stack results" aria-label="Results">
       <div class="row wrap">
-        <h2 class="grow">Results</h2>
+        <h2>Results</h2>
+        <p class="muted grow results-covers" data-testid="covers">
+          {headline && `on ${headline.coverage === "filter" ? "only " : ""}${headline.covers}`}
+        </p>
+        {headline && hasRule && !folded && (
+          <Button variant="quiet" icon="sliders" onClick={onFold}>
+            Tune
+          </Button>
+        )}
         {headline && (
           <Button variant="quiet" icon="download" onClick={() => setExporting(true)}>
             Export
@@ -49,14 +64,22 @@ export function Results() {
       {!headline && phase === "idle" && <NothingYet />}
       {headline && (
         <>
-          {outOfDate && (
-            <Notice tone="warn">
-              <b>Out of date.</b> {outOfDate}
-            </Notice>
-          )}
-          <Headline numbers={headline} />
-          <Notices numbers={headline} />
-          <Views offer={offer} choices={choices} onChange={setChosen} />
+          <div class="results-board">
+            {folded && hasRule && <Tuning />}
+            <div class="stack results-main">
+              <Headline numbers={headline} />
+              <Notices numbers={headline} />
+              <Views
+                tab={tab}
+                onTab={setTab}
+                offer={offer}
+                choices={choices}
+                onChange={setChosen}
+              />
+            </div>
+          </div>
+          {/* The table shows verdicts, which someone who is labelling should not see. */}
+          <RowTable hidden={tab === "label"} comparison={tab === "compare" ? compared : null} />
           {phase === "idle" && <Usage numbers={headline} />}
           {exporting && (
             <Export numbers={headline} choices={choices} onClose={() => setExporting(false)} />

@@ -1,24 +1,19 @@
-import { useState } from "preact/hooks";
-import { useQuery } from "../bridge";
-import { Badge, Drawer, Notice, Progress, VerdictBadge } from "../ui";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useQuery, useSend } from "../bridge";
+import { Badge, Button, counted, Drawer, Notice, Progress, VerdictBadge } from "../ui";
+import { MarkButtons, type Marked, markKeys, onKey } from "./Marking";
+import { Pair, type Paired } from "./Pair";
 import { type Inputs, RowInputs } from "./RowInputs";
-import { Score, type Scored } from "./Score";
-import { useScores } from "./state";
+import { type ChildScore, type RowScores, Score } from "./Score";
+import { type Order, type Spec, useFilter, useLabels, useScores } from "./state";
 
-interface Child extends Scored {
-  name: string;
-  label: string | null;
-  category: string | null;
-  reason: string | null;
-  error: string | null;
-  model: string | null;
-  hasPrompt: boolean;
-}
-
-interface Detail extends Inputs {
+interface Detail extends Inputs, RowScores {
   number: number;
-  overall: Scored | null;
-  children: Child[];
+  /** Among the table's rows. Null once the row has left the filter. */
+  place: number | null;
+  total: number;
+  previous: number | null;
+  next: number | null;
 }
 
 interface Prompt {
@@ -26,10 +21,10 @@ interface Prompt {
   messages: { role: string; content: string }[];
 }
 
-function Prompts({ row, child }: { row: number; child: Child }) {
+function Prompts({ number, child }: { number: number; child: ChildScore }) {
   const [open, setOpen] = useState(false);
   const { data, error } = useQuery<Prompt[]>(open ? "rows.prompts" : null, {
-    row,
+    number,
     child: child.name,
   });
   return (
@@ -53,32 +48,102 @@ function Prompts({ row, child }: { row: number; child: Child }) {
   );
 }
 
-export function RowDrawer({ row, onClose }: { row: number; onClose(): void }) {
-  const { data, error } = useQuery<Detail>("rows.detail", { row }, useScores().revision);
-  const verdict = data?.overall && (
-    <div class="row">
-      <VerdictBadge verdict={data.overall.verdict} />
-      <span class="number">Score {data.overall.score}</span>
+function ChildCard({ number, child }: { number: number; child: ChildScore }) {
+  return (
+    <div class="card stack results-cell">
+      <div class="row">
+        <h3 class="grow truncate">{child.name}</h3>
+        {child.label && <Badge tone="accent">{child.label}</Badge>}
+        {child.category && <Badge>{child.category}</Badge>}
+        <Score {...child} />
+      </div>
+      {child.reason && <p class="prose">{child.reason}</p>}
+      {child.error && <Notice tone="warn">{child.error}</Notice>}
+      {child.hasPrompt && <Prompts number={number} child={child} />}
     </div>
   );
+}
+
+interface Props {
+  number: number;
+  order: Order;
+  /** The comparison in view, in which the row may have a partner. */
+  comparison: Spec | null;
+  onStep(number: number): void;
+  onClose(): void;
+}
+
+export function RowDrawer({ number, order, comparison, onStep, onClose }: Props) {
+  const { revision } = useScores();
+  const labels = useLabels();
+  const send = useSend();
+  const version = [revision, useFilter().version];
+  const { data, error, loading } = useQuery<Detail>("rows.detail", { number, ...order }, version);
+  const pair = useQuery<Paired | null>("views.pair", { number, spec: comparison }, revision);
+  const mark = useQuery<Marked>("labels.of_row", { number }, [revision, labels]);
+  const marked = mark.data?.number === data?.number && data?.number === number ? mark.data : null;
+  const paired = pair.loading ? null : pair.data;
+
+  const body = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => body.current?.parentElement?.scrollTo(0, 0), [data?.number]);
+
+  const step = (to: number | null | undefined) => to && !loading && onStep(to);
+  const marking = {
+    onMark: (passed: boolean | null) => marked && send("labels.mark", { row: marked.id, passed }),
+    onUndo: () => labels.canUndo && send("labels.undo"),
+  };
+  const keys = {
+    ...markKeys(marking),
+    arrowleft: () => step(data?.previous),
+    arrowright: () => step(data?.next),
+  };
+  const verdict = data?.overall && (
+    <div class="row wrap">
+      <VerdictBadge verdict={data.overall.verdict} />
+      <span class="label number">Score {data.overall.score}</span>
+      <span class="muted small number prose grow">{data.working}</span>
+    </div>
+  );
+  const footer = data && (
+    <div class="row wrap spread grow">
+      <MarkButtons label={marked?.label ?? null} {...marking} />
+      <div class="row">
+        <span class="muted small number" role="status">
+          {data.place === null
+            ? "No longer in the filter"
+            : `${(data.place + 1).toLocaleString("en")} of ${counted(data.total, "row")}`}
+        </span>
+        <Button icon="left" aria-disabled={!data.previous} onClick={keys.arrowleft}>
+          Previous
+        </Button>
+        <Button icon="right" aria-disabled={!data.next} onClick={keys.arrowright}>
+          Next
+        </Button>
+      </div>
+    </div>
+  );
+  const title = `Row ${data?.number ?? number}`;
   return (
-    <Drawer wide title={data ? `Row ${data.number}` : "Row"} toolbar={verdict} onClose={onClose}>
-      {error && <Notice tone="bad">{error}</Notice>}
-      {!data && !error && <Progress label="Fetching the row…" />}
-      {data?.children.map((child) => (
-        <div key={child.name} class="card stack tight">
-          <div class="row">
-            <h3 class="grow truncate">{child.name}</h3>
-            {child.label && <Badge tone="accent">{child.label}</Badge>}
-            {child.category && <Badge>{child.category}</Badge>}
-            <Score {...child} />
+    // biome-ignore lint/a11y/noStaticElementInteractions: the keys repeat the drawer's buttons
+    <div class="results-reader" onKeyDown={(event) => onKey(event, keys)}>
+      <Drawer wide title={title} toolbar={verdict} footer={footer} onClose={onClose}>
+        {(error ?? mark.error) && <Notice tone="bad">{error ?? mark.error}</Notice>}
+        {!data && !error && <Progress label="Fetching the row…" />}
+        {data && (
+          <div key={data.number} ref={body} class="stack">
+            {paired ? (
+              <Pair {...paired} />
+            ) : (
+              <div class="stack tight">
+                {data.children.map((child) => (
+                  <ChildCard key={child.name} number={data.number} child={child} />
+                ))}
+              </div>
+            )}
+            <RowInputs {...data} />
           </div>
-          {child.reason && <p class="prose">{child.reason}</p>}
-          {child.error && <Notice tone="warn">{child.error}</Notice>}
-          {child.hasPrompt && <Prompts row={row} child={child} />}
-        </div>
-      ))}
-      {data && <RowInputs {...data} />}
-    </Drawer>
+        )}
+      </Drawer>
+    </div>
   );
 }

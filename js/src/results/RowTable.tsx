@@ -1,15 +1,25 @@
 import { useState } from "preact/hooks";
-import { useQuery } from "../bridge";
-import { Button, counted, Empty, Icon, Notice, Progress, type Verdict, VerdictBadge } from "../ui";
+import { useQuery, useSend } from "../bridge";
+import {
+  Button,
+  counted,
+  Empty,
+  Icon,
+  Notice,
+  Progress,
+  TextField,
+  type Verdict,
+  VerdictBadge,
+} from "../ui";
+import { RowColumns } from "./RowColumns";
 import { RowDrawer } from "./RowDrawer";
 import { RowFilter } from "./RowFilter";
 import { Score, type Scored } from "./Score";
-import { useFilter, useScores } from "./state";
+import { type Order, type Spec, useFilter, useScores } from "./state";
 
 interface Line {
-  row: number;
   number: number;
-  preview: string;
+  previews: string[];
   overall: Scored | null;
   was: Verdict | null;
   children: Scored[];
@@ -20,15 +30,13 @@ interface Page {
   size: number;
   total: number;
   picked: string | null;
+  search: string;
+  columns: string[];
+  offered: string[];
+  mostColumns: number;
   children: string[];
   combined: boolean;
   rows: Line[];
-}
-
-/** `sort` is a child's position, or -1 for the combined score. */
-interface Order {
-  sort: number | null;
-  descending: boolean;
 }
 
 const AS_GIVEN: Order = { sort: null, descending: false };
@@ -37,12 +45,18 @@ function TableLine({ line, onOpen }: { line: Line; onOpen(): void }) {
   return (
     <tr>
       <td class="muted number">{line.number}</td>
-      <td class="results-preview">
-        <button type="button" class="truncate" onClick={onOpen}>
-          <span class="visually-hidden">Open row {line.number}: </span>
-          {line.preview}
-        </button>
-      </td>
+      {line.previews.map((preview, at) => (
+        <td key={at} class="results-preview" style={{ width: `${100 / line.previews.length}%` }}>
+          {at ? (
+            <p class="truncate">{preview}</p>
+          ) : (
+            <button type="button" class="truncate" onClick={onOpen}>
+              <span class="visually-hidden">Open row {line.number}: </span>
+              {preview}
+            </button>
+          )}
+        </td>
+      ))}
       {line.overall && (
         <>
           <td>
@@ -61,7 +75,11 @@ function TableLine({ line, onOpen }: { line: Line; onOpen(): void }) {
   );
 }
 
-export function RowTable() {
+/** `hidden` keeps the order and the columns for when the table is back. */
+export function RowTable({ hidden, comparison }: { hidden: boolean; comparison: Spec | null }) {
+  const send = useSend();
+  const [columns, setColumns] = useState<string[]>([]);
+  const [typed, setTyped] = useState<string>();
   const { revision } = useScores();
   const { version } = useFilter();
   const [order, setOrder] = useState(AS_GIVEN);
@@ -69,10 +87,12 @@ export function RowTable() {
   const [opened, setOpened] = useState<number | null>(null);
   const offset = place.version === version ? place.offset : 0;
   const turnTo = (to: number) => setPlace({ offset: to, version });
-  const { data: page, error } = useQuery<Page>("rows.page", { offset, ...order }, [
-    revision,
-    version,
-  ]);
+  const { data: page, error } = useQuery<Page>(
+    hidden ? null : "rows.page",
+    { offset, columns, ...order },
+    [revision, version],
+  );
+  if (hidden) return null;
   if (error) return <Notice tone="bad">{error}</Notice>;
   if (!page) return <Progress label="Fetching rows…" />;
 
@@ -97,8 +117,22 @@ export function RowTable() {
   const range = [page.offset + 1, end].map((n) => n.toLocaleString("en")).join("–");
   return (
     <div class="stack tight">
-      <div class="row wrap spread">
+      <div class="row wrap">
         <RowFilter picked={page.picked} childCount={page.children.length} />
+        <div class="grow results-search">
+          <TextField
+            label="Search rows"
+            hideLabel
+            type="search"
+            placeholder="Search rows and reasons"
+            value={typed ?? page.search}
+            onChange={(text) => {
+              setTyped(text);
+              return send("rows.search", { text });
+            }}
+          />
+        </div>
+        <RowColumns {...page} onChange={setColumns} />
         <div class="row">
           <span class="muted small number" role="status">
             {page.total > page.size && `${range} of `}
@@ -125,14 +159,22 @@ export function RowTable() {
         </div>
       </div>
       {page.total === 0 ? (
-        <Empty title="No row matches this filter">Choose All to see every row.</Empty>
+        <Empty title="No row matches">
+          {page.search.trim()
+            ? "Clear the search, or choose another filter."
+            : "Choose All to see every row."}
+        </Empty>
       ) : (
         <div class="results-scroll">
           <table class="results-table" aria-label="Result rows">
             <thead>
               <tr>
                 <th scope="col">#</th>
-                <th scope="col">Row</th>
+                {page.columns.map((name) => (
+                  <th key={name} scope="col">
+                    {name}
+                  </th>
+                ))}
                 {page.combined && <th scope="col">Verdict</th>}
                 {page.combined && heading("Score", -1)}
                 {page.children.map(heading)}
@@ -140,13 +182,21 @@ export function RowTable() {
             </thead>
             <tbody>
               {page.rows.map((line) => (
-                <TableLine key={line.row} line={line} onOpen={() => setOpened(line.row)} />
+                <TableLine key={line.number} line={line} onOpen={() => setOpened(line.number)} />
               ))}
             </tbody>
           </table>
         </div>
       )}
-      {opened !== null && <RowDrawer row={opened} onClose={() => setOpened(null)} />}
+      {opened !== null && (
+        <RowDrawer
+          number={opened}
+          order={order}
+          comparison={comparison}
+          onStep={setOpened}
+          onClose={() => setOpened(null)}
+        />
+      )}
     </div>
   );
 }

@@ -9,7 +9,7 @@ const SIZES = [5, 20, 50, 100, 500, 2000];
 export function RunButtons() {
   const { rows } = useShell();
   const { phase } = useRuns();
-  const { filter } = useFilter();
+  const { filter, searching } = useFilter();
   const send = useSend();
   const [wanted, setWanted] = useState("20");
 
@@ -18,7 +18,7 @@ export function RunButtons() {
     label: `${size.toLocaleString("en")} random rows`,
   }));
   const fallback = options.slice(0, 2).at(-1)?.value;
-  if (filter !== "all") options.push({ value: "filter", label: "Current filter" });
+  if (filter !== "all" || searching) options.push({ value: "filter", label: "Current filter" });
   const sample = options.some((o) => o.value === wanted) ? wanted : (fallback ?? options[0]?.value);
   const start = (params: Record<string, unknown>) => {
     if (phase === "idle" || phase === "confirming") send("runs.start", params);

@@ -1,6 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
 import { usePoll, useQuery, useSend } from "../bridge";
-import { Button, Notice, Progress } from "../ui";
+import { Button, counted, Notice, Progress } from "../ui";
 import { RunEstimate } from "./RunEstimate";
 import { useRuns } from "./state";
 
@@ -12,7 +12,7 @@ function Ending() {
 }
 
 export function RunStatus() {
-  const { phase, estimate, progress, endedEarly } = useRuns();
+  const { phase, estimate, progress, endedEarly, waitingFor } = useRuns();
   const send = useSend();
   // While another cell runs, the kernel hears nothing, so this is shown without waiting for it.
   const [asked, setAsked] = useState(false);
@@ -27,6 +27,19 @@ export function RunStatus() {
   function cancel() {
     setAsked(true);
     send("runs.cancel");
+  }
+  if (cancelling && waitingFor > 0) {
+    const stop = (
+      <Button once small onClick={() => send("runs.abandon")}>
+        Stop waiting
+      </Button>
+    );
+    return (
+      <Notice tone="warn" action={stop}>
+        <b>Waiting for {counted(waitingFor, "call")} already sent.</b> They are paid for, so their
+        replies are kept. If you stop waiting, the next run sends them again.
+      </Notice>
+    );
   }
   return (
     <div class="row results-progress">

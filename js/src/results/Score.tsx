@@ -7,6 +7,23 @@ export interface Scored {
   status?: string;
 }
 
+export interface ChildScore extends Scored {
+  name: string;
+  label: string | null;
+  category: string | null;
+  reason: string | null;
+  error: string | null;
+  model: string | null;
+  hasPrompt: boolean;
+}
+
+export interface RowScores {
+  overall: Scored | null;
+  /** The sum that gave the score. */
+  working: string | null;
+  children: ChildScore[];
+}
+
 const UNSCORED: Record<string, string> = {
   pending: "Not run",
   error: "Error",

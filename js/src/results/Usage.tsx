@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import { useAction, useQuery } from "../bridge";
+import { useShell } from "../shell/state";
 import { Button, Notice } from "../ui";
 import type { Headline } from "./state";
 
@@ -43,13 +44,14 @@ function ReplyCache({ version }: { version: string }) {
   );
 }
 
-export function Usage({ numbers: { models, usage } }: { numbers: Headline }) {
+export function Usage({ numbers: { rule, columns, models, usage } }: { numbers: Headline }) {
+  const { trusted } = useShell();
   return (
     <div class="row wrap spread results-usage">
       <p class="muted small" data-testid="run-usage">
-        {models} {usage}
+        {rule} {columns} {models} {usage}
       </p>
-      {models && <ReplyCache version={usage} />}
+      {models && trusted && <ReplyCache version={usage} />}
     </div>
   );
 }

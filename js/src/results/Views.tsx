@@ -1,4 +1,3 @@
-import { useState } from "preact/hooks";
 import { Tabs } from "../ui";
 import { Overview } from "./Analysis";
 import { Compare } from "./Compare";
@@ -6,7 +5,6 @@ import type { Choices, Offer } from "./choices";
 import { Explore } from "./Explore";
 import { Findings } from "./Findings";
 import { Label } from "./Label";
-import { RowTable } from "./RowTable";
 
 const TABS = [
   { value: "overview", label: "Overview" },
@@ -16,40 +14,36 @@ const TABS = [
   { value: "label", label: "Label" },
 ] as const;
 
+export type Tab = (typeof TABS)[number]["value"];
+
 interface Props {
+  tab: Tab;
+  onTab(tab: Tab): void;
   offer: Offer;
   choices: Choices;
   onChange(choices: Choices): void;
 }
 
-export function Views({ offer, choices, onChange }: Props) {
-  const [tab, setTab] = useState<(typeof TABS)[number]["value"]>("overview");
+export function Views({ tab, onTab, offer, choices, onChange }: Props) {
   const set = (changes: Partial<Choices>) => onChange({ ...choices, ...changes });
   return (
-    <>
-      <Tabs label="Result views" value={tab} tabs={TABS} onChange={setTab}>
-        {tab === "overview" && <Overview />}
-        {tab === "explore" && (
-          <Explore
-            offer={offer}
-            choice={choices.explore}
-            onChange={(explore) => set({ explore })}
-          />
-        )}
-        {tab === "findings" && <Findings offer={offer} />}
-        {tab === "compare" && (
-          <Compare
-            offer={offer}
-            choice={choices.compare}
-            onChange={(compare) => set({ compare })}
-          />
-        )}
-        {tab === "label" && (
-          <Label offer={offer} choice={choices.labels} onChange={(labels) => set({ labels })} />
-        )}
-      </Tabs>
-      {/* The table shows verdicts, which someone who is labelling should not see. */}
-      {tab !== "label" && <RowTable />}
-    </>
+    <Tabs label="Result views" value={tab} tabs={TABS} onChange={onTab}>
+      {tab === "overview" && <Overview />}
+      {tab === "explore" && (
+        <Explore offer={offer} choice={choices.explore} onChange={(explore) => set({ explore })} />
+      )}
+      {tab === "findings" && <Findings offer={offer} />}
+      {tab === "compare" && (
+        <Compare offer={offer} choice={choices.compare} onChange={(compare) => set({ compare })} />
+      )}
+      {tab === "label" && (
+        <Label
+          offer={offer}
+          choice={choices.labels}
+          onChange={(labels) => set({ labels, corrected: false })}
+          onCorrected={() => set({ corrected: true })}
+        />
+      )}
+    </Tabs>
   );
 }

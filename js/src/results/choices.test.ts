@@ -3,6 +3,7 @@ import { comparison, FIRST_CHOICES, NO_OFFER, stillOffered } from "./choices";
 
 test("choices that other data does not offer are not sent", () => {
   const chosen = {
+    ...FIRST_CHOICES,
     explore: { kind: "choices", by: "day", every: "week", cluster: ["task", "gone"] },
     compare: { ...FIRST_CHOICES.compare, column: "gone", on: ["gone", "task"] },
     labels: { labels: "gone", passMark: 4 },

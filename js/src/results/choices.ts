@@ -43,6 +43,8 @@ export interface Choices {
   explore: ExploreChoice;
   compare: CompareChoice;
   labels: LabelsChoice;
+  /** The corrected pass rate has been asked for, with these labels. */
+  corrected: boolean;
 }
 
 export const FIRST_CHOICES: Choices = {
@@ -59,12 +61,15 @@ export const FIRST_CHOICES: Choices = {
     different: false,
   },
   labels: { labels: "", passMark: "" },
+  corrected: false,
 };
 
 /** Without what other data, or another composite, no longer offers. */
-export function stillOffered({ explore, compare, labels }: Choices, offer: Offer): Choices {
+export function stillOffered(choices: Choices, offer: Offer): Choices {
+  const { explore, compare, labels } = choices;
   const one = (name: string) => (offer.columns.includes(name) ? name : "");
   return {
+    ...choices,
     explore: {
       kind: offer.kinds.includes(explore.kind) ? explore.kind : "summary",
       by: one(explore.by),

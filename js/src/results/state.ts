@@ -18,8 +18,15 @@ export interface Headline {
   shape: string;
   name: string;
   rows: number;
-  /** How many rows the data has, when only some were run. */
-  sampleOf: number | null;
+  /** A phrase, such as "a random sample of 50 of the 422 rows". */
+  covers: string;
+  coverage: "all" | "sample" | "filter";
+  hasIntervals: boolean;
+  /** Which column each variable read. */
+  columns: string;
+  /** What the figures alone would hide. */
+  caveats: string[];
+  mediaOmitted: boolean;
   /** Null side by side, where `children` stand in for it. */
   overall: Figures | null;
   children: Figures[];
@@ -50,6 +57,8 @@ export interface Estimate {
 export interface Runs {
   phase: "idle" | "planning" | "confirming" | "running" | "cancelling";
   estimate: Estimate | null;
+  /** Calls already sent, whose replies a cancelled run is waiting for. */
+  waitingFor: number;
   progress: { label: string; done: number; total: number } | null;
   /** Numbers the run, if it failed or was stopped. */
   endedEarly: number | null;
@@ -64,6 +73,16 @@ export interface Spec {
   [option: string]: unknown;
 }
 
+/** `sort` is a child's position, or -1 for the combined score. */
+export interface Order {
+  sort: number | null;
+  descending: boolean;
+}
+
 export const useScores = () => useSlice<Scores>("scores");
 export const useRuns = () => useSlice<Runs>("runs");
-export const useFilter = () => useSlice<{ filter: Filter; version: number }>("rows");
+export const useFilter = () =>
+  useSlice<{ filter: Filter; searching: boolean; version: number }>("rows");
+/** It differs whenever the marks on screen do. `question` is the eval that they are made for. */
+export const useLabels = () =>
+  useSlice<{ version: number; question: string; canUndo: boolean }>("labels");

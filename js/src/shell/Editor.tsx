@@ -1,22 +1,75 @@
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Results } from "../results/Results";
+import { useScores } from "../results/state";
 import { TestData } from "../test-data/TestData";
+import { useTrial } from "../trial/state";
 import { Actions } from "./Actions";
 import { Boundary } from "./Boundary";
 import { Details } from "./Details";
+import { FormSummary } from "./FormSummary";
 import { Header } from "./Header";
+import { useShell } from "./state";
+
+/** Whether the form is folded away, so that the weights, the numbers and the plot fit together. */
+function useFolding() {
+  const element = useRef<HTMLDivElement>(null);
+  const { headline, outOfDate } = useScores();
+  const { faults, mode, addingChild } = useShell();
+  const trial = useTrial().status;
+  const hasResult = headline !== null && !outOfDate;
+  const [folded, setFolded] = useState(hasResult);
+  // The form folds by itself only once. After that it is as the user left it.
+  const hasFolded = useRef(hasResult);
+  const wantsScroll = useRef(false);
+
+  const focused = () => (element.current?.getRootNode() as ShadowRoot | undefined)?.activeElement;
+  function fold() {
+    wantsScroll.current = Boolean(focused());
+    setFolded(true);
+  }
+  useLayoutEffect(() => {
+    if (!hasResult || hasFolded.current) return;
+    hasFolded.current = true;
+    if (!focused()?.closest(".shell-panes, [role=dialog]")) fold();
+  }, [hasResult]);
+  useLayoutEffect(() => {
+    if (wantsScroll.current) element.current?.closest(".app")?.scrollIntoView({ block: "start" });
+    wantsScroll.current = false;
+  }, [folded]);
+
+  // What needs the form brings it back: a test of its row, or a fault in one of its own fields.
+  const hasFault = Object.keys(faults).some((field) => !/weight$|^threshold$/.test(field));
+  const lastTrial = useRef(trial);
+  useLayoutEffect(() => {
+    if (trial !== "none" && trial !== lastTrial.current) setFolded(false);
+    lastTrial.current = trial;
+  }, [trial]);
+  const lastForm = useRef(`${mode} ${addingChild}`);
+  useLayoutEffect(() => {
+    if (hasFault || lastForm.current !== `${mode} ${addingChild}`) setFolded(false);
+    lastForm.current = `${mode} ${addingChild}`;
+  }, [hasFault, mode, addingChild]);
+  return { element, folded, fold, unfold: () => setFolded(false), foldable: headline !== null };
+}
 
 export function Editor() {
+  const { element, folded, fold, unfold, foldable } = useFolding();
   return (
-    <>
+    <div ref={element} class={folded ? "shell-folded" : undefined}>
       <Header />
-      <div class="shell-panes">
-        <Details />
-        <TestData />
+      <div class="shell-form">
+        {foldable && <FormSummary folded={folded} onToggle={folded ? unfold : fold} />}
+        {!folded && (
+          <div class="shell-panes">
+            <Details />
+            <TestData />
+          </div>
+        )}
+        <Actions />
       </div>
-      <Actions />
       <Boundary>
-        <Results />
+        <Results folded={folded} onFold={fold} />
       </Boundary>
-    </>
+    </div>
   );
 }

@@ -1,0 +1,123 @@
+import { useQuery, useSend } from "../bridge";
+import { Badge, Button, counted, Notice } from "../ui";
+import { useLabels, useScores } from "./state";
+
+/** A row's id for marking, its number in the data, and its mark: 1, 0, a rating or none. */
+export interface Marked {
+  id: string;
+  number: number;
+  label: number | null;
+}
+
+interface Props {
+  label: number | null;
+  onMark(passed: boolean | null): void;
+  onUndo(): void;
+}
+
+export function markKeys({ onMark, onUndo }: Omit<Props, "label">): Record<string, () => unknown> {
+  return {
+    p: () => onMark(true),
+    f: () => onMark(false),
+    backspace: () => onMark(null),
+    u: onUndo,
+  };
+}
+
+/** Runs the action of a plain key, once however long the key is held. */
+export function onKey(event: KeyboardEvent, actions: Record<string, () => unknown>) {
+  const action = actions[event.key.toLowerCase()];
+  if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
+  event.preventDefault();
+  if (!event.repeat) action();
+}
+
+export function UndoMark({ onUndo }: Pick<Props, "onUndo">) {
+  if (!useLabels().canUndo) return null;
+  return (
+    <Button once variant="quiet" small aria-keyshortcuts="U" onClick={onUndo}>
+      Undo mark
+    </Button>
+  );
+}
+
+export function MarkButtons({ label, onMark, onUndo }: Props) {
+  return (
+    <div class="row wrap results-marking">
+      <Button once aria-label="Pass" aria-keyshortcuts="P" onClick={() => onMark(true)}>
+        Pass <kbd>P</kbd>
+      </Button>
+      <Button once aria-label="Fail" aria-keyshortcuts="F" onClick={() => onMark(false)}>
+        Fail <kbd>F</kbd>
+      </Button>
+      {label === 0 || label === 1 ? (
+        <Badge tone={label ? "good" : "bad"}>You marked {label ? "pass" : "fail"}</Badge>
+      ) : (
+        label !== null && <Badge>Rated {label}</Badge>
+      )}
+      {label !== null && (
+        <Button
+          once
+          variant="quiet"
+          small
+          aria-keyshortcuts="Backspace"
+          onClick={() => onMark(null)}
+        >
+          Clear mark
+        </Button>
+      )}
+      <UndoMark onUndo={onUndo} />
+    </div>
+  );
+}
+
+interface Other {
+  question: string;
+  title: string;
+  /** Its marks on rows that have none for this eval. */
+  more: number;
+  borrowed: boolean;
+}
+
+const SHOWN_AT_FIRST = 2;
+
+/** Other evals' marks on these rows, which count only once the user says so. */
+export function OtherMarks() {
+  const labels = useLabels();
+  const { question } = labels;
+  const send = useSend();
+  const version = [labels, useScores().headline?.scope];
+  const others = useQuery<Other[]>("labels.others", {}, version).data ?? [];
+  const offers = others.map(({ question: lender, title, more, borrowed }) => {
+    const choose = (label: string, wanted: boolean) => (
+      <Button once small onClick={() => send("labels.borrow", { question, lender, wanted })}>
+        {label}
+      </Button>
+    );
+    const actions = (
+      <>
+        {more > 0 && choose(borrowed ? `Use ${more} more` : "Use these marks", true)}
+        {borrowed && choose("Stop using them", false)}
+      </>
+    );
+    return (
+      <Notice key={lender} tone={borrowed ? "accent" : "neutral"} action={actions}>
+        {borrowed
+          ? `This eval uses marks that were made for ${title}.`
+          : `${counted(more, "row has a mark", "rows have marks")} made for ${title}. Use them only if they answer this eval's question.`}
+      </Notice>
+    );
+  });
+  if (!offers.length) return null;
+  return (
+    <div class="stack tight">
+      {offers.slice(0, SHOWN_AT_FIRST)}
+      {offers.length > SHOWN_AT_FIRST && (
+        <details class="results-more">
+          <summary>Marks of {counted(offers.length - SHOWN_AT_FIRST, "more eval")}</summary>
+          {offers.slice(SHOWN_AT_FIRST)}
+        </details>
+      )}
+    </div>
+  );
+}

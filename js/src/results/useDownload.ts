@@ -1,0 +1,56 @@
+import { useState } from "preact/hooks";
+import { type Params, useRequest } from "../bridge";
+
+// A browser may still be reading the file after the click has returned.
+const KEPT_MS = 60_000;
+
+interface Prepared {
+  download: string;
+  size: number;
+  leftOut: string[];
+}
+
+interface Status {
+  busy?: { label: string; done?: number; total?: number };
+  done?: { name: string; leftOut: string[] };
+  error?: string;
+}
+
+function decoded(base64: string): Uint8Array<ArrayBuffer> {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+  return bytes;
+}
+
+function handToBrowser(name: string, pieces: BlobPart[]) {
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(new Blob(pieces, { type: "application/octet-stream" }));
+  link.download = name;
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), KEPT_MS);
+}
+
+/** Fetches an export in pieces, since hosts limit the size of one message. */
+export function useDownload() {
+  const request = useRequest();
+  const [status, setStatus] = useState<Status>({});
+  async function start(name: string, content: Params) {
+    try {
+      setStatus({ busy: { label: `Making ${name}…` } });
+      const { download, size, leftOut } = await request<Prepared>("export.prepare", content);
+      const pieces = [];
+      for (let offset = 0; offset < size; ) {
+        setStatus({ busy: { label: `Fetching ${name}…`, done: offset, total: size } });
+        const piece = decoded(await request<string>("export.piece", { download, offset }));
+        pieces.push(piece);
+        offset += piece.length;
+      }
+      handToBrowser(name, pieces);
+      setStatus({ done: { name, leftOut } });
+    } catch (error) {
+      setStatus({ error: (error as Error).message });
+    }
+  }
+  return { ...status, start, clear: () => setStatus(({ busy }) => ({ busy })) };
+}

@@ -359,6 +359,8 @@ def test_whole_numbers_in_json_stay_exact():
             {"Bot said": ["Here.", "There."], "Notes": [None, None]},
         ),
         ("a.csv", 'ms,share\n"1,200",0.5\n950,1\n', {"ms": [1200, 950], "share": [0.5, 1]}),
+        ("a.csv", "Bot said\nx|y\nHi\nv|w\n", {"Bot said": ["x|y", "Hi", "v|w"]}),
+        ("a.tsv", 'Frage\n"a\tb"\n', {"Frage": ["a\tb"]}),
         ("a.csv", "a,b\n", {"a": [], "b": []}),
         ("a.csv", "q,a\ninput,output\nx,y\n", {"q": ["input", "x"], "a": ["output", "y"]}),
         ("a.jsonl", '{"output": "x", "docs": [{"k": 1}]}', {"output": ["x"], "docs": [[{"k": 1}]]}),

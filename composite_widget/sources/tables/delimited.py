@@ -126,6 +126,11 @@ def _is_punctuation(lines: list[str], delimiter: str) -> bool:
 def _splits_the_header(top: list[str], delimiter: str) -> bool:
     """If not, the file has one column, whose text happens to hold this mark."""
     rows = list(_Dialect(delimiter).reader(top, strict=False))
+    is_split = [len(row) > 1 for row in rows if filled(row)]
+    # Below a title, a table is one stretch of split rows; a stray mark comes and goes.
+    stretches = [each for each, _ in groupby(is_split)]
+    if stretches[:4] == [False, True, False, True] and 4 * sum(is_split) < 3 * len(is_split):
+        return False
     try:
         return len(rows[find_header(rows)]) > 1
     except ValueError:
@@ -189,7 +194,8 @@ def _unquoted_rows(content: bytes, bare: _Dialect) -> list[Row] | None:
         enclosed = [cell.strip()[1:-1] for cell in row if _ENCLOSED.fullmatch(cell)]
         if len(row) != (width := width or len(row)) or width == 1:
             return None
-        if (is_header and enclosed) or any('""' in cell for cell in enclosed):
+        is_quoted_header = is_header and any(cell.startswith('"') for cell in row)
+        if is_quoted_header or any('""' in cell for cell in enclosed):
             return None
         is_header = False
     return rows

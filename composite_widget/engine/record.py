@@ -7,6 +7,7 @@ from typing import Literal
 
 import pandas as pd
 
+from composite_widget.engine.content import Keys
 from composite_widget.engine.usage import Usage
 from composite_widget.evals.child import Child
 from composite_widget.evals.composite import Composite
@@ -32,6 +33,8 @@ class ChildRecord:
     media_omitted: bool = False  # A judge saw only the text of some cell that also held media.
     # A nested composite's own children. Empty in a result stored in format 1.
     members: Mapping[str, "ChildRecord"] = field(default_factory=dict)
+    # Of each row's inputs when it was scored, where they can be edited in place. Never stored.
+    digests: Keys | None = None
 
     def leaves(self) -> Iterator["ChildRecord"]:
         if not self.members:
@@ -41,7 +44,8 @@ class ChildRecord:
 
     def take(self, rows: Positions) -> "ChildRecord":
         members = {name: member.take(rows) for name, member in self.members.items()}
-        return replace(self, cells=self.cells.take(rows), members=members)
+        digests = None if self.digests is None else self.digests[rows]
+        return replace(self, cells=self.cells.take(rows), members=members, digests=digests)
 
     def outcome(self, child: Child) -> Outcome:
         """The bounds and the verdict that these cells give in `child`'s place."""

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from composite_widget.catalog.checks.definition import BuiltinCheck
 from composite_widget.engine.content import Keys, column_keys, joined_keys, match_rows
 from composite_widget.engine.keys import child_key, revision_of
 from composite_widget.engine.mapping import Mapper
@@ -17,11 +18,13 @@ from composite_widget.evals.check import Check
 from composite_widget.evals.model import Model, StoredModel
 from composite_widget.scoring.arrays import Flags, Positions
 from composite_widget.scoring.cells import Status
+from composite_widget.values.judge_text import judge_text
 from composite_widget.values.literals import unpacked
+from composite_widget.values.media import marked
 
 # Errors and failed calls may have been passing faults, so they run again.
 _SETTLED = (Status.SCORED.value, Status.DECLINED.value)
-_MESSAGE_KEYS = {"role", "content", "name", "tool_calls", "tool_call_id"}
+_ROLES = ("system", "user", "assistant", "tool")
 
 
 def models_of(task: Task) -> tuple[Model | None, ...]:
@@ -46,9 +49,33 @@ class Reuse:
                 alike = earlier.key == key and earlier.columns.keys() == task.inputs.keys()
                 if alike and len(task.cells.pending_rows()):
                     valid = _still_valid(task, earlier, record, mapper)
+                    valid &= self._unedited(task, earlier, mapper)
                     if self._take(task, earlier, mapper, valid):
                         sources.append(earlier)
         return before - len(task.cells.pending_rows()), sources
+
+    def digests(self, task: Task) -> Keys | None:
+        """Of the rows that a slow child reads, if they hold lists or dicts. A result shares those
+        with the user's frame, where they may be edited in place."""
+        columns = list(task.inputs.values())
+        definition = task.child.eval
+        is_slow = _is_repeatable(definition) and not isinstance(definition, BuiltinCheck)
+        if not (is_slow and any(_editable(values).any() for values in columns)):
+            return None
+        return self._row_keys(columns, len(task.cells))
+
+    def _unedited(self, task: Task, earlier: ChildRecord, mapper: Mapper) -> Flags:
+        """The earlier rows that still hold what was scored."""
+        theirs = [mapper.values(column) for column in earlier.columns.values()]
+        unedited = np.ones(len(earlier.cells), dtype=bool)
+        if earlier.digests is not None:
+            unedited &= self._row_keys(theirs, len(unedited)) == earlier.digests
+        # A built-in is quicker to run again than its cells are to digest on every run.
+        for variable, values in zip(earlier.columns, theirs, strict=True):
+            if isinstance(task.child.eval, BuiltinCheck) and (editable := _editable(values)).any():
+                shared = set(map(id, task.inputs[variable].series))
+                unedited &= ~(editable & [id(cell) in shared for cell in values.series])
+        return unedited
 
     def _take(self, task: Task, earlier: ChildRecord, mapper: Mapper, valid: Flags) -> bool:
         pairs = list(zip(models_of(task), earlier.models, strict=True))
@@ -99,22 +126,69 @@ def _still_valid(task: Task, earlier: ChildRecord, record: Record, mapper: Mappe
     """The earlier cells that this run would score the same, given the same inputs."""
     valid = np.ones(len(record), dtype=bool) if record.crashed is None else ~record.crashed
     is_revised = earlier.revision != revision_of(task.child.eval)
+    if isinstance(task.child.eval, BuiltinCheck):
+        # A column's name may give the unit, as `latency_ms` does.
+        return valid & (not is_revised and earlier.columns == columns_read(task))
     if task.child.eval.kind != "judge":
-        return valid & (not is_revised)
+        return valid
     if is_revised or (earlier.media_omitted and not task.omit_media):
-        for column in earlier.columns.values():
+        is_same = _was_shown_as_now if is_revised else _is_all_text
+        for variable, column in earlier.columns.items():
             values = mapper.values(column)
-            valid &= values.missing | np.fromiter(map(_is_plain, values.series), bool, len(valid))
+            same = np.fromiter((is_same(cell, variable) for cell in values.series), bool)
+            valid &= values.missing | same
     return valid
 
 
-def _is_plain(cell: object) -> bool:
-    """Text, or a list of texts or plain chat messages. Every revision shows a judge all of it."""
-    if isinstance(cell, list):
-        return all(map(_is_plain, cell))
-    if isinstance(cell, dict):
-        return cell.keys() <= _MESSAGE_KEYS and _is_plain(cell.get("content") or "")
-    return isinstance(cell, str) and unpacked(cell) is cell
+def _shown(cell: object, variable: str) -> str | None:
+    """What a judge reads, or None if the cell holds media or has no text."""
+    try:
+        return judge_text(cell, variable, omit_media=False)[0]
+    except Exception:  # A cell can be any object.
+        return None
+
+
+def _is_all_text(cell: object, variable: str) -> bool:
+    return _shown(cell, variable) is not None
+
+
+def _was_shown_as_now(cell: object, variable: str) -> bool:
+    """True of text and of OpenAI's plain messages, which every revision shows whole."""
+    shown = _shown(cell, variable)
+    if shown is None:
+        return False
+    if isinstance(cell, str) and shown == cell:
+        return True
+    value = unpacked(cell)
+    if not isinstance(value, list):
+        return isinstance(value, int | float)
+    return all(isinstance(item, str) for item in value) or all(map(_is_plain_message, value))
+
+
+def _is_plain_message(message: object) -> bool:
+    if not isinstance(message, dict) or message.get("role") not in _ROLES:
+        return False
+    held = {key: value for key, value in message.items() if value is not None}
+    calls = held.pop("tool_calls", [])
+    return (
+        held.keys() <= {"role", "content", "name", "tool_call_id"}
+        and all(isinstance(text, str) and marked(text) == text for text in held.values())
+        and isinstance(calls, list)
+        and all(map(_is_plain_call, calls))
+    )
+
+
+def _is_plain_call(call: object) -> bool:
+    if not isinstance(call, dict) or not call.keys() <= {"id", "type", "function"}:
+        return False
+    function = call.get("function")
+    return isinstance(function, dict) and function.keys() == {"name", "arguments"}
+
+
+def _editable(values: Values) -> Flags:
+    if not pd.api.types.is_object_dtype(values.series):
+        return np.zeros(len(values.series), dtype=bool)
+    return ~np.fromiter(map(pd.api.types.is_scalar, values.series), bool)
 
 
 def same_model(model: Model | None, earlier: Model | None) -> bool:

@@ -77,6 +77,7 @@ class Run:
             self._prepare(leaf)
         self._judging = Judging(self._tasks, composite, options, self.control)
         self._key_of = functools.cache(lambda task: child_key(task.child))
+        self._digests_of = functools.cache(reuse.digests)
 
     def _prepare(self, task: Task) -> None:
         definition = task.child.eval
@@ -196,6 +197,7 @@ class Run:
             revision_of(task.child.eval),
             task.media_omitted or any(source.media_omitted for source in sources),
             members,
+            self._digests_of(task),
         )
 
     def estimate(self) -> "Estimate":

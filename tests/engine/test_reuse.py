@@ -87,3 +87,49 @@ def test_checks_from_one_factory_do_not_take_each_others_scores():
         return cw.check(lambda output: len(output) < limit, name=f"under_{limit}", version=1)
 
     assert under(2).run(FRAME, reuse=under(100).run(FRAME)).score.sum() == 0
+
+
+def test_a_cell_that_was_edited_in_place_is_scored_again(run):
+    frame = pd.DataFrame({"output": [{"n": 1}, {"n": 2}], "expected": [{"n": 1}, {"n": 2}]})
+    first = run([KIND, "json_diff"], frame)
+    frame["output"][0]["n"] = 5
+    again = run([KIND, "json_diff"], frame, reuse=first)
+    assert (again.usage.calls, again.children["json_diff"].tolist()) == (1, [0, 1])
+
+
+def test_equal_numbers_in_another_unit_are_scored_again(run):
+    children = [cw.Child("latency_check", params={"max_ms": 100})]
+    first = run(children, [{"latency_ms": 5}])
+    assert (first.score[0], run(children, [{"latency_s": 5}], reuse=first).score[0]) == (1, 0)
+
+
+def test_a_score_of_the_text_alone_is_not_taken_for_one_of_the_whole_cell(run):
+    image = "data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAAEAAAAB"
+    cells = [image, "charts/q3.png", f"See {image}", ["a.png", "b.png"], "Hello", {"n": 1}]
+    frame = pd.DataFrame({"output": cells})
+    again = run([KIND], frame, reuse=run([KIND], frame, media="omit"))
+    assert (again.score.notna().tolist(), again.usage.calls) == ([False] * 4 + [True] * 2, 0)
+
+
+CALL = {"id": "1", "type": "function", "function": {"name": "refund", "arguments": "{}"}}
+
+
+@pytest.mark.parametrize(
+    ("cell", "is_reused"),
+    [
+        ("User: Hello", True),
+        ([{"role": "user", "content": "Hello"}], True),
+        ('[{"role": "user", "content": "Hello"}]', True),
+        ([{"role": "assistant", "content": None, "tool_calls": [CALL]}], True),
+        ("calls/7.wav", False),
+        ([{"role": "user", "content": "data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAA"}], False),
+        ([{"role": "user", "blocks": [{"block_type": "text", "text": "Hello"}]}], False),
+        ([{"role": "assistant", "tool_calls": [{"name": "refund", "params": {"n": 1}}]}], False),
+    ],
+)
+def test_an_older_judge_is_reused_only_where_it_saw_the_same(run, monkeypatch, cell, is_reused):
+    judge, rows = cw.Judge("calm", "Is {{conversation}} calm?"), [{"conversation": cell}]
+    with monkeypatch.context() as earlier:
+        earlier.setattr("composite_widget.engine.keys.JUDGE_REVISION", 1)
+        first = run([judge], rows, media="omit")
+    assert run([judge], rows, reuse=first, media="omit").usage.reused == is_reused

@@ -17,8 +17,9 @@ from composite_widget.engine.task import Task
 from composite_widget.evals.check import Check, Reading
 from composite_widget.sources.user_code import Caller, TimedOut
 from composite_widget.sources.user_errors import ErrorWriter
+from composite_widget.values.literals import unpacked
 from composite_widget.values.numbers import as_number
-from composite_widget.values.text import as_list, as_text
+from composite_widget.values.text import as_list, checked_text
 
 
 async def score_user_check(
@@ -112,8 +113,17 @@ def _text(value: object) -> str | None:
 
 def _read(cell: object, variable: str, reading: Reading) -> object:
     if reading == "text":
-        return cell if isinstance(cell, str) else as_text(cell, variable)
-    if reading == "number" and isinstance(cell, str):
-        return int(cell) if cell.strip().isdecimal() else as_number(cell)
+        return checked_text(cell, variable)
+    if reading in ("number", "integer"):
+        return _number(cell, as_integer=reading == "integer")
+    if reading == "dict" and isinstance(saved := unpacked(cell), dict):
+        cell = saved
     # A copy, so that a check which changes its argument cannot change the data.
     return copy.deepcopy(as_list(cell) if reading == "list" else cell)
+
+
+def _number(cell: object, *, as_integer: bool) -> object:
+    if isinstance(cell, str):
+        cell = int(cell) if cell.strip().isdecimal() else as_number(cell)
+    # pandas turns a column of whole numbers into floats as soon as one is missing.
+    return int(cell) if as_integer and isinstance(cell, float) and cell.is_integer() else cell

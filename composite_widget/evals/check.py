@@ -12,9 +12,10 @@ from composite_widget.evals.base import Eval, Kind, Output
 from composite_widget.evals.validation import FieldError, FrozenDict
 
 # How a cell is handed to an argument, going by the argument's annotation.
-Reading = Literal["text", "list", "number", "any"]
+Reading = Literal["text", "list", "dict", "number", "integer", "any"]
 _READINGS: dict[str, Reading] = {"str": "text", "list": "list", "Sequence": "list"}
-_READINGS |= {"List": "list", "float": "number", "int": "number"}
+_READINGS |= {"List": "list", "float": "number", "int": "integer"}
+_READINGS |= {"dict": "dict", "Dict": "dict", "Mapping": "dict"}
 _JSON_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string"}
 # What `@cw.check` takes, and the field that holds each: an eval's `version` is the library's.
 OPTIONS = {name: name for name in ("name", "description", "tags", "concurrency", "timeout")}
@@ -109,10 +110,7 @@ class Check(Eval):
         return cls(
             name or marked_name or node.name.lower(),
             _output(ast.unparse(node.returns) if node.returns else ""),
-            {
-                argument.arg: _reading(ast.unparse(argument.annotation or ast.Name("")))
-                for argument in (*arguments.args, *arguments.kwonlyargs)
-            },
+            _written_readings(node),
             _written_defaults(node),
             source=source,
             function_name=node.name,
@@ -122,10 +120,17 @@ class Check(Eval):
     def replace(self, **changes: Any) -> Self:
         return super().replace(**{OPTIONS.get(name, name): v for name, v in changes.items()})
 
-    def with_written_defaults(self) -> Self:
-        """Without the values of defaults that its source does not spell out."""
-        written = _written_defaults(_check_function(self.source) if self.source else None)
-        return self.replace(defaults={name: written.get(name) for name in self.defaults})
+    def as_written(self) -> Self:
+        """With only the defaults that its source spells out, and the types that it names."""
+        node = _check_function(self.source) if self.source else None
+        defaults, typed = _written_defaults(node), _written_readings(node) if node else {}
+        return self.replace(
+            defaults={name: defaults.get(name) for name in self.defaults},
+            arguments={
+                name: stored if typed.get(name, "any") == "any" else typed[name]
+                for name, stored in self.arguments.items()
+            },
+        )
 
     def _content(self) -> dict[str, object]:
         # The same source is the same check, whether or not it has been imported.
@@ -197,6 +202,13 @@ def _own_definition(function: Callable[..., Any]) -> FunctionNode | None:
     return next((node for node in ast.walk(tree) if isinstance(node, FunctionNode)), None)
 
 
+def _written_readings(function: FunctionNode) -> dict[str, Reading]:
+    return {
+        argument.arg: _reading(ast.unparse(argument.annotation or ast.Name("")))
+        for argument in (*function.args.args, *function.args.kwonlyargs)
+    }
+
+
 def _written_defaults(function: FunctionNode | None) -> dict[str, object]:
     if function is None:
         return {}
@@ -256,8 +268,10 @@ def _output(annotation: str) -> Output:
 
 
 def _reading(annotation: str) -> Reading:
-    outer = _type_names(re.sub(r"\b(list|List|Sequence)\[.*\]", r"\1", annotation))
+    outer = _type_names(re.sub(r"\b([Ll]ist|Sequence|[Dd]ict|Mapping)\[.*\]", r"\1", annotation))
     readings = {_READINGS.get(name, "any") for name in outer}
+    if readings == {"integer", "number"}:
+        return "number"
     return readings.pop() if len(readings) == 1 else "any"
 
 

@@ -46,7 +46,7 @@ class Child(Definition):
         self._settle(
             name=name,
             weight=validation.number_between(self.weight, 0, MAX_WEIGHT, "weight"),
-            params=FrozenDict(copy.deepcopy(dict(params))),
+            params=FrozenDict({key: _copied(key, value) for key, value in params.items()}),
             mapping=validation.column_mapping(self.mapping),
             model=as_model(self.model),
         )
@@ -88,3 +88,14 @@ class Child(Definition):
     def __repr__(self) -> str:
         required = ", required=True" if self.required else ""
         return f"Child({self.name!r}, weight={self.weight:g}{required})"
+
+
+def _copied(name: str, value: object) -> object:
+    try:
+        return copy.deepcopy(value)
+    except TypeError:
+        raise FieldError(
+            f"The parameter {name} is a {type(value).__name__}, which cannot be copied. "
+            "Have the check use a client or a connection directly, not through params.",
+            "params",
+        ) from None

@@ -7,6 +7,8 @@ import json
 from collections.abc import Callable, Mapping
 from typing import Any
 
+import numpy as np
+
 from composite_widget import catalog
 from composite_widget.engine.check_source import source_of
 from composite_widget.evals.base import Definition, Eval
@@ -77,7 +79,7 @@ def from_spec(spec: Mapping[str, Any], expand: Callable[[Spec], Spec | Eval] = d
         arguments["children"] = [_child_from(child, expand) for child in children]
     definition: Eval = _build(_KINDS[kind], arguments)
     if isinstance(definition, Check):  # Format 1 kept computed defaults, such as a token.
-        definition = definition.with_written_defaults()
+        definition = definition.as_written()
     return definition.with_origin(version=version, builtin=bool(builtin))
 
 
@@ -118,7 +120,12 @@ def _stored_param(child: Child, name: str, value: object) -> tuple[bool, object]
     """A form that gives the eval the same setting: JSON's, or failing that a Python literal's,
     which keeps tuples, sets and keys that are numbers. The flag is true for a literal."""
 
+    if isinstance(value, np.number | np.bool_):
+        value = value.item()
+
     def is_unchanged(loaded: object) -> bool:
+        if isinstance(child.eval, Check) and not _same_types(loaded, value):
+            return False
         return bool(child.eval.checked_params({**child.params, name: loaded}) == child.settings)
 
     for candidate in (value, child.settings.get(name, value)):
@@ -129,6 +136,15 @@ def _stored_param(child: Child, name: str, value: object) -> tuple[bool, object]
         if is_unchanged(ast.literal_eval(repr(value))):
             return True, repr(value)
     return None
+
+
+def _same_types(loaded: object, value: object) -> bool:
+    """A Counter equals its dict, and an enum member its text, but code can tell them apart."""
+    if isinstance(loaded, dict) and type(value) is dict:
+        return _same_types(list(loaded.items()), list(value.items()))
+    if isinstance(loaded, list | tuple) and isinstance(value, list | tuple):
+        return type(loaded) is type(value) and all(map(_same_types, loaded, value))
+    return type(loaded) is type(value.item() if isinstance(value, np.generic) else value)
 
 
 def _literal(name: str, text: object) -> object:

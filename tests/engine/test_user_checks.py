@@ -3,8 +3,10 @@ import math
 import os
 import threading
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from http import HTTPMethod
 from pathlib import Path
 
 import numpy as np
@@ -83,6 +85,21 @@ def test_a_check_cannot_change_the_data():
     rows = [{"items": [1, 2]}]
     assert greedy.run(rows).passed[0]
     assert rows == [{"items": [1, 2]}]
+
+
+@pytest.mark.parametrize("suffix", [None, "csv", "parquet", "jsonl"])
+def test_a_typed_argument_is_the_same_from_every_container(suffix):
+    @cw.check
+    def shows(output: str, context: str, meta: dict[str, int], count: int) -> bool:
+        return True, repr((output, context, meta, count))
+
+    row = {"output": {"role": "assistant", "content": "Hi"}, "context": ["a", "b"]}
+    data = pd.DataFrame([row | {"meta": {"a": 1}, "count": 3}, row | {"meta": {"b": 2}}])
+    if suffix:
+        writers = {"jsonl": partial(data.to_json, orient="records", lines=True)}
+        (writers.get(suffix) or partial(getattr(data, f"to_{suffix}"), index=False))(f"t.{suffix}")
+    reason = shows.run(f"t.{suffix}" if suffix else data).reasons["shows"][0]
+    assert reason == repr(("Hi", "[1] a\n\n[2] b", {"a": 1}, 3))
 
 
 def test_params_set_an_argument():
@@ -407,3 +424,24 @@ def test_a_parameter_that_cannot_be_saved_is_refused_and_never_replaced_by_its_d
     stored = cw.Result.load(composite.run([{"output": ""}]).save("r.parquet"))
     with pytest.raises(ValueError, match="without its source or its parameters"):
         stored.composite.run([{"output": ""}])
+
+
+def reads(output: str, table=None) -> bool:
+    return bool(table)
+
+
+@pytest.mark.parametrize("table", [Counter(a=1), {"a": [HTTPMethod.GET]}])
+def test_a_parameter_that_only_equals_its_saved_form_is_refused(table):
+    with pytest.raises(ValueError, match="cannot be saved unchanged"):
+        cw.Library().save(cw.Composite("c", [cw.Child(cw.check(reads), params={"table": table})]))
+
+
+@pytest.mark.parametrize("table", [np.int64(2), np.float64(0.5), [np.float64(0.5)]])
+def test_a_number_from_pandas_is_saved_as_a_parameter(table):
+    cw.Library().save(cw.Composite("c", [cw.Child(cw.check(reads), params={"table": table})]))
+    assert cw.Library().get("c").children[0].params == {"table": table}
+
+
+def test_a_parameter_that_cannot_be_copied_is_named():
+    with pytest.raises(ValueError, match="parameter table is a lock"):
+        cw.Child(cw.check(reads), params={"table": threading.Lock()})

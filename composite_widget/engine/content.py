@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from composite_widget.engine.task import Values
 from composite_widget.scoring.arrays import Positions
+from composite_widget.values.nesting import deep_json
 
 Keys = NDArray[np.uint64]
 
@@ -44,6 +45,8 @@ def _cell_bytes(cell: object) -> bytes:
         return b"j" + _sorted_json(cell).encode()
     except (TypeError, ValueError):
         return b"r" + ascii(cell).encode()
+    except RecursionError:
+        return b"d" + "".join(deep_json(cell)).encode()
 
 
 def column_keys(values: Values) -> Keys:

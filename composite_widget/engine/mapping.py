@@ -16,6 +16,7 @@ from composite_widget.evals.base import Eval
 from composite_widget.evals.validation import FieldError, FrozenDict, did_you_mean
 from composite_widget.values.cells import fields_of
 from composite_widget.values.literals import unpacked
+from composite_widget.values.spelling import as_written
 
 _ALIASES = {
     "input": "question query prompt user_input user_query user_message message instruction",
@@ -33,6 +34,9 @@ ALIASES = {variable: tuple(names.split()) for variable, names in _ALIASES.items(
 
 _NOTHING: Mapping[str, str] = FrozenDict()
 _OPPOSITE = {"output": "expected", "expected": "output"}
+_READ_AS_WRITTEN = {
+    name for text in ("input", "output", "expected", "context") for name in (text, *ALIASES[text])
+}
 _COLUMNS_LISTED = 20
 _ROWS_LOOKED_AT = 50
 _A_SLIP = 0.85  # How alike two names are when one is the other mistyped.
@@ -62,6 +66,7 @@ class Mapper:
         self._positions: dict[str, list[int]] = defaultdict(list)
         self._spellings: dict[str, list[str]] = defaultdict(list)
         self._values: dict[str, Values] = {}
+        self._written: dict[str, Values] = {}
         for position, label in enumerate(map(str, frame.columns)):
             if label not in self._positions:
                 self._spellings[_loosely(label)].append(label)
@@ -121,6 +126,14 @@ class Mapper:
                 series = object_series(_reach(cell, path) for cell in series)
             self._values[column] = Values(column, series)
         return self._values[column]
+
+    def values_for(self, variable: str, column: str) -> Values:
+        """An answer is its file's text, even where its whole column was read as numbers."""
+        values = self.values(column)
+        if variable in _READ_AS_WRITTEN and column not in self._written:
+            written = as_written(self._frame, column)
+            self._written[column] = values if written is None else Values(column, written)
+        return self._written[column] if variable in _READ_AS_WRITTEN else values
 
     def _chosen(self, variable: str, names: list[str], given: Mapping[str, str]) -> str:
         # A column that a child names and this data lacks can be redirected by the run's mapping.

@@ -87,6 +87,7 @@ async def _simulate(
     on_turn: OnTurn | None = None,
     on_setup: OnSetup | None = None,
     stop: threading.Event | None = None,
+    backend_for: Callable[[Model], Backend] = open_backend,  # To count or limit the calls.
 ) -> pd.DataFrame:
     # A function may keep a conversation's state, so by default it is given one at a time.
     usual = 1 if callable(agent) else _PROMPTED_AT_ONCE
@@ -96,7 +97,7 @@ async def _simulate(
     async with AsyncExitStack() as cleanup:
 
         async def opened(chosen: Model) -> Backend:
-            backend = open_backend(chosen)
+            backend = backend_for(chosen)
             cleanup.push_async_callback(backend.close)
             await backend.prepare(on_setup or (lambda *progress: None))
             return backend

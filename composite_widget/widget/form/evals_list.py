@@ -109,7 +109,7 @@ class EvalsArea(Area):
     def _entry(self, offer: Offer) -> Json:
         session, source = self.session, offer.eval
         bound = list(bind(Reader(source), session.table.mapper, session.composite.mapping))
-        missing = [b.variable for b in bound if b.fault and not session.frame.empty]
+        missing = [b.variable for b in bound if b.is_missing and not session.frame.empty]
         return {
             "origin": offer.origin,
             "name": source.name,

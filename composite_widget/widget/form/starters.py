@@ -159,16 +159,11 @@ class StartersArea(Area):
         for starter in STARTERS:
             children = [found for name in starter.weights if (found := catalog.builtin(name))]
             bound = {child.name: list(bind(Reader(child), table.mapper, {})) for child in children}
-            fitting = [c for c in children if all(map(_has_a_column, bound[c.name]))]
+            fitting = [c for c in children if not any(b.is_missing for b in bound[c.name])]
             if table.frame.empty:
                 yield starter, children
             elif children[0] in fitting and starter.suits(table, bound[children[0].name]):
                 yield starter, fitting
-
-
-def _has_a_column(binding: Binding) -> bool:
-    """Between several, the user chooses in Test Data."""
-    return not binding.fault or bool(binding.candidates)
 
 
 def _has_model(session: Session) -> bool:

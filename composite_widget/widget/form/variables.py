@@ -22,6 +22,11 @@ class Binding:
     fault: str | None
     candidates: tuple[str, ...] = ()  # Columns that could be meant, for the user to choose from.
 
+    @property
+    def is_missing(self) -> bool:
+        """The data has no column for it, as against several to choose between."""
+        return bool(self.fault) and not self.candidates
+
 
 def bindings(session: Session) -> list[Binding]:
     draft = session.draft

@@ -16,6 +16,11 @@ interface Props {
   onClose: () => void;
 }
 
+/** The endpoint's fields are the last in the panel, and may appear below its edge. */
+function reveal(element: HTMLElement | null) {
+  element?.parentElement?.scrollTo(0, element.parentElement.scrollHeight);
+}
+
 export function ModelPicker({ model, fallback, child, onClose }: Props) {
   const models = useModels();
   const [before = "", ...rest] = (model?.name ?? "").split(":");
@@ -130,15 +135,17 @@ export function ModelPicker({ model, fallback, child, onClose }: Props) {
         />
       )}
       {hosted && (ownEndpoint || start?.keyVariable) && (
-        <TextField
-          label="Key variable"
-          mono
-          value={keyVariable}
-          placeholder="GATEWAY_API_KEY"
-          hint="The name of the environment variable that holds this endpoint's key, not the key. Leave it empty if it needs none."
-          onChange={setTypedKey}
-          onEnter={use}
-        />
+        <div ref={reveal}>
+          <TextField
+            label="Key variable"
+            mono
+            value={keyVariable}
+            placeholder="GATEWAY_API_KEY"
+            hint="The name of the environment variable that holds this endpoint's key, not the key. Leave it empty if it needs none."
+            onChange={setTypedKey}
+            onEnter={use}
+          />
+        </div>
       )}
     </Drawer>
   );

@@ -4,7 +4,7 @@ import math
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
@@ -13,26 +13,34 @@ from composite_widget.engine.run import Run
 from composite_widget.evals.composite import Composite
 
 
+@dataclass
+class Spending:
+    dollars: float = 0.0
+    turn: threading.Lock = field(default_factory=threading.Lock)
+
+
 class Allowance:
     """`limit` is in dollars. Under one, jobs take turns, so that no two count on the same money."""
 
-    def __init__(self, limit: float = math.inf) -> None:
+    def __init__(self, limit: float, spending: Spending) -> None:
         self.limit = limit
-        self.spent = 0.0
-        self._turn = threading.Lock()
+        self._spending = spending
+
+    def charge(self, dollars: float) -> None:
+        self._spending.dollars += dollars
 
     @property
     def left(self) -> float | None:
         """None when there is no limit."""
-        return None if math.isinf(self.limit) else max(0.0, self.limit - self.spent)
+        return None if math.isinf(self.limit) else max(0.0, self.limit - self._spending.dollars)
 
     @contextmanager
     def turn(self) -> Iterator[float | None]:
-        """Waits for the job before, and gives what is left. Add to `spent` before leaving."""
+        """Waits for the job before, and gives what is left. `charge` before leaving."""
         if self.left is None:
             yield None
             return
-        with self._turn:
+        with self._spending.turn:
             yield self.left
 
     @contextmanager
@@ -48,7 +56,7 @@ class Allowance:
                 yield run
             finally:
                 usage = run.control.usage
-                self.spent += usage.cost or 0.0
+                self.charge(usage.cost or 0.0)
                 if usage.abandoned:
                     # Their cost is never reported, so count all that was still to be asked.
-                    self.spent += min(limit, run.estimate().cost or 0.0)
+                    self.charge(min(limit, run.estimate().cost or 0.0))

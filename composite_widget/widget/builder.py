@@ -129,6 +129,8 @@ class Builder(ResultsAccess, anywidget.AnyWidget):
             source = session.library.get(value) if isinstance(value, str) else _checked_eval(value)
             if isinstance(source, Column):
                 source = as_composite(source)
+            if session.visit:
+                session.visit.fix_arguments_of([source])
             earlier, editing = session.draft, session.draft.opened
             session.open(source)
             if source.name != UNTITLED:

@@ -4,22 +4,48 @@ import os
 import shutil
 import sys
 import tempfile
+import threading
 import weakref
+from collections.abc import Iterable
 from pathlib import Path
 
 from composite_widget.api.library import Library
+from composite_widget.engine.mapping import ALIASES
+from composite_widget.evals.base import Eval
+from composite_widget.evals.check import Check
+from composite_widget.evals.composite import Composite
 from composite_widget.library.folder import Folder
+from composite_widget.widget.allowance import Spending
 
 # What a visitor may spend on the author's key, in dollars, unless `max_cost` says otherwise.
 DEFAULT_VISIT_COST = 0.5
 
 
+# marimo serves each visit from a thread of one process, and Voila from a kernel of its own.
+_of_this_thread = threading.local()
+
+
 def is_served() -> bool:
     """Whether the person at the page is a visitor to Voila or `marimo run`."""
-    # Voila sets this in every kernel that it starts, preheated or not.
-    if "VOILA_PREHEAT" in os.environ:
-        return True
-    return "marimo" in sys.modules and sys.modules["marimo"].app_meta().mode == "run"
+    # A kernel that Voila starts ahead of a visit lacks the first of these.
+    return (
+        os.environ.get("SERVER_SOFTWARE", "").startswith("voila")
+        or "VOILA_PREHEAT" in os.environ
+        or _visit_id() is not None
+    )
+
+
+def _visit_id() -> str | None:
+    if "marimo" in sys.modules and sys.modules["marimo"].app_meta().mode == "run":
+        return "marimo"
+    return os.environ.get("VOILA_KERNEL_ID")
+
+
+def spending_so_far() -> Spending:
+    """A page's builders share it, so that a visitor gains nothing by making a cell run again."""
+    visit = _visit_id()
+    by_visit: dict[str, Spending] = vars(_of_this_thread)
+    return Spending() if visit is None else by_visit.setdefault(visit, Spending())
 
 
 class Visit:
@@ -34,3 +60,13 @@ class Visit:
         self.cache = folder / "cache"
         self.library = Library(folder / "evals")
         self.authors_names = frozenset(Folder(authors_library.path).copy_to(self.library.path))
+        # The parameters of the author's checks. One may be a path or an address that its code uses.
+        self.fixed_arguments: set[str] = set()
+        self.fix_arguments_of(self.library.list())
+
+    def fix_arguments_of(self, evals: Iterable[Eval]) -> None:
+        for source in evals:
+            if isinstance(source, Composite):
+                self.fix_arguments_of(child.eval for child in source.children)
+            elif isinstance(source, Check):
+                self.fixed_arguments |= source.defaults.keys() - ALIASES.keys()

@@ -25,7 +25,7 @@ from composite_widget.widget.allowance import Allowance
 from composite_widget.widget.draft import UNTITLED, Built, Draft
 from composite_widget.widget.editors.single_draft import SingleDraft
 from composite_widget.widget.form.composite_draft import CompositeDraft
-from composite_widget.widget.serving import DEFAULT_VISIT_COST, Visit
+from composite_widget.widget.serving import DEFAULT_VISIT_COST, Visit, spending_so_far
 from composite_widget.widget.wording import on_screen
 
 if TYPE_CHECKING:
@@ -80,13 +80,17 @@ class Session:
         self.visit = None if trusted else Visit(library)
         self.library = self.visit.library if self.visit else library
         default_cost = math.inf if trusted else DEFAULT_VISIT_COST
-        self.allowance = Allowance(default_cost if max_cost is None else max_cost)
+        self.allowance = Allowance(
+            default_cost if max_cost is None else max_cost, spending_so_far()
+        )
         # Its cell has been run again, and the newer builder has the draft.
         self.replaced = False
         self.model = self.given_model = model
         # Models named by an eval's file, which the user has agreed to send rows to.
         self.confirmed: list[Model] = []
         self.notebook_evals = tuple(evals)
+        if self.visit:
+            self.visit.fix_arguments_of(evals)
         # The function that the Simulation tab talks to.
         self.agent: Agent | None = None
         # The run that `Builder(result)` was opened on.
@@ -117,6 +121,9 @@ class Session:
     def require_owner(self, action: str) -> None:
         if not self.trusted:
             raise ValueError(f"Only this app's author can {action}.")
+
+    def may_map(self, variable: str) -> bool:
+        return self.visit is None or variable not in self.visit.fixed_arguments
 
     def require_live(self) -> None:
         if self.replaced:

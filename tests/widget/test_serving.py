@@ -196,3 +196,29 @@ def test_a_visit_has_a_small_cap_unless_the_author_lifts_it(server):
     assert "no price is known" in simulate(ask, prompt="Help.")["error"]
     assert not server.requests
     assert try_row(visitor(WARM, model=unpriced, max_cost=math.inf))["overall"]
+
+
+def test_the_parameters_of_the_authors_checks_stay_the_authors():
+    source = "def listed(output: str, path: str = 'allowed.txt') -> bool:\n    return True\n"
+    cw.Library().save(cw.Check.from_source(source))
+    ask = visitor("listed")
+    with pytest.raises(RequestFailed, match="Only this app's author"):
+        ask("single.set_param", path=["path"], value="private.csv")
+    ask = new_composite(ask.builder)
+    with pytest.raises(RequestFailed, match="Only this app's author"):
+        ask("data_pane.map", variable="path", column="output")
+    ask("composite.add", origin="saved", name="listed")
+    with pytest.raises(RequestFailed, match="Only this app's author"):
+        ask("composite.set_param", child=child_ids(ask)[0], path=["path"], value="private.csv")
+    assert [v["variable"] for v in ask.state("data_pane")["variables"]] == ["output"]
+
+
+def test_the_builders_of_one_visit_share_its_cap(server, monkeypatch):
+    def left():
+        return cw.Builder(ROWS, max_cost=1)._session.allowance.left
+
+    monkeypatch.setenv("VOILA_KERNEL_ID", "one visit")
+    try_row(Client(cw.Builder(ROWS, WARM, model=server.model)))
+    assert left() == pytest.approx(0.99)
+    monkeypatch.setenv("VOILA_KERNEL_ID", "another")
+    assert left() == 1

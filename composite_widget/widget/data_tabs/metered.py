@@ -50,5 +50,5 @@ class _MeteredBackend:
         finally:
             # A call that was cancelled, or reported no usage, may still be billed.
             cost = (self._listing.cost(used[0]) or 0.0) if used else expected
-            self._meter.allowance.spent += cost
+            self._meter.allowance.charge(cost)
             self._meter.budget.settle(expected, cost)

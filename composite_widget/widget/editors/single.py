@@ -101,6 +101,8 @@ class SingleArea(Area):
 
     @request
     def set_param(self, path: list[str], value: Any, as_json: bool = False) -> None:
+        if isinstance(self._draft.loaded, Check):
+            self.session.require_owner(f"set the parameters of {self._draft.loaded.name}")
         self._draft.params = with_param(self._draft.params, path, value, as_json)
         self.session.changed("draft")
 

@@ -4,6 +4,7 @@ import contextlib
 from functools import partial
 from typing import Any
 
+from composite_widget.evals.check import Check
 from composite_widget.evals.child import DEFAULT_THRESHOLD, Child
 from composite_widget.evals.column import Column
 from composite_widget.evals.composite import ChildType, Composite
@@ -88,12 +89,15 @@ class CompositeArea(Area):
     def _settings(self, child: ChildDraft) -> Json:
         reader = Reader(child.eval, child.mapping, child.params, child.name, child.id)
         bound = bind(reader, self.session.table.mapper, self._draft.mapping)
-        readable = (*child.eval.variables, *child.eval.optional_variables)
+        readable = set(
+            filter(self.session.may_map, (*child.eval.variables, *child.eval.optional_variables))
+        )
+        is_fixed = isinstance(child.eval, Check) and not self.session.trusted
         variables = {b.variable: show_binding(b) for b in bound if b.variable in readable}
         return {
             "description": child.eval.description,
             "threshold": child.threshold,
-            "schema": child.schema,
+            "schema": {} if is_fixed else child.schema,
             "params": child.params,
             "variables": list(variables.values()),
             "usesModel": child.eval.kind in ("judge", "composite"),
@@ -164,6 +168,8 @@ class CompositeArea(Area):
     @request
     def set_param(self, child: int, path: list[str], value: Any, as_json: bool = False) -> None:
         edited = self._draft.child(child)
+        if isinstance(edited.eval, Check):
+            self.session.require_owner(f"set the parameters of {edited.eval.name}")
         edited.params = with_param(edited.params, path, value, as_json)
         edited.scale_is_guess &= path == ["higher_is_better"]
         self.session.changed("draft")

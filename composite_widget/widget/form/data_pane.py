@@ -30,7 +30,10 @@ class DataPaneArea(Area):
         self._typed: dict[str, str] = {}
 
     def state(self) -> Json:
-        return {"variables": [show_binding(binding) for binding in shown_bindings(self.session)]}
+        shown = (
+            b for b in shown_bindings(self.session) if b.fault or self.session.may_map(b.variable)
+        )
+        return {"variables": list(map(show_binding, shown))}
 
     def take_over(self, earlier: Self) -> None:
         self._typed = dict(earlier._typed)
@@ -42,6 +45,8 @@ class DataPaneArea(Area):
     @request
     def map(self, variable: str, column: str | None, child: int | None = None) -> None:
         """None goes back to finding the column by name; "" leaves an optional variable unread."""
+        if not self.session.may_map(variable):
+            self.session.require_owner(f"set {variable}")
         owner = self.session.draft if child is None else self.session.composite.child(child)
         others = {name: chosen for name, chosen in owner.mapping.items() if name != variable}
         owner.mapping = others if column is None else others | {variable: column}

@@ -24,7 +24,9 @@ ROWS_LOOKED_AT = 20
 
 def _outputs_are_json(table: Table, bindings: list[Binding]) -> bool:
     column = next((b.column for b in bindings if b.variable == "output"), None)
-    cells = table.mapper.values(column).series.dropna()[:ROWS_LOOKED_AT] if column else []
+    if column is None:
+        return False
+    cells = table.mapper.values(column).series.dropna().head(ROWS_LOOKED_AT)
     return 2 * sum(map(_is_json, cells)) > len(cells)
 
 

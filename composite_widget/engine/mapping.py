@@ -13,6 +13,7 @@ from composite_widget.engine import lookalikes
 from composite_widget.engine.lookalikes import is_model_made, reply_path
 from composite_widget.engine.task import Values, object_series
 from composite_widget.evals.base import Eval
+from composite_widget.evals.check import Check
 from composite_widget.evals.validation import FieldError, FrozenDict, did_you_mean
 from composite_widget.values.cells import fields_of
 from composite_widget.values.literals import unpacked
@@ -127,13 +128,17 @@ class Mapper:
             self._values[column] = Values(column, series)
         return self._values[column]
 
-    def values_for(self, variable: str, column: str) -> Values:
-        """An answer is its file's text, even where its whole column was read as numbers."""
+    def values_for(self, definition: Eval, variable: str, column: str) -> Values:
+        """An answer is its file's text, even where its whole column was read as numbers. A user's
+        check gets the numbers, as it would from a frame, unless it asks for text."""
         values = self.values(column)
-        if variable in _READ_AS_WRITTEN and column not in self._written:
+        takes_text = not isinstance(definition, Check) or definition.arguments[variable] == "text"
+        if variable not in _READ_AS_WRITTEN or definition.kind == "column" or not takes_text:
+            return values
+        if column not in self._written:
             written = as_written(self._frame, column)
             self._written[column] = values if written is None else Values(column, written)
-        return self._written[column] if variable in _READ_AS_WRITTEN else values
+        return self._written[column]
 
     def _chosen(self, variable: str, names: list[str], given: Mapping[str, str]) -> str:
         # A column that a child names and this data lacks can be redirected by the run's mapping.

@@ -55,7 +55,7 @@ def _task(child: Child, scope: _Scope) -> Task:
     for variable in (*child.variables, *child.optional_variables):
         column = scope.mapper.column_for(child.eval, variable, scope.own, scope.given, scope.saved)
         if column is not None:
-            task.inputs[variable] = scope.mapper.values_for(variable, column)
+            task.inputs[variable] = scope.mapper.values_for(child.eval, variable, column)
     for variable in child.variables:
         values = task.inputs[variable]
         source = "" if values.column == variable else f" (column {values.column!r})"

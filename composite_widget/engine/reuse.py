@@ -1,7 +1,7 @@
 """Take cells from earlier runs, where the same child met the same input."""
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -26,21 +26,23 @@ from composite_widget.values.media import marked
 _SETTLED = (Status.SCORED.value, Status.DECLINED.value)
 _ROLES = ("system", "user", "assistant", "tool")
 
+_Inputs = Mapping[str, Values]  # By variable.
+
 
 def models_of(task: Task) -> tuple[Model | None, ...]:
     return tuple(leaf.model for leaf in task.leaves() if leaf.child.eval.kind == "judge")
 
 
 class Reuse:
-    def __init__(self, records: Sequence[Record], mapper: Mapper) -> None:
+    def __init__(self, records: Sequence[Record]) -> None:
         self._records = [(record, Mapper(record.frame)) for record in records]
-        self._mapper = mapper
         self._keys: dict[Values, Keys] = {}
 
     def fill(self, task: Task) -> tuple[int, list[ChildRecord]]:
         """Fill what can be filled of one check's or judge's cells, wherever it was nested. Gives
         the number of cells, and the children they came from."""
-        if not self._records or not _is_repeatable(task.child.eval):
+        definition = task.child.eval
+        if not self._records or not _is_repeatable(definition):
             return 0, []
         key = child_key(task.child)
         before, sources = len(task.cells.pending_rows()), []
@@ -48,9 +50,13 @@ class Reuse:
             for earlier in (leaf for top in record.children.values() for leaf in top.leaves()):
                 alike = earlier.key == key and earlier.columns.keys() == task.inputs.keys()
                 if alike and len(task.cells.pending_rows()):
-                    valid = _still_valid(task, earlier, record, mapper)
-                    valid &= self._unedited(task, earlier, mapper)
-                    if self._take(task, earlier, mapper, valid):
+                    theirs = {
+                        variable: mapper.values_for(definition, variable, earlier.columns[variable])
+                        for variable in task.inputs
+                    }
+                    valid = _still_valid(task, earlier, record, theirs)
+                    valid &= self._unedited(task, earlier, theirs)
+                    if self._take(task, earlier, theirs, valid):
                         sources.append(earlier)
         return before - len(task.cells.pending_rows()), sources
 
@@ -64,20 +70,19 @@ class Reuse:
             return None
         return self._row_keys(columns, len(task.cells))
 
-    def _unedited(self, task: Task, earlier: ChildRecord, mapper: Mapper) -> Flags:
+    def _unedited(self, task: Task, earlier: ChildRecord, theirs: _Inputs) -> Flags:
         """The earlier rows that still hold what was scored."""
-        theirs = [mapper.values(column) for column in earlier.columns.values()]
         unedited = np.ones(len(earlier.cells), dtype=bool)
         if earlier.digests is not None:
-            unedited &= self._row_keys(theirs, len(unedited)) == earlier.digests
+            unedited &= self._row_keys(theirs.values(), len(unedited)) == earlier.digests
         # A built-in is quicker to run again than its cells are to digest on every run.
-        for variable, values in zip(earlier.columns, theirs, strict=True):
+        for variable, values in theirs.items():
             if isinstance(task.child.eval, BuiltinCheck) and (editable := _editable(values)).any():
                 shared = set(map(id, task.inputs[variable].series))
                 unedited &= ~(editable & [id(cell) in shared for cell in values.series])
         return unedited
 
-    def _take(self, task: Task, earlier: ChildRecord, mapper: Mapper, valid: Flags) -> bool:
+    def _take(self, task: Task, earlier: ChildRecord, theirs: _Inputs, valid: Flags) -> bool:
         pairs = list(zip(models_of(task), earlier.models, strict=True))
         differing = [model for model, other in pairs if not same_model(model, other)]
         if any(differing):
@@ -87,7 +92,7 @@ class Reuse:
         whole = bool(differing)
         usable = valid & (np.isin(earlier.cells.status, _SETTLED) | whole)
         rows = task.cells.pending_rows()
-        found = self._match(task, earlier, mapper, usable)[rows]
+        found = self._match(task, theirs.values(), usable)[rows]
         if whole and (found < 0).any():
             return False
         rows, cells = rows[found >= 0], earlier.cells.take(found[found >= 0])
@@ -95,10 +100,8 @@ class Reuse:
         task.cells.copy_in(rows, cells)
         return len(rows) > 0
 
-    def _match(self, task: Task, earlier: ChildRecord, mapper: Mapper, usable: Flags) -> Positions:
-        columns = columns_read(task)
-        ours = [self._mapper.values(column) for column in columns.values()]
-        theirs = [mapper.values(earlier.columns[variable]) for variable in columns]
+    def _match(self, task: Task, theirs: Collection[Values], usable: Flags) -> Positions:
+        ours = task.inputs.values()
         if ours and all(map(_identical, ours, theirs)):
             return np.where(usable, np.arange(len(usable)), -1)
         candidates = np.flatnonzero(usable)
@@ -107,7 +110,7 @@ class Reuse:
         matched: Positions = np.append(candidates, -1)[found]
         return matched
 
-    def _row_keys(self, columns: list[Values], rows: int) -> Keys:
+    def _row_keys(self, columns: Collection[Values], rows: int) -> Keys:
         for values in columns:
             if values not in self._keys:
                 self._keys[values] = column_keys(values)
@@ -122,7 +125,7 @@ def _is_repeatable(definition: Eval) -> bool:
     return definition.kind != "column"
 
 
-def _still_valid(task: Task, earlier: ChildRecord, record: Record, mapper: Mapper) -> Flags:
+def _still_valid(task: Task, earlier: ChildRecord, record: Record, theirs: _Inputs) -> Flags:
     """The earlier cells that this run would score the same, given the same inputs."""
     valid = np.ones(len(record), dtype=bool) if record.crashed is None else ~record.crashed
     is_revised = earlier.revision != revision_of(task.child.eval)
@@ -133,8 +136,7 @@ def _still_valid(task: Task, earlier: ChildRecord, record: Record, mapper: Mappe
         return valid
     if is_revised or (earlier.media_omitted and not task.omit_media):
         is_same = _was_shown_as_now if is_revised else _is_all_text
-        for variable, column in earlier.columns.items():
-            values = mapper.values(column)
+        for variable, values in theirs.items():
             same = np.fromiter((is_same(cell, variable) for cell in values.series), bool)
             valid &= values.missing | same
     return valid

@@ -69,7 +69,7 @@ class Run:
         self._reused: dict[Task, list[ChildRecord]] = {}
         self._builtin_checks: list[Task] = []
         self._user_checks: list[tuple[Task, Check]] = []
-        reuse = Reuse(options.reuse, mapper)
+        reuse = Reuse(options.reuse)
         for leaf in self._leaves:
             leaf.omit_media = options.omit_media
             count, self._reused[leaf] = reuse.fill(leaf)

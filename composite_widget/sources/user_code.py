@@ -268,6 +268,8 @@ class _Worker(Generic[Key]):
                 with self._guard:
                     call.task = asyncio.current_task()
                     if self._given_up:
+                        if inspect.iscoroutine(awaitable):
+                            awaitable.close()  # Or Python warns that it was never awaited.
                         raise _Interrupted
                 outcome.set_result(await awaitable)
             except BaseException as error:

@@ -133,3 +133,12 @@ def test_an_older_judge_is_reused_only_where_it_saw_the_same(run, monkeypatch, c
         earlier.setattr("composite_widget.engine.keys.JUDGE_REVISION", 1)
         first = run([judge], rows, media="omit")
     assert run([judge], rows, reuse=first, media="omit").usage.reused == is_reused
+
+
+def test_a_number_that_its_file_spells_differently_is_scored_again(run, tmp_path):
+    children = [cw.Child("ends_with", params={"text": "0"})]
+    (tmp_path / "a.csv").write_text("id,output\n1,0.50\n2,1.50\n")
+    (tmp_path / "b.csv").write_text("id,output\n1,0.5\n2,1.5\n")
+    run(children, "a.csv").save("r.parquet")
+    assert run(children, "b.csv", reuse="r.parquet").score.tolist() == [0, 0]
+    assert run(children, "a.csv", reuse="r.parquet").usage.reused == 2

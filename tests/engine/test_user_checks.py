@@ -102,6 +102,16 @@ def test_a_typed_argument_is_the_same_from_every_container(suffix):
     assert reason == repr(("Hi", "[1] a\n\n[2] b", {"a": 1}, 3))
 
 
+def test_a_number_in_a_file_stays_one_unless_the_check_asks_for_text(tmp_path):
+    @cw.check
+    def beats(input: str, output, expected) -> bool:
+        return output > expected, input
+
+    (tmp_path / "t.csv").write_text("input,output,expected\n0.50,10,9\n")
+    result = beats.run("t.csv")
+    assert (result.passed[0], result.reasons["beats"][0]) == (True, "0.50")
+
+
 def test_params_set_an_argument():
     @cw.check
     def short(output: str, limit: int = 100) -> bool:

@@ -132,6 +132,8 @@ def test_an_agent_that_crashes_fails_every_check(server):
     result = cw.Library().get("step_count").run(rows, params={"max": 10})
     assert result.passed.tolist() == [False] * 5
     assert result.reasons["step_count"][0] == "ZeroDivisionError: division by zero"
+    mended = cw.simulate(lambda messages: "Done.", rows[:1], model=server.model)
+    assert cw.Library().get("step_count").run(mended, params={"max": 10}).passed[0]
 
 
 def test_an_agent_that_keeps_state_is_given_one_conversation_at_a_time(server):

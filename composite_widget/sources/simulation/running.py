@@ -203,4 +203,6 @@ def _row(conversation: _Conversation, agent_prompt: str) -> dict[str, Any]:
         row[APP_ERROR] = conversation.error
     if not is_fair:
         row["unfinished"] = messages
-    return row | {name: value for name, value in scenario.extra.items() if name not in row}
+    # The scenarios may be the rows of an earlier simulation, whose failures are not this one's.
+    ours = {*row, APP_ERROR, "unfinished"}
+    return row | {name: value for name, value in scenario.extra.items() if name not in ours}

@@ -5,22 +5,22 @@ UV := "$(BIN)/uv"
 PIP := $(UV) pip install --quiet --compile-bytecode --python "$(BIN)/python" --constraint constraints.txt
 export PATH := $(BIN):$(PATH)
 
-OLD_PANDAS := .venv/old-pandas
-OLD_PANDAS_TESTS := tests/api tests/engine tests/library tests/sources tests/values tests/analysis tests/cli
+LOWEST := .venv/lowest
+LOWEST_TESTS := tests --ignore tests/browser --ignore tests/test_packaging.py --ignore tests/test_manual.py
 
-.PHONY: demo test test-python test-old-pandas test-js lint bundle chromium pins
+.PHONY: demo test test-python test-lowest test-js lint bundle chromium pins
 
 demo: .venv/demo-ready
 	"$(BIN)/jupyter" lab notebooks/01_build_a_composite.ipynb $(if $(filter 0,$(shell id -u)),--allow-root) $(LAB_ARGS)
 
-test: test-js test-python test-old-pandas
+test: test-js test-python test-lowest
 
 test-python: bundle chromium
 	"$(BIN)/pytest" -n 2 --dist loadfile $(PYTEST_ARGS)
 
-test-old-pandas: .venv/dev-ready
-	$(UV) pip install --quiet --compile-bytecode --python "$(BIN)/python" --target $(OLD_PANDAS) --no-deps "pandas==2.2.3" pytz tzdata
-	PYTHONPATH="$(CURDIR)/$(OLD_PANDAS)" "$(BIN)/pytest" -n 2 -q $(OLD_PANDAS_TESTS)
+# The core tests, with each dependency at its lower bound.
+test-lowest: bundle $(LOWEST)/ready
+	PYTHONPATH="$(CURDIR)" $(LOWEST)/bin/python -m pytest -n 2 -q --disable-warnings $(LOWEST_TESTS)
 
 test-js: js/node_modules/.ready
 	cd js && npm test
@@ -57,6 +57,14 @@ pins: .venv/uv-ready
 
 .venv/dev-ready: .venv/uv-ready pyproject.toml constraints.txt
 	$(PIP) --group dev --editable ".[dask,otel]"
+	touch $@
+
+$(LOWEST)/ready: .venv/uv-ready pyproject.toml
+	$(UV) venv --quiet --clear --python "$(BIN)/python" $(LOWEST)
+	$(UV) pip compile --quiet pyproject.toml --all-extras --resolution lowest-direct \
+		--python $(LOWEST)/bin/python --output-file $(LOWEST)/pins.txt
+	$(UV) pip install --quiet --compile-bytecode --python $(LOWEST)/bin/python \
+		--requirements $(LOWEST)/pins.txt --group core-tests
 	touch $@
 
 js/node_modules/.ready: .venv/dev-ready js/package-lock.json

@@ -1,13 +1,18 @@
 """The package installs and runs outside the checkout, on a machine with no Node."""
 
+import ast
 import os
 import shutil
 import subprocess
 import sys
+import tomllib
 import zipfile
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 from uv import find_uv_bin
 
 CHECKOUT = Path(__file__).parents[1]
@@ -59,3 +64,21 @@ def test_a_wheel_built_from_the_source_distribution(run):
 @pytest.mark.skipif(not (CHECKOUT / ".git").exists(), reason="Not a git checkout.")
 def test_a_git_url(run):
     install_and_use(run, f"git+{CHECKOUT.as_uri()}")
+
+
+def test_all_that_is_imported_is_declared():
+    project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]
+    extras = [line for lines in project["optional-dependencies"].values() for line in lines]
+    declared = {canonicalize_name(Requirement(r).name) for r in project["dependencies"] + extras}
+    imported = set()
+    for path in (CHECKOUT / "composite_widget").rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                names = [getattr(node, "module", None) or alias.name for alias in node.names]
+                imported |= {name.partition(".")[0] for name in names}
+    providers = packages_distributions()
+    assert not [
+        module
+        for module in imported - sys.stdlib_module_names - {"composite_widget"}
+        if declared.isdisjoint(map(canonicalize_name, providers[module]))
+    ]

@@ -12,6 +12,7 @@ from composite_widget.models.hosted.chat_completions import ChatCompletions
 from composite_widget.models.hosted.endpoint import Endpoint
 from composite_widget.models.hosted.faults import Fault, Kind
 from composite_widget.models.hosted.throttle import Throttle, clock
+from composite_widget.models.outbox import Outbox
 from composite_widget.models.protocol import CallFailed, ModelUnusable
 from tests.support.virtual_time import in_virtual_time, work_for
 
@@ -50,7 +51,7 @@ class SimulatedEndpoint:
     async def _run(self, rows, model):
         self._slots = asyncio.Semaphore(self.limit)
         self.throttle = Throttle(fixed=model.concurrency, per_minute=model.requests_per_minute)
-        caller = Caller(ChatCompletions(Endpoint.of(model)), self, self.throttle)
+        caller = Caller(ChatCompletions(Endpoint.of(model)), self, self.throttle, Outbox())
 
         async def call(row):
             question = Question([{"role": "user", "content": str(row)}], None)

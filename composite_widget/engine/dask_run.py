@@ -9,7 +9,7 @@ from typing import Any
 
 import cloudpickle  # type: ignore[import-untyped]
 import pandas as pd
-from dask.dataframe.dask_expr._collection import new_collection
+from dask.dataframe.dask_expr import _collection
 
 from composite_widget.engine.dask_limits import SharedLimits
 from composite_widget.engine.judging.choice import model_for
@@ -85,6 +85,7 @@ class _ScorePartition:
 
 def _with_cells_kept(frame: Any) -> Any:
     """Dask prints lists and dicts as text as it loads them. This leaves them as they were."""
+    new_collection: Any = _collection.new_collection
     expression = frame.expr
     for step in frame.expr.walk():
         if type(step).__name__ == "ArrowStringConversion":

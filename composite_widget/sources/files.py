@@ -27,7 +27,7 @@ _CODE_PAGES = (
 # How much likelier an encoding must be than any that gives other text. Mac Roman is rare, and is
 # scored on the same languages as cp1252, so there any real lead is enough.
 _CLEAR_LEAD = 1.1
-_LEADS = {"mac-roman": 1.001}
+_LEADS = {"mac-roman": 1.0001}
 _AROUND_NON_ASCII = re.compile(r"[!-~]{0,6}[^\x00-\x7f].{0,8}")
 
 

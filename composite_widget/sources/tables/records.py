@@ -34,25 +34,31 @@ def read_records(content: bytes, suffix: str, options: Options, reading: Reading
     if options.text_columns or (with_floats and _PADDED_NUMBER.search(content)):
         # Parsing made 1.10 into 1.1, so the file is read again with such numbers left as text.
         written = _columns(json_documents(content, read_float=str), row_per_line, Reading())
-        for name in {*with_floats, *options.text_columns}:
-            pairs = list(zip(columns[name], written[name], strict=True))
-            padded = {
-                str(cell): text
-                for cell, text in pairs
-                if type(cell) is float and _PADDED.fullmatch(str(text))
-            }
-            if name in options.text_columns or (padded and str in map(type, columns[name])):
+        paired = {
+            name: list(zip(columns[name], written[name], strict=True))
+            for name in (*with_floats, *options.text_columns)
+        }
+        padded = {name: _padded(pairs) for name, pairs in paired.items()}
+        for name, pairs in paired.items():
+            is_mixed = str in map(type, columns[name]) and any(padded.values())
+            if name in options.text_columns or is_mixed:
                 columns[name] = [
                     str(text) if type(cell) in (int, float) and cell == cell else cell
                     for cell, text in pairs
                 ]
-            elif 0 < len(padded) <= _MAX_EXCEPTIONS and _is_spelled_one_way(pairs, padded):
-                spellings[name] = {"exceptions": padded}
+            elif 0 < len(odd := padded[name]) <= _MAX_EXCEPTIONS and _is_one_way(pairs, odd):
+                spellings[name] = {"exceptions": odd}
     series = {name: column_of(cells) for name, cells in columns.items()}
     return note_spellings(pd.DataFrame(series, copy=False), spellings)
 
 
-def _is_spelled_one_way(pairs: list[tuple[Any, Any]], padded: dict[str, str]) -> bool:
+def _padded(pairs: list[tuple[Any, Any]]) -> dict[str, str]:
+    """The spelling of each number that ends in a needless zero."""
+    floats = ((str(cell), str(text)) for cell, text in pairs if type(cell) is float)
+    return {number: text for number, text in floats if _PADDED.fullmatch(text)}
+
+
+def _is_one_way(pairs: list[tuple[Any, Any]], padded: dict[str, str]) -> bool:
     return all(padded.get(str(cell), text) == text for cell, text in pairs if type(cell) is float)
 
 

@@ -6,7 +6,9 @@ PIP := $(UV) pip install --quiet --compile-bytecode --python "$(BIN)/python" --c
 export PATH := $(BIN):$(PATH)
 
 LOWEST := .venv/lowest
-LOWEST_TESTS := tests --ignore tests/browser --ignore tests/test_packaging.py --ignore tests/test_manual.py
+# Left out: what needs a browser or a build, and slow tests of code that leans on no dependency.
+NOT_ON_LOWEST := browser test_packaging.py test_manual.py test_layers.py analysis/test_intervals.py \
+	models/test_throttle.py models/embedded/test_backend.py
 
 .PHONY: demo test test-python test-lowest test-js lint bundle chromium pins
 
@@ -20,7 +22,8 @@ test-python: bundle chromium
 
 # The core tests, with each dependency at its lower bound.
 test-lowest: bundle $(LOWEST)/ready
-	PYTHONPATH="$(CURDIR)" $(LOWEST)/bin/python -m pytest -n 2 -q --disable-warnings $(LOWEST_TESTS)
+	PYTHONPATH="$(CURDIR)" $(LOWEST)/bin/python -m pytest -n 2 -q --disable-warnings \
+		$(addprefix --ignore=tests/,$(NOT_ON_LOWEST))
 
 test-js: js/node_modules/.ready
 	cd js && npm test

@@ -22,6 +22,11 @@ class Progress:
     total: int  # 0 when it is not known.
     unit: str
 
+    @property
+    def stage(self) -> tuple[str, int]:
+        """Each stage of the work has a bar of its own."""
+        return self.title, self.total
+
     @classmethod
     def of_setup(cls, note: str, done: int, total: int) -> "Progress":
         return cls(note, done, total, "B" if total >= _BYTES_FROM else "steps")
@@ -66,7 +71,7 @@ class _Terminal:
         self._bar: Any = None
 
     def draw(self, progress: Progress) -> None:
-        if self._bar is None or self._bar.desc != progress.title:
+        if self._bar is None or (self._bar.desc, self._bar.total or 0) != progress.stage:
             from tqdm import tqdm
 
             self.close()
@@ -92,12 +97,12 @@ class _Jupyter:
 
     def __init__(self) -> None:
         self._handle: Any = None
-        self._first: tuple[Progress, float] | None = None  # Under the present title.
+        self._first: tuple[Progress, float] | None = None  # In the present stage.
         self._drawn_at = -REDRAW_SECONDS
 
     def draw(self, progress: Progress) -> None:
         now = time.monotonic()
-        if self._first is None or self._first[0].title != progress.title:
+        if self._first is None or self._first[0].stage != progress.stage:
             self._first = progress, now
         elif now < self._drawn_at + REDRAW_SECONDS:
             return
@@ -145,15 +150,15 @@ def _figures(progress: Progress, gained: int, seconds: float) -> str:
 class _Marimo:
     def __init__(self, marimo: Any) -> None:
         self._status = marimo.status
-        self._title: str | None = None
+        self._stage: tuple[str, int] | None = None
         self._shown: Any = None
         self._bar: Any = None
         self._done = 0
 
     def draw(self, progress: Progress) -> None:
-        if progress.title != self._title:
+        if progress.stage != self._stage:
             self.close()
-            self._title, self._done = progress.title, 0
+            self._stage, self._done = progress.stage, 0
             options = {"title": html.escape(progress.title), "remove_on_exit": True}
             # marimo would time the work that was done before the bar appeared as instant.
             no_speed = {"show_rate": False, "show_eta": False}

@@ -203,3 +203,12 @@ def test_it_runs_on_an_embedded_model():
     rows = cw.simulate(async_agent, [REFUND | {"max_turns": 1}], model=f"local:{tiny_gguf()}")
     assert roles(rows["conversation"][0]) == "ua"
     assert rows["input"][0].strip()
+
+
+@pytest.mark.parametrize("progress", [True, False])
+def test_a_long_simulation_shows_a_progress_bar(server, monkeypatch, capsys, progress):
+    monkeypatch.setattr("composite_widget.models.progress_bar.QUIET_SECONDS", 0)
+    server.latency = 0.15
+    cw.simulate(async_agent, [REFUND] * 2, model=server.model, progress=progress)
+    said = capsys.readouterr().err
+    assert ("Simulating" in said and "/2" in said) if progress else not said

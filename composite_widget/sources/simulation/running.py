@@ -1,9 +1,11 @@
 """Playing scenarios side by side, and gathering the conversations as rows."""
 
 import asyncio
+import itertools
 import threading
+from collections import deque
 from collections.abc import Callable
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, closing
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -12,6 +14,7 @@ import pandas as pd
 from composite_widget.evals.model import Model, as_model
 from composite_widget.models.blocking import run_blocking
 from composite_widget.models.connect import named_model, open_backend
+from composite_widget.models.progress_bar import Progress, ProgressBar
 from composite_widget.models.protocol import Backend, CallFailed, OnSetup
 from composite_widget.sources.scenarios import SCENARIOS, Scenario, as_scenarios
 from composite_widget.sources.simulation import customer
@@ -31,6 +34,7 @@ Ended = Literal["customer_done", "turn_limit", "agent_error", "model_error", "ca
 # Called with a scenario's position and each OpenAI-style message as it is added.
 OnTurn = Callable[[int, dict[str, Any]], object]
 
+_TITLE = "Simulating"
 _STOP_POLL_SECONDS = 0.05
 _PROMPTED_AT_ONCE = 16
 
@@ -49,6 +53,7 @@ def simulate(
     scenarios: Any = SCENARIOS,
     *,
     model: Model | str | None = None,
+    progress: bool = True,
     **options: Any,
 ) -> pd.DataFrame:
     """Have `model` play each scenario's customer against `agent`, and return a row for each.
@@ -60,10 +65,12 @@ def simulate(
     With no `model` named, the embedded one plays. `agent_model` answers for an agent that is a
     system prompt, and is `model` if left out. `agent_prompt` fills that column for a function,
     which has `timeout` seconds for each reply, and one conversation at a time unless `concurrency`
-    allows more. Setting `stop` returns the rows as they stand.
+    allows more. Setting `stop` returns the rows as they stand. `progress=False` hides the bar.
     """
-    with blocking_caller():
-        return run_blocking(_simulate(agent, scenarios, model=model, **options))
+    latest = deque([Progress(_TITLE, 0, 0, "")], maxlen=1)
+    with blocking_caller(), closing(ProgressBar()) as bar:
+        work = _simulate(agent, scenarios, model=model, on_progress=latest.append, **options)
+        return run_blocking(work, (lambda: bar.show(latest[0])) if progress else None)
 
 
 async def asimulate(
@@ -86,6 +93,7 @@ async def _simulate(
     seed: int = 0,
     on_turn: OnTurn | None = None,
     on_setup: OnSetup | None = None,
+    on_progress: Callable[[Progress], object] = lambda progress: None,
     stop: threading.Event | None = None,
     backend_for: Callable[[Model], Backend] = open_backend,  # To count or limit the calls.
 ) -> pd.DataFrame:
@@ -99,7 +107,7 @@ async def _simulate(
         async def opened(chosen: Model) -> Backend:
             backend = backend_for(chosen)
             cleanup.push_async_callback(backend.close)
-            await backend.prepare(on_setup or (lambda *progress: None))
+            await backend.prepare(on_setup or (lambda *step: on_progress(Progress.of_setup(*step))))
             return backend
 
         async def play_all() -> None:
@@ -113,12 +121,17 @@ async def _simulate(
             respond = respond or prompted_agent(
                 str(agent), await opened(own_model) if own_model else backend
             )
-            waiting = iter(conversations)
+            waiting, finished = iter(conversations), itertools.count()
+
+            def report() -> None:
+                on_progress(Progress(_TITLE, next(finished), len(conversations), "conversations"))
 
             async def play_next() -> None:
                 for conversation in waiting:
                     await _play(conversation, backend, respond, seed, on_turn)
+                    report()
 
+            report()
             try:
                 async with asyncio.TaskGroup() as group:
                     for _ in conversations[:at_once]:

@@ -62,11 +62,20 @@ MOVE = """(weight) => {
     until(() => image().src !== source && image().complete, start),
   ]);
 }"""
+SEARCH = """(text) => {
+  const field = find("[placeholder='Search rows and reasons']");
+  const start = performance.now();
+  field.value = text;
+  field.dispatchEvent(new Event("input", { bubbles: true }));
+  return until(() => find("[aria-label='Result rows'] tbody tr")?.textContent.includes(text), start);
+}"""
 TARGETS = {
     "First builder in a kernel is usable (ms)": 1000,
     "A later builder is usable (ms)": 1000,
     "Weight to numbers (ms)": 100,
     "Weight to plot (ms)": 300,
+    "First search (ms)": 1000,
+    "A later search (ms)": 300,
     "Synced state (bytes)": 100_000,
 }
 
@@ -89,9 +98,10 @@ def measure(server: Server, browser: Browser, rows: int, moves: int) -> list[flo
         times.append(page.evaluate(MOVE, 2 + move % 8))
         page.wait_for_timeout(200)
     numbers, plot = map(statistics.median, zip(*times, strict=True))
+    searches = [page.evaluate(SEARCH, f"Order {20 + move} is") for move in range(moves + 1)]
     state = notebook.value(STATE_BYTES)
     notebook.close()
-    return [first, later, numbers, plot, state]
+    return [first, later, numbers, plot, searches[0], statistics.median(searches[1:]), state]
 
 
 def main() -> int:

@@ -11,22 +11,22 @@ from composite_widget.report.setup import children_table, rule_sentence, run_sen
 from composite_widget.report.summary import STOPPED_EARLY, SummaryView
 
 
-def snapshot_html(composite: Composite, record: Record | None) -> str:
+def snapshot_html(composite: Composite, record: Record | None, *, out_of_date: bool = False) -> str:
     version = f" v{composite.version}" if composite.version else ""
     return markup.block(
         markup.paragraph(composite.name + version, strong=True),
         *map(markup.paragraph, filter(None, (composite.description, rule_sentence(composite)))),
         children_table(composite).as_html(),
-        *_results(composite, record),
+        *_results(record, out_of_date),
     )
 
 
-def _results(composite: Composite, record: Record | None) -> list[str]:
+def _results(record: Record | None, out_of_date: bool) -> list[str]:
     if record is None or not len(record):
         return [markup.paragraph("It has not been run on any rows.")]
     summary = SummaryView(record)
     notes = (
-        record.composite != composite and "These results are from before the latest changes.",
+        out_of_date and "These results are from before the latest changes.",
         record.stopped and STOPPED_EARLY,
         *summary.notes,
         run_sentence(record),

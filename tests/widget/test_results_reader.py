@@ -65,8 +65,16 @@ def test_search_narrows_the_filter_shows_the_match_and_is_not_synced():
     ask("rows.search", text="secret")
     (line,) = ask("rows.page")["rows"]
     assert line["previews"][0].endswith("A secret here.")
+    assert line["foundIn"] is None
     run_all(ask, rows="filter")
     assert "secret" not in json.dumps({k: v for k, v in builder.get_state().items() if k != "_esm"})
+
+
+def test_a_match_that_the_table_does_not_show_is_placed():
+    _, ask = opened(pd.DataFrame({"team": ["red"], "output": ["Thanks"]}), thanks)
+    for text, place in (("red", "team"), ("opens", "a reason")):
+        ask("rows.search", text=text)
+        assert ask("rows.page")["rows"][0]["foundIn"] == place
 
 
 def test_the_table_shows_the_columns_that_are_chosen():

@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from composite_widget.analysis.summary import Stats, Summary
+from composite_widget.analysis.summary import Stats
 from composite_widget.report import numbers, provenance, setup
+from composite_widget.report.summary import SummaryView
 from composite_widget.scoring.cells import Status
 from composite_widget.widget.area import Json
 
 
-def headline(summary: Summary) -> Json:
+def headline(summary: SummaryView) -> Json:
     """Side by side, the first children stand in for the combined score."""
     record, overall = summary.record, summary.overall
     children = [] if overall else list(summary.children.values())[:12]
@@ -26,6 +27,7 @@ def headline(summary: Summary) -> Json:
         "overall": overall and _figures(overall),
         "children": [_figures(stats) for stats in children],
         "rule": setup.rule_sentence(record.composite),
+        "method": " ".join(summary.method_notes),
         "models": setup.model_sentence(record),
         "usage": setup.cost_sentence(record),
         "failedCalls": sum(np.count_nonzero(s == Status.CALL_FAILED.value) for s in statuses),

@@ -22,6 +22,7 @@ from composite_widget.widget.area import Json
 from composite_widget.widget.cell_view import show_cell
 from composite_widget.widget.results.changes import VERDICTS, verdict_codes
 from composite_widget.widget.results.scores import Shown
+from composite_widget.widget.results.search import where_found
 from composite_widget.widget.wording import on_screen
 
 _PREVIEW_CHARACTERS = 160
@@ -41,6 +42,7 @@ def lines(shown: Shown, rows: Positions, columns: list[str], sought: str) -> lis
         {
             "number": shown.scope.positions[row] + 1,
             "previews": [_preview(show_cell(values[at], name), sought) for values, name in cells],
+            "foundIn": where_found(record, row, sought, columns) if sought.strip() else None,
             "overall": record.outcome and _score(record.outcome, record.composite.threshold, row),
             "was": shown.changes and shown.changes.earlier_verdict(row),
             "children": [_child_score(record, child, row) for child in record.composite.children],

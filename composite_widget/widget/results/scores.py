@@ -138,15 +138,21 @@ class ScoresArea(Area):
         try:
             composite = self.session.runnable()
         except ValueError as fault:
-            name = self.current().record.composite.name
-            self.out_of_date = f"{on_screen(str(fault))} The scores below are {name}'s last."
+            self.out_of_date = on_screen(str(fault)) + self._whose()
             return
         found = self._match(composite)
         if isinstance(found, str):
-            self.out_of_date = found
+            self.out_of_date = found + self._whose()
         else:
             self.question = question_of(self.session.draft)
             self._show(found.record(composite), found)
+
+    def _whose(self) -> str:
+        if self.question == question_of(self.session.draft):
+            return ""
+        return (
+            f" The scores and marks on screen are those of {self.current().record.composite.name}."
+        )
 
     def _match(self, composite: Composite) -> Match | str:
         """The scores that fit the form, or the reason that none do."""

@@ -41,6 +41,15 @@ class Search:
         return self._texts[part]
 
 
+def where_found(record: Record, row: int, text: str, shown: list[str]) -> str | None:
+    """What holds `text` in a row that matched, unless a column that is shown does."""
+    wanted, cells = _folded(text), record.frame.iloc[[row]]
+    found = [str(name) for name, cell in cells.items() if wanted in _folded(_column(cell)[0])]
+    if set(found) & set(shown):
+        return None
+    return found[0] if found else "a reason"
+
+
 def _folded(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).casefold().split())
 

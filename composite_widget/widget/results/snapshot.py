@@ -23,7 +23,7 @@ _QUIET_SECONDS = 1.0
 
 class SnapshotArea(Area):
     name = "snapshot"
-    watches = ("draft",)
+    watches = ("draft", "data", "model")
     for_visitors = ("ping", "html")
 
     def __init__(self, session: Session) -> None:
@@ -102,8 +102,8 @@ class SnapshotArea(Area):
         with self.session.lock:
             shown = self._scores.shown
             record = shown.record if shown else None
-            composite = form_composite(self.session)
+            composite, is_stale = form_composite(self.session), bool(self._scores.out_of_date)
         composite = composite or (record.composite if record is not None else None)
         if composite is None:
             return markup.block(markup.paragraph("An eval builder. Run this cell to use it."))
-        return snapshot_html(composite, record)
+        return snapshot_html(composite, record, out_of_date=is_stale)

@@ -1,9 +1,10 @@
 import { useState } from "preact/hooks";
-import { useQuery, useSend } from "../bridge";
+import { useQuery } from "../bridge";
 import { Button, counted, Notice, Progress } from "../ui";
 import { Plot } from "./Plot";
 import { type Spec, useLabels, useScores } from "./state";
 import { type Table, Tables } from "./Tables";
+import { useShowRows } from "./useShowRows";
 
 /** Some rows that a sentence speaks of. `count` is null when there are none to show. */
 interface Point {
@@ -21,7 +22,7 @@ export interface Words {
 }
 
 function Points({ words }: { words: Words }) {
-  const send = useSend();
+  const showRows = useShowRows();
   if (!words.points.length) return null;
   return (
     <ul class="results-points">
@@ -29,7 +30,10 @@ function Points({ words }: { words: Words }) {
         <li key={index} class="row spread">
           <span class="prose">{sentence}</span>
           {count ? (
-            <Button small onClick={() => send("views.pick", { token: words.token, index })}>
+            <Button
+              small
+              onClick={(event) => showRows(event, "views.pick", { token: words.token, index })}
+            >
               Show {counted(count, "row")}
             </Button>
           ) : null}

@@ -84,7 +84,7 @@ function Pairing({ offer, choice, set }: Part) {
         <div class="results-controls">
           <ColumnsSelect
             label="Cluster by"
-            none="Rows are independent"
+            none="Repeated trials, if any"
             columns={offer.columns}
             value={choice.cluster}
             onChange={(cluster) => set({ cluster })}

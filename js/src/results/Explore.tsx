@@ -56,7 +56,7 @@ export function Explore({ offer, choice, onChange }: Props) {
         {isSummary && (
           <ColumnsSelect
             label="Cluster by"
-            none="Rows are independent"
+            none="Repeated trials, if any"
             columns={offer.columns}
             value={cluster}
             onChange={(cluster) => set({ cluster })}

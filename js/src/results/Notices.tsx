@@ -1,6 +1,7 @@
 import { useQuery, useSend } from "../bridge";
 import { Button, counted, Notice } from "../ui";
 import { type Filter, type Headline, useRuns, useScores } from "./state";
+import { useShowRows } from "./useShowRows";
 
 interface Cause {
   sentence: string;
@@ -9,9 +10,9 @@ interface Cause {
 }
 
 function ShowRows({ filter }: { filter: Filter }) {
-  const send = useSend();
+  const showRows = useShowRows();
   return (
-    <Button small onClick={() => send("rows.set_filter", { name: filter })}>
+    <Button small onClick={(event) => showRows(event, "rows.set_filter", { name: filter })}>
       Show {filter}
     </Button>
   );
@@ -39,8 +40,7 @@ function Unscored({ numbers }: { numbers: Headline }) {
   );
   return (
     <Notice tone="warn" action={actions}>
-      <b>{counted(unscoredCells, "cell has", "cells have")} no score.</b> {cause?.sentence} A range
-      takes unknown scores at their worst and best.
+      <b>{counted(unscoredCells, "cell has", "cells have")} no score.</b> {cause?.sentence}
     </Notice>
   );
 }

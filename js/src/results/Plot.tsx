@@ -1,8 +1,9 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { useQuery, useSend } from "../bridge";
+import { useQuery } from "../bridge";
 import { useTheme } from "../shell/theme";
 import { counted, Notice, Progress } from "../ui";
 import type { Spec } from "./state";
+import { useShowRows } from "./useShowRows";
 
 interface Chart {
   image: string;
@@ -41,7 +42,7 @@ function useWidth() {
 
 /** One tab stop; the arrow keys move between the marks. */
 function Marks({ chart }: { chart: Chart }) {
-  const send = useSend();
+  const showRows = useShowRows();
   const [focused, setFocused] = useState(0);
   const count = chart.regions.length;
   function onKeyDown(event: KeyboardEvent) {
@@ -68,7 +69,7 @@ function Marks({ chart }: { chart: Chart }) {
           aria-label={`${label}: ${counted(rows, "row")}`}
           tabIndex={index === Math.min(focused, count - 1) ? 0 : -1}
           onFocus={() => setFocused(index)}
-          onClick={() => send("views.pick", { token: chart.token, index })}
+          onClick={(event) => showRows(event, "views.pick", { token: chart.token, index })}
         />
       ))}
     </div>

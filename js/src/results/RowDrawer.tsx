@@ -122,6 +122,13 @@ export function RowDrawer({ number, order, comparison, onStep, onClose }: Props)
       </div>
     </div>
   );
+  const cards = data && (
+    <div class="stack tight">
+      {data.children.map((child) => (
+        <ChildCard key={child.name} number={data.number} child={child} />
+      ))}
+    </div>
+  );
   const title = `Row ${data?.number ?? number}`;
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: the keys repeat the drawer's buttons
@@ -131,16 +138,14 @@ export function RowDrawer({ number, order, comparison, onStep, onClose }: Props)
         {!data && !error && <Progress label="Fetching the row…" />}
         {data && (
           <div key={data.number} ref={body} class="stack">
-            {paired ? (
-              <Pair {...paired} />
-            ) : (
-              <div class="stack tight">
-                {data.children.map((child) => (
-                  <ChildCard key={child.name} number={data.number} child={child} />
-                ))}
-              </div>
-            )}
+            {paired ? <Pair {...paired} /> : cards}
             <RowInputs {...data} />
+            {paired && data.children.some((child) => child.hasPrompt) && (
+              <details class="results-more">
+                <summary>This row's reasons and prompts</summary>
+                {cards}
+              </details>
+            )}
           </div>
         )}
       </Drawer>

@@ -1,6 +1,7 @@
 import { useState } from "preact/hooks";
 import { useQuery, useSend } from "../bridge";
 import {
+  Badge,
   Button,
   counted,
   Empty,
@@ -20,6 +21,8 @@ import { type Order, type Spec, useFilter, useScores } from "./state";
 interface Line {
   number: number;
   previews: string[];
+  /** Where the search matched, if in no column that is shown. */
+  foundIn: string | null;
   overall: Scored | null;
   was: Verdict | null;
   children: Scored[];
@@ -41,18 +44,27 @@ interface Page {
 
 const AS_GIVEN: Order = { sort: null, descending: false };
 
+/** The table's spare width goes to the columns with the most to show. */
+function widths({ columns, rows }: Page): string[] {
+  const needed = columns.map((name, at) =>
+    Math.min(Math.max(name.length, ...rows.map((line) => line.previews[at]?.length ?? 0)), 60),
+  );
+  const total = needed.reduce((sum, length) => sum + length, 0) || 1;
+  return needed.map((length) => `${(100 * length) / total}%`);
+}
+
 function TableLine({ line, onOpen }: { line: Line; onOpen(): void }) {
   return (
     <tr>
       <td class="muted number">{line.number}</td>
       {line.previews.map((preview, at) => (
-        <td key={at} class="results-preview" style={{ width: `${100 / line.previews.length}%` }}>
+        <td key={at} class="results-preview">
           {at ? (
             <p class="truncate">{preview}</p>
           ) : (
             <button type="button" class="truncate" onClick={onOpen}>
               <span class="visually-hidden">Open row {line.number}: </span>
-              {preview}
+              {line.foundIn && <Badge>in {line.foundIn}</Badge>} {preview}
             </button>
           )}
         </td>
@@ -117,7 +129,7 @@ export function RowTable({ hidden, comparison }: { hidden: boolean; comparison: 
   const range = [page.offset + 1, end].map((n) => n.toLocaleString("en")).join("–");
   return (
     <div class="stack tight">
-      <div class="row wrap">
+      <div class="row wrap results-filters">
         <RowFilter picked={page.picked} childCount={page.children.length} />
         <div class="grow results-search">
           <TextField
@@ -166,13 +178,16 @@ export function RowTable({ hidden, comparison }: { hidden: boolean; comparison: 
         </Empty>
       ) : (
         <div class="results-scroll">
-          <table class="results-table" aria-label="Result rows">
+          <table
+            class={page.children.length > 3 ? "results-table crowded" : "results-table"}
+            aria-label="Result rows"
+          >
             <thead>
               <tr>
                 <th scope="col">#</th>
-                {page.columns.map((name) => (
-                  <th key={name} scope="col">
-                    {name}
+                {widths(page).map((width, at) => (
+                  <th key={at} scope="col" style={{ width }}>
+                    {page.columns[at]}
                   </th>
                 ))}
                 {page.combined && <th scope="col">Verdict</th>}

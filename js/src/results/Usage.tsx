@@ -44,12 +44,16 @@ function ReplyCache({ version }: { version: string }) {
   );
 }
 
-export function Usage({ numbers: { rule, columns, models, usage } }: { numbers: Headline }) {
+export function Usage({
+  numbers: { rule, method, columns, models, usage },
+}: {
+  numbers: Headline;
+}) {
   const { trusted } = useShell();
   return (
     <div class="row wrap spread results-usage">
       <p class="muted small" data-testid="run-usage">
-        {rule} {columns} {models} {usage}
+        {rule} {method} {columns} {models} {usage}
       </p>
       {models && trusted && <ReplyCache version={usage} />}
     </div>

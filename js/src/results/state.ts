@@ -31,6 +31,8 @@ export interface Headline {
   overall: Figures | null;
   children: Figures[];
   rule: string;
+  /** How the ranges and intervals were worked out. */
+  method: string;
   models: string;
   usage: string;
   failedCalls: number;

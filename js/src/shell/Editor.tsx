@@ -1,4 +1,5 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useComposite } from "../form/state";
 import { Results } from "../results/Results";
 import { useScores } from "../results/state";
 import { TestData } from "../test-data/TestData";
@@ -15,6 +16,7 @@ function useFolding() {
   const element = useRef<HTMLDivElement>(null);
   const { headline, outOfDate } = useScores();
   const { faults, mode, addingChild } = useShell();
+  const { children } = useComposite();
   const trial = useTrial().status;
   const hasResult = headline !== null && !outOfDate;
   const [folded, setFolded] = useState(hasResult);
@@ -33,7 +35,13 @@ function useFolding() {
     if (!focused()?.closest(".shell-panes, [role=dialog]")) fold();
   }, [hasResult]);
   useLayoutEffect(() => {
-    if (wantsScroll.current) element.current?.closest(".app")?.scrollIntoView({ block: "start" });
+    // Each child makes the plot taller, until only the results themselves fit a laptop.
+    const isTall =
+      children.length > 3 || Boolean(headline?.caveats.length || headline?.unscoredCells);
+    const top = isTall
+      ? element.current?.querySelector(".results")
+      : element.current?.parentElement;
+    if (wantsScroll.current) top?.scrollIntoView({ block: "start" });
     wantsScroll.current = false;
   }, [folded]);
 

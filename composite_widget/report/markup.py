@@ -5,10 +5,15 @@ Colours are inherited or translucent, which suits light and dark pages alike.
 """
 
 import base64
+import re
 from collections.abc import Sequence
 from html import escape
 
 _RULE = "1px solid rgba(128,128,128,0.35)"
+_TEXT = "text-align:left"
+_LONG_WORD = re.compile(r"\S{17}")
+# An untrusted notebook strips `overflow-wrap:anywhere`.
+_BROKEN_TEXT = f"{_TEXT};word-break:break-all;min-width:9em"
 
 
 def block(*pieces: str) -> str:
@@ -37,9 +42,11 @@ def table(
     title: str, header: Sequence[str], rows: Sequence[Sequence[str]], text_columns: int
 ) -> str:
     def line(tag: str, cells: Sequence[str]) -> str:
+        # Long names and headings wrap, or they would push the last columns out of sight.
+        number = "text-align:right;white-space:" + ("normal" if tag == "th" else "nowrap")
         shown = (
             f'<{tag} style="padding:4px 8px;border-bottom:{_RULE};'
-            + ("text-align:left" if at < text_columns else "text-align:right;white-space:nowrap")
+            + (number if at >= text_columns else _BROKEN_TEXT if _LONG_WORD.match(cell) else _TEXT)
             + f'">{escape(cell)}</{tag}>'
             for at, cell in enumerate(cells)
         )

@@ -4,11 +4,16 @@ Notebooks get shared, so this holds nothing that came from a row: no cell, reaso
 category or group. It shows the composite, counts and a figure.
 """
 
+from functools import reduce
+
 from composite_widget.engine.record import Record
 from composite_widget.evals.composite import Composite
 from composite_widget.report import markup
 from composite_widget.report.setup import children_table, rule_sentence, run_sentence
 from composite_widget.report.summary import STOPPED_EARLY, SummaryView
+from composite_widget.report.view import Table
+
+_COUNTS = ("Passed", "Failed", "Undecided", "Unscored")
 
 
 def snapshot_html(composite: Composite, record: Record | None, *, out_of_date: bool = False) -> str:
@@ -35,5 +40,13 @@ def _results(record: Record | None, out_of_date: bool) -> list[str]:
         markup.paragraph(summary.sentence, strong=True),
         *(markup.paragraph(note) for note in notes if note),
         summary.figure_html(),
-        *(table.as_html() for table in summary.tables),
+        *(half.as_html() for table in summary.tables for half in _halves(table)),
     ]
+
+
+def _halves(table: Table) -> tuple[Table, Table]:
+    """The counts, then the rates. A printed or narrow page cannot scroll to a wide table's end."""
+    return (
+        reduce(Table.without, set(table.header[1:]) - set(_COUNTS), table),
+        reduce(Table.without, _COUNTS, table),
+    )

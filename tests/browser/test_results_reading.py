@@ -32,6 +32,10 @@ def test_tune_search_step_mark_compare_and_download_at_1366_by_768(open_notebook
     for together in (weight, widget.get_by_test_id("pass-rate"), widget.get_by_role("figure")):
         expect(together).to_be_in_viewport(ratio=0.99)
     weight.fill("0")
+    other = field(widget.get_by_role("group", name="accuracy", exact=True), "Weight")
+    other.fill("0")
+    expect(widget).to_contain_text("Out of date. All weights are 0.")
+    other.fill("1")
     expect(widget.get_by_test_id("mean-score")).to_have_text("0.575")
 
     field(widget, "Failed").check()

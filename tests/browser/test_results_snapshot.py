@@ -11,7 +11,7 @@ SET_UP = """
 import pandas as pd, composite_widget as cw
 df = pd.DataFrame({"output": ["{}", "[]", "text"]}).assign(customer="priv" + "ate")
 df.loc[2, "output"] = df.loc[2, "customer"]
-composite = cw.Composite("quality", ["is_json", "one_line"])
+composite = cw.Composite("quality", ["is_json", cw.Child("one_line", name="long_name_" * 6)])
 """
 SNAPSHOT = "[class*=composite-widget-snapshot]"
 
@@ -27,7 +27,7 @@ def expect_snapshot(within, sentence):
 
 
 def test_the_snapshot_hides_while_live_and_shows_when_reopened(open_notebook):
-    notebook = open_notebook(SET_UP, "cw.Builder(df, composite)")
+    notebook = open_notebook(SET_UP, "cw.Builder(df, composite)", width=800)
     page, widget = notebook.page, notebook.widget
     button(widget, "Run all").click()
     expect(widget.get_by_test_id("pass-rate")).to_have_text("100%")

@@ -51,11 +51,17 @@ class LabelsArea(Area):
         self._read: tuple[object, Labels, Positions] | None = None
         self._made: list[_Made] = []
         self._version = 0
+        self._loans = 0
 
     def state(self) -> Json:
         question = self._scores.question
         can_undo = any(made.question == question for made in self._made)
-        return {"version": self._version, "question": question, "canUndo": can_undo}
+        return {
+            "version": self._version,
+            "loans": self._loans,
+            "question": question,
+            "canUndo": can_undo,
+        }
 
     @cached_property
     def _marks(self) -> Marks:
@@ -228,6 +234,7 @@ class LabelsArea(Area):
             raise ValueError("Those marks are not on offer any more.")
         (self._marks.borrow if wanted else self._marks.give_back)(question, lender)
         self._version += 1
+        self._loans += 1
 
 
 def _row_id(question: str, digest: int) -> str:

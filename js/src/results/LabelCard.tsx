@@ -38,7 +38,7 @@ export function LabelCard({ queue }: { queue: Queue }) {
   const [at, setAt] = useState<Place>({ place: 0, seek: true });
   const [status, setStatus] = useState<{ busy?: boolean; error?: string }>({});
   const [moves, setMoves] = useState(0);
-  const version = [moves, useFilter().version, useLabels().version];
+  const version = [moves, useFilter().version, useLabels().loans];
   const { data: card, error, loading } = useQuery<Card>("labels.card", { queue, ...at }, version);
   if (error) return <Notice tone="bad">{error}</Notice>;
   if (!card) return <Progress label="Looking for your marks…" />;

@@ -87,4 +87,4 @@ export const useFilter = () =>
   useSlice<{ filter: Filter; searching: boolean; version: number }>("rows");
 /** It differs whenever the marks on screen do. `question` is the eval that they are made for. */
 export const useLabels = () =>
-  useSlice<{ version: number; question: string; canUndo: boolean }>("labels");
+  useSlice<{ version: number; loans: number; question: string; canUndo: boolean }>("labels");

@@ -11,6 +11,14 @@ import { FormSummary } from "./FormSummary";
 import { Header } from "./Header";
 import { useShell } from "./state";
 
+function useOnChange(value: unknown, react: () => unknown) {
+  const last = useRef(value);
+  useLayoutEffect(() => {
+    if (value !== last.current) react();
+    last.current = value;
+  }, [value]);
+}
+
 /** Whether the form is folded away, so that the weights, the numbers and the plot fit together. */
 function useFolding() {
   const element = useRef<HTMLDivElement>(null);
@@ -46,17 +54,10 @@ function useFolding() {
   }, [folded]);
 
   // What needs the form brings it back: a test of its row, or a fault in one of its own fields.
-  const hasFault = Object.keys(faults).some((field) => !/weight$|^threshold$/.test(field));
-  const lastTrial = useRef(trial);
-  useLayoutEffect(() => {
-    if (trial !== "none" && trial !== lastTrial.current) setFolded(false);
-    lastTrial.current = trial;
-  }, [trial]);
-  const lastForm = useRef(`${mode} ${addingChild}`);
-  useLayoutEffect(() => {
-    if (hasFault || lastForm.current !== `${mode} ${addingChild}`) setFolded(false);
-    lastForm.current = `${mode} ${addingChild}`;
-  }, [hasFault, mode, addingChild]);
+  const hasFault = Object.keys(faults).some((field) => !/weights?$|^threshold$/.test(field));
+  useOnChange(hasFault, () => hasFault && setFolded(false));
+  useOnChange(trial, () => trial !== "none" && setFolded(false));
+  useOnChange(`${mode} ${addingChild}`, () => setFolded(false));
   return { element, folded, fold, unfold: () => setFolded(false), foldable: headline !== null };
 }
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from composite_widget.catalog.checks import limits
 from composite_widget.catalog.checks.columns import Answers, Column, Expected, Texts
 from composite_widget.catalog.checks.comparing import compare
 from composite_widget.catalog.checks.definition import BuiltinCheck
@@ -101,7 +102,8 @@ def _call(job: Job, columns: list[Column[Any]]) -> Scores:
     output, expected, settings = columns[0], columns[-1], dict(job.settings)
     if isinstance(output, Texts) and isinstance(expected, Expected):
         any_of = settings.pop("any_of", isinstance(expected, Answers))
-        return compare(partial(job.check.function, **settings), output, expected, any_of)
+        measure = partial(job.check.function, **settings)
+        return compare(measure, output, expected, any_of, limits.REPEATS * job.check.max_characters)
     return job.check.function(*columns, **settings)
 
 

@@ -22,9 +22,8 @@ from composite_widget.values.cells import SEQUENCES, describe, to_json
 from composite_widget.values.literals import spelled_value
 from composite_widget.values.text import checked_text, composed
 
-# The output is measured afresh against each answer, which takes time, and memory for those at once.
-MOST_CHARACTERS_REPEATED = 10_000_000
-CHARACTERS_AT_ONCE = 1_000_000
+CHARACTERS_AT_ONCE = 1_000_000  # The output is copied for each of its answers.
+_LONGEST_NUMBER = 5000
 
 _decode = msgspec.json.Decoder().decode
 # As JSON writes a number, so that an id such as 007 stays text.
@@ -40,9 +39,10 @@ class _Pairs:
 
 
 def compare(
-    measure: Callable[[Texts, Texts], Scores], output: Texts, expected: Expected, any_of: bool
+    measure: Callable[[Texts, Texts], Scores], output: Texts, expected: Expected, any_of: bool, most_repeated: int
 ) -> Scores:
-    """`measure` on each pair. A row with several answers gets its best score."""
+    """`measure` on each pair. A row with several answers gets its best score, unless its output,
+    counted once for each further answer, passes `most_repeated` characters."""
     if (output, any_of) not in expected.paired:
         expected.paired[output, any_of] = _paired(output, expected, any_of)
     pairs: _Pairs = expected.paired[output, any_of]
@@ -51,7 +51,13 @@ def compare(
         return first
     values, reasons = np.array(first.values, dtype=float), first.reason_for_each()
     errors = first.errors | pairs.errors
-    for rows, answers in _in_parts(pairs):
+    for row, choices in pairs.choices.items():
+        if (length := len(pairs.output.cells[row])) * len(choices) > most_repeated:
+            errors[row] = (
+                f"expected lists {len(choices) + 1:,} answers. For an output of {length:,} "
+                f"characters the limit is {most_repeated // length + 1:,}."
+            )
+    for rows, answers in _in_parts(pairs, skipped=set(errors)):
         scores = measure(pairs.output.take(np.array(rows)), Texts(answers))
         errors |= {rows[position]: cause for position, cause in scores.errors.items()}
         for row, value, reason in zip(rows, scores.values, scores.reason_for_each(), strict=True):
@@ -60,11 +66,11 @@ def compare(
     return type(first)(values, reasons, errors=errors)
 
 
-def _in_parts(pairs: _Pairs) -> Iterator[tuple[list[int], list[str]]]:
+def _in_parts(pairs: _Pairs, skipped: set[int]) -> Iterator[tuple[list[int], list[str]]]:
     """Each row's further answers, with the row that each is for."""
     rows, answers, size = [], [], 0
     for row, choices in pairs.choices.items():
-        for answer in choices:
+        for answer in () if row in skipped else choices:
             rows.append(row)
             answers.append(answer)
             size += len(pairs.output.cells[row]) + len(answer)
@@ -128,16 +134,10 @@ def _pair(output: Texts, expected: Expected, row: int, any_of: bool) -> tuple[st
     elif isinstance(output, Prose) and isinstance(made, str) and _is_data(expected, row, given):
         raise ValueError(f"expected holds {describe(wanted)}, and this check reads one text.")
     else:
-        return text, [text if _is_same(made, wanted) else given]
-    if any(_is_same(made, item) for item in items):
+        return text, [text if _is_among(made, [wanted]) else given]
+    if _is_among(made, items):
         return text, [text]
-    answers = list(dict.fromkeys(composed(checked_text(item, "expected")) for item in items))
-    if len(text) * len(answers) > MOST_CHARACTERS_REPEATED and len(answers) > 1:
-        raise ValueError(
-            f"expected lists {len(answers):,} answers. For an output of {len(text):,} characters "
-            f"the limit is {MOST_CHARACTERS_REPEATED // len(text):,}."
-        )
-    return text, answers
+    return text, list(dict.fromkeys(composed(checked_text(item, "expected")) for item in items))
 
 
 def _read(column: Texts, row: int) -> tuple[str, Any]:
@@ -164,6 +164,12 @@ def _lists_answers(wanted: list[Any], output: str) -> bool:
     return any(isinstance(item, str) for item in wanted) or not output.startswith(("(", "["))
 
 
+def _is_among(made: Any, items: list[Any]) -> bool:
+    if isinstance(made, list | dict):
+        return comparable(made) in map(comparable, items)
+    return any(_is_same(made, item) for item in items)
+
+
 def _is_same(made: Any, wanted: Any) -> bool:
     if isinstance(made, str) and isinstance(wanted, str):
         # pandas writes whole numbers with ".0" as soon as one is missing.
@@ -171,8 +177,6 @@ def _is_same(made: Any, wanted: Any) -> bool:
         return short == long or (long == f"{short}.0" and bool(_is_numeral(long)))
     if isinstance(made, str) or isinstance(wanted, str):
         return _spells(*((made, wanted) if isinstance(made, str) else (wanted, made)))
-    if isinstance(made, list | dict) and isinstance(wanted, list | dict):
-        return bool(comparable(made) == comparable(wanted))
     return isinstance(made, bool) == isinstance(wanted, bool) and bool(made == wanted)
 
 
@@ -180,5 +184,5 @@ def _spells(text: str, value: object) -> bool:
     if isinstance(value, bool):
         return text.lower() == str(value).lower()
     if isinstance(value, float | int | Decimal):
-        return bool(_is_numeral(text)) and Decimal(text) == Decimal(str(value))
+        return len(text) < _LONGEST_NUMBER and bool(_is_numeral(text)) and Decimal(text) == Decimal(str(value))
     return isinstance(value, datetime) and text in (str(value), value.isoformat())

@@ -5,6 +5,8 @@ LINEAR = 10_000_000
 PARSED = 1_000_000
 QUADRATIC = 200_000
 SEARCHED = 20_000
+# An output is measured against each of its answers, up to this many times the limit in all.
+REPEATS = 5
 
 PARSE_SECONDS = 1.0
 SQL_SECONDS = 0.4  # With the time to import sqlglot, under a second.

@@ -39,7 +39,11 @@ class _Pairs:
 
 
 def compare(
-    measure: Callable[[Texts, Texts], Scores], output: Texts, expected: Expected, any_of: bool, most_repeated: int
+    measure: Callable[[Texts, Texts], Scores],
+    output: Texts,
+    expected: Expected,
+    any_of: bool,
+    most_repeated: int,
 ) -> Scores:
     """`measure` on each pair. A row with several answers gets its best score, unless its output,
     counted once for each further answer, passes `most_repeated` characters."""
@@ -184,5 +188,9 @@ def _spells(text: str, value: object) -> bool:
     if isinstance(value, bool):
         return text.lower() == str(value).lower()
     if isinstance(value, float | int | Decimal):
-        return len(text) < _LONGEST_NUMBER and bool(_is_numeral(text)) and Decimal(text) == Decimal(str(value))
+        return (
+            len(text) < _LONGEST_NUMBER
+            and bool(_is_numeral(text))
+            and Decimal(text) == Decimal(str(value))
+        )
     return isinstance(value, datetime) and text in (str(value), value.isoformat())

@@ -57,8 +57,9 @@ def is_html(output: Verbatim) -> Verdicts:
 
 @family.check("code", max_characters=limits.QUADRATIC)
 def is_sql(output: Verbatim, *, dialect: Dialect = "generic") -> Verdicts:
-    """Passes when sqlglot parses the output as one or more SQL statements. A bare expression is not
-    a statement. Nothing is run, and sqlglot accepts some SQL that a database would not."""
+    """Passes when sqlglot parses the output as one or more SQL statements. A bare expression, a
+    stray comma and a query cut short fail. Nothing is run, and sqlglot accepts some SQL that a
+    database would not."""
     return _parsed(Prepared(sql.fault_finder, dialect), output, limits.SQL_SECONDS)
 
 

@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
+import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from composite_widget.catalog.checks import limits
 from composite_widget.catalog.checks.words import spaced_out
@@ -15,6 +18,7 @@ from composite_widget.values.text import as_list, as_text, composed
 
 PASSAGE_WORDS = 4  # Anything shorter may be an id, and d1 is not nearly d2.
 MOST_PAIRS = 1_000_000
+_LONGEST_ID = 64
 
 _TEXT_FIELDS = ("page_content", "content", "text", "document.content", "passage", "chunk")
 _ID_FIELDS = (
@@ -25,7 +29,7 @@ _GRADE_FIELDS = ("relevance", "relevance_score", "grade", "rel", "relevant", "is
 _is_one_id = re.compile(r"\w[\w.:/#-]*").fullmatch
 
 
-class Item(Struct, gc=False):
+class Item(Struct, frozen=True, gc=False):
     names: tuple[str, ...]  # Its ids, the most specific first, and then its text.
     grade: float = 1.0
     text: str | None = None  # A bare string may be an id or a text, so it is both.
@@ -70,16 +74,15 @@ def found_at(results: list[Item], relevant: list[Item]) -> dict[int, int]:
 
 def similar_passages(items: list[Item], others: list[Item], min_similarity: float) -> set[int]:
     """The positions of the passages that are like one of the others. A repeat is left out."""
+    if not (passages := _passages(items)) or not (candidates := _passages(others)):
+        return set()
     from rapidfuzz.distance.Levenshtein import normalized_similarity
     from rapidfuzz.process import cdist
 
-    passages, candidates = _passages(items), _passages(others)
-    if not passages or not candidates:
-        return set()
     characters = sum(map(len, passages)) * sum(map(len, candidates))
     if len(passages) * len(candidates) > MOST_PAIRS or characters > limits.QUADRATIC**2:
         raise ValueError("There are too many passages to compare each with each. Use their ids.")
-    closest = cdist([*passages], [*candidates], scorer=normalized_similarity, dtype="float64")
+    closest = cdist([*passages], [*candidates], scorer=normalized_similarity, dtype=np.float64)
     is_like = closest.max(axis=1) > min_similarity
     return {position for position, like in zip(passages.values(), is_like, strict=True) if like}
 
@@ -95,6 +98,8 @@ def _passages(items: list[Item]) -> dict[str, int]:
 
 def _refuse_unlike(results: list[Item], relevant: list[Item]) -> None:
     """Ids never equal passages, so a 0 would say nothing about the retriever."""
+    if _kind(results[:1]) == _kind(relevant[:1]):  # The usual case, settled without the rest.
+        return
     held = [_kind(items) for items in (results, relevant)]
     if held[0] != held[1] and all(held):
         raise ValueError(
@@ -116,19 +121,19 @@ def _kind(items: list[Item]) -> str | None:
 
 
 def _has_words(text: str, count: int) -> bool:
-    return len(spaced_out(text[: 100 * count]).split(maxsplit=count)) >= count
+    if text.isascii():
+        return text.count(" ") + 1 >= count
+    return len(spaced_out(text[: 100 * count]).split()) >= count
 
 
 def _item(item: Any, graded: bool) -> Item:
     if isinstance(item, str):
-        name = " ".join((item if item.isascii() else composed(item)).split())
-        return Item((name,) if name else (), 1.0, name)
+        return _known_id(item) if len(item) <= _LONGEST_ID else _bare(item)
     if is_null(item):
         return Item(())
     if isinstance(item, SEQUENCES) and len(item) == 2 and (graded or not isinstance(item[1], str)):
-        found = _item(item[0], graded)  # It comes with its grade, or with the retriever's score.
-        found.grade = _grade(item[1]) if graded else 1.0
-        return found
+        # It comes with its grade, or with the retriever's score.
+        return replace(_item(item[0], graded), grade=_grade(item[1]) if graded else 1.0)
     fields = fields_of(item)
     if fields is None:
         return Item((_name(item),))
@@ -140,6 +145,14 @@ def _item(item: Any, graded: bool) -> Item:
         to_json({key: fields[key] for key in sorted(fields, key=str) if not is_null(fields[key])}),
     )
     return Item(names, _grade(grades[0]) if grades else 1.0, next(iter(texts), None), bool(ids))
+
+
+def _bare(text: str) -> Item:
+    name = _name(text)
+    return Item((name,) if name else (), 1.0, name)
+
+
+_known_id = lru_cache(maxsize=10_000)(_bare)
 
 
 def _is_document(fields: Mapping[str, Any]) -> bool:

@@ -100,7 +100,8 @@ def numeric_similarity(output: Quantities, expected: Quantities) -> Scores:
         if usual is None:
             raise ValueError(f"The units differ: {reason}.")
         for pair in product(made, wanted) if len(made) + len(wanted) > 2 else ():
-            if (_nearness(*pair) or 0) > usual + 0.5:
+            drops_a_unit = made[0].unit and wanted[0].unit and not (pair[0].unit and pair[1].unit)
+            if not drops_a_unit and (_nearness(*pair) or 0) > usual + 0.5:
                 raise ValueError(f"Two readings fit: {reason}; or {pair[0]}, expected {pair[1]}.")
         return usual, reason
 
@@ -152,8 +153,9 @@ def _closeness(metric: Any, output: Texts, expected: Texts, step: str) -> Scores
 def _nearness(made: Quantity, wanted: Quantity) -> float | None:
     if (values := in_one_unit(made, wanted)) is None:
         return None
-    larger = max(map(abs, values))
-    return max(0.0, 1 - abs(values[0] / larger - values[1] / larger)) if larger else 1
+    first, second = values
+    larger = max(abs(first), abs(second))
+    return max(0.0, 1 - abs(first / larger - second / larger)) if larger else 1
 
 
 def _squad(output: Texts, expected: Texts, exact_share: float) -> Scores:

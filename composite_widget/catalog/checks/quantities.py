@@ -3,8 +3,9 @@
 import math
 import re
 import unicodedata
-from dataclasses import dataclass
 from decimal import Decimal
+
+from msgspec import Struct
 
 from composite_widget.values.numbers import MINUS_SIGNS, readings
 
@@ -91,6 +92,7 @@ _WORD = re.compile(
     r"(?P<word>per[ ]cent\b|[%‰$€£¥₹¢℃℉]|[十百千万萬亿億兆천만억]{1,2}|°[ ]?[CF]\b|°"
     r"|[^\W\d_]++(?:/[^\W\d_]++|\^[23])?)"
 )
+_NEXT_WORDS = re.compile(r"(?:[ /]{1,2}[^\W\d_]++){1,3}")
 _CHANGES_THE_NUMBER = re.compile(
     rf"[√∛π∞¼-¾⅐-⅞]|\\(?:sqrt|pi)|\b(?:sqrt|half|halves|thirds|squared|cubed|root)\b"
     rf"|\b(?:hundred|thousand|[mb]illion)\b|^\W*[{_SUPERSCRIPTS}]",
@@ -98,13 +100,13 @@ _CHANGES_THE_NUMBER = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Quantity:
+class Quantity(Struct, frozen=True, gc=False):
     value: float
     unit: str = ""  # A key of `_UNITS`, or any other word that follows the number.
+    qualifiers: tuple[str, ...] = ()  # Units among the next words: "km per hour", "square km".
 
     def __str__(self) -> str:
-        return f"{self.value:.15g} {self.unit}".rstrip()
+        return f"{self.value:.15g} {self.unit} {' '.join(self.qualifiers)}".rstrip()
 
 
 def quantities_in(text: str) -> list[Quantity]:
@@ -122,9 +124,16 @@ def quantities_in(text: str) -> list[Quantity]:
         if re.search(r"\d", rest) or _CHANGES_THE_NUMBER.search(rest):
             return []
         # A dash and a space may be a minus or a bullet, and brackets are an accountant's minus.
-        if re.search(rf"(?:[{MINUS_SIGNS}] |\()$", text[: found.start()][-2:]):
+        if re.search(rf"(?:[{MINUS_SIGNS}] |[(—])$", text[: found.start()][-2:]):
             numbers += [-number for number in numbers]
-        read = [Quantity(float(n * scale), unit) for n in numbers for scale, unit in scalings]
+        words = _NEXT_WORDS.match(text, end)
+        following = map(_singular, re.findall(r"\w+", words[0].lower()) if words else ())
+        qualifiers = tuple(word for word in following if word in _UNITS)
+        read = [
+            Quantity(float(number * scale), unit, qualifiers)
+            for number in numbers
+            for scale, unit in scalings
+        ]
     except ArithmeticError:
         return []
     return [quantity for quantity in read if math.isfinite(quantity.value)]
@@ -132,6 +141,9 @@ def quantities_in(text: str) -> list[Quantity]:
 
 def in_one_unit(first: Quantity, second: Quantity) -> tuple[float, float] | None:
     """None if the units differ in kind. A number with no unit is taken to be in the other's."""
+    qualifiers = [[_UNITS[word] for word in q.qualifiers] for q in (first, second)]
+    if all(qualifiers) and qualifiers[0] != qualifiers[1]:
+        return None
     if not first.unit or not second.unit or first.unit == second.unit:
         return first.value, second.value
     (a, kind), (b, other) = (_UNITS.get(q.unit, f"1 {q.unit}").split() for q in (first, second))
@@ -180,11 +192,16 @@ def _scalings(text: str, end: int, currency: str) -> tuple[list[tuple[Decimal, s
             return [(scale, word), *others][:: 1 if is_unit else -1], found.end()
         elif word in _SCALES:
             scale *= Decimal(_SCALES[word])
+        elif written == "in" and not text[found.end() :].strip(" ."):
+            return [(scale, "inch")], found.end()
         elif currency or _FUNCTION_WORDS.fullmatch(written.lower()):
             break
         else:
             others = [(scale / 100, "")] * (_UNITS.get(word) == "1 %")
-            return [(scale, word), *others], found.end()
+            # In a symbol of mixed case, case counts: mW is not MW.
+            is_symbol = len(written) <= 3 and written[0].islower() and not written.islower()
+            unit = written if is_symbol and word not in _UNITS else word
+            return [(scale, unit), *others], found.end()
         end = found.end()
     return [(scale, currency)], end
 

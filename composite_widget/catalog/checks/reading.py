@@ -1,5 +1,6 @@
 """One cell as the value that a check needs, or an error that says what it holds instead."""
 
+import math
 import re
 from datetime import timedelta
 from typing import Any, cast
@@ -45,8 +46,8 @@ def is_squad_answer(value: Any) -> bool:
 
 
 def quantities(cell: object, variable: str) -> list[Quantity]:
-    if isinstance(cell, float | int) and not isinstance(cell, bool):
-        return [Quantity(number(cell, variable))]
+    if type(cell) is float and math.isfinite(cell):
+        return [Quantity(cell)]
     text = checked_text(cell, variable)
     value = spelled_value(text)[0]
     if isinstance(value, list) and len(value) == 1 and isinstance(value[0], str):

@@ -21,6 +21,8 @@ from typing import IO, Any, Generic, TypeVar, cast
 
 Answer = TypeVar("Answer")
 
+MOST_MEGABYTES = 500
+
 _idle: list["_Worker"] = []
 _spent = threading.local()
 
@@ -50,11 +52,11 @@ def answers(
         worker = _take_worker()
         try:
             worker.ask((answer, texts[len(found) :], seconds, one_by_one), found, len(texts))
-        except EOFError:
+        except (EOFError, pickle.UnpicklingError):
             worker.close()
             if one_by_one:
-                cause = f"Checking this cell takes over {seconds:g} s, so it was stopped."
-                found.append(ValueError(cause))
+                limit = f"{seconds:g} s or {MOST_MEGABYTES} MB"
+                found.append(ValueError(f"Checking this cell takes over {limit}: it was stopped."))
             one_by_one = True
             _add_seconds(seconds)
         except BaseException:
@@ -139,6 +141,11 @@ def _send(message: object, pipe: IO[bytes]) -> None:
 def _serve() -> None:
     """Answer requests until the parent closes the pipe."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # An interrupt is the run's to handle.
+    if sys.platform == "linux":  # Elsewhere only the time limit bounds memory.
+        import resource
+
+        with suppress(ValueError):  # The limit is lower already.
+            resource.setrlimit(resource.RLIMIT_DATA, (MOST_MEGABYTES * 10**6,) * 2)
     sys.path[:] = sys.argv[1:]
     # Empty stand-ins for our packages, whose own imports (pandas, Arrow) would take a second.
     name = "composite_widget.catalog.checks"

@@ -8,7 +8,7 @@ from composite_widget.evals.column import Column
 from composite_widget.evals.validation import FieldError
 from composite_widget.scoring.arrays import Floats
 from composite_widget.scoring.combine import TOLERANCE
-from composite_widget.values import numbers as spelled
+from composite_widget.values.numbers import NotANumber, as_number, decimal_mark
 
 
 def score_column(task: Task, column: Column) -> None:
@@ -28,31 +28,23 @@ def score_column(task: Task, column: Column) -> None:
         task.cells.set_error(row, f"{values.column} holds {cause}.")
 
 
-def as_number(cell: object) -> float:
-    """NaN for a cell that is not a number."""
-    try:
-        return spelled.as_number(cell)
-    except spelled.NotANumber:
-        return np.nan
-
-
 def _numbers(values: Values) -> tuple[Floats, dict[int, str]]:
     """NaN where a cell is not a number, and what each such cell holds."""
     if pd.api.types.is_numeric_dtype(values.series):
         return values.series.to_numpy(dtype=float, na_value=np.nan), {}
     cells = values.series.tolist()
-    mark = spelled.decimal_mark(cells)
+    mark = decimal_mark(cells)
     numbers, unreadable = np.full(len(cells), np.nan), {}
     known: dict[str, float] = {}  # Ratings repeat.
     for row, cell in enumerate(cells):
         try:
             if not isinstance(cell, str):
-                numbers[row] = spelled.as_number(cell)
+                numbers[row] = as_number(cell)
             elif cell in known:
                 numbers[row] = known[cell]
             else:
-                numbers[row] = known[cell] = spelled.as_number(cell, mark)
-        except spelled.NotANumber as held:
+                numbers[row] = known[cell] = as_number(cell, mark)
+        except NotANumber as held:
             unreadable[row] = str(held)
     return numbers, unreadable
 

@@ -27,7 +27,7 @@ from composite_widget.values.text import checked_text, composed
 
 Cell = TypeVar("Cell")
 Counts = NDArray[np.int64]
-_OPENER = r"^(?:\s*[\[{(]|array\(|AIMessage\()"
+_OPENER = r"\s*[\[{(]|array\(|AIMessage\("
 
 
 @dataclass(eq=False)
@@ -141,10 +141,14 @@ class Texts(Column[str]):
     @cached_property
     def bracketed(self) -> Positions:
         """Where the text may be a saved list, dict or message."""
+        return self.starting_with(_OPENER)
+
+    def starting_with(self, pattern: str) -> Positions:
+        """Where a pattern, which both RE2 and `re` must read, matches at the start."""
         try:
-            return np.flatnonzero(self.matches(_OPENER))
+            return np.flatnonzero(self.matches(f"^(?:{pattern})"))
         except UnicodeEncodeError:  # Arrow cannot hold half an emoji.
-            return np.flatnonzero([bool(re.match(_OPENER, cell)) for cell in self.cells])
+            return np.flatnonzero([bool(re.match(pattern, cell)) for cell in self.cells])
 
     @cached_property
     def arrow(self) -> pa.Array:

@@ -89,7 +89,8 @@ def _paired(output: Texts, expected: Expected, any_of: bool) -> _Pairs:
     pairs = _Pairs(output, expected)
     # Only these rows can be more than two plain texts.
     rows = {*output.values, *expected.values, *expected.bracketed.tolist()}
-    rows.update(np.flatnonzero(abs(output.lengths - expected.lengths) == len(".0")).tolist())
+    two_apart = np.flatnonzero(abs(output.lengths - expected.lengths) == len(".0")).tolist()
+    rows.update(n for n in two_apart if ".0" in (output.cells[n][-2:], expected.cells[n][-2:]))
     made, wanted = {}, {}
     for row in sorted(rows):
         text, given = output.cells[row], expected.cells[row]
@@ -110,11 +111,11 @@ def _paired(output: Texts, expected: Expected, any_of: bool) -> _Pairs:
 
 
 def _are_different_json(text: str, given: str) -> bool:
-    """A shortcut past the commonest case, in which both texts stay as they are."""
-    if not text.startswith('{"') or not given.startswith('{"') or "null" in text + given:
-        return False
+    """A shortcut for the commonest case, in which both texts stay as they are."""
     try:
-        return bool(_decode(text) != _decode(given))
+        made, wanted = _decode(text), _decode(given)
+        are_dicts = type(made) is type(wanted) is dict
+        return are_dicts and made != wanted and "null" not in text and "null" not in given
     except (ValueError, RecursionError):
         return False
 

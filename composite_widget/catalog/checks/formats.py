@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from typing import Annotated, Any
 
+import numpy as np
+
 from composite_widget.catalog.checks import limits, links, markup, programs, schemas, sql
 from composite_widget.catalog.checks.columns import Texts, Verbatim
 from composite_widget.catalog.checks.definition import Family
 from composite_widget.catalog.checks.parameters import Rule, about
 from composite_widget.catalog.checks.results import Scores, Verdicts, listed, shown
-from composite_widget.catalog.checks.strict_json import json_fault
+from composite_widget.catalog.checks.strict_json import JSON_START, json_fault
 from composite_widget.catalog.checks.worker import Prepared, answer_or_raise, answers
 
 family = Family("Format", max_characters=limits.PARSED, revision=2)
@@ -31,7 +33,13 @@ Dialect = Annotated[sql.Dialect, about("Dialect", "The database whose SQL this i
 def is_json(output: Texts) -> Verdicts:
     """Passes when the whole output is one JSON value by RFC 8259. `NaN`, single quotes and a
     Markdown fence around it all fail."""
-    return Verdicts.faults(json_fault, output)
+    # Most prose is told at its first character, without an exception's cost.
+    rows = output.starting_with(JSON_START)
+    parsed = Verdicts.faults(json_fault, output.take(rows))
+    passed = np.zeros(len(output), dtype=bool)
+    reasons = np.repeat(np.array("not JSON: it does not start with a value", object), len(output))
+    passed[rows], reasons[rows] = parsed.values, parsed.reason_for_each()
+    return Verdicts(passed, reasons, errors={rows[n]: cause for n, cause in parsed.errors.items()})
 
 
 @family.check("json", check_columns=schemas.refuse_if_no_keyword)

@@ -31,6 +31,11 @@ class Rule:
     before_type_check: bool = False
 
 
+# Put in `Annotated` of a parameter added to a released check. At its default it is left out of
+# the settings, so stored results keep their keys and can still be compared with.
+ADDED_LATER = object()
+
+
 def about(title: str, description: str, **bounds: Any) -> msgspec.Meta:
     return msgspec.Meta(title=title, description=description, **bounds)
 
@@ -104,7 +109,9 @@ def checked(check: str, parameters: list[Parameter], given: Mapping[str, Any]) -
     values = {p.name: _checked(check, p, given.get(p.name)) for p in parameters}
     if "min" in values and "max" in values:
         _check_range(check, values["min"], values["max"])
-    return values
+    added = [p for p in parameters if ADDED_LATER in get_args(p.annotation)]
+    left_out = {p.name for p in added if values[p.name] == p.default}
+    return {name: value for name, value in values.items() if name not in left_out}
 
 
 def _checked(check: str, parameter: Parameter, value: Any) -> Any:
@@ -138,6 +145,10 @@ Minimum = Annotated[int, about("Minimum", "The fewest allowed. Leave out for no 
 Maximum = Annotated[int, about("Maximum", "The most allowed. Leave out for no maximum.", ge=0)]
 ANY_OF = Parameter(
     "any_of",
-    Annotated[bool, about("Any of", "Whether expected lists answers, of which the best counts.")],
+    Annotated[
+        bool,
+        about("Any of", "Whether expected lists answers, of which the best counts."),
+        ADDED_LATER,
+    ],
     False,
 )

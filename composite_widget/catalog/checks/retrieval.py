@@ -10,7 +10,7 @@ from typing import Annotated
 from composite_widget.catalog.checks.columns import Items
 from composite_widget.catalog.checks.definition import Family
 from composite_widget.catalog.checks.items import Item, found_at, relevant_items, similar_passages
-from composite_widget.catalog.checks.parameters import about
+from composite_widget.catalog.checks.parameters import ADDED_LATER, about
 from composite_widget.catalog.checks.results import Scores
 
 family = Family(
@@ -36,6 +36,7 @@ MinSimilarity = Annotated[
         ge=0,
         le=1,
     ),
+    ADDED_LATER,
 ]
 
 Found = dict[int, float]  # The grade of each relevant result, by its rank from 1.

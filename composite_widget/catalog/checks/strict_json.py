@@ -5,7 +5,7 @@ from typing import Any, NoReturn
 
 import msgspec
 
-_FIRST_CHARACTERS = '{["-0123456789tfn \t\r\n'
+JSON_START = r'\s*(?:[\[{"\d-]|true|false|null|NaN|Infinity)'
 _skim = msgspec.json.Decoder(msgspec.Raw).decode
 
 
@@ -15,8 +15,6 @@ class NotJson(ValueError):
 
 def json_fault(text: str) -> str | None:
     """Why the text is not JSON. No value is built."""
-    if text[:1] not in _FIRST_CHARACTERS:  # Most prose ends here, without an exception's cost.
-        return "not JSON: invalid character (byte 0)"
     try:
         _skim(text)
     except (msgspec.DecodeError, UnicodeEncodeError) as error:

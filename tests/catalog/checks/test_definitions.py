@@ -121,6 +121,12 @@ def test_parameters_may_come_from_numpy_or_a_form():
     assert CHECKS["regex"].checked_params({"pattern": re.compile("a")}) == {"pattern": "a"}
 
 
+def test_a_parameter_added_later_is_no_setting_until_it_is_changed():
+    assert CHECKS["equals"].checked_params({"any_of": False}) == {}
+    assert CHECKS["equals"].checked_params({"any_of": True}) == {"any_of": True}
+    assert CHECKS["non_llm_context_recall"].checked_params({}) == {}
+
+
 def test_sqlglot_knows_every_dialect_on_offer():
     assert all(Dialect.get(name) for name in get_args(sql.Dialect) if name != "generic")
 

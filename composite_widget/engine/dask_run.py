@@ -85,7 +85,7 @@ class _ScorePartition:
 
 def _with_cells_kept(frame: Any) -> Any:
     """Dask prints lists and dicts as text as it loads them. This leaves them as they were."""
-    new_collection: Any = _collection.new_collection
+    new_collection: Any = _collection.new_collection  # type: ignore[attr-defined]
     expression = frame.expr
     for step in frame.expr.walk():
         if type(step).__name__ == "ArrowStringConversion":

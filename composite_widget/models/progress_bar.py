@@ -82,6 +82,7 @@ class _Terminal:
                 initial=progress.done,
                 unit="B" if in_bytes else f" {progress.unit}",
                 unit_scale=in_bytes,
+                bar_format=None if progress.total > 1 else "{desc} [{elapsed}]",
                 miniters=0,
                 mininterval=REDRAW_SECONDS if sys.stderr.isatty() else LOG_SECONDS,
             )

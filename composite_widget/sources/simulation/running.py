@@ -93,7 +93,7 @@ async def _simulate(
     seed: int = 0,
     on_turn: OnTurn | None = None,
     on_setup: OnSetup | None = None,
-    on_progress: Callable[[Progress], object] = lambda progress: None,
+    on_progress: Callable[[Progress], None] = lambda progress: None,
     stop: threading.Event | None = None,
     backend_for: Callable[[Model], Backend] = open_backend,  # To count or limit the calls.
 ) -> pd.DataFrame:

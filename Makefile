@@ -20,10 +20,11 @@ test: test-js test-python test-lowest
 test-python: bundle chromium
 	"$(BIN)/pytest" -n 2 --dist loadfile $(PYTEST_ARGS)
 
-# The core tests, with each dependency at its lower bound.
+# The core tests, with each dependency at its lower bound. Bytecode is written for what they
+# import, which is much quicker than compiling the whole environment.
 test-lowest: bundle $(LOWEST)/ready
-	PYTHONPATH="$(CURDIR)" $(LOWEST)/bin/python -m pytest -n 2 -q --disable-warnings \
-		$(addprefix --ignore=tests/,$(NOT_ON_LOWEST))
+	PYTHONDONTWRITEBYTECODE= PYTHONPATH="$(CURDIR)" $(LOWEST)/bin/python -m pytest \
+		-n 2 -q --disable-warnings $(addprefix --ignore=tests/,$(NOT_ON_LOWEST))
 
 test-js: js/node_modules/.ready
 	cd js && npm test
@@ -66,7 +67,7 @@ $(LOWEST)/ready: .venv/uv-ready pyproject.toml
 	$(UV) venv --quiet --clear --python "$(BIN)/python" $(LOWEST)
 	$(UV) pip compile --quiet pyproject.toml --all-extras --resolution lowest-direct \
 		--python $(LOWEST)/bin/python --output-file $(LOWEST)/pins.txt
-	$(UV) pip install --quiet --compile-bytecode --python $(LOWEST)/bin/python \
+	$(UV) pip install --quiet --python $(LOWEST)/bin/python \
 		--requirements $(LOWEST)/pins.txt --group core-tests
 	touch $@
 

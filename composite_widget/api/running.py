@@ -3,6 +3,7 @@
 import asyncio
 import os
 from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future
 from contextlib import closing
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
@@ -125,9 +126,11 @@ def planned(
 
 def _through_interrupts(run: Run, on_tick: Callable[[], None]) -> Record:
     """One interrupt stops the run, a second abandons its calls, and a third waits for nothing."""
-    outcome = run_in_background(run.execute())
-    for _ in range(3):
+    outcome: Future[Record] = Future()
+    for interrupts in range(3):
         try:
+            if not interrupts:  # One may come while the thread is starting.
+                run_in_background(run.execute(), outcome)
             wait_ticking(outcome, on_tick)
         except KeyboardInterrupt:
             run.cancel(INTERRUPTED)

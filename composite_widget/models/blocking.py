@@ -13,9 +13,11 @@ TICK_SECONDS = 0.1
 WIND_DOWN_SECONDS = 5.0
 
 
-def run_in_background(work: Coroutine[Any, Any, Returned]) -> Future[Returned]:
-    """Run `work` on a thread and a loop of its own."""
-    outcome: Future[Returned] = Future()
+def run_in_background(
+    work: Coroutine[Any, Any, Returned], outcome: Future[Returned] | None = None
+) -> Future[Returned]:
+    """Run `work` on a thread and a loop of its own. Gives `outcome`, or else a new future."""
+    outcome = outcome or Future()
 
     async def main() -> None:
         try:

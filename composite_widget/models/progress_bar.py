@@ -27,6 +27,10 @@ class Progress:
         """Each stage of the work has a bar of its own."""
         return self.title, self.total
 
+    @property
+    def is_measured(self) -> bool:
+        return self.total > 0 and (self.total, self.unit) != (1, "steps")
+
     @classmethod
     def of_setup(cls, note: str, done: int, total: int) -> "Progress":
         return cls(note, done, total, "B" if total >= _BYTES_FROM else "steps")
@@ -82,7 +86,7 @@ class _Terminal:
                 initial=progress.done,
                 unit="B" if in_bytes else f" {progress.unit}",
                 unit_scale=in_bytes,
-                bar_format=None if progress.total > 1 else "{desc} [{elapsed}]",
+                bar_format=None if progress.is_measured else "{desc} [{elapsed}]",
                 miniters=0,
                 mininterval=REDRAW_SECONDS if sys.stderr.isatty() else LOG_SECONDS,
             )
@@ -109,7 +113,7 @@ class _Jupyter:
             return
         self._drawn_at, (first, since) = now, self._first
         figures = _figures(progress, progress.done - first.done, now - since)
-        share = f' value="{progress.done}" max="{progress.total}"' if progress.total else ""
+        share = f' value="{progress.done}" max="{progress.total}"' if progress.is_measured else ""
         self._display(
             {
                 "text/plain": f"{progress.title} {figures}",
@@ -135,7 +139,7 @@ class _Jupyter:
 def _figures(progress: Progress, gained: int, seconds: float) -> str:
     from tqdm import tqdm
 
-    if progress.total <= 1:
+    if not progress.is_measured:
         return ""
     figures = (
         f"{progress.done / progress.total:.0%}"

@@ -67,7 +67,8 @@ SEARCH = """(text) => {
   const start = performance.now();
   field.value = text;
   field.dispatchEvent(new Event("input", { bubbles: true }));
-  return until(() => find("[aria-label='Result rows'] tbody tr")?.textContent.includes(text), start);
+  const firstRow = () => find("[aria-label='Result rows'] tbody tr");
+  return until(() => firstRow()?.textContent.includes(text), start);
 }"""
 TARGETS = {
     "First builder in a kernel is usable (ms)": 1000,

@@ -327,9 +327,9 @@ def test_undo_brings_back_the_mark_before_and_its_row():
     for row, passed in ((3, True), (3, False), (5, True), (3, None)):
         mark(ask, row, passed)
     for expected in ({3: 0, 5: 1}, {3: 0}, {3: 1}, {}):
-        row = ask("labels.undo")
+        number = ask("labels.undo")
         assert marked(builder) == marked(opened(cases())[0]) == expected
-    assert ask("labels.card", queue="table", row=row)["row"]["number"] == 4
+    assert ask("labels.card", queue="table", number=number)["row"]["number"] == 4
     assert not ask.state("labels")["canUndo"]
 
 

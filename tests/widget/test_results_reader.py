@@ -95,6 +95,7 @@ def test_a_cell_nested_too_deeply_breaks_neither_the_table_nor_the_search():
     ask("rows.search", text="thanks")
     assert numbers(ask, columns=["deep"]) == [1]
     assert ask("rows.detail", number=1)["others"][0]["cell"]["note"]
+    assert ask("labels.of_row", number=1)["label"] is None
 
 
 def test_next_walks_the_filter_in_the_tables_order_even_from_a_row_that_has_left_it():
@@ -125,6 +126,7 @@ def test_a_pair_shows_the_differing_words_and_both_reasons_from_either_row():
     _, ask = opened(frame, thanks)
     spec = {"kind": "comparison", "against": "groups", "column": "model", "a": 0, "b": 1}
     pair, same = (ask("views.pair", number=n, spec=spec | {"on": ["task"]}) for n in (1, 3))
+    assert (pair.pop("own"), same.pop("own")) == (0, 1)
     assert pair == same
     assert [(side["title"], side["children"][0]["reason"]) for side in pair["sides"]] == [
         ("a", "It opens with Well."),

@@ -186,6 +186,7 @@ def test_a_run_is_compared_with_the_previous_one_or_a_saved_one(two_models):
     ask("composite.configure", aggregation="min")
     with pytest.raises(RequestFailed, match="Allow a different composite"):
         ask("views.words", spec=saved)
-    assert "differ" in " ".join(ask("views.words", spec=saved | {"different": True})["notes"])
+    for spec in (previous, saved | {"different": True}):
+        assert ask("views.words", spec=spec)["sentence"].startswith("No winner")
     with pytest.raises(RequestFailed, match="no file"):
         ask("views.words", spec=saved | {"path": "missing.parquet"})

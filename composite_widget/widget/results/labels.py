@@ -143,17 +143,17 @@ class LabelsArea(Area):
         self._version += 1
 
     @request
-    def card(self, queue: Queue, place: int = 0, seek: bool = True, row: str = "") -> Json:
+    def card(self, queue: Queue, place: int = 0, seek: bool = True, number: int = 0) -> Json:
         """The row at a place in the queue, or with `seek` the first from there with no label.
 
-        `row` is the id of a row to go to instead, if the queue has it.
+        `number` is that of a row to go to instead, if the queue has it.
         """
         shown = self._scores.current()
         labels, sample = self.of(shown.scope)
         rows = sample if queue == "sample" else self.session.area(RowsArea).selected(shown)
         missing = np.isnan(labels.values[rows])
         place = max(0, min(place, len(rows)))
-        if row and (found := np.isin(rows, self._rows_with(row))).any():
+        if (found := shown.scope.positions[rows] + 1 == number).any():
             place = int(np.argmax(found))
         elif seek:
             place += int(np.argmax(np.append(missing[place:], True)))
@@ -200,8 +200,8 @@ class LabelsArea(Area):
         self._version += 1
 
     @request
-    def undo(self) -> str:
-        """Take back the last mark made here for this eval, and give its row's id."""
+    def undo(self) -> int | None:
+        """Take back the last mark made here for this eval, and give its row's number."""
         own = [at for at, made in enumerate(self._made) if made.question == self._scores.question]
         if not own:
             raise ValueError("There is no mark to undo.")
@@ -209,7 +209,8 @@ class LabelsArea(Area):
         self._marks.undo_mark(made.question, made.columns, made.digest)
         del self._made[own[-1]]
         self._version += 1
-        return _row_id(made.question, made.digest)
+        rows = self._rows_with(_row_id(made.question, made.digest))
+        return int(self._scores.current().scope.positions[rows[0]]) + 1 if len(rows) else None
 
     @request
     def others(self) -> list[Json]:

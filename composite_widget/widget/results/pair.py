@@ -19,8 +19,11 @@ Side = tuple[str, Record, int]  # A title, and a row of a record.
 Piece = tuple[str, bool]  # Some text, and whether only this side has it.
 
 
-def partners(comparison: Comparison, row: int) -> tuple[Side, Side] | None:
-    """`row` is in the result on screen. Of several trials, its partner is one that differs."""
+def partners(comparison: Comparison, row: int) -> tuple[Side, Side, int] | None:
+    """The two sides, and which of them is `row` of the result on screen.
+
+    Of several trials, its partner is one with the other verdict.
+    """
     pairing, groups = comparison.pairing, comparison.group_rows
     if pairing is None:
         return None
@@ -36,11 +39,11 @@ def partners(comparison: Comparison, row: int) -> tuple[Side, Side] | None:
                 differs = theirs.passed[candidates] != mine.passed[chosen[own]]
                 chosen[1 - own] = int(candidates[np.argmax(differs)])
             before, after = ((comparison.names[n], records[n], chosen[n]) for n in (0, 1))
-            return before, after
+            return before, after, own
     return None
 
 
-def side_by_side(before: Side, after: Side) -> Json:
+def side_by_side(before: Side, after: Side, own: int) -> Json:
     """Inputs are matched by the variable that they fill, since a run may read another column."""
     texts = [_input_texts(record, row) for _, record, row in (before, after)]
     differing = [
@@ -51,7 +54,7 @@ def side_by_side(before: Side, after: Side) -> Json:
     sides = [
         {"title": title, **row_view.scores(record, row)} for title, record, row in (before, after)
     ]
-    return {"sides": sides, "differing": differing}
+    return {"sides": sides, "own": own, "differing": differing}
 
 
 def _input_texts(record: Record, row: int) -> dict[str, str]:

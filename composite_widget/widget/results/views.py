@@ -138,7 +138,7 @@ class ViewsArea(Area):
         if not (shown.previous and shown.changes and shown.changes.changed[row]):
             return None
         before = shown.previous.record, shown.previous.scope.row_numbered(number)
-        return pair.side_by_side(("before", *before), ("after", shown.record, row))
+        return pair.side_by_side(("Previous run", *before), ("This run", shown.record, row), 1)
 
     def _remember(self, shown: Shown, spec: Json, selections: Sequence[Selection | None]) -> int:
         with self.session.lock:

@@ -24,11 +24,11 @@ const SCROLLS: Record<string, number> = {
   PageDown: 340,
 };
 
-/** A place in the queue, the first row from there with no mark, or the row with an id. */
+/** A place in the queue, the first row from there with no mark, or the row with a number. */
 interface Place {
   place: number;
   seek: boolean;
-  row?: string;
+  number?: number;
 }
 
 export function LabelCard({ queue }: { queue: Queue }) {
@@ -51,8 +51,8 @@ export function LabelCard({ queue }: { queue: Queue }) {
     element.current?.focus({ preventScroll: true });
     try {
       setStatus({ busy: true });
-      const row = method && (await request<string | null>(method, params));
-      setAt(row ? { ...next, row } : next);
+      const number = method && (await request<number | null>(method, params));
+      setAt(number ? { ...next, number } : next);
       setMoves(moves + 1);
       setStatus({});
     } catch (error) {

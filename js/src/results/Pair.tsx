@@ -7,6 +7,8 @@ type Piece = [text: string, differs: boolean];
 
 export interface Paired {
   sides: (RowScores & { title: string })[];
+  /** The side that is the open row, which a mark goes to. */
+  own: number;
   differing: { name: string; sides: Piece[][] }[];
 }
 
@@ -21,7 +23,7 @@ function Words({ pieces, added }: { pieces: Piece[]; added: boolean }) {
   );
 }
 
-export function Pair({ sides, differing }: Paired) {
+export function Pair({ sides, own, differing }: Paired) {
   const names = [...new Set(sides.flatMap((side) => side.children.map((child) => child.name)))];
   return (
     <section class="results-pair" aria-label="Side by side">
@@ -30,6 +32,7 @@ export function Pair({ sides, differing }: Paired) {
           <div class="row wrap">
             <h3 class="truncate">{title}</h3>
             {overall && <VerdictBadge verdict={overall.verdict} />}
+            {at === own && <span class="muted small">this row</span>}
           </div>
           {working && <p class="muted small number prose">{working}</p>}
         </div>

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { useQuery, useSend } from "../bridge";
+import { useAction, useQuery, useSend } from "../bridge";
 import { Badge, Button, counted, Drawer, Notice, Progress, VerdictBadge } from "../ui";
 import { MarkButtons, type Marked, markKeys, onKey } from "./Marking";
 import { Pair, type Paired } from "./Pair";
@@ -77,6 +77,7 @@ export function RowDrawer({ number, order, comparison, onStep, onClose }: Props)
   const { revision } = useScores();
   const labels = useLabels();
   const send = useSend();
+  const undo = useAction<number | null>("labels.undo");
   const version = [revision, useFilter().version];
   const { data, error, loading } = useQuery<Detail>("rows.detail", { number, ...order }, version);
   const pair = useQuery<Paired | null>("views.pair", { number, spec: comparison }, revision);
@@ -90,7 +91,10 @@ export function RowDrawer({ number, order, comparison, onStep, onClose }: Props)
   const step = (to: number | null | undefined) => to && !loading && onStep(to);
   const marking = {
     onMark: (passed: boolean | null) => marked && send("labels.mark", { row: marked.id, passed }),
-    onUndo: () => labels.canUndo && send("labels.undo"),
+    async onUndo() {
+      const undone = labels.canUndo && (await undo.run());
+      if (undone) onStep(undone);
+    },
   };
   const keys = {
     ...markKeys(marking),
@@ -129,12 +133,13 @@ export function RowDrawer({ number, order, comparison, onStep, onClose }: Props)
       ))}
     </div>
   );
+  const problem = error ?? mark.error ?? undo.error;
   const title = `Row ${data?.number ?? number}`;
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: the keys repeat the drawer's buttons
     <div class="results-reader" onKeyDown={(event) => onKey(event, keys)}>
       <Drawer wide title={title} toolbar={verdict} footer={footer} onClose={onClose}>
-        {(error ?? mark.error) && <Notice tone="bad">{error ?? mark.error}</Notice>}
+        {problem && <Notice tone="bad">{problem}</Notice>}
         {!data && !error && <Progress label="Fetching the row…" />}
         {data && (
           <div key={data.number} ref={body} class="stack">

@@ -1,5 +1,8 @@
 """The text that a judge reads for a cell, which never passes media off as text."""
 
+import os
+from typing import Any
+
 import numpy as np
 
 from composite_widget.values.cells import SEQUENCES
@@ -8,6 +11,7 @@ from composite_widget.values.media import MARK, marked, path_kind
 from composite_widget.values.text import as_text
 
 _NOUNS = {"image": "an image", "audio": "audio", "video": "a video", "file": "a file"}
+_ANSWERS = ("output", "expected")
 
 
 def judge_text(cell: object, variable: str, *, omit_media: bool) -> tuple[str, bool]:
@@ -15,12 +19,13 @@ def judge_text(cell: object, variable: str, *, omit_media: bool) -> tuple[str, b
 
     Raises ValueError for a cell that has no text form, or that holds media unless `omit_media`.
     """
-    if kind := _paths_kind(cell):
+    kind = _paths_kind(cell)
+    may_be_the_answer = kind and variable in _ANSWERS and not isinstance(cell, os.PathLike)
+    if kind and not (may_be_the_answer and _only_names(cell, kind)):
         if not omit_media:
             raise _unseen(variable, f"the path of {_NOUNS[kind]}")
-        # A bare name such as "logo.png" may be the very answer that is being judged.
         is_name = isinstance(cell, str) and "/" not in cell and "\\" not in cell
-        return (str(cell) if is_name else ""), True
+        return (as_text(cell, variable) if may_be_the_answer or is_name else ""), True
     # Bytes that spell text are not media to leave out; as_text says to decode them.
     is_text = isinstance(cell, bytes) and _spells_text(cell)
     text = as_text(cell if is_text else marked(cell), variable)
@@ -35,11 +40,26 @@ def judge_text(cell: object, variable: str, *, omit_media: bool) -> tuple[str, b
 
 def _paths_kind(cell: object) -> str | None:
     """The kind of media in a cell that is one path, or a list of nothing but paths."""
+    items = _items(cell)
+    return path_kind(items[0]) if len(items) and all(map(path_kind, items)) else None
+
+
+def _only_names(cell: object, kind: str) -> bool:
+    """As an answer, "logo.png" names a file and a link cites a document. Neither hands one over."""
+    return all(
+        isinstance(item, str)
+        and (
+            (kind == "file" and item.startswith(("https://", "http://")))
+            or not ("/" in item or "\\" in item)
+        )
+        for item in _items(cell)
+    )
+
+
+def _items(cell: object) -> Any:
     value = unpacked(cell) if isinstance(cell, str) and cell.endswith(("']", '"]')) else cell
     items = np.atleast_1d(value) if isinstance(value, np.ndarray) else value
-    if not isinstance(items, SEQUENCES):
-        return path_kind(value)
-    return path_kind(items[0]) if len(items) and all(map(path_kind, items)) else None
+    return items if isinstance(items, SEQUENCES) else (value,)
 
 
 def _spells_text(content: bytes) -> bool:

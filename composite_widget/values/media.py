@@ -4,9 +4,12 @@ The mark travels wherever text does (a transcript, a trace's `input`, an export)
 the text last can still tell that something is missing. Nothing here opens a file or a URL.
 """
 
+import base64
 import io
 import os
 import re
+import string
+from bisect import bisect_right
 from collections.abc import Mapping
 from typing import Any
 
@@ -33,19 +36,24 @@ _PAYLOAD_KEYS = frozenset(
         *("image_url", "audio_url", "video_url", "file_url", "document_url", "imageUrl", "url"),
         *("inline_data", "inlineData", "file_data", "fileData", "file_id", "fileId", "file_uri"),
         *("source", "data", "base64", "bytes", "uri", "path", "content", "b64_json"),
+        "providerReference",
     )
 )
+_TYPE_KEYS = ("type", "block_type", "kind", "content_type")
 _MIME_KEYS = ("mime_type", "mimeType", "media_type", "mediaType", "image_mimetype")
 MEDIA_KEYS = _PAYLOAD_KEYS | {
     *_MIME_KEYS,
-    *("type", "block_type", "kind", "modality", "format", "detail", "source_type", "id"),
+    *_TYPE_KEYS,
+    *("modality", "format", "detail", "source_type", "id"),
+    *("providerReference", "providerOptions", "providerMetadata"),
     *("filename", "cache_control", "document_mimetype", "video_mimetype", "identifier"),
 }
 _PART_TYPE = re.compile(
     r"(?:input_|output_|computer_|container_)?"
     r"(?:image|audio|video|file|document|screenshot|upload|blob|uri|media|binary)"
-    r"(?:[-_](?:url|file|data|id|uri))?"
+    r"(?:[-_](?:url|file|data|id|uri|reference)){0,2}"
 )
+_LISTING_KEYS = {"type", "kind", "id", "path", "url", "content", "filename"}
 _SOLE_KEYS = ("inline_data", "inlineData", "file_data", "fileData", "b64_json")
 _KINDS = {
     "image": "png|jpe?g|gif|webp|bmp|tiff?|heic|avif|svg|screenshot",
@@ -54,14 +62,20 @@ _KINDS = {
     "file": "pdf|docx|pptx|xlsx",
 }
 _KIND_NAMED = {kind: re.compile(f"{kind}|{ends}", re.IGNORECASE) for kind, ends in _KINDS.items()}
+_ENDINGS = "|".join(_KINDS.values())
 # A path has spaces only after its first slash, which keeps "See chart.png" a sentence.
-_PATH = re.compile(
-    rf"(?:[^\s/\\]*+[/\\][^\n?]*|[^\s/\\?]+)\.({'|'.join(_KINDS.values())})(?:\?\S*)?",
+_PATH = re.compile(rf"(?:[^\s/\\]*+[/\\][^\n?*]*|[^\s/\\?*]+)\.({_ENDINGS})(?:\?\S*)?", re.I)
+# A command, or a sentence that starts like a path ("N/A, see the attached a.pdf").
+_NOT_ONE_PATH = re.compile(
+    rf"\.(?:{_ENDINGS})\s|\s--?[a-z]|^https?://[^\s/]*\s"
+    r"|^(?!\S*[a-z]/\S*/|\S*\\).*(?:[ /][a-z]+,?){3}\b",
     re.IGNORECASE,
 )
 _LONGEST_PATH = 2048
 _LONGEST_EXCERPT = 256
-_DATA_URI = re.compile(r"data:([\w.+-]+/[\w.+-]+)(?:;[\w.=+-]+)*+,")
+_LONGEST_IN_CODE = 2000
+_TEXT_MIME = r"text/|application/(?:json|xml|javascript)"
+_DATA_URI = re.compile(rf"data:(?!{_TEXT_MIME})([\w.+-]+/[\w.+-]+)(?:;[\w.=+-]+)*+,")
 # How common formats start in base64, and in Python's repr of bytes.
 _SIGNATURES = {
     **dict.fromkeys(("iVBORw0KGgo", "/9j/", "R0lGOD", r"\x89PNG", r"\xff\xd8\xff"), "image"),
@@ -69,31 +83,44 @@ _SIGNATURES = {
     **dict.fromkeys(("UklGR", "JVBERi0", "RIFF", "%PDF-"), "file"),
 }
 _SIGNATURE = "|".join(map(re.escape, _SIGNATURES))
+_SHORTEST_BLOB = 1000
+# Base64 may be wrapped as in mail, and JSON may escape its slashes and line ends.
+_MORE_BASE64 = r"""(?:\\/[\w+/=-]*+)*+
+    (?:(?:(?:\r?\n|\\n)[\w+/=]{60,}+)++(?:(?:\r?\n|\\n)[\w+/=]++(?![ ]))?)?"""
 _EMBEDDED = re.compile(
-    rf"""data:(?P<mime>[\w.+/-]{{0,100}})(?:;[\w.=+-]{{1,100}}){{0,4}};base64,[\w+/=%-]{{16,}}+
-      | (?<![\w+/])(?P<base64>{_SIGNATURE})[A-Za-z0-9+/=_-]{{60,}}+
-      | \bb(?P<quote>['"])(?P<bytes>{_SIGNATURE})(?:\\.|(?!(?P=quote)).)*+(?P=quote)?
+    rf"""data:(?!{_TEXT_MIME})(?P<mime>[\w.+\\/-]{{0,100}})(?:;[\w.=+-]{{1,100}}){{0,4}};base64,
+        (?![A-Z\d]*+_[A-Z\d_]*+(?![\w+/]))[\w+/=%-]{{16,}}+{_MORE_BASE64}
+      | (?<![\w+/])(?P<base64>{_SIGNATURE})[\w+/=-]{{56,}}+{_MORE_BASE64}
+      | (?<![\w+/.-])(?P<blob>[\w+/-]{{{_SHORTEST_BLOB},}}+)={{0,2}}
+      | \bb(?P<quote>['"])(?P<bytes>{_SIGNATURE}|(?:\\x00){{2}})
+        (?:\\.|(?!(?P=quote)).){{24,}}+(?P=quote)?
       | <PIL\.(?P<printed>[\w.]+\ image)\ mode=[^<>]{{1,100}}>
       | @@@langfuseMedia:type=(?P<stored>[^@]{{1,200}})@@@
       | \[DEEPEVAL:(?P<placeholder>IMAGE|PDF):[^\]]{{1,100}}\]
       | mlflow-attachment://(?P<attached>[^\s"']{{1,300}})""",
     re.VERBOSE | re.ASCII,
 )
-# Base64 of any format. Hex and DNA use its letters too, but not both cases.
-_BLOB = re.compile(r"(?=[^a-z]*+[a-z])(?=[^A-Z]*+[A-Z])(?=\D*+\d)[A-Za-z0-9+/]++={0,2}")
-_SHORTEST_BLOB = 1000
+_CODE = re.compile(r"```.*?```|`[^`\n]++`|\burl\([^()\s]++\)", re.DOTALL)
 # Substring searches are far quicker than a pattern, and nearly all text has none of these.
+# Each comes with its rarest character, which is quicker still to look for.
 _EMBEDDED_HINTS = (
-    ";base64,",
-    "<PIL.",
-    "@@@langfuseMedia",
-    "[DEEPEVAL:",
-    "mlflow-attachment:",
-    *_SIGNATURES,
+    *((";", ";base64,"), ("<", "<PIL."), ("@", "@@@langfuseMedia"), ("V", "[DEEPEVAL:")),
+    *(("/", "mlflow-attachment://"), ("\\", "\\x"), ("%", "%PDF-")),
 )
-_SAVED_HINT = re.compile(
-    r"image|audio|video|file|document|blob|bytes|inline|b64|ncrypted|ignature|redacted|protected|sampling_"
+_AS_BASE64_OR_NOT = bytes(
+    chr(byte) in f"{string.ascii_letters}{string.digits}+/=_-" for byte in range(256)
 )
+_RUN_OF_BASE64 = bytes([True] * 60)
+_SAVED_HINTS = (
+    *("image", "audio", "video", "file", "document", "blob", "bytes", "inline", "b64"),
+    *("ncrypted", "ignature", "redacted", "protected", "sampling_"),
+)
+_PLAIN_CHAT_KEYS = {
+    *("role", "content", "name", "refusal", "annotations", "audio", "function_call"),
+    *("tool_calls", "tool_call_id", "id", "type", "function", "arguments"),
+}
+# Embeddings are shorter, and this is one second on a telephone line.
+_FEWEST_SAMPLES = 8000
 _MEDIA_CLASSES = {
     "PIL.Image": "image",
     "matplotlib.Figure": "image",
@@ -124,7 +151,7 @@ def with_marks(text: str, source: object) -> str:
 
 def part_kind(part: Mapping[str, Any]) -> str | None:
     """The kind of media that a part of a message says it is, with or without the media itself."""
-    named = part.get("type") or part.get("block_type") or part.get("kind")
+    named = next(filter(None, map(part.get, _TYPE_KEYS)), None)
     if named is None:  # Gemini and Bedrock name a part by its one key.
         named = next((key for key in _SOLE_KEYS if part.get(key) is not None), None) or next(
             (key for key in part if _is_part_type(key) and _holds_media(part, key)), None
@@ -132,6 +159,8 @@ def part_kind(part: Mapping[str, Any]) -> str | None:
     if not isinstance(named, str) or not (named in _SOLE_KEYS or _is_part_type(named)):
         return None
     holders = (part, fields_of(part.get(named)) or {})
+    if any(_is_written_out(holder, named) for holder in holders):
+        return None
     mimes = (holder.get(key) for holder in holders for key in ("modality", *_MIME_KEYS))
     return _kind_in(f"{named} {next((mime for mime in mimes if isinstance(mime, str)), '')}")
 
@@ -142,7 +171,9 @@ def path_kind(cell: object) -> str | None:
     if not isinstance(text, str) or len(text) > _LONGEST_PATH:
         return None
     match = _PATH.fullmatch(text.strip())
-    return _kind_in(match[1]) if match else None
+    if match is None or (" " in match[0] and _NOT_ONE_PATH.search(match[0])):
+        return None
+    return _kind_in(match[1])
 
 
 def marked(value: Any, depth: int = 0) -> Any:
@@ -153,6 +184,8 @@ def marked(value: Any, depth: int = 0) -> Any:
         return value
     if depth > MAX_DEPTH:
         raise too_deep()
+    if type(value) is list and _is_plain_chat(value):
+        return value
     if not isinstance(value, dict | list) and (kind := _object_kind(value)):
         return mark(kind)
     if isinstance(value, SEQUENCES):
@@ -173,29 +206,90 @@ def marked(value: Any, depth: int = 0) -> Any:
     return value if is_same else kept
 
 
+def _is_plain_chat(messages: list[Any]) -> bool:
+    """A short cut for OpenAI messages of plain text, whose texts can all be searched at once."""
+    texts = []
+    waiting = list(messages)
+    for fields in waiting:
+        if type(fields) is not dict or not fields.keys() <= _PLAIN_CHAT_KEYS:
+            return False
+        for key, item in fields.items():
+            if type(item) is str:
+                texts.append(item)
+            elif key == "function" or (key == "tool_calls" and type(item) is list):
+                waiting += item if key == "tool_calls" else [item]
+            elif item is not None and (type(item) is not list or item):
+                return False
+        if "type" in fields and fields["type"] != "function":
+            return False
+    saved = " ".join([text for text in texts if text[:1] in "[{"])
+    whole = "\0".join(["", *texts])
+    return not (_may_spell_media(saved) or _may_embed_media(whole) or "\0data:" in whole)
+
+
+def _may_spell_media(text: str) -> bool:
+    return any(map(text.__contains__, _SAVED_HINTS))
+
+
+def _may_embed_media(text: str) -> bool:
+    for character, hint in _EMBEDDED_HINTS:
+        if character in text and hint in text:
+            return True
+    return _RUN_OF_BASE64 in text.encode(errors="replace").translate(_AS_BASE64_OR_NOT)
+
+
 def _marked_text(text: str, depth: int) -> str:
-    if text.startswith(("[", "{")) and _SAVED_HINT.search(text):
+    if len(text) <= 16:
+        return text
+    if text.startswith(("[", "{")) and _may_spell_media(text):
         saved = parse_saved(text)
         if (without := marked(saved, depth + 1)) is not saved:
             return without if isinstance(without, str) else to_json(without)
     uri = _DATA_URI.match(text) if text.startswith("data:") else None
     if uri and (" " not in text or ";base64," not in uri[0]):
         return mark(_kind_in(uri[1]))
-    if len(text) >= _SHORTEST_BLOB and _BLOB.fullmatch(text):
-        starts = (kind for start, kind in _SIGNATURES.items() if text.startswith(start))
-        return mark(next(starts, "file"))
-    if len(text) > 16 and any(hint in text for hint in _EMBEDDED_HINTS):
-        without_media = _EMBEDDED.sub(_embedded_mark, text)
-        return text if without_media == text else without_media
-    return text
+    if not _may_embed_media(text):
+        return text
+    code = [at for match in _CODE.finditer(text) for at in match.span()]
+
+    def replacement(match: re.Match[str]) -> str:
+        # An icon in a style sheet is part of the code, and an elided example holds no medium.
+        is_in_code = bisect_right(code, match.start()) % 2 and len(match[0]) <= _LONGEST_IN_CODE
+        is_elided = text.startswith(("...", "…"), match.end()) and len(match[0]) <= _LONGEST_EXCERPT
+        kind = None if is_in_code or is_elided else _embedded_kind(match)
+        return mark(kind) if kind else match[0]
+
+    without_media = _EMBEDDED.sub(replacement, text)
+    return text if without_media == text else without_media
 
 
-def _embedded_mark(match: re.Match[str]) -> str:
-    is_elided = match.string.startswith(("...", "…"), match.end())
-    if is_elided and len(match[0]) <= _LONGEST_EXCERPT:  # a writer's example, with no medium in it
-        return match[0]
-    signature = match["base64"] or match["bytes"]
-    return mark(_SIGNATURES[signature] if signature else _kind_in(match[match.lastgroup or 0]))
+def _embedded_kind(match: re.Match[str]) -> str | None:
+    if match["blob"]:
+        return "file" if _encodes_binary(match["blob"][:_SHORTEST_BLOB]) else None
+    if signature := match["base64"] or match["bytes"]:
+        return _SIGNATURES.get(signature, "file")
+    return _kind_in(match[match.lastgroup or 0])
+
+
+def _encodes_binary(letters: str) -> bool:
+    """Hex and DNA use base64's letters too, but not both cases. A token's claims encode text."""
+    if letters.islower() or letters.isupper() or letters.isalpha() or len(set(letters)) < 8:
+        return False
+    decoded = base64.urlsafe_b64decode(letters).decode(errors="replace")
+    return not letters.isdigit() and ("\0" in decoded or "\ufffd" in decoded[:-1])
+
+
+def _is_written_out(holder: Mapping[str, Any], named: str) -> bool:
+    """Whether a document's text is in the part itself, as a retrieved passage's is."""
+    source = fields_of(holder.get("source")) or {}
+    if source.get("type") in ("text", "content") or source.keys() & {"text", "content"}:
+        return True
+    if named in ("blob", "uri") or any(holder.get(key) for key in _MIME_KEYS):
+        return False
+    texts = (holder.get(key) for key in ("content", "text", "data"))
+    if named == "document" and not holder.keys() & {"url", "base64", "file_id"} and not source:
+        return any(isinstance(text, str | dict) and text for text in texts)
+    return isinstance(content := holder.get("content"), str) and " " in content
 
 
 def _object_kind(value: object) -> str | None:
@@ -203,6 +297,8 @@ def _object_kind(value: object) -> str | None:
         start = "" if isinstance(value, io.IOBase) else repr(bytes(value[:8]))[2:]
         return next((kind for text, kind in _SIGNATURES.items() if start.startswith(text)), "file")
     if isinstance(value, np.ndarray):
+        if value.ndim == 1 and value.size >= _FEWEST_SAMPLES:
+            return "audio" if value.dtype.kind == "f" or value.dtype == np.int16 else None
         is_pixels = value.ndim == 3 or (value.ndim == 2 and value.dtype == np.uint8)
         return "image" if is_pixels and value.dtype.kind in "uf" else None
     names = (f"{each.__module__.partition('.')[0]}.{each.__name__}" for each in type(value).__mro__)
@@ -211,8 +307,8 @@ def _object_kind(value: object) -> str | None:
 
 def _record_kind(fields: Mapping[str, Any]) -> str | None:
     """Outside a message, {"type": "file", "url": …} may be plain data, so more must fit."""
-    if "sampling_rate" in fields and "array" in fields:  # Hugging Face's decoded audio
-        return "audio"
+    if "sampling_rate" in fields and isinstance(fields.get("array"), SEQUENCES):
+        return "audio"  # as Hugging Face decodes it
     if _PAYLOAD_KEYS.isdisjoint(fields) or "role" in fields:
         return None
     if fields.get("type") == "base64" and fields.get("data") is not None:  # Anthropic's source
@@ -221,24 +317,20 @@ def _record_kind(fields: Mapping[str, Any]) -> str | None:
     if not held <= MEDIA_KEYS:
         return None
     if fields.keys() == {"bytes", "path"} and not isinstance(fields["bytes"], int | float):
-        return path_kind(fields["path"]) or ("file" if held else None)  # Hugging Face's stored form
-    if not held & _PAYLOAD_KEYS:
+        is_size = isinstance(fields["bytes"], str) and " " in fields["bytes"]
+        # Hugging Face's stored form
+        return path_kind(fields["path"]) or ("file" if held and not is_size else None)
+    # A word under one of these keys says where a thing is from, and is not the thing.
+    labels = {key for key in ("source", "path") if isinstance(fields.get(key), str)}
+    if not any(key not in labels or path_kind(fields[key]) for key in held & _PAYLOAD_KEYS):
         return None
-    if held.isdisjoint(("type", "block_type", "kind", *_SOLE_KEYS)):
+    if held.isdisjoint((*_TYPE_KEYS, *_SOLE_KEYS)):
+        if "blob" in held and "mimeType" in held:  # a resource of the Model Context Protocol
+            return _kind_in(str(fields["mimeType"]))
         sole = fields_of(fields[held.pop()]) if len(held) == 1 else None
         return part_kind(fields) if sole and sole.keys() & {"source", "url"} else None
     kind = part_kind(fields)
-    source = fields_of(fields.get("source")) or {}
-    is_listing = kind == "file" and held <= {
-        "type",
-        "kind",
-        "id",
-        "path",
-        "url",
-        "content",
-        "filename",
-    }
-    return None if is_listing or source.get("type") in ("text", "content") else kind
+    return None if kind == "file" and held <= _LISTING_KEYS else kind
 
 
 def _opaque_keys(fields: Mapping[str, Any]) -> frozenset[str]:

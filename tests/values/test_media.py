@@ -14,8 +14,10 @@ PICTURE.save(file := io.BytesIO(), "png")
 PNG = file.getvalue()
 BASE64 = base64.b64encode(PNG).decode()
 URI = f"data:image/png;base64,{BASE64}"
+NOISE = base64.b64encode(bytes(range(256)) * 6).decode()
 
 PARTS = [
+    {"content_type": "image", "uri": "https://example.com/a"},
     {"type": "image_url", "image_url": {"url": URI, "detail": "low"}},
     {"type": "image_url", "image_url": {"url": "https://example.com/a"}},
     {"type": "input_image", "file_id": "f1"},
@@ -46,6 +48,8 @@ def test_media_in_a_message_is_an_error_unless_it_is_omitted(part, variable):
 
 
 CELLS = [
+    *(np.zeros(16000), NOISE.replace("+", "-").replace("/", "_"), URI.replace("/", "\\/")),
+    base64.encodebytes(PNG[:16] + bytes(range(200))).decode().strip(),
     base64.b64encode(bytes(range(256)) * 4).decode(),
     "[DEEPEVAL:IMAGE:5f2c]",
     "@@@langfuseMedia:type=image/png|id=5f2c|source=bytes@@@",
@@ -69,12 +73,13 @@ def test_a_cell_that_is_media_has_no_text(cell):
 @pytest.mark.parametrize(
     ("cell", "text"),
     [
+        (f"Saved: {NOISE} just now", "Saved:  just now"),
         (f"See ![chart]({URI}) here", "See ![chart]() here"),
         ({"question": "Why?", "photo": PICTURE}, '{"question": "Why?", "photo": ""}'),
         (str({"q": "Why?", "bytes": PNG}), "{'q': 'Why?', 'bytes': }"),
-        ("logo.png", "logo.png"),
+        ("https://example.com/a.png", "https://example.com/a.png"),
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_the_text_around_media_stays(cell, text):
     with pytest.raises(ValueError, match="would not see"):
@@ -96,6 +101,21 @@ def test_the_text_around_media_stays(cell, text):
         '{"path": "a.txt", "bytes": 120}',
         '{"image": "nginx:1.25"}',
         '{"signature": "f(x)"}',
+        *("logo.png", "*.png", "https://example.com/paper.pdf", '["a.pdf", "b.pdf"]'),
+        *("./convert in.jpg out.png", "N/A, see the attached report.pdf"),
+        *("/imagine a cat and save it as cat.png", "https://example.com has manual.pdf"),
+        pytest.param(f"```css\n.a {{ background: url({URI}) }}\n```", id="code"),
+        '<img src="data:image/png;base64,YOUR_BASE64_STRING_HERE">',
+        "Open data:text/plain;base64,SGVsbG8sIFdvcmxkIQ== in a browser.",
+        r"if header.startswith(b'\x89PNG'): return 'png'",
+        pytest.param(base64.b64encode(b"The 13 lazy dogs. " * 90).decode(), id="encoded text"),
+        pytest.param(f"eyJhbGciOiJkaXIifQ..{NOISE}.tag", id="token"),
+        pytest.param("0123456789abcdef" * 90, id="hex"),
+        '{"type": "document", "content": "An invoice for 3 chairs", "format": "invoice"}',
+        '{"document": {"source": "wiki", "text": "Paris is the capital"}}',
+        '{"kind": "file", "path": "src/a.py", "format": "python"}',
+        '{"type": "audio", "source": "microphone"}',
+        '{"path": "a.txt", "bytes": "12 KB"}',
     ],
 )
 def test_text_about_media_is_text(text):
@@ -110,6 +130,44 @@ def test_media_in_a_reply_that_is_shown_as_json():
     }
     text, omitted = judge_text(reply, "output", omit_media=True)
     assert ("Q4" in text, "AAAA" in text, omitted) == (True, False, True)
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        {"type": "document", "document": {"data": {"text": "Paris"}}},
+        {"document": {"format": "txt", "name": "a", "source": {"text": "Paris"}}},
+        {"type": "document", "source": {"type": "content", "content": [{"text": "Paris"}]}},
+    ],
+)
+def test_a_document_that_is_written_out_is_text(part):
+    for cell, variable in (([part], "context"), ([{"role": "user", "content": [part]}], "input")):
+        assert "Paris" in judge_text(cell, variable, omit_media=False)[0]
+
+
+RESOURCE = {"type": "resource", "resource": {"uri": "a", "mimeType": "image/png", "blob": "AAAA"}}
+
+
+@pytest.mark.parametrize(
+    "chat",
+    [
+        {"messages": [{"role": "user", "content": "<image>Why?"}], "images": ["a/1.jpg"]},
+        {"conversations": [{"from": "human", "value": "<image>Why?"}], "image": "1.jpg"},
+        [{"role": "tool", "content": [RESOURCE]}],
+        [{"role": "tool", "content": json.dumps([RESOURCE])}],
+        [{"role": "user", "content": "data:image/svg+xml;utf8,<svg />"}],
+        [{"role": "assistant", "tool_calls": [{"function": {"name": "f", "arguments": URI}}]}],
+    ],
+    ids=range(6),
+)
+def test_media_elsewhere_in_a_chat(chat):
+    with pytest.raises(ValueError, match="an image"):
+        judge_text(chat, "conversation", omit_media=False)
+
+
+def test_a_file_name_is_a_path_unless_it_is_the_answer():
+    with pytest.raises(ValueError, match="path of an image"):
+        judge_text("cat.png", "input", omit_media=False)
 
 
 def test_bytes_that_spell_text_are_not_omitted():

@@ -5,9 +5,11 @@ import json
 import random
 import string
 
+import pandas as pd
 import pyarrow as pa
 import pytest
 
+import composite_widget as cw
 from composite_widget.values.conversations import read_conversation, to_messages, tool_calls
 from composite_widget.values.judge_text import judge_text
 from tests.values.test_conversations import ARGUMENTS, OPENAI, SHAPES, TEXT
@@ -274,3 +276,59 @@ def test_calls_in_an_unknown_shape_are_not_taken_for_no_calls(message):
     assert "refund" in seen([message])
     with pytest.raises(ValueError, match="may be tool calls"):
         tool_calls([message])
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        assistant({"tool_call": {"tool_name": "refund", "arguments": ARGUMENTS, "id": "c"}}),
+        assistant({"id": "c", "name": "refund", "arguments": json.dumps(ARGUMENTS)}),
+        assistant({"content_type": "function_call", **GEMINI_CALL}, key="items"),
+        assistant({"type": "tool-refund", "state": "output-error", "rawInput": ARGUMENTS}),
+        assistant({"type": "tool-call", **GEMINI_CALL}, {"type": "tool-approval-request"}),
+    ],
+    ids=["haystack", "autogen", "semantic kernel", "vercel error", "vercel approval"],
+)
+def test_calls_among_a_messages_parts(message):
+    assert [(c.name, c.arguments) for c in tool_calls([ASKED, message])] == [("refund", ARGUMENTS)]
+
+
+@pytest.mark.parametrize("name", ["reasoning", "call", "get_tool_result"])
+def test_a_vercel_tool_may_have_any_name(name):
+    assert [call.name for call in tool_calls(vercel(type=f"tool-{name}"))] == [name]
+
+
+@pytest.mark.parametrize(
+    "messages",
+    [
+        [assistant(text('<tool_call>\n{"name": "refund"}\n</tool_call>'))],
+        [assistant(text("Action: refund")), {"role": "tool", "content": "done"}],
+    ],
+)
+def test_signs_of_a_call_are_not_taken_for_no_calls(messages):
+    with pytest.raises(ValueError, match="Write calls as"):
+        tool_calls([ASKED, *messages])
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        {"role": "assistant", "content": {"text": "OK", "status": "MARKER"}},
+        {"role": "assistant", "content": None, "parsed": {"a": "MARKER"}},
+        {"role": "tool", "name": "track", "status": "MARKER"},
+    ],
+)
+def test_content_under_a_name_that_is_usually_bookkeeping(message):
+    assert "MARKER" in judge_text([message], "conversation", omit_media=False)[0]
+
+
+@pytest.mark.parametrize(
+    "beside",
+    [{"state": "off"}, {"id": 7}, {"content": "Hi"}, {"args": {"a": 1}, "kwargs": {"b": 2}}],
+)
+def test_what_may_be_an_argument_of_an_expected_call_is_not_passed_over(beside):
+    frame = pd.DataFrame(
+        {"conversation": [["set(a=1)"]], "expected": [[{"name": "set", **beside}]]}
+    )
+    errors = cw.Composite("calls", ["trajectory_match"]).run(frame).errors
+    assert "where its arguments should be" in errors.iloc[0, 0]

@@ -36,7 +36,8 @@ class Mismatch:
 def mismatch(made: Sequence[ToolCall], expected: Sequence[ToolCall]) -> Mismatch:
     """What is left when equal calls are paired off, in any order. An expected call whose
     arguments are None is met by any call of its tool."""
-    _refuse_unread((*made, *expected))
+    compared = {call.name for call in expected if call.arguments is not None}
+    _refuse_unread([*expected, *(call for call in made if call.name in compared)])
     unmet: dict[Hashable, deque[int]] = defaultdict(deque)
     for position, call in enumerate(expected):
         unmet[_identity(call)].append(position)

@@ -22,7 +22,8 @@ def spelled_plainly(*names: str) -> frozenset[str]:
 # first list, which also applies to calls.
 ABOUT_A_PART = spelled_plainly(
     *OPAQUE_KEYS,
-    *("id", "type", "block_type", "part_kind", "index", "status", "state", "logprobs", "internal"),
+    *("id", "type", "block_type", "part_kind", "content_type"),
+    *("index", "status", "state", "logprobs", "internal"),
     *("cache_control", "cache_breakpoint", "provider_metadata", "call_provider_metadata"),
     *("result_provider_metadata", "provider_options", "provider_executed", "provider_details"),
     *("provider_name", "provider_specific_fields", "extra_content", "extras", "thought"),
@@ -37,7 +38,7 @@ ABOUT_A_MESSAGE = ABOUT_A_PART | spelled_plainly(
     *("finish_reason", "stop_reason", "stop_sequence", "service_tier", "system_fingerprint"),
     *("metadata", "response_metadata", "raw_data", "safety_ratings", "avg_logprobs", "phase"),
     *("content_filter_results", "lc", "example", "parsed", "chunk_position", "__openai_role__"),
-    "tool_call_chunks",
+    *("tool_call_chunks", "tracking_id"),
     *("gen_ai.system", "gen_ai.provider.name", "gen_ai.message.index", "event.name", "metrics"),
     *("from_history", "stop_after_tool_call", "done", "done_reason", "total_duration"),
     *("load_duration", "eval_count", "eval_duration", "prompt_eval_count", "prompt_eval_duration"),

@@ -15,16 +15,23 @@ from composite_widget.values.literals import parse_saved, unpacked
 ARGUMENT_KEYS = (
     *("arguments", "args", "input", "parameters", "input_parameters", "inputParameters", "kwargs"),
     *("params", "tool_input", "toolInput", "tool_args", "tool_arguments", "tool_kwargs"),
+    *("rawInput", "tool.args"),
 )
 CALL_ID_KEYS = ("call_id", "tool_call_id", "tool_use_id", "toolCallId", "toolUseId", "id")
-NAME_KEYS = ("name", "tool_name", "toolName", "tool", "function")
+NAME_KEYS = ("name", "tool_name", "toolName", "tool", "function", "tool.name")
 RESULT_KEYS = ("content", "output", "response", "result", "tool_result", "outputs", "results")
 
 _ABOUT_A_CALL = ABOUT_A_PART | spelled_plainly(
     *("view", "step", "turn", "requestor", "action_id", "tool_type", "parsed_arguments")
 )
 # Keys that are shown, but are known not to hold a call's arguments.
-_BESIDE_ARGUMENTS = {"description", "reasoning", "error", "mock_tool_output", *RESULT_KEYS}
+_BESIDE_ARGUMENTS = {"description", "reasoning", "error", "mock_tool_output", *RESULT_KEYS[1:]}
+# With any other value, a `type`, `status` or `state` beside a bare name may be an argument.
+_PROTOCOL_WORD = re.compile(
+    r".*(?:function|tool|call|input|output|approval|result).*|custom|completed?|incomplete|failed"
+    r"|error|success|ok|pending|in_progress|searching|interpreting|generating",
+    re.IGNORECASE,
+)
 _OPENAI_KEYS = {"id", "type", "function"}
 _SPELLED_CALL = re.compile(r"\s*([\w.:/-]+)\((.*)\)\s*", re.DOTALL)
 _SPELLED_CALLS = re.compile(r"\s*\[?\s*(?!array\(|np\.|list\()(?:\w+\.)*[a-z_]\w*\(")
@@ -74,6 +81,8 @@ def take_call(fields: Unread) -> ToolCall | None:
     arguments = fields.take(*ARGUMENT_KEYS)
     if isinstance(arguments, str):
         arguments = unpacked(arguments) if arguments.strip() else {}
+    if arguments is None and isinstance(fields.left.get("id"), int):  # {"name": "track", "id": 7}
+        fields.left["numeric id"] = fields.left.pop("id")
     return ToolCall(name, arguments, take_call_id(fields))
 
 
@@ -84,8 +93,17 @@ def take_call_id(fields: Unread) -> str | None:
 
 def with_rest(call: ToolCall, fields: Unread) -> ToolCall:
     rest = fields.rest(_ABOUT_A_CALL)
+    if call.arguments is None:
+        rest |= {
+            key: word
+            for key in ("type", "status", "state")
+            if isinstance(word := fields.left.get(key), str) and not _PROTOCOL_WORD.fullmatch(word)
+        }
     if not rest:
         return call
+    more = (unpacked(rest[key]) for key in ("args", "kwargs", "tool_kwargs") if key in rest)
+    if any(arguments != call.arguments for arguments in more):  # they are split over two keys
+        return replace(call, arguments=None, extra={"arguments given": call.arguments, **rest})
     is_empty = isinstance(call.arguments, dict) and not call.arguments
     if is_empty and any(isinstance(rest[key], dict) for key in rest.keys() - _BESIDE_ARGUMENTS):
         return replace(call, arguments=None, extra=rest)

@@ -24,6 +24,7 @@ from composite_widget.values.conversations.parts import (
     TurnBuilder,
     holds_results,
     kind_of,
+    readable,
     result_turn,
 )
 from composite_widget.values.conversations.turns import ROLES, Role, Turn, reads_as_error
@@ -33,7 +34,7 @@ from composite_widget.values.media import mark, marked
 _SPEAKER_KEYS = ("role", "from", "speaker", "sender", "author")
 _CONTENT_KEYS = (
     *("parts", "blocks", "content", "value", "contents", "text", "message", "utterance"),
-    "transcript",
+    *("transcript", "items"),
 )
 _CALL_KEYS = ("tool_calls", "toolCalls", "invalid_tool_calls", "function_call")
 # Calls that were made one after another before the message's text, each with its result.
@@ -82,7 +83,7 @@ def is_speakerless_message(item: object) -> bool:
 
 def message_turns(message: object, usual_role: Role | None = None) -> list[Turn]:
     """Several turns where a message carries tool results, as Anthropic's do."""
-    if type(message) is dict and (usual := _openai_turn(message)):
+    if type(message) is dict and (usual := _openai_turn(message) or _text_turn(message)):
         return [usual]
     whole = _message_fields(message)
     if whole is None:
@@ -107,8 +108,9 @@ def _openai_turn(message: dict[str, Any]) -> Turn | None:
     role, text = message.get("role"), message.get("content")
     if type(role) is not str or role not in _OPENAI_KEYS or not (text is None or type(text) is str):
         return None
-    for key in message.keys() - _OPENAI_KEYS[role]:
-        if message[key] is not None and holds_content(message[key]):
+    known = _OPENAI_KEYS[role]
+    for key, value in message.items():
+        if value is not None and key not in known and holds_content(value):
             return None
     text = text or ""
     if role == "tool":
@@ -120,6 +122,22 @@ def _openai_turn(message: dict[str, Any]) -> Turn | None:
     if calls is None:
         return Turn(ROLES[role], text)
     return Turn(ROLES[role], text, tuple([as_made(read_call(call)) for call in _listed(calls)]))
+
+
+def _text_turn(message: dict[str, Any]) -> Turn | None:
+    """A short cut for OpenTelemetry's commonest shape: a speaker, and one part of text."""
+    role, parts = message.get("role"), message.get("parts")
+    if (
+        type(parts) is not list
+        or len(parts) != 1
+        or len(message) != 2 + ("finish_reason" in message)
+    ):
+        return None
+    part = parts[0]
+    if type(part) is not dict or len(part) != 2 or type(text := part.get("content")) is not str:
+        return None
+    is_spoken = type(role) is str and role in ("system", "user", "assistant")
+    return Turn(ROLES[str(role)], text) if is_spoken and kind_of(part) == "text" else None
 
 
 def _message_fields(message: object) -> Fields | None:
@@ -189,6 +207,8 @@ def _tool_turns(fields: Unread) -> list[Turn]:
 def _spoken_turns(role: Role, fields: Unread) -> list[Turn]:
     builder = TurnBuilder(role)
     content = fields.take(*_CONTENT_KEYS)
+    if content is None and "parsed" in fields.left:  # OpenAI's structured answer
+        content = readable(fields.take("parsed"))
     if role == "assistant" and not fields.left.keys().isdisjoint(_FINISHED_CALL_KEYS):
         _add_finished_calls(builder, fields, content)
     if content is not None:
@@ -221,12 +241,19 @@ def _add_attachments(builder: TurnBuilder, fields: Unread) -> None:
     if isinstance(audio.get("transcript"), str):
         del fields.left["audio"]
         builder.add_content({**audio, "type": "audio", "expires_at": None})
+    builder.add_content(take_attachments(fields))
+
+
+def take_attachments(fields: Unread) -> list[str]:
+    """A mark for each kind of media that is attached to a message, or to a whole chat."""
+    marks = []
     for key, kind in _ATTACHMENT_KEYS.items():
         attached = fields.take(key)
         if isinstance(attached, bool | int | float):
             fields.left[key] = attached
         elif holds_content(attached):
-            builder.add_content(mark(kind))
+            marks.append(mark(kind))
+    return marks
 
 
 def _with_extra(turns: list[Turn], rest: dict[str, Any]) -> list[Turn]:

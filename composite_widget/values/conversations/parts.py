@@ -32,16 +32,21 @@ CALL_TYPES = {
     *("function_call", "custom_tool_call", "tool_call", "tool-call", "server_tool_call"),
     *("tool_use", "server_tool_use", "mcp_tool_use", "function"),
 }
-RESULT_TYPES = ("tool_result", "tool-result", "call_output", "tool_call_response", "tool-error")
+RESULT_TYPES = (
+    *("tool_result", "tool-result", "call_output", "tool_call_response", "tool-error"),
+    "function_result",
+)
 HIDDEN_TYPES = {"thinking", "redacted_thinking", "reasoning", "mcp_list_tools", "cache"}
 # A type or a key with such a name, if it is not read, may hide a call from the tool checks.
 NAMES_A_CALL = re.compile(r"tool|call(?:s|$|[_-])|function|invocation|^actions?$", re.IGNORECASE)
 
-_CALL_WRAPPERS = ("function_call", "functionCall", "toolUse", "toolInvocation")
-_RESULT_WRAPPERS = ("function_response", "functionResponse", "toolResult")
+_CALL_WRAPPERS = ("function_call", "functionCall", "toolUse", "toolInvocation", "tool_call")
+_RESULT_WRAPPERS = ("function_response", "functionResponse", "toolResult", "tool_call_result")
 _OUTCOME_KEYS = (*RESULT_KEYS[1:], "error", "errorText")
+_FAILED_OUTPUTS = ("error-", "execution-denied")
 _TEXT_TYPES = ("text", "input_text", "output_text")
 _NOT_SAID = ABOUT_A_PART | spelled_plainly("reasoningContent", "cachePoint")
+_ABOUT_NO_RESULT = ABOUT_A_MESSAGE - spelled_plainly("status", "state", "time", "cost", "duration")
 _ABOUT_MEDIA = ABOUT_A_PART | spelled_plainly(*MEDIA_KEYS)
 
 
@@ -62,6 +67,8 @@ class TurnBuilder:
         if isinstance(content, str):
             self._add_text(content)
             return
+        if isinstance(content, dict) and "text" in content and len(content) > 1:
+            content = content if kind_of(content) else readable(content)  # a structured answer
         parts = content if isinstance(content, SEQUENCES) else [content]
         for part in parts:
             fields = None if isinstance(part, str) else fields_of(part)
@@ -118,6 +125,11 @@ class TurnBuilder:
         if kind == "step-start":  # Vercel's: the calls of one step are made together
             self._close()
             self._has_steps = True
+        elif kind.startswith("tool-") and "state" in part:  # Vercel's, named after the tool
+            fields.left = merged({"name": kind.removeprefix("tool-")}, fields.left)
+            if part["state"] == "output-denied":
+                fields.left.setdefault("error", "The call was denied.")
+            self.add_call(fields)
         elif kind in HIDDEN_TYPES or "reasoning" in kind.lower() or part.get("thought") is True:
             return
         elif kind.endswith(RESULT_TYPES) or fields.open(*_RESULT_WRAPPERS):
@@ -131,14 +143,10 @@ class TurnBuilder:
             merged(self._extra, rest)
 
     def _add_call_part(self, kind: str, fields: Unread) -> bool:
-        if fields.open(*_CALL_WRAPPERS) or kind in CALL_TYPES or kind == "dynamic-tool":
-            return self.add_call(fields)
-        if kind.startswith("tool-") and "state" in fields.left:  # Vercel's, named after the tool
-            fields.left = merged({"name": kind.removeprefix("tool-")}, fields.left)
-            if fields.left["state"] == "output-denied":
-                fields.left.setdefault("error", "The call was denied.")
-            return self.add_call(fields)
-        return False
+        # AutoGen's calls have no type.
+        is_bare_call = not kind and fields.left.keys() == {"id", "name", "arguments"}
+        is_call = kind in CALL_TYPES or kind == "dynamic-tool" or is_bare_call
+        return (fields.open(*_CALL_WRAPPERS) or is_call) and self.add_call(fields)
 
     def _add_text(self, text: str) -> None:
         if text:
@@ -156,7 +164,7 @@ class TurnBuilder:
 
 
 def kind_of(part: Fields) -> str:
-    kind = part.get("type") or part.get("block_type")
+    kind = part.get("type") or part.get("block_type") or part.get("content_type")
     return kind if isinstance(kind, str) else ""
 
 
@@ -184,8 +192,9 @@ def result_turn(fields: Unread, content: Any) -> Turn:
             merged(extra, about.rest(ABOUT_A_PART) if cause else {})
             cause = cause or readable(error)
             text = text if cause in text else f"{text}\n{cause}".lstrip("\n")
-    failed = failed or (isinstance(content, dict) and kind_of(content).startswith("error-"))
-    merged(extra, fields.rest(ABOUT_A_MESSAGE))
+    failed = failed or (isinstance(content, dict) and kind_of(content).startswith(_FAILED_OUTPUTS))
+    # With no content, a `status`, `time` or `cost` may be all that the tool returned.
+    merged(extra, fields.rest(ABOUT_A_MESSAGE if text or content is not None else _ABOUT_NO_RESULT))
     return Turn(
         "tool", text, (), name, call_id, failed or reads_as_error(text), None, extra or None
     )

@@ -17,6 +17,7 @@ from composite_widget.values.conversations.messages import (
     is_speakerless_message,
     looks_like_messages,
     message_turns,
+    take_attachments,
 )
 from composite_widget.values.conversations.parts import CALL_TYPES, NAMES_A_CALL, kind_of
 from composite_widget.values.conversations.transcript import split_transcript
@@ -36,6 +37,9 @@ _SETTINGS = ABOUT_A_MESSAGE | spelled_plainly(
     *("prompt_cache_retention", "prompt_cache_options", "prompt_filter_results", "tool_usage"),
     *("anthropic_version", "create_time", "sdk_http_response", "eval_id", "session_input"),
 )
+# How open models' chat templates write a call. A server may or may not have run it.
+_CALL_IN_TEXT = re.compile(r"^(?:<(?:tool_?call|function_?call)>|\[TOOL_CALLS\])\s*[\[{<]", re.M)
+_HOW_TO_WRITE_CALLS = "Write calls as a message's tool_calls, each with a name and arguments."
 _OPENS_MESSAGES = re.compile(r"""\s*\[\s*\{\s*["'](?:role|from|content|type|lc)["']\s*:""")
 
 
@@ -104,17 +108,28 @@ def _calls_made(turns: list[Turn]) -> list[ToolCall]:
         else:
             batch = position
         calls += [replace(call, batch=batch) for call in turn.tool_calls]
+    if not calls:
+        _refuse_signs_of_calls(turns)
     return calls
+
+
+def _refuse_signs_of_calls(turns: list[Turn]) -> None:
+    """No call was read, which must not pass for an agent that made none."""
+    for before, turn in zip([None, *turns], turns, strict=False):
+        is_result = turn.role == "tool" and before is not None and before.role == "assistant"
+        if is_result or (turn.role == "assistant" and _CALL_IN_TEXT.search(turn.text)):
+            sign = "a tool's result but no call" if is_result else "a tool call written as text"
+            raise ValueError(f"The conversation holds {sign}. {_HOW_TO_WRITE_CALLS}")
 
 
 def _refuse_unread_calls(turn: Turn) -> None:
     for key, value in (turn.extra or {}).items():
-        is_expected = str(key).startswith(("expected", "available"))
+        is_expected = str(key).startswith(("expected", "available", "tool-approval"))
         is_nested = isinstance(unpacked(value), (dict, *SEQUENCES))
         if turn.role != "tool" and is_nested and not is_expected and NAMES_A_CALL.search(str(key)):
             raise ValueError(
                 f"The conversation holds {key!r}, which may be tool calls in a shape that is not "
-                "known. Write calls as a message's tool_calls, each with a name and arguments."
+                f"known. {_HOW_TO_WRITE_CALLS}"
             )
 
 
@@ -179,6 +194,8 @@ def _message_list(value: object) -> list[Any] | None:
         for key in ("text", "user", "output_text"):
             fields.take(key)
     system = _take_system(fields)
+    if attached := take_attachments(fields):  # as vision data sets keep them
+        sent = [{"role": "user", "content": attached}, *(sent or ())]
     rest = fields.rest(_SETTINGS)
     unknown = [{"role": "system", EXTRA: rest}] if rest else []
     return [*system, *(sent or ()), *(returned or ()), *unknown]

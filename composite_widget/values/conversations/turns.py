@@ -17,7 +17,7 @@ ROLES: dict[str, Role] = {
     **dict.fromkeys(("assistant", "ai", "gpt", "chatgpt", "model", "bot", "chatbot"), "assistant"),
     **dict.fromkeys(("agent", "support", "support agent", "ai assistant"), "assistant"),
     **dict.fromkeys(("tool", "function", "observation", "ipython"), "tool"),
-    **dict.fromkeys(("function_response", "tool_response", "tool_result"), "tool"),
+    **dict.fromkeys(("function_response", "tool_response", "tool-response", "tool_result"), "tool"),
 }
 
 # Where `to_messages` keeps what was not understood.

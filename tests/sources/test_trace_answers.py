@@ -8,7 +8,7 @@ import pytest
 import composite_widget as cw
 from composite_widget.values.judge_text import judge_text
 from tests.sources.test_traces import only_row
-from tests.support.spans import assistant, calls, current, openinference, span, tool, user
+from tests.support.spans import SYSTEM, assistant, calls, current, openinference, span, tool, user
 
 QUESTION = "When does my order come?"
 FAILED = {"status": {"code": "ERROR", "message": "Timeout"}}
@@ -37,7 +37,7 @@ REWRITTEN = ([system("Rewrite the query for search."), user(QUESTION)], "order d
         [system("Write a short title."), user(QUESTION)],
         [user(f"Title for: {QUESTION}")],
         [user(f"Gib diesem Chat einen Titel. {QUESTION}")],
-        [user(f"Trois mots pour ceci.\n{QUESTION}\nMonday.")],
+        [user(f"Summarise this conversation. {QUESTION} Monday.")],
         [user(QUESTION), assistant("Monday."), user("Give this conversation a title.")],
     ],
 )
@@ -52,6 +52,18 @@ def test_a_title_that_follows_the_answer_is_not_the_answer(prompt, root):
     [
         [([user(QUESTION)], "post"), ([user(f"Desk: post. {QUESTION}")], "Monday.")],
         [ANSWERED, ([user(QUESTION), assistant("Soon."), user("Summarise this chat")], "Monday.")],
+        [
+            ([system("Is it safe?"), user(QUESTION)], "safe"),
+            ([system("Your name is Ada, a chat assistant."), user(QUESTION)], "Monday."),
+        ],
+        [
+            ([user("Condense: they bought a lamp")], "A lamp was bought."),
+            ([system("Summary of the chat: A lamp was bought."), user(QUESTION)], "Monday."),
+        ],
+        [
+            ([system("Is it safe?"), user(QUESTION)], "safe"),
+            ([system("Cite the title of each page."), user(QUESTION)], "Monday."),
+        ],
         [REWRITTEN, ([user(f"order delivery date. {QUESTION}")], "Monday.")],
         [
             ([user("Find the title of my order")], "books"),
@@ -74,6 +86,70 @@ def test_a_title_that_follows_the_answer_is_not_the_answer(prompt, root):
 )
 def test_the_last_step_of_a_pipeline_is_the_answer(model_calls):
     assert only_row(trace(*model_calls))["output"] == "Monday."
+
+
+@pytest.mark.parametrize(
+    "prompt", [f"Trois mots pour ceci.\n{QUESTION}\nMonday.", f"Nazwij rozmowę: {QUESTION}"]
+)
+def test_a_label_after_a_sentence_is_not_guessed_at(prompt):
+    model_calls = (ANSWERED, ([user(prompt)], "Delivery"))
+    row = only_row(trace(*model_calls))
+    assert pd.isna(row["output"])
+    assert "'Monday.' or the text 'Delivery'" in row["error"]
+    for told in ("Monday.", "Delivery"):
+        assert only_row(trace(*model_calls, root={"output.value": told}))["output"] == told
+
+
+@pytest.mark.parametrize(
+    ("replies", "written", "output"),
+    [
+        (["Done"], {"next": "end", "topic": "Hi", "answer": "Done"}, "Done"),
+        (["Done"], {"ssn": "123-45-6789"}, '{"messages": ["Done"], "ssn": "123-45-6789"}'),
+        ([], {"answer": "Done"}, "Done"),
+    ],
+)
+def test_what_a_graph_wrote_beside_its_messages_is_output(replies, written, output):
+    asked = {"messages": [user("Hi")], "topic": "Hi"}
+    state = {"messages": [user("Hi"), *map(assistant, replies)], **written}
+    row = only_row(
+        trace(root={"input.value": json.dumps(asked), "output.value": json.dumps(state)})
+    )
+    assert row["output"] == output
+    assert row["text"].endswith(f"Assistant: {output}")
+
+
+def test_an_argument_that_the_model_was_sent_is_part_of_the_input():
+    asked = {"text": "Good day", "language": "fr", "region": "an", "user_id": "u1"}
+    call = ([user("Translate to fr for u1: Good day")], "Bonjour")
+    row = only_row(trace(call, root={"input.value": json.dumps(asked)}))
+    assert json.loads(row["input"]) == {"input": "Good day", "language": "fr"}
+    assert row["text"] == f"User: {row['input']}\nAssistant: Bonjour"
+
+
+def test_vercels_structured_answer():
+    attributes = {"ai.prompt": '{"prompt": "When?"}', "ai.response.object": '{"day": "Monday"}'}
+    assert only_row([span(1, None, 0, 9, attributes)])["output"] == '{"day": "Monday"}'
+
+
+def test_a_run_that_records_only_its_first_prompt():
+    call = {"gen_ai.operation.name": "call_llm"}
+    first = {
+        "gen_ai.input.messages": json.dumps([SYSTEM, user("Hi")]),
+        "gen_ai.output": json.dumps([{"tool.name": "find", "tool.args": '{"id": 7}'}]),
+    }
+    used = {"gen_ai.tool.name": "find", "gen_ai.tool.args": '{"id": 7}', "gen_ai.output": "Leeds"}
+    steps = (call | first, used, call | {"gen_ai.output": "In Leeds."})
+    row = only_row([*trace(), *(span(n, 1, 2 * n, 2 * n + 1, s) for n, s in enumerate(steps, 2))])
+    assert row["output"] == "In Leeds."
+    assert 'calls find({"id": 7})\nTool find returns: Leeds' in row["text"]
+
+
+@pytest.mark.parametrize("recorded", [{}, {"input_value": '{"args": [7], "kwargs": {}}'}])
+def test_arguments_that_a_span_does_not_name_are_unknown_and_not_wrong(recorded):
+    rows = cw.read_traces([*trace(), tool_span(2, "find", **recorded)])
+    rows = pd.concat([rows] * 2, ignore_index=True).assign(expected=[["find"], ["find(id=7)"]])
+    scores = cw.Composite("calls", ["trajectory_match"]).run(rows).score
+    assert scores.fillna(-1).tolist() == [1, -1]
 
 
 @pytest.mark.parametrize("level", ["trace", "session"])

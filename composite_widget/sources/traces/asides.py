@@ -8,6 +8,8 @@ import re
 from collections.abc import Sequence
 
 from composite_widget.sources.traces.steps import Step, last_text
+from composite_widget.sources.traces.threads import Thread
+from composite_widget.values.cells import describe
 
 _PREPARES = re.compile(
     r"(?:rewrit|rephras|reformulat|condens|expand)\w*\W+(?:\w+\W+){0,6}?(?:quer|question)"
@@ -22,12 +24,15 @@ _TITLE = (
 _CHAT = r"(?:conversation|chat|thread|exchange|dialog)"
 _ASKS_FOR_A_TITLE = re.compile(_TITLE, re.IGNORECASE)
 _NAMES_THE_CHAT = re.compile(_CHAT, re.IGNORECASE)
+# Orders only: "Your name is Ada, a chat assistant" and "the summary of the chat" order nothing.
 _ABOUT_THE_CHAT = re.compile(
-    rf"(?:{_TITLE}|summar|\bname\b|\btags?\b|\blabel|\brate\b|\bgrade\b|sentiment)"
-    rf"[^.\n]{{0,60}}{_CHAT}|(?:suggest|generate)[^.\n]{{0,40}}follow.?up (?:question|prompt)",
+    rf"(?:{_TITLE}|summari[sz]e\b|(?:write|create|generate|give|update)[^.\n]{{0,30}}(?:summary|tags)"
+    rf"|\b(?:name|tag|label|rate|grade) th|sentiment)[^.\n]{{0,60}}{_CHAT}"
+    r"|(?:suggest|generate)[^.\n]{0,40}follow.?up (?:question|prompt)",
     re.IGNORECASE,
 )
-_SENTENCE_ENDS = (".", "!", "?", "。")
+_FULL_STOPS = (".", "。")
+_SENTENCE_ENDS = (*_FULL_STOPS, "!", "?", "！", "？")
 _INSTRUCTION_LENGTH = 200
 _LABEL_LENGTH = 100
 _MOST_AFTERTHOUGHTS = 5
@@ -65,16 +70,37 @@ def _is_afterthought(call: Step, answered: Step, answer: str) -> bool:
     if question:
         own = [text.replace(question, " ") for text in own]
     is_short = len(reply) <= _LABEL_LENGTH and not any(turn.tool_calls for turn in call.reply)
-    titles = [text for text in own if is_short and _ASKS_FOR_A_TITLE.search(text)]
+    may_be_a_title = is_short and not reply.endswith(_FULL_STOPS)
+    titles = [text for text in own if may_be_a_title and _ASKS_FOR_A_TITLE.search(text)]
     if goes_on and call.system_prompt == answered.system_prompt:  # this may be the user again
         return any(map(_NAMES_THE_CHAT.search, titles))
-    if titles or any(map(_ABOUT_THE_CHAT.search, own)):
-        return True
-    # In any language: it is shown the question and a sentence in reply, and returns a label.
     sent = "\n".join(turn.text for turn in call.prompt)
-    quotes_both = bool(question) and question in sent and told in sent.replace(question, "")
-    is_label = is_short and not reply.endswith(_SENTENCE_ENDS) and not reply[:1].isdigit()
-    return quotes_both and is_label and told.endswith(_SENTENCE_ENDS) and not goes_on
+    is_shown_the_answer = told in (sent.replace(question, "") if question else sent)
+    if titles or (is_shown_the_answer and any(map(_ABOUT_THE_CHAT.search, own))):
+        return True
+    # In any language: the trace's output is known, and this is a label for it.
+    return bool(answer) and is_shown_the_answer and not goes_on and _is_label_after(reply, told)
+
+
+def doubt_about_answer(threads: Sequence[Thread]) -> str | None:
+    """A label after a sentence may be its title or grade, or the answer picked out of it."""
+    if len(threads) < 2 or len(threads[-1].calls) > 1:
+        return None
+    earlier, last = threads[-2].calls[-1], threads[-1].calls[0]
+    told, reply = _reply(earlier), _reply(last)
+    is_apart = all(turn.role in ("system", "user") for turn in last.prompt)
+    if not (is_apart and _is_label_after(reply, told)) or prepares(earlier):
+        return None
+    return (
+        f"No span records the trace's output, which may be {describe(told)} or "
+        f"{describe(reply)}. Record it on the root span, or score by span."
+    )
+
+
+def _is_label_after(reply: str, told: str) -> bool:
+    is_label = 0 < len(reply) <= _LABEL_LENGTH and not reply.endswith(_SENTENCE_ENDS)
+    is_prose = told.endswith((*_FULL_STOPS, "!")) or (told.endswith("?") and ". " in told)
+    return is_label and is_prose
 
 
 def _instructions(call: Step) -> list[str]:

@@ -5,7 +5,11 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
-from composite_widget.sources.traces.asides import prepares, without_afterthoughts
+from composite_widget.sources.traces.asides import (
+    doubt_about_answer,
+    prepares,
+    without_afterthoughts,
+)
 from composite_widget.sources.traces.payloads import as_recorded
 from composite_widget.sources.traces.span import Span
 from composite_widget.sources.traces.steps import Step, stated_step
@@ -23,6 +27,7 @@ class Cast:
     """`opener` holds the trace's own input and `closer` its output, if any span does.
 
     `unanswered` is true if the trace broke off, and `crash` is the error if its root failed.
+    `doubt` says why its answer cannot be told, if it cannot.
     """
 
     threads: list[Thread]
@@ -32,6 +37,7 @@ class Cast:
     closer: Step | None
     unanswered: bool
     crash: str | None
+    doubt: str | None
 
 
 def cast_of(ordered: Ordered) -> Cast:
@@ -57,7 +63,8 @@ def cast_of(ordered: Ordered) -> Cast:
     crash = None if has_own_answer else _failure(root.span)
     unanswered = crash is not None or (not has_own_answer and _broke_off(calls, closer, ordered))
     closer = None if unanswered else stated_output or closer
-    return Cast(threads, tools, wrappers, stated_input or opener, closer, unanswered, crash)
+    doubt = None if closer or unanswered or has_own_answer else doubt_about_answer(threads)
+    return Cast(threads, tools, wrappers, stated_input or opener, closer, unanswered, crash, doubt)
 
 
 def _root_around(inner: Step | None, ordered: Ordered) -> Step:

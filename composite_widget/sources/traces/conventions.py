@@ -70,6 +70,8 @@ def indexed_reply(lists: Indexed) -> list[Turn]:
 
 
 def _message(dotted: dict[str, Any], usual_role: str) -> dict[str, Any]:
+    if dotted.keys() == {"role", "content"} and dotted["role"] in ("system", "user", "assistant"):
+        return {**dotted, "content": _content(dotted["content"])}
     fields = Unread(dotted)
     content = _content(
         fields.take("content", "content.0", "prompt.text", "completion.text", "user")

@@ -95,8 +95,12 @@ def trace_exchange(ordered: Sequence[tuple[Step, int]]) -> Exchange:
         if exchange.output is None and not cast.unanswered:
             exchange.output = reply
         exchange.turns = _framed(opener, closer, exchange, turns)
+    if opener and threads:
+        _keep_arguments(exchange, opener, threads)
     if main:
         _keep_media(exchange, [turn for _, turn in main.turns])
+    if cast.doubt:
+        exchange.output, exchange.fault = None, cast.doubt
     return exchange
 
 
@@ -108,17 +112,39 @@ def _without_replies(turns: list[Turn]) -> list[Turn]:
     return turns[:end]
 
 
+def _keep_arguments(exchange: Exchange, opener: Step, threads: list[Thread]) -> None:
+    """An argument that a model was sent beside the question, such as a language, is part of it."""
+    if exchange.input is None or spoken(opener.prompt):
+        return
+    others = payloads.beside_the_question(payloads.decoded(opener.input), exchange.input)
+    if others:
+        sent = "\n".join(turn.text for thread in threads for turn in thread.calls[0].prompt)
+        used = {key: text for key, text in others.items() if _has_phrase(sent, text)}
+        if used:
+            _reword_question(exchange, to_json({"input": exchange.input, **used}))
+
+
+def _has_phrase(text: str, phrase: str) -> bool:
+    """A short code such as `en` must be a word of its own."""
+    is_word = phrase.isascii() and phrase.isalnum()
+    return phrase in text and (not is_word or re.search(rf"\b{phrase}\b", text) is not None)
+
+
 def _keep_media(exchange: Exchange, seen: list[Turn]) -> None:
     """The trace's own input may leave out an image that the model was sent with it."""
     sent = [turn.text for turn in _last_run(seen, "user") if MARK.search(turn.text)]
     if sent and exchange.input is not None:
-        plain, exchange.input = exchange.input, with_marks(exchange.input, sent)
-        exchange.turns = [
-            replace(turn, text=exchange.input)
-            if turn.role == "user" and turn.text == plain
-            else turn
-            for turn in exchange.turns
-        ]
+        _reword_question(exchange, with_marks(exchange.input, sent))
+
+
+def _reword_question(exchange: Exchange, question: str) -> None:
+    exchange.turns = [
+        replace(turn, text=question)
+        if turn.role == "user" and turn.text == exchange.input
+        else turn
+        for turn in exchange.turns
+    ]
+    exchange.input = question
 
 
 def _tool_use(reply: Sequence[Turn]) -> str | None:
@@ -185,7 +211,9 @@ def _framed(
     before = spoken(opener.prompt) if opener else []
     after = spoken(closer.reply) if closer else []
     if any(turn.role == "user" for turn in after):  # a graph returns its whole state
-        return after
+        is_told = exchange.output is None or _says(_final_reply(after), exchange.output)
+        is_told = is_told or after[-1].role == "tool" or bool(after[-1].tool_calls)
+        return after if is_told else [*after, Turn("assistant", exchange.output or "")]
     if not before and exchange.input is not None:
         before = [Turn("user", exchange.input)]
     if any(turn.tool_calls or turn.role == "tool" for turn in after) and not middle:
@@ -211,7 +239,8 @@ def _answered(step: Step, reply: str | None) -> str | None:
     """A span's output as text. `reply` stands in for an object that only wraps it."""
     if step.reply or step.kind == "llm":
         result = None if step.kind == "llm" else payloads.decoded(step.output)
-        return _final_reply(step.reply, whole=isinstance(result, dict) and "message" in result)
+        said = _final_reply(step.reply, whole=isinstance(result, dict) and "message" in result)
+        return _with_state(said, result, step)
     if step.output is None:
         return None
     value = payloads.decoded(step.output)
@@ -227,6 +256,18 @@ def _answered(step: Step, reply: str | None) -> str | None:
         return whole
     start = (reply or "").partition("\n")[0][:40]
     return reply if len(start) > 3 and start in whole else whole
+
+
+def _with_state(said: str | None, state: object, step: Step) -> str | None:
+    """A graph's last reply, with whatever else it wrote to its state."""
+    written = payloads.beside_the_messages(state, None)
+    if written:
+        written = payloads.beside_the_messages(state, payloads.decoded(step.input))
+    if all(isinstance(item, str) and item in (said or "") for item in written.values()):
+        return said
+    if said is None and (answer := payloads.sole_answer(written, None, None)):
+        return answer
+    return to_json(written if said is None else {"messages": [said], **written})
 
 
 def _question(turns: Sequence[Turn]) -> str | None:

@@ -47,11 +47,18 @@ _BESIDE_AN_ANSWER = spelled_plainly(
     *("id", "run_id", "session_id", "thread_id", "model", "role", "type", "finish_reason"),
     *("stop_reason", "response_metadata"),
 )
+_GRAPH_ACCOUNTS = _BESIDE_AN_ANSWER | spelled_plainly(
+    *("next", "route", "jump_to", "sender", "active_agent", "remaining_steps", "is_last_step"),
+    *("llm_calls", "model_call_count", "tool_call_count"),
+)
+_NOT_ASKED = _BESIDE_AN_ANSWER | spelled_plainly(*SYSTEM_KEYS, "user_id", "agent_scratchpad")
 _DOCUMENT_LISTS = ("documents", "output", "outputs", "results", "nodes", "context")
 _DOCUMENT_KEYS = ("page_content", "pageContent", "content", "text", "document", "node", "kwargs")
 _PRINTED_DOCUMENT = re.compile(r"page_content='(.*)' metadata=\{", re.DOTALL)
 _REPLY_FIELDS = {"content", "refusal", "finish_reason", "usage", "model", "id"}
-_SPELLED_CALLS = re.compile(r'\[\s*\{\s*"(?:toolCallId":|function":\s*\{\s*"(?:name|arguments)")')
+_SPELLED_CALLS = re.compile(
+    r'\[\s*\{\s*"(?:toolCallId":|tool\.name":|function":\s*\{\s*"(?:name|arguments)")'
+)
 _BLOCK_TYPES = ("text", "tool_use", "tool_result", "image", "image_url", "input_text", "thinking")
 _SEARCH_DEPTH = 6
 
@@ -200,6 +207,30 @@ def sole_answer(value: Any, given: Any, reply: str | None, depth: int = 0) -> st
     return text if depth or text == reply or not said.keys().isdisjoint(OUTPUT_KEYS) else None
 
 
+def beside_the_messages(state: Any, given: Any) -> dict[str, Any]:
+    """What a graph wrote to its state, other than its messages and its own accounts."""
+    if not isinstance(state, Mapping) or "messages" not in state:
+        return {}
+    written = {key: item for key, item in state.items() if not _echoes(key, item, given)}
+    return Unread(written).rest(_GRAPH_ACCOUNTS)
+
+
+def beside_the_question(arguments: Any, question: str) -> dict[str, str]:
+    """A function's other texts, except its system prompt, history and documents."""
+    if not isinstance(arguments, Mapping) or "messages" in arguments:
+        return {}
+    if isinstance(named := arguments.get("kwargs"), Mapping):
+        arguments = named
+    return {
+        key: item
+        for key, item in arguments.items()
+        if isinstance(item, str)
+        and item.strip()
+        and item not in question
+        and spelled_plainly(str(key)).isdisjoint(_NOT_ASKED)
+    }
+
+
 def _echoes(key: str, item: Any, given: Any) -> bool:
     if key in OUTPUT_KEYS:
         return False
@@ -213,11 +244,19 @@ def call_arguments(recorded: Any) -> Any:
     if not isinstance(value, Mapping):
         return value
     if value.keys() >= {"args", "kwargs"} and isinstance(value["kwargs"], Mapping):
-        return value if holds_content(value["args"]) else value["kwargs"]
+        return value if is_by_position(value) else value["kwargs"]
     key = "inputs" if "input_str" in value else next(iter(value), None)
     is_wrapped = "input_str" in value or (len(value) == 1 and key in ("input", "inputs", "kwargs"))
     inner = decoded(value.get(key)) if is_wrapped else None
     return inner if isinstance(inner, Mapping) else value
+
+
+def is_by_position(arguments: Any) -> bool:
+    return (
+        isinstance(arguments, Mapping)
+        and isinstance(arguments.get("kwargs"), Mapping)
+        and holds_content(arguments.get("args"))
+    )
 
 
 def as_recorded(value: Any) -> str:

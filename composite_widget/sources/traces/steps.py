@@ -18,7 +18,7 @@ Kind = Literal["llm", "tool", "retriever", "agent", "embedding", "guardrail", "c
 
 _KINDS: dict[str, Kind] = {
     **dict.fromkeys(("llm", "generation", "chat", "chat_model", "generate_content"), "llm"),
-    **dict.fromkeys(("text_completion", "completion"), "llm"),
+    **dict.fromkeys(("text_completion", "completion", "call_llm"), "llm"),
     **dict.fromkeys(("tool", "execute_tool", "ai.toolcall"), "tool"),
     **dict.fromkeys(("retriever", "retrieval"), "retriever"),
     **dict.fromkeys(("agent", "invoke_agent"), "agent"),
@@ -41,12 +41,15 @@ _INPUT_KEYS = (
     *("tool_arguments", "gen_ai.retrieval.query.text", "gen_ai.input.messages", "input.value"),
     *("langfuse.observation.input", "traceloop.entity.input", "mlflow.spanInputs", "input"),
     *("gen_ai.prompt", "gcp.vertex.agent.llm_request", "ai.prompt.messages", "ai.prompt"),
+    *("gen_ai.tool.args", "gen_ai.tool.arguments", "gen_ai.tool.input"),
 )
 _OUTPUT_KEYS = (
     *("gen_ai.tool.call.result", "gcp.vertex.agent.tool_response", "ai.toolCall.result"),
     *("tool_response", "gen_ai.retrieval.documents", "gen_ai.output.messages", "output.value"),
     *("langfuse.observation.output", "traceloop.entity.output", "mlflow.spanOutputs", "output"),
     *("gen_ai.completion", "gcp.vertex.agent.llm_response", "ai.response.text", "final_result"),
+    *("ai.response.object", "ai.result.text", "ai.result.object"),
+    *("gen_ai.tool.result", "gen_ai.tool.output", "gen_ai.output"),
 )
 _TOOL_NAME_KEYS = ("gen_ai.tool.name", "tool.name", "ai.toolCall.name", "traceloop.entity.name")
 _CALL_ID_KEYS = ("gen_ai.tool.call.id", "tool.id", "tool_call.id", "ai.toolCall.id")
@@ -111,6 +114,11 @@ class Step:
         name, call_id = self.tool_name, self.call_id
         arguments = payloads.call_arguments(self.input)
         call = ToolCall(name, {} if arguments is None else arguments, call_id)
+        # Neither is a call with no arguments, nor one with wrong ones.
+        if self.input is None and self.output is None and not self.reply:
+            call = ToolCall(name, None, call_id, extra={"unrecorded arguments": True})
+        elif payloads.is_by_position(arguments):
+            call = ToolCall(name, None, call_id, extra=dict(arguments))
         results = [turn.whole_text for turn in self.reply if turn.role == "tool"]
         output = results[0] if results else self.output
         text = (self.span.error or "") if output is None else payloads.as_recorded(output)

@@ -41,7 +41,11 @@ def threads_of(calls: Sequence[Step]) -> list[Thread]:
     for call in calls:
         sent = spoken(call.prompt)
         marks = tuple(map(fingerprint, sent))
-        thread, seen = _continued(sent, marks, by_reply) or _repeated(call, sent, marks, by_prompt)
+        if not sent and threads and any(turn.tool_calls for turn in threads[-1].calls[-1].reply):
+            thread, seen = threads[-1], 0  # some tracers record only a run's first prompt
+        else:
+            continued = _continued(sent, marks, by_reply)
+            thread, seen = continued or _repeated(call, sent, marks, by_prompt)
         if not thread.calls:
             threads.append(thread)
         thread.calls.append(call)

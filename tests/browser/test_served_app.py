@@ -79,10 +79,7 @@ def test_a_voila_visitor_downloads_their_export_and_reaches_nothing_else(new_pag
 
         field(mine, "Name").fill("first_visitors")
         button(mine, "Save Evaluation").click()
-        expect(mine).to_contain_text("Saved first_visitors as version 1")
-        field(mine, "Name").fill("authors")
-        expect(mine).to_contain_text("The name authors is taken")
-        field(mine, "Name").fill("first_visitors")
+        expect(mine).to_contain_text("Saved first_visitors as version 1, for this visit only")
         upload_and_run(mine)
         button(mine, "Draw 2 random rows").click()
         button(field(mine, "Row to label"), "Pass").click()

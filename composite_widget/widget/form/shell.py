@@ -176,6 +176,7 @@ class ShellArea(Area):
         for area in session.areas.values():
             area.on_save(saved.name)
         draft.opened, draft.unsaved, self._refused_name = saved, False, None
+        draft.loaded_as = saved.name
         session.changed("library", "screen")
         if isinstance(draft, SingleDraft) and draft.for_composite:
             draft.for_composite = False

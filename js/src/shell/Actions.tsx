@@ -9,7 +9,7 @@ import { Button, Notice } from "../ui";
 import { useShell } from "./state";
 
 export function Actions() {
-  const { saved, savesOver, opened, addingChild, draftVersion, dataVersion } = useShell();
+  const { trusted, saved, savesOver, opened, addingChild, draftVersion, dataVersion } = useShell();
   const models = useModels();
   const trial = useTrial();
   const send = useSend();
@@ -72,6 +72,7 @@ export function Actions() {
       {saved && (
         <Notice tone="good" action={!addedAsChild && viewInList}>
           Saved {saved.name} as version {saved.version}
+          {!trusted && ", for this visit only"}
           {addedAsChild && ", and added it to this composite"}.
         </Notice>
       )}

@@ -13,12 +13,16 @@ _CONTROLS = {
     r"Pass it as cw\.Model\(name, base_url=\.\.\.\)": "Enter it under “Own endpoint”",
     r"or give base_url": "or turn on “Own endpoint” under “Model”",
     r"^base_url must": "The endpoint address must",
-    r"\bbase_url\b(?!=)": "the endpoint address under “Model”",
+    r"Check base_url": "Check the endpoint address under “Model”",
+    r"takes no base_url": "takes no endpoint address",
+    r"give it cw\.Model\(\.\.\., timeout=SECONDS\)": "its time limit can be raised in the cell",
     r"with api_key_env=": "in “Key variable”, under “Model”",
     r"max_cost needs a price, and none is known for (\S+)\. Give it as .*": (
         r"Spending is limited here, and no price is known for \1, so it cannot be used."
     ),
-    r"\bmax_cost\b": "the cost limit",
+    r"Stopped at max_cost": "Stopped at the cost limit",
+    r"set the parameter any_of=True": "turn on “Any of”",
+    r'set arguments="ignore"': "set “Arguments” to ignore",
     r", which child_type=\S+ does not admit\. Use child_type='mixed'": (
         ", which the child evaluation type does not admit. Press “Allow any type”"
     ),

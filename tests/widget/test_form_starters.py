@@ -12,11 +12,15 @@ CHAT = [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hel
     [
         (
             {"question": "Why?", "contexts": ["So."], "response": "So."},
-            ["rag_answers", "safety", "answer_quality"],
+            ["rag_answers", "safety", "clean_text"],
         ),
         ({"messages": CHAT}, ["support_agent", "conversation_quality"]),
-        ({"output": '{"a": 1}', "expected": '{"a": 1}'}, ["structured_output", "safety"]),
-        ({"output": "Oslo", "expected": "Oslo"}, ["reference_match", "safety"]),
+        (
+            {"output": '{"a": 1}', "expected": '{"a": 1}'},
+            ["structured_output", "safety", "clean_text"],
+        ),
+        ({"output": "Oslo", "expected": "Oslo"}, ["reference_match", "safety", "clean_text"]),
+        ({"output": "Oslo"}, ["safety", "clean_text"]),
         ({"price": 3}, []),
     ],
 )

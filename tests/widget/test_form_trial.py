@@ -306,3 +306,9 @@ def test_messages_name_controls_and_not_python_arguments(server):
     ask("composite.update", child=child_ids(ask)[0])
     messages.append(ask.state("shell")["faults"]["child_type"])
     assert not [message for message in messages if re.search(r"\w=|base_url|cw\.", message)]
+
+
+def test_a_checks_own_error_is_not_reworded():
+    source = "def mine(output: str) -> bool:\n    raise KeyError('base_url or max_cost')\n"
+    ask = opened([{"output": "Hello"}], cw.Check.from_source(source))
+    assert "base_url or max_cost" in try_row(ask)["children"][0]["error"]

@@ -47,7 +47,7 @@ class EvalsArea(Area):
     def listing(self) -> Json:
         library = self.session.library
         return {
-            "evals": self._entries(list(self._offers())),
+            "evals": self._entries(list(self._offers()), {}),
             "problems": library.problems(),
             "deleted": library.deleted(),
         }
@@ -62,7 +62,10 @@ class EvalsArea(Area):
             if not _cannot_be_child(offer.eval, draft.opened)
         ]
         fitting = [offer for offer in offers if admits(draft.child_type, offer.eval)]
-        return {"evals": self._entries(fitting), "otherTypes": len(offers) - len(fitting)}
+        return {
+            "evals": self._entries(fitting, draft.mapping),
+            "otherTypes": len(offers) - len(fitting),
+        }
 
     @request
     def samples(self, name: str) -> list[Json]:
@@ -92,9 +95,9 @@ class EvalsArea(Area):
         for source in self.session.library.list():
             yield Offer("builtin" if source.builtin else "saved", source, source.description)
 
-    def _entries(self, offers: list[Offer]) -> list[Json]:
+    def _entries(self, offers: list[Offer], mapping: dict[str, str]) -> list[Json]:
         """Those whose variables the data has come first, then the user's own, then what can run."""
-        entries = [self._entry(offer) for offer in offers]
+        entries = [self._entry(offer, mapping) for offer in offers]
         rank = {"notebook": 0, "saved": 0, "builtin": 1, "column": 2}
         no_model = self.session.model is None
         return sorted(
@@ -106,9 +109,9 @@ class EvalsArea(Area):
             ),
         )
 
-    def _entry(self, offer: Offer) -> Json:
+    def _entry(self, offer: Offer, mapping: dict[str, str]) -> Json:
         session, source = self.session, offer.eval
-        bound = list(bind(Reader(source), session.table.mapper, session.composite.mapping))
+        bound = list(bind(Reader(source), session.table.mapper, mapping))
         missing = [b.variable for b in bound if b.is_missing and not session.frame.empty]
         return {
             "origin": offer.origin,

@@ -98,6 +98,14 @@ STARTERS = (
         {"is_helpful": 2, "completeness": 1, "is_concise": 1},
     ),
     Starter(
+        "clean_text",
+        "Clean text",
+        "The output holds no personal data or malformed link, and does not repeat itself.",
+        {"regex_pii_detection": 1, "no_invalid_links": 1, "repetition_rate": 1},
+        "min",
+        0.8,
+    ),
+    Starter(
         "conversation_quality",
         "Conversation quality",
         "The conversation holds together, and the agent remembers and invents nothing.",
@@ -128,12 +136,12 @@ class StartersArea(Area):
             }
             for starter, children in self._fitting()
         ]
-        if not (has_model or self.session.trusted):
-            offers = [offer for offer in offers if offer["needs"] != "larger model"]
-        offers = sorted(offers, key=lambda offer: offer["needs"] == "larger model")[:MAX_OFFERED]
-        # With a model named, every judge goes to it.
-        keyless = ("nothing",) if has_model else ("nothing", "model")
-        return sorted(offers, key=lambda offer: offer["needs"] not in keyless)
+        if has_model:  # Every judge goes to it.
+            return sorted(offers[:MAX_OFFERED], key=lambda offer: offer["needs"] != "nothing")
+        keyless = [offer for offer in offers if offer["needs"] != "larger model"]
+        # A visitor cannot choose a larger model.
+        others = [offer for offer in offers if offer not in keyless and self.session.trusted]
+        return (keyless + others)[:MAX_OFFERED]
 
     @request
     def open(self, name: str) -> None:

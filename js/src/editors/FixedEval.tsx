@@ -35,10 +35,16 @@ export function FixedEval({ fixed }: { fixed: FixedState }) {
         </div>
       )}
       {trusted && fixed.whyFixed && <Notice tone="warn">{fixed.whyFixed}</Notice>}
-      {fixed.facts.map(({ title, text }) => (
+      {fixed.facts.map(({ title, text, is_code }) => (
         <div key={title} class="field editor-fact">
           <span class="label muted">{title}</span>
-          <Highlighted text={text} grammar={INSTRUCTIONS} />
+          {is_code ? (
+            <div class="text-editor code editor-listing">
+              <Highlighted text={text.trimEnd()} grammar={PYTHON} />
+            </div>
+          ) : (
+            <Highlighted text={text} grammar={INSTRUCTIONS} />
+          )}
         </div>
       ))}
       {Object.entries(fixed.schema?.properties ?? {}).map(([key, schema]) => (

@@ -46,7 +46,7 @@ export interface FixedState {
   name: string;
   kind: Kind;
   builtin: boolean;
-  facts: { title: string; text: string }[];
+  facts: { title: string; text: string; is_code: boolean }[];
   params: Record<string, unknown>;
   schema?: Schema;
   code?: string | null;

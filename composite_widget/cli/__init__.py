@@ -1,5 +1,6 @@
 """The `composite-widget` command."""
 
+import io
 import os
 import sys
 from argparse import Namespace
@@ -13,10 +14,10 @@ HOLDS, DOES_NOT_HOLD, COULD_NOT_RUN = 0, 1, 2
 def main(argv: Sequence[str] | None = None) -> int:
     """With `argv`, everything runs in the caller's own process."""
     arguments = parser().parse_args(argv)
-    if argv is None and arguments.command == "run":
+    if argv is None and arguments.command == "run" and os.name == "posix":
         from composite_widget.cli.supervisor import supervised
 
-        return supervised(lambda: _execute(arguments), COULD_NOT_RUN)
+        return supervised(sys.argv[1:], COULD_NOT_RUN)
     return _execute(arguments)
 
 
@@ -24,6 +25,8 @@ def _execute(arguments: Namespace) -> int:
     # Imported after parsing, so that --help and a mistyped flag answer at once.
     from composite_widget.cli import advice, commands
 
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A name that it cannot encode must fail no build.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         code = commands.dispatch(arguments)
         sys.stdout.flush()

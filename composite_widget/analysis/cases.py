@@ -1,9 +1,9 @@
 """Which rows are trials of one case. They are alike, so no interval may count them one by one."""
 
 import re
-import weakref
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from typing import Literal
 
@@ -11,7 +11,8 @@ import numpy as np
 import pandas as pd
 
 from composite_widget.analysis.columns import Columns, column, column_names
-from composite_widget.analysis.groups import cluster_rows, factorize
+from composite_widget.analysis.groups import cluster_rows, combined_codes, factorize
+from composite_widget.analysis.memo import remembered
 from composite_widget.engine.mapping import ALIASES
 from composite_widget.engine.record import Record
 from composite_widget.scoring.arrays import Positions
@@ -22,7 +23,8 @@ Cluster = Columns | Literal[False] | None
 CASE_VARIABLES = ("input", "context", "expected", "agent_prompt")
 
 _CASE = "task|question|case|testcase|test|example|sample|item|problem|query|scenario|instance"
-_CASE_ID = re.compile(f"(q|{_CASE})?(id|uuid)")
+_CASE_ID = re.compile(f"(q|{_CASE})(id|uuid)")
+_ANY_ID = re.compile("id|uuid")
 # These may name a case, or only a kind of case or a version of the prompt.
 _CASE_OR_KIND = re.compile(f"prompt|promptid|instruction|{_CASE}")
 _TRIAL = re.compile(
@@ -31,6 +33,7 @@ _TRIAL = re.compile(
 # Suites number their tasks alike.
 _SUITE = re.compile("domain|suite|dataset|benchmark|subset|split")
 _MOST_KINDS = 9
+_TRIALS_FOR_EACH_CASE = 5
 _FIRST_ROWS = 1000
 
 
@@ -40,7 +43,7 @@ class Clusters:
     codes: Positions  # Shared by the rows of one cluster.
     found: bool = False  # They are repeated cases, which nobody had to name.
 
-    @property
+    @cached_property
     def count(self) -> int:
         return int(np.count_nonzero(np.bincount(self.codes)))
 
@@ -65,10 +68,6 @@ def codes_of(clusters: Clusters | None, rows: Positions | None = None) -> Positi
     return clusters.codes if clusters else None
 
 
-# Reweighing keeps the frame, and a slider must not have to hash its text at every step.
-_found: dict[tuple[int, tuple[object, ...]], Clusters | None] = {}
-
-
 def clusters_of(record: Record, cluster: Cluster = None) -> Clusters | None:
     """None when each row stands alone."""
     if cluster is False:
@@ -76,33 +75,76 @@ def clusters_of(record: Record, cluster: Cluster = None) -> Clusters | None:
     if cluster is not None:
         names = column_names(cluster)
         return Clusters(names, cluster_rows(record.frame, names)) if names else None
-    key = id(record.frame), tuple(tuple(c.columns.items()) for c in record.children.values())
-    if key not in _found:
-        _found[key] = _repeated_cases(record)
-        weakref.finalize(record.frame, _found.pop, key, None)
-    return _found[key]
+    return _found(record)[0]
 
 
-def _repeated_cases(record: Record) -> Clusters | None:
-    found = _coarsest(record, [_described(record), *identified(record)])
-    return found or (unnamed_cases(record) if _named(record, _TRIAL) else None)
+def kind_columns(record: Record) -> list[Hashable]:
+    """The columns that look like those of a case, but hold too many rows or inputs for one."""
+    return _found(record)[1]
+
+
+def _found(record: Record) -> tuple[Clusters | None, list[Hashable]]:
+    return remembered("cases", [record], None, lambda: _repeated_cases(record))
+
+
+def _repeated_cases(record: Record) -> tuple[Clusters | None, list[Hashable]]:
+    description = _described(record)
+    inputs = _coded(record, description) if description else None
+    named = [_coded(record, key) for key in identified(record)]
+    cases, kinds = [], []
+    for clusters in filter(None, (inputs, *named)):
+        if 1 < clusters.count < len(record):
+            if _is_kind(record, clusters, inputs):
+                kinds.append(clusters.columns[0])
+            else:
+                cases.append(clusters)
+    found = min(cases, key=lambda clusters: clusters.count, default=None)
+    if not found and _trials(record) > 1 and (not inputs or description[0] in kinds):
+        found = _evenly_repeated_cases(record)
+    return found, kinds
+
+
+def _coded(record: Record, key: list[Hashable]) -> Clusters:
+    return Clusters(key, cluster_rows(record.frame, key), found=True)
+
+
+def _is_kind(record: Record, clusters: Clusters, inputs: Clusters | None) -> bool:
+    """Two instructions over a thousand rows are not two cases, nor is a subject one question."""
+    is_few = clusters.count <= _MOST_KINDS
+    usual_trials = _TRIALS_FOR_EACH_CASE * max(clusters.count, _trials(record))
+    if is_few and len(record) > clusters.count * usual_trials:
+        return True
+    names_a_case = not is_few and _CASE_ID.fullmatch(_plain(clusters.columns[0]))
+    if inputs is None or inputs is clusters or names_a_case:
+        return False
+    one_row = np.unique(combined_codes([clusters.codes, inputs.codes]), return_index=True)[1]
+    wordings = np.bincount(clusters.codes[one_row])
+    return bool(wordings[clusters.codes].mean() > _MOST_KINDS)
+
+
+def _trials(record: Record) -> int:
+    """How many trials a column such as `epoch` tells apart."""
+    columns = (column(record.frame, name) for name in _named(record, _TRIAL))
+    return max((len(factorize(values, sort=False)[1]) for values in columns), default=1)
 
 
 def unnamed_cases(record: Record) -> Clusters | None:
     """Cases that only their even repeats give away. It reads every column, so it is slow."""
-    return None if _described(record) else _coarsest(record, islice(evenly_repeated(record), 1))
+    return None if described(record) else _evenly_repeated_cases(record)
 
 
-def _coarsest(record: Record, keys: Iterable[list[Hashable]]) -> Clusters | None:
-    found = (Clusters(key, cluster_rows(record.frame, key), found=True) for key in keys if key)
-    repeated = [clusters for clusters in found if 1 < clusters.count < len(record)]
-    return min(repeated, key=lambda clusters: clusters.count, default=None)
+def _evenly_repeated_cases(record: Record) -> Clusters | None:
+    found = (_coded(record, key) for key in islice(evenly_repeated(record), 1))
+    return next((clusters for clusters in found if clusters.count < len(record)), None)
 
 
 def described(record: Record) -> list[list[Hashable]]:
     """Ways to tell a case by what it asks, the most exact first."""
     whole = _described(record)
-    return [whole, *([name] for name in _asked(record) if [name] != whole)] if whole else []
+    if not whole or whole[0] in kind_columns(record):
+        return []
+    parts = ([name] for name in _asked(record) if [name] != whole)
+    return [whole, *(key for key in parts if not _is_kind(record, _coded(record, key), None))]
 
 
 def _described(record: Record) -> list[Hashable]:
@@ -126,10 +168,10 @@ def _asked(record: Record) -> list[Hashable]:
 def identified(record: Record) -> Iterator[list[Hashable]]:
     """Ways to tell a case by its name or number."""
     inputs = input_columns(record)
-    for pattern, most_kinds in ((_CASE_ID, 1), (_CASE_OR_KIND, _MOST_KINDS)):
+    for pattern, most_kinds in ((_CASE_ID, 1), (_ANY_ID, 1), (_CASE_OR_KIND, _MOST_KINDS)):
         for name in _named(record, pattern):
             if name not in inputs and _variety(record, name) > most_kinds:
-                yield [name, *_named(record, _SUITE)]
+                yield [name, *suite_columns(record)]
 
 
 def evenly_repeated(record: Record) -> Iterator[list[Hashable]]:
@@ -148,7 +190,7 @@ def evenly_repeated(record: Record) -> Iterator[list[Hashable]]:
         sizes = sizes[sizes > 0]
         usual = int(np.bincount(sizes).argmax())
         is_even = len(sizes) > _MOST_KINDS and np.mean(sizes == usual) >= 0.9
-        is_topic = usual > len(sizes) and not _named(record, _TRIAL)
+        is_topic = usual > len(sizes) and _trials(record) == 1
         only_counts_rows = usual == 1 and is_number
         if is_even and not is_topic and not only_counts_rows:
             variety[name] = (usual > 1, len(sizes))
@@ -158,7 +200,14 @@ def evenly_repeated(record: Record) -> Iterator[list[Hashable]]:
 
 def defining_columns(record: Record) -> list[Hashable]:
     """The columns in which two trials of one case agree."""
-    return [*_asked(record), *reference_columns(record), *_named(record, _SUITE)]
+    asked = _asked(record)
+    if input_columns(record) and set(asked) <= set(kind_columns(record)):
+        asked += _holding(record, "context")  # The document is the case, not the instruction.
+    return [*asked, *reference_columns(record), *suite_columns(record)]
+
+
+def suite_columns(record: Record) -> list[Hashable]:
+    return _named(record, _SUITE)
 
 
 def reference_columns(record: Record) -> list[Hashable]:

@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -13,13 +13,13 @@ from composite_widget.analysis.cases import (
     Clusters,
     clusters_of,
     codes_of,
-    input_columns,
-    reference_columns,
+    kind_columns,
     unnamed_cases,
 )
 from composite_widget.analysis.columns import Columns, column
 from composite_widget.analysis.explore import required_met
 from composite_widget.analysis.intervals import Estimate, Sample, unpaired_difference
+from composite_widget.analysis.memo import remembered
 from composite_widget.analysis.pairing import (
     Pairing,
     mismatches,
@@ -58,6 +58,43 @@ class Change:
         return (self.difference.low > 0) - (self.difference.high < 0)
 
 
+class _Layout(NamedTuple):
+    """How the rows of two runs relate. No score has a part in it."""
+
+    pairing: Pairing | None
+    clusters: list[Clusters | None]  # Of the pairs, or else of each side's rows.
+    kinds: list[Hashable]  # Columns that were not taken to name cases.
+    mismatches: dict[Hashable, Flags]  # The pairs that differ in an input, a reference or suite.
+
+
+def _lay_out(
+    before: Record,
+    after: Record,
+    on: Columns | None,
+    trials: bool,
+    cluster: Cluster,
+    *,
+    are_groups: bool,
+) -> _Layout:
+    def clusters(record: Record) -> Clusters | None:
+        return clusters_of(record, cluster) or (unnamed_cases(record) if cluster is None else None)
+
+    pairing: Pairing | None
+    if on is not None:
+        pairing = pair_on(before, after, on, trials=trials)
+    elif are_groups:
+        pairing = pair_groups(before, after)
+    else:
+        pairing = pair_by_content(before, after, trials=trials)
+    kinds = kind_columns(before) if cluster is None else []
+    if pairing is None:
+        return _Layout(None, [clusters(before), clusters(after)], kinds, {})
+    of_rows = clusters(before)  # Pairs too may be trials of one case.
+    of_pairs = of_rows and of_rows.of_rows(pairing.before.first_rows())
+    kinds = [name for name in kinds if [name] != pairing.columns or pairing.by_index]
+    return _Layout(pairing, [of_pairs], kinds, mismatches(before, after, pairing))
+
+
 class Comparison:
     """`means` and `pass_rates` hold a `Change` for the composite, if it has one, and each child."""
 
@@ -71,8 +108,10 @@ class Comparison:
         cluster: Cluster = None,
         allow_different: bool = False,
         group_rows: tuple[Positions, Positions] | None = None,
+        whole: Record | None = None,
         names: tuple[str, str] = ("before", "after"),
     ) -> None:
+        """Two groups are the `group_rows` of `whole`."""
         require_rows(before)
         require_rows(after)
         before, self.rejudged = with_inherited_thresholds(before, after)
@@ -85,14 +124,13 @@ class Comparison:
                 "both alike, or pass allow_different=True."
             )
         self.measured_alike, self._trials = measured_alike(before, after), trials
-        self.pairing: Pairing | None
-        if on is not None:
-            self.pairing = pair_on(before, after, on, trials=trials)
-        elif group_rows is None:
-            self.pairing = pair_by_content(before, after, trials=trials)
-        else:
-            self.pairing = pair_groups(before, after)
-        self.clusters = self._clusters(cluster)
+        layout = remembered(
+            "pairs",
+            [before, after] if whole is None else [whole],
+            (on, trials, cluster, group_rows and [hash(rows.tobytes()) for rows in group_rows]),
+            lambda: _lay_out(before, after, on, trials, cluster, are_groups=bool(group_rows)),
+        )
+        self.pairing, self.clusters, self.kinds, self.mismatches = layout
         sizes = (self.pairing.count,) if self.pairing else (len(before), len(after))
         self._samples = [
             Sample(size, clusters=codes_of(clusters))
@@ -124,20 +162,16 @@ class Comparison:
             raise ValueError(f"Both groups are {a!r}. Name two different values of {by}.")
         before, after = map(record.take, rows)
         names = (str(a), str(b))
-        return cls(before, after, on, trials=trials, cluster=cluster, group_rows=rows, names=names)
-
-    def _clusters(self, cluster: Cluster) -> list[Clusters | None]:
-        """Of the pairs, or else of each side's rows. Pairs too may be trials of one case."""
-
-        def of(record: Record) -> Clusters | None:
-            return clusters_of(record, cluster) or (
-                unnamed_cases(record) if cluster is None else None
-            )
-
-        clusters = of(self.before)
-        if self.pairing is None:
-            return [clusters, of(self.after)]
-        return [clusters and clusters.of_rows(self.pairing.before.first_rows())]
+        return cls(
+            before,
+            after,
+            on,
+            trials=trials,
+            cluster=cluster,
+            group_rows=rows,
+            whole=record,
+            names=names,
+        )
 
     def _shared_outcomes(self) -> dict[str, tuple[Outcome, Outcome]]:
         before, after = self.before.child_outcomes, self.after.child_outcomes
@@ -201,11 +235,6 @@ class Comparison:
         """The rows of each side that had no partner."""
         return (self.pairing.before.dropped, self.pairing.after.dropped) if self.pairing else (0, 0)
 
-    @cached_property
-    def mismatches(self) -> dict[Hashable, Flags]:
-        """The pairs that differ in an input, a reference or their suite, by column."""
-        return mismatches(self.before, self.after, self.pairing) if self.pairing else {}
-
     @property
     def unpaired_rows(self) -> Positions:
         """The rows of `before` that have no partner."""
@@ -218,23 +247,8 @@ class Comparison:
         if self.pairing is None:
             return np.empty(0, np.intp)
         was, now = self.pairing.before.trials, self.pairing.after.trials
-        is_planned = self._trials and not np.ptp(was) and not np.ptp(now)
+        is_planned = self._trials and self.matched > 1 and not np.ptp(was) and not np.ptp(now)
         return self.pairing.before.first_rows()[(now < was) & (not is_planned)]
-
-    @property
-    def replaced_rows(self) -> Positions:
-        """A row of `before` for each pair whose key has passed to another case.
-
-        An input that differs in most pairs was reworded, as by a new prompt template.
-        """
-        if self.pairing is None:
-            return np.empty(0, np.intp)
-        replaced = np.zeros(self.matched, bool)
-        inputs, references = input_columns(self.before), reference_columns(self.before)
-        for name, pairs in self.mismatches.items():
-            if name in references or (name in inputs and pairs.mean() <= 0.5):
-                replaced |= pairs
-        return self.pairing.before.first_rows()[replaced]
 
     def is_comparable(self, name: str) -> bool:
         """Whether an eval followed the same rule in both runs."""

@@ -85,17 +85,33 @@ def group_rows(frame: pd.DataFrame, by: Columns, every: Period | None = None) ->
 
 def cluster_rows(frame: pd.DataFrame, names: list[Hashable]) -> Positions:
     """A number shared by the rows of each task or session. A row with no value stands alone."""
-    coded = [factorize(column(frame, name), sort=False) for name in names]
+    coded = []
+    for values in [column(frame, name) for name in names]:
+        if pd.api.types.is_integer_dtype(values) and _only_rises(values):
+            return np.arange(len(frame))
+        coded.append(factorize(values, sort=False))
+        if len(coded[-1][1]) == len(frame):
+            return np.arange(len(frame))
     codes = combined_codes([codes for codes, _ in coded])
-    alone = np.logical_and.reduce([_is_blank(keys)[own] for own, keys in coded])
+    alone = np.logical_and.reduce([is_blank(keys)[own] for own, keys in coded])
     codes[alone] = codes.max() + 1 + np.arange(np.count_nonzero(alone))
     return codes
 
 
-def _is_blank(keys: pd.Index) -> Flags:
-    values = pd.Series(keys.to_flat_index())
-    is_text = not pd.api.types.is_numeric_dtype(values)
-    return (values.isna() | (is_text and values.isin([""]))).to_numpy()
+def _only_rises(values: "pd.Series") -> bool:
+    numbers = values.to_numpy()
+    return not values.hasnans and bool((numbers[1:] > numbers[:-1]).all())
+
+
+def is_blank(values: "pd.Series | pd.Index") -> Flags:
+    """Missing, empty or only spaces."""
+    cells = pd.Series(values.to_flat_index() if isinstance(values, pd.Index) else values)
+    if isinstance(cells.dtype, pd.StringDtype):
+        return np.asarray((cells.str.isspace() | (cells == "")).where(cells.notna(), True), bool)
+    if pd.api.types.is_numeric_dtype(cells):
+        return cells.isna().to_numpy()
+    is_empty = [isinstance(cell, str) and not cell.strip() for cell in cells.tolist()]
+    return np.asarray(cells.isna().to_numpy() | np.array(is_empty, bool))
 
 
 def combined_codes(columns: list[Positions]) -> Positions:

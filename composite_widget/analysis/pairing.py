@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import cached_property, reduce
 from itertools import chain
 from operator import and_
 
@@ -16,10 +16,11 @@ from composite_widget.analysis.cases import (
     evenly_repeated,
     identified,
     input_columns,
+    kind_columns,
     read_as,
 )
 from composite_widget.analysis.columns import Columns, column, column_names, identifier_columns
-from composite_widget.analysis.groups import combined_codes
+from composite_widget.analysis.groups import combined_codes, is_blank
 from composite_widget.engine.content import column_keys
 from composite_widget.engine.record import Record
 from composite_widget.engine.task import Values
@@ -34,7 +35,7 @@ class Side:
     pairs: Positions
     dropped: int
 
-    @property
+    @cached_property
     def trials(self) -> Positions:
         """How many rows each pair has on this side."""
         return np.bincount(self.pairs)
@@ -143,7 +144,10 @@ def pair_by_content(before: Record, after: Record, *, trials: bool) -> Pairing:
         indexes = (pd.Series(r.frame.index.to_flat_index()) for r in (before, after))
         by_index = _keys(*indexes)
         keys_and_index = keys & by_index
-        if keys_and_index.overlap() == by_index.overlap() == keys.overlap():
+        was, now = keys.counts()
+        # Otherwise the further trials of a case would pass for new rows, and go unchecked.
+        pairs_every_trial = keys.overlap() == now[was > 0].sum()
+        if pairs_every_trial and keys_and_index.overlap() == by_index.overlap() == keys.overlap():
             return replace(keys_and_index.pairing(names), by_index=True)
     if names[0] in input_columns(before) and (pairing := keys.pairing(names)).count > 1:
         return pairing  # The same input, put several times.
@@ -152,11 +156,12 @@ def pair_by_content(before: Record, after: Record, *, trials: bool) -> Pairing:
 
 def pair_groups(before: Record, after: Record) -> Pairing | None:
     """For two groups of one run. None unless most cases were put to both; repeats are averaged."""
-    by_content, by_name = described(before), list(identified(before))
+    by_content, kinds = described(before), kind_columns(before)
+    by_name = [names for names in identified(before) if names[0] not in kinds]
     for names in by_content:
         if pairing := _pair_if_most_are_shared(before, after, names):
             return pairing
-    known = set(chain(*by_content, *by_name))
+    known = set(chain(kinds, *by_content, *by_name))
     unnamed = (names for names in evenly_repeated(before) if known.isdisjoint(names))
     for names in chain(by_name, unnamed):
         pairing = _pair_if_most_are_shared(before, after, names)
@@ -179,14 +184,41 @@ def mismatches(before: Record, after: Record, pairing: Pairing) -> dict[Hashable
     """For each column that says what a case is, the pairs whose rows differ in it, if any do."""
     found, theirs = {}, defining_columns(after)
     pairs = np.concatenate([pairing.before.pairs, pairing.after.pairs])
-    rows = np.concatenate([pairing.before.rows, len(before) + pairing.after.rows])
     for name in defining_columns(before):
-        if name in theirs and name not in pairing.columns:
-            codes, one = _column_keys(before, after, name).codes[rows], np.empty(pairing.count)
-            one[pairs] = codes
-            if (differs := np.bincount(pairs, weights=codes != one[pairs]) > 0).any():
-                found[name] = differs
+        if name not in theirs or name in pairing.columns:
+            continue
+        was, now = _paired_cells(before, after, pairing, name)
+        if len(pairs) == 2 * pairing.count and _are_equal(was, now):
+            continue
+        codes, one = (
+            np.concatenate(paired_codes(before, after, pairing, name)),
+            np.empty(len(pairs)),
+        )
+        one[pairs] = codes
+        if (differs := np.bincount(pairs, weights=codes != one[pairs]) > 0).any():
+            found[name] = differs
     return found
+
+
+def _paired_cells(
+    before: Record, after: Record, pairing: Pairing, name: Hashable
+) -> tuple["pd.Series", "pd.Series"]:
+    """Each side's cells, in the order of the pairs."""
+    was, now = (
+        column(record.frame, name).iloc[side.first_rows()].reset_index(drop=True)
+        for record, side in ((before, pairing.before), (after, pairing.after))
+    )
+    return was, now
+
+
+def paired_codes(
+    before: Record, after: Record, pairing: Pairing, name: Hashable
+) -> tuple[Positions, Positions]:
+    """For each side's paired rows, a number that equal cells share. Blank cells are all 0."""
+    cells = column(before.frame, name), column(after.frame, name)
+    blank = np.concatenate([is_blank(side) for side in cells])
+    was, now = np.split(np.where(blank, 0, _keys(*cells).codes + 1), [len(before)])
+    return was[pairing.before.rows], now[pairing.after.rows]
 
 
 def _require_same_references(
@@ -254,12 +286,26 @@ def _column_keys(before: Record, after: Record, name: Hashable) -> _Keys:
 
 
 def _keys(before: "pd.Series", after: "pd.Series") -> _Keys:
-    if pd.api.types.is_numeric_dtype(before) != pd.api.types.is_numeric_dtype(after):
+    if _are_equal(before, after):
+        return _Keys(np.tile(_codes(before), 2), len(before))
+    is_numeric = pd.api.types.is_numeric_dtype
+    if is_numeric(before) != is_numeric(after) or _is_text(before) != _is_text(after):
         # One file held 7 where the other held "7".
         before, after = (side.convert_dtypes().astype("string") for side in (before, after))
-    values = pd.concat([before, after], ignore_index=True)
+    return _Keys(_codes(pd.concat([before, after], ignore_index=True)), len(before))
+
+
+def _are_equal(before: "pd.Series", after: "pd.Series") -> bool:
+    """A shortcut for typed columns. Comparing objects is slow, and can raise."""
+    return not pd.api.types.is_object_dtype(before) and before.equals(after)
+
+
+def _is_text(values: "pd.Series") -> bool:
+    return pd.api.types.infer_dtype(values) == "string"
+
+
+def _codes(values: "pd.Series") -> Positions:
     try:
-        codes = pd.factorize(values)[0]
+        return pd.factorize(values)[0]
     except (TypeError, NotImplementedError):  # Lists and dicts.
-        codes = np.where(values.isna(), -1, pd.factorize(column_keys(Values("", values)))[0])
-    return _Keys(codes, len(before))
+        return np.where(values.isna(), -1, pd.factorize(column_keys(Values("", values)))[0])

@@ -27,8 +27,10 @@ class Gate:
         return outcome
 
     def holds(self, record: Record) -> bool:
-        passed = np.count_nonzero(self.outcome(record).passed)
-        return bool(len(record) and passed / len(record) >= self.minimum - TOLERANCE)
+        outcome = self.outcome(record)
+        if outcome.undecided.all():  # Even a minimum of 0 needs some verdict.
+            return False
+        return bool(outcome.passed.mean() >= self.minimum - TOLERANCE)
 
 
 @dataclass(frozen=True)

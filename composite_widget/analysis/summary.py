@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from composite_widget.analysis.cases import Cluster, clusters_of, codes_of
+from composite_widget.analysis.cases import Cluster, clusters_of, codes_of, kind_columns
 from composite_widget.analysis.columns import Columns
 from composite_widget.analysis.groups import Period, group_rows
 from composite_widget.analysis.intervals import Estimate, Estimates, Sample
@@ -133,6 +133,7 @@ class Summary:
         if every and by is None:
             raise ValueError(f"every={every!r} needs by=, the name of a column of dates.")
         self.record, self.clusters = record, clusters_of(record, cluster)
+        self.kinds = kind_columns(record) if cluster is None else []
         whole = Sample(len(record), clusters=codes_of(self.clusters))
         self.cluster_count = int(whole.clusters[0])
         self._whole = self._measure(whole)

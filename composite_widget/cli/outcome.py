@@ -23,6 +23,7 @@ from composite_widget.report.baseline_gate import BaselineGate, baseline_row_nam
 from composite_widget.report.comparison import ComparisonView
 from composite_widget.report.gate_text import gate_report, gate_sentence, worst_rows
 from composite_widget.report.numbers import count, listed
+from composite_widget.report.page import write_report
 from composite_widget.report.provenance import (
     crashed_rows,
     has_users_checks,
@@ -123,7 +124,8 @@ class RunOutcome:
     def ungated_children(self) -> list[Condition]:
         gated = {gate.child for gate in self._verdict.gates}
         names = [name for name in self._record.children if name not in gated]
-        return [self._pass_rate(Gate(name, 0)) for name in names] if self.result else []
+        rates = (Condition(n, True, gate_sentence(self._record, Gate(n, 0))) for n in names)
+        return list(rates) if self.result else []
 
     @property
     def exit_code(self) -> int:
@@ -143,14 +145,27 @@ class RunOutcome:
         return with_flags("\n\n".join(parts))
 
     def write_report(self, path: str, *, rows: bool) -> None:
-        self.result.to_html(
-            path, by=self._by, labels=self._labels, include=self._comparison, rows=rows
+        """The baseline gate names rows by their text, so without rows it gives only its verdict."""
+        verdicts = [
+            f"{'Held' if c.holds else 'FAILED'}: "
+            + (with_flags(c.sentence) if rows or c.name != "baseline" else "the baseline gate.")
+            for c in self.conditions
+        ]
+        write_report(
+            self._record,
+            path,
+            by=self._by,
+            labels=self._labels,
+            include=self._comparison,
+            rows=rows,
+            verdicts=verdicts,
         )
 
     def as_json(self) -> dict[str, Any]:
         result, comparison = self.result, self._comparison
         summary = result.summary(self._by) if result else None
         groups = summary and summary.groups
+        method = cluster_note(summary.clusters, kinds=summary.kinds) if summary else []
         return {
             "name": result.composite.name,
             "version": result.composite.version,
@@ -162,7 +177,7 @@ class RunOutcome:
             "reading": self._record.frame.attrs.get("reading"),
             "media_omitted": [n for n, c in self._record.children.items() if c.media_omitted],
             "uncounted_checks": has_users_checks(self._record),
-            "notes": [*self.notes, *(cluster_note(summary.clusters) if summary else ())],
+            "notes": [*self.notes, *method],
             "overall": summary and _plain(summary.overall),
             "children": _plain(summary.children) if summary else {},
             "groups": summary

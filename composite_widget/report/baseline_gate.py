@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from composite_widget.analysis.columns import cell_text, column, identifier_columns
 from composite_widget.analysis.comparison import Comparison
+from composite_widget.analysis.gaps import replaced_rows, swapped_columns
 from composite_widget.evals import validation
 from composite_widget.report import numbers
 from composite_widget.report.numbers import count, row_names
@@ -33,6 +34,12 @@ def baseline_verdict(
     """Whether the gate holds, and why."""
     max_drop = validation.number_between(max_drop, 0, 1, "max_drop")
     validation.of_type(allow_missing, bool, "allow_missing")
+    if swapped := swapped_columns(comparison.before, comparison.after):
+        was, now = swapped.popitem()
+        return False, (
+            f"The baseline gate failed: the new run has no column “{was}”, and read “{now}” in its "
+            "place, which the baseline had and passed over. If that is meant, make a new baseline."
+        )
     passed, finding = _largest_drop(comparison, max_drop)
     gaps = list(_gaps(comparison))
     if gaps and not allow_missing:
@@ -81,7 +88,7 @@ def _gaps(comparison: Comparison) -> Iterator[str]:
     kinds = (
         (comparison.unpaired_rows, "no partner in the new run"),
         (comparison.thinned_rows, "fewer trials in the new run"),
-        (comparison.replaced_rows, "a partner that is another case"),
+        (replaced_rows(comparison), "a partner that is another case"),
     )
     for rows, what in kinds:
         if len(rows):

@@ -88,7 +88,8 @@ class ComparisonView(Comparison, View):
                 f"{self._title(self.winner or '')} has the higher mean score under "
                 f"{numbers.short_percent(self.weighting_share)} of all possible weightings."
             )
-        return [*notes, *cluster_note(*self.clusters), *self._warnings, *self._provenance]
+        notes += cluster_note(*self.clusters, kinds=self.kinds)
+        return [*notes, *self._warnings, *self._provenance]
 
     @property
     def _warnings(self) -> list[str]:

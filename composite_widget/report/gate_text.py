@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
+from composite_widget.analysis.cases import clusters_of
 from composite_widget.analysis.pass_gate import Gate, GateVerdict, unanswered_cells
 from composite_widget.engine.record import Record
 from composite_widget.report.numbers import count, percent, row_names, shortened
 from composite_widget.report.provenance import covered_rows
 from composite_widget.report.summary import ResultView
+from composite_widget.scoring.combine import TOLERANCE
 from composite_widget.scoring.working import show_range
 
 WORST_ROWS = 5
@@ -44,6 +47,21 @@ def gate_sentence(record: Record, gate: Gate) -> str:
     return (
         f"{gate.child or record.composite.name}{scope} passed {passed:,} of "
         f"{count(len(record), 'row')} ({percent(passed / max(len(record), 1))}){unknown}{minimum}."
+        f"{_by_case(record, gate)}"
+    )
+
+
+def _by_case(record: Record, gate: Gate) -> str:
+    """A gate counts rows, so say when it holds only through the repeats of cases that pass."""
+    cases = clusters_of(record) if gate.minimum and gate.holds(record) else None
+    if cases is None:
+        return ""
+    rate = pd.Series(gate.outcome(record).passed).groupby(cases.codes).mean().mean()
+    if rate >= gate.minimum - TOLERANCE:
+        return ""
+    return (
+        f" Cases that pass are repeated more often: with each of the {count(cases.count, 'case')} "
+        f"counted once, the rate is only {percent(rate)}."
     )
 
 

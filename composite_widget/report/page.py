@@ -47,10 +47,12 @@ def report_html(
     columns: Columns | None = None,
     title: str | None = None,
     row_numbers: Positions | None = None,
+    verdicts: Sequence[str] = (),
 ) -> str:
     """Without rows, nothing that could quote one is shown, beyond the analyses asked for.
 
     `row_numbers` are the places, from 1, of a sample's or a filter's rows in the whole data.
+    `verdicts` are those of the command's gates.
     """
     most, included = most_rows(rows), _as_views(include)
     title = title or record.composite.name
@@ -70,6 +72,7 @@ def report_html(
     return _page(
         title,
         [
+            *map(_lead, verdicts),
             _lead(summary.sentence),
             *(_lead(v.sentence) for v in leading if isinstance(v, ComparisonView | CorrectedView)),
             *map(markup.paragraph, filter(None, (stopped, *said))),

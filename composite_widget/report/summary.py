@@ -1,5 +1,6 @@
 """A summary in words and tables, and the display of a whole result."""
 
+from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -45,15 +46,23 @@ def stats_table(record: Record, table: Table) -> Table:
     return table if has_intervals(record) else table.without("95% interval")
 
 
-def cluster_note(*sides: Clusters | None) -> list[str]:
-    """One sentence, or none where every row stands alone."""
-    clustered = [clusters for clusters in sides if clusters]
-    if not clustered:
-        return []
-    columns = numbers.listed([str(name) for name in clustered[0].columns])
-    noun, one = ("case", "trials of one") if clustered[0].found else ("cluster", "one")
-    how_many = " and ".join(count(clusters.count, noun) for clusters in clustered)
-    return [f"Intervals treat rows with the same {columns} as {one} {noun} ({how_many})."]
+def cluster_note(*sides: Clusters | None, kinds: Sequence[Hashable] = ()) -> list[str]:
+    """Which rows count as one, and which look as if they might. Usually nothing."""
+    notes, clustered = [], [clusters for clusters in sides if clusters]
+    if clustered:
+        columns = numbers.listed([str(name) for name in clustered[0].columns])
+        noun, one = ("case", "trials of one") if clustered[0].found else ("cluster", "one")
+        sizes = " and ".join(count(clusters.count, noun) for clusters in clustered)
+        rows, largest = len(clustered[0].codes), np.bincount(clustered[0].codes).max()
+        if largest > max(rows / 10, 5 * rows / clustered[0].count):
+            sizes += f", the largest with {count(largest, 'row')}"
+        notes.append(f"Intervals treat rows with the same {columns} as {one} {noun} ({sizes}).")
+    if kinds:
+        notes.append(
+            f"Rows with the same {' or '.join(map(str, kinds))} are too many or too varied to be "
+            "trials of one case, so intervals do not take them as such."
+        )
+    return notes
 
 
 class SummaryView(Summary, View):
@@ -111,7 +120,7 @@ class SummaryView(Summary, View):
         if any(stats.unscored for stats in self.stats.values()):
             notes.append("A range takes the unscored rows at their worst and at their best.")
         if has_intervals(self.record):
-            notes += cluster_note(self.clusters)
+            notes += cluster_note(self.clusters, kinds=self.kinds)
         shown = self.shown_groups(self._most_table_groups)
         if self.groups is not None and len(shown) < len(self.groups):
             notes.append(

@@ -40,12 +40,52 @@ def test_every_interval_allows_for_trials():
         ({"prompt": ["v1", "v2"] * 30, "model_id": CASES % 5}, 60),
         ({"input": [""] * 25 + [None] * 25 + list("abcdefghij")}, 60),
         ({"expected": ["yes", "no"] * 30}, 60),
+        ({"input": [" "] * 50 + list("abcdefghij")}, 60),
+        ({"input": ["Summarise.", "Translate."] * 30}, 60),
+        ({"input": ["Summarise.", "Translate."] * 30, "trial": np.arange(60) // 2}, 2),
+        ({"input": ["p"] * 30 + ["q"] * 30, "Text": TEXTS, "trial": [0, 1, 2] * 20}, 20),
+        ({"input": list("pqrs") * 15}, 4),
+        ({"input": list(map(str, range(60))), "test_id": list("ABCD") * 15}, 60),
+        ({"input": list(map(str, range(60))), "id": [-1] * 45 + [*range(15)]}, 60),
+        ({"input": list(map(str, range(60))), "id": CASES}, 20),
+        ({"seed": 42, "topic": list("abcdefghij") * 6}, 60),
     ],
 )
 def test_cases_are_found_and_kinds_are_not_taken_for_them(data, cases):
     summary = scored(SCORES, data).summary()
     assert summary.cluster_count == cases
     assert ("trials of one case (20 cases)" in repr(summary)) == (cases == 20)
+
+
+@pytest.mark.parametrize("name", ["input", "id"])
+def test_two_kinds_of_row_do_not_hide_a_plain_winner(name):
+    data = {"model": ["x"] * 200 + ["y"] * 200, name: ["p", "q"] * 200}
+    compared = scored({"a": [0] * 100 + [1] * 300}, data).compare("model", "x", "y")
+    assert compared.winner == "y"
+    assert f"Rows with the same {name} are too many" in repr(compared)
+
+
+def test_a_subject_of_many_questions_is_no_case():
+    data = {"task": np.arange(300) % 12, "question": list(map(str, range(300)))}
+    assert scored({"a": [1] * 300}, data).summary().cluster_count == 300
+
+
+def test_a_case_that_outweighs_the_others_is_pointed_out():
+    result = scored({"a": [1] * 90 + [0] * 10}, {"input": ["hi"] * 90 + list("abcdefghij")})
+    assert "11 cases, the largest with 90 rows" in repr(result)
+    with pytest.raises(AssertionError, match=r"counted once, the rate is only 9\.1%"):
+        cw.Result(result.record).assert_passes(0.9, per_child=1.0)
+
+
+def test_reweighing_finds_the_same_pairs_without_looking_again():
+    data = {"model": ["x"] * 30 + ["y"] * 30, "question": TEXTS[:30] * 2, "n": [*range(30)] * 2}
+    result = scored(SCORES | {"b": [1] * 60}, data)
+    reweighed = type(result)(result.record.under(result.record.composite.replace(threshold=0.9)))
+    assert result.summary().clusters is reweighed.summary().clusters
+    first, second = (each.compare("model", "x", "y") for each in (result, reweighed))
+    assert first.pairing is second.pairing
+    assert (first.pass_rate.after.value, second.pass_rate.after.value) == (1, 0.5)
+    assert (first.matched, result.compare("model", "x", "y", on="n").matched) == (10, 30)
 
 
 def test_trials_can_be_declared_independent():

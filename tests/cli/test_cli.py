@@ -271,6 +271,65 @@ def test_a_check_cannot_choose_the_exit_code(cli):
     assert (process.returncode, junit_counts()) == (2, (0, 1))
 
 
+@cw.check
+def shouts(output: str) -> bool:
+    import os
+
+    return os.write(1, b"noise") > 0
+
+
+@cw.check
+def spins(output: str) -> bool:
+    import os
+    import re
+
+    os.write(2, b"spinning\n")
+    return bool(re.match("(a+)+$", "a" * 31 + "b"))
+
+
+def test_what_a_check_writes_natively_stays_out_of_the_json(cli):
+    cw.Library().save(shouts)
+    out, err = command("shouts", "rows.csv", "--json").communicate(timeout=60)
+    assert (json.loads(out)["exit_code"], err.count("noise")) == (0, 4)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere SIGKILL waits for the regex.")
+@pytest.mark.parametrize("ending", ["SIGTERM", "SIGKILL"])
+def test_a_stuck_check_ends_with_the_command(cli, ending):
+    cw.Library().save(spins)
+    process = command("spins", "rows.csv")
+    assert "spinning\n" in process.stderr
+    process.send_signal(getattr(signal, ending))
+    process.communicate(timeout=30)  # An orphan would hold the pipes open.
+    assert process.returncode == (2 if ending == "SIGTERM" else -9)
+
+
+def test_a_name_that_the_console_cannot_show_fails_no_build(cli, monkeypatch):
+    Path("named.csv").write_text("id,答\n1,{}\n", encoding="utf-8")
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    process = command("c", "named.csv", "--map=output=答")
+    assert "\\u7b54" in process.communicate(timeout=60)[0]
+    assert process.returncode == 0
+
+
+def test_a_minimum_of_nothing_still_needs_a_verdict(cli):
+    cw.Library().save(raises)
+    assert cli("run", "raises", "rows.csv", "--min-pass-rate=0")[0] == 1
+
+
+def test_the_report_leads_with_the_gates_and_quotes_no_row_unasked(cli):
+    for name, rows in (("all", "plain,{}\nsecret,x\n"), ("some", "plain,{}\n")):
+        Path(f"{name}.csv").write_text(f"input,output\n{rows}")
+    cli("run", "c", "all.csv", "--out=b.parquet")
+    gated = ["run", "c", "some.csv", "--baseline=b.parquet", "--min-pass-rate=1", "--out=r.html"]
+    for flags in ([], ["--no-rows"]):
+        cli(*gated, *flags)
+        page = Path("r.html").read_text("utf-8")
+        assert "Held: c passed 1 of 1 row" in page
+        assert "FAILED: " in page
+        assert ("input=secret" in page) == (not flags)
+
+
 @pytest.mark.parametrize("send", [os.kill, os.killpg])
 def test_one_interrupt_waits_for_the_calls_already_sent(cli, send):
     asked, may_reply = threading.Event(), threading.Event()

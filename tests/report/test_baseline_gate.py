@@ -53,6 +53,57 @@ def test_a_key_that_passed_to_an_easier_case_fails_it_and_a_new_template_does_no
     assert "question differs in 3 of 3 pairs" in reworded.gate().sentence
 
 
+ASKED = {"question": ["two and two", "capital of Peru", "who wrote Emma", "speed of light"]}
+OTHERS = {"question": ["say yes", "count to three", "name a colour", "spell cat"]}
+ANSWERS = {"expected": ["4", "Lima", "Austen", "c"]}
+
+
+@pytest.mark.parametrize(
+    ("was", "now", "holds"),
+    [
+        (ASKED, OTHERS, False),
+        (ASKED, {"question": ASKED["question"][::-1]}, False),
+        (ASKED, {"question": [f"Be brief: {q}.\r\nThanks" for q in ASKED["question"]]}, True),
+        (ASKED, {"question": [f"Q: {q}" for q in [*ASKED["question"][:3], "say yes"]]}, False),
+        (ASKED | ANSWERS, OTHERS | ANSWERS, True),
+        (ASKED | {"expected": list("ynyn")}, OTHERS | {"expected": list("ynyn")}, False),
+        ({"domain": "airline"}, {"domain": "retail"}, False),
+        (ASKED | {"dataset": "v1"}, ASKED | {"dataset": "v2"}, True),
+        ({"expected": ["", "a", "b", "c"]}, {"expected": [None, "a", "b", "c"]}, True),
+        ({"expected": [3, "a", "b", "c"]}, {"expected": ["3", "a", "b", "c"]}, True),
+        (
+            {"input": "Summarise.", "context": list("pqrs")},
+            {"input": "Summarise.", "context": list("pqrz")},
+            False,
+        ),
+        (ASKED | {"context": list("pqrs")}, ASKED | {"context": list("wxyz")}, True),
+    ],
+)
+def test_rows_that_share_a_key_must_be_the_same_case(was, now, holds):
+    before, after = (run([1] * 4, id=range(4), **data) for data in (was, now))
+    assert cw.compare(before, after, on="id").gate().passed == holds
+    assert cw.compare(before, after, on="id").gate(allow_missing=True)
+
+
+def test_a_run_holds_against_itself_though_a_case_has_two_answers():
+    result = run([1, 0, 1, 1], id=list("ppqq"), expected=list("abcd"))
+    assert cw.compare(result, result, on="id", trials=True).gate()
+
+
+def test_further_trials_of_a_case_are_gated_too():
+    before, after = run([1, 1], question=list("pq")), run([1, 1, 0, 0], question=list("pqpq"))
+    assert "fell by 0.5" in cw.compare(before, after).gate().sentence
+
+
+def test_gold_answers_cannot_stand_in_for_a_lost_column():
+    check, gold = cw.Composite("c", ["is_json"]), {"id": [1, 2], "answer": ["{}", "{}"]}
+    before = check.run(gold | {"output": ["{}", "x"]}, {"output": "output"})
+    gate = cw.compare(before, check.run(gold)).gate(allow_missing=True)
+    assert not gate
+    assert "no column “output”, and read “answer”" in gate.sentence
+    assert cw.compare(before, check.run({"id": [1, 2], "response": ["{}", "x"]})).gate()
+
+
 def test_no_score_at_all_is_no_evidence():
     assert not cw.compare(run([0, 0], id=[1, 2]), run([np.nan] * 2, id=[1, 2])).gate(1)
 

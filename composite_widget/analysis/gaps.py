@@ -1,0 +1,84 @@
+"""Where a regression could hide from a comparison: rows and columns that were swapped."""
+
+import re
+from collections.abc import Hashable, Iterator
+from functools import reduce
+
+import numpy as np
+
+from composite_widget.analysis.cases import input_columns, reference_columns, suite_columns
+from composite_widget.analysis.columns import cell_text, column
+from composite_widget.analysis.comparison import Comparison
+from composite_widget.analysis.groups import factorize, is_blank
+from composite_widget.analysis.pairing import Pairing, paired_codes
+from composite_widget.engine.record import Record
+from composite_widget.scoring.arrays import Flags, Positions
+
+_WORD = re.compile(r"\w+|\S")
+
+
+def replaced_rows(comparison: Comparison) -> Positions:
+    """A row of `before` for each pair whose key has passed to another case."""
+    before, pairing = comparison.before, comparison.pairing
+    if pairing is None:
+        return np.empty(0, np.intp)
+    lost = {name: _lost(comparison, pairing, name) for name in comparison.mismatches}
+    inputs, references = input_columns(before), reference_columns(before)
+    replaced = np.zeros(pairing.count, bool)
+    for name, pairs in lost.items():
+        is_new_template = name in inputs and pairs.mean() > 0.5
+        if is_new_template or name in suite_columns(before):
+            unchanged = [n for n in (*inputs, *references) if n not in lost or not lost[n].any()]
+            if any(_tells_cases_apart(comparison, pairing, other) for other in unchanged):
+                continue
+        replaced |= pairs & _asks_otherwise(comparison, pairing, name) if is_new_template else pairs
+    return pairing.before.first_rows()[replaced]
+
+
+def _lost(comparison: Comparison, pairing: Pairing, name: Hashable) -> Flags:
+    """The pairs in which `before` has a value that none of its partners has."""
+    was, now = paired_codes(comparison.before, comparison.after, pairing, name)
+    span = max(was.max(), now.max()) + 1
+    is_kept = np.isin(pairing.before.pairs * span + was, pairing.after.pairs * span + now)
+    return np.bincount(pairing.before.pairs, weights=~is_kept) > 0
+
+
+def _tells_cases_apart(comparison: Comparison, pairing: Pairing, name: Hashable) -> bool:
+    """Answers that are all yes or no can agree by chance, and so vouch for nothing."""
+    after = comparison.after
+    if name not in (*input_columns(after), *reference_columns(after)):
+        return False
+    cells = column(comparison.before.frame, name).iloc[pairing.before.first_rows()]
+    return 2 * len(factorize(cells[~is_blank(cells)], sort=False)[1]) > max(pairing.count, 4)
+
+
+def _asks_otherwise(comparison: Comparison, pairing: Pairing, name: Hashable) -> Flags:
+    """The pairs whose inputs differ in more than a template: the words that a whole run shares."""
+
+    def words(record: Record, rows: Positions) -> Iterator[set[str]]:
+        for cell in column(record.frame, name).iloc[rows]:
+            yield set(_WORD.findall(cell_text(cell).casefold()))
+
+    sides = (
+        (comparison.before, pairing.before.first_rows()),
+        (comparison.after, pairing.after.first_rows()),
+    )
+    shared = (reduce(set.intersection, words(*side)) for side in sides)
+    template = set.union(*shared) if pairing.count > 1 else set()
+    pairs = zip(*(words(*side) for side in sides), strict=True)
+    return np.array([not (was ^ now) <= template for was, now in pairs])
+
+
+def swapped_columns(before: Record, after: Record) -> dict[str, str]:
+    """Columns that `before` read and `after` lacks, each with the bystander read in its place.
+
+    A file that has lost its model's answers may still hold the gold ones, under a usual name.
+    """
+    swapped = {}
+    for name, child in after.children.items():
+        was = before.children[name].columns if name in before.children else {}
+        for variable, now in child.columns.items():
+            read = was.get(variable, now)
+            if read in before.frame and read not in after.frame and now in before.frame:
+                swapped[read] = now
+    return swapped

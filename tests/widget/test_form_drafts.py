@@ -232,3 +232,11 @@ def test_a_checks_options_outlast_an_edit_a_rerun_and_copying(run_cell):
     for check in (again.builder.composite, namespace["my_check"]):
         assert (check.revision, check.timeout, check.concurrency) == ("3", 2, 4)
         assert "< 9" in check.source
+
+
+def test_two_children_whose_evals_share_a_name_stay_apart(run_cell):
+    judges = [cw.Judge("warm", f"Is {{{{output}}}} {how}?") for how in ("warm", "very warm")]
+    first = run_cell()
+    first.composite = cw.Composite("mine", [judges[0], cw.Child(judges[1], name="stricter")])
+    Client(first)("composite.configure", threshold=0.9)
+    assert [child.eval for child in run_cell().composite.children] == judges

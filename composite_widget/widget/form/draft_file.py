@@ -6,13 +6,14 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from composite_widget.api.library import Library
 from composite_widget.engine.judging.cache import cache_file
 from composite_widget.evals.base import Eval
 from composite_widget.library.files import write_text
+from composite_widget.library.spec import to_spec
 from composite_widget.widget.editors.single_draft import SingleDraft
-from composite_widget.widget.form.composite_draft import CompositeDraft
+from composite_widget.widget.form.composite_draft import ChildDraft, CompositeDraft
 from composite_widget.widget.form.notebook_cell import Place
+from composite_widget.widget.session import Session
 from composite_widget.widget.transport import jsonable
 
 _SHARED_FIELDS = ("name", "description", "mapping")
@@ -57,9 +58,10 @@ def dump_draft(draft: CompositeDraft | SingleDraft) -> dict[str, Any]:
 
 
 def restore_draft(
-    dumped: dict[str, Any], library: Library, live: Sequence[Eval]
+    dumped: dict[str, Any], session: Session, in_memory: Sequence[ChildDraft]
 ) -> CompositeDraft | SingleDraft:
-    """A child that is not built in or saved becomes the last `live` eval of its name."""
+    """`in_memory` are children that this kernel holds. Of two that fit, the later is taken."""
+    library = session.library
     draft = CompositeDraft() if dumped["composite"] else SingleDraft()
     draft.restore(dumped["own"])
     for name in _SHARED_FIELDS:
@@ -72,8 +74,18 @@ def restore_draft(
         if version is None or version in library.versions(name):
             draft.opened = library.get(name, version)
     if isinstance(draft, CompositeDraft):
-        _use_live_evals(draft, live)
+        _use_live_functions(draft, in_memory)
+        _use_live_evals(draft, session.notebook_evals)
     return draft
+
+
+def _use_live_functions(draft: CompositeDraft, in_memory: Sequence[ChildDraft]) -> None:
+    """A file cannot hold a function that needs its notebook, but this kernel still may."""
+    for child in draft.children:
+        stored = to_spec(child.eval, runnable=False)
+        for live in in_memory:
+            if live.name == child.name and to_spec(live.eval, runnable=False) == stored:
+                child.eval = live.eval
 
 
 def _use_live_evals(draft: CompositeDraft, handed_in: Sequence[Eval]) -> None:

@@ -6,10 +6,9 @@ from pathlib import Path
 from typing import Any, ClassVar
 from weakref import WeakValueDictionary
 
-from composite_widget.evals.base import Eval
 from composite_widget.widget.area import Area, Json, request
 from composite_widget.widget.editors.single_draft import SingleDraft
-from composite_widget.widget.form.composite_draft import CompositeDraft
+from composite_widget.widget.form.composite_draft import ChildDraft, CompositeDraft
 from composite_widget.widget.form.draft_file import DraftFile, dump_draft, restore_draft
 from composite_widget.widget.form.notebook_cell import this_place
 from composite_widget.widget.session import MAX_SET_ASIDE, Removal, Session, Topic
@@ -68,17 +67,16 @@ class DraftsArea(Area):
             self.session.show_source(earlier.source)
         self._restored = restored
 
-    def _live_evals(self) -> list[Eval]:
-        """A file cannot hold a function that needs its notebook, but this kernel may still."""
-        session, earlier = self.session, self._earlier
+    def _children_in_memory(self) -> list[ChildDraft]:
+        earlier = self._earlier
         before = (*earlier.set_aside, earlier.composite) if earlier else ()
-        composites = [d for d in (*before, session.composite) if isinstance(d, CompositeDraft)]
-        return [*(c.eval for draft in composites for c in draft.children), *session.notebook_evals]
+        drafts = (*before, self.session.composite)
+        return [child for d in drafts if isinstance(d, CompositeDraft) for child in d.children]
 
     def _restore(self, kept: dict[str, Any]) -> None:
-        session, live = self.session, self._live_evals()
+        session, in_memory = self.session, self._children_in_memory()
         in_form, session.set_aside = (
-            [restore_draft(dumped, session.library, live) for dumped in kept[part]]
+            [restore_draft(dumped, session, in_memory) for dumped in kept[part]]
             for part in ("in_form", "set_aside")
         )
         if session.screen == "editor":  # The code gave an eval, so the draft is only offered.

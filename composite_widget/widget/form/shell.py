@@ -75,27 +75,23 @@ class ShellArea(Area):
         opened = draft.opened if draft.opened and draft.opened.name == name else None
         if opened and opened.builtin:
             raise FieldError(f"{name} is built in. Give your copy another name.", "name")
-        if not opened and name in self.session.library and not self._has_namesake():
+        # An eval given in code may become the next version of its namesake, once Save has asked.
+        given = name == draft.loaded_as and self.session.library.versions(name)
+        if not (opened or given) and name in self.session.library:
             raise FieldError(
                 f"The name {name} is taken. Choose another, or open that eval.", "name"
             )
-
-    def _has_namesake(self) -> bool:
-        """Whether the draft came from code, and an eval of its name and kind has been saved."""
-        draft, library = self.session.draft, self.session.library
-        if draft.name != draft.loaded_as or not library.versions(draft.name):
-            return False
-        kind = self.session.eval.kind if self.session.eval else None
-        with contextlib.suppress(ValueError):  # Its file cannot be read.
-            return kind in (None, library.get(draft.name).kind)
-        return True
 
     def _unseen_version(self, current: Eval) -> int | None:
         """The newest saved version, unless the draft started from it or already equals it."""
         opened, library = self.session.draft.opened, self.session.library
         newest = max(library.versions(current.name), default=None)
+        if newest is None:
+            return None
         with contextlib.suppress(ValueError):  # Its file cannot be read.
-            if newest is None or library.get(current.name) in (opened, current):
+            saved = library.get(current.name)
+            # The library itself refuses an eval of another kind.
+            if saved in (opened, current) or saved.kind != current.kind:
                 return None
         return newest
 

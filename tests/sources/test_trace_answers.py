@@ -126,6 +126,17 @@ def test_an_argument_that_the_model_was_sent_is_part_of_the_input():
     assert row["text"] == f"User: {row['input']}\nAssistant: Bonjour"
 
 
+@pytest.mark.parametrize("level", ["span", "trace"])
+@pytest.mark.parametrize(("side", "other"), [("input", "output"), ("output", "input")])
+def test_messages_that_were_cut_short_are_not_scored_as_text(side, other, level):
+    attributes = current([user("Hello there")], assistant("Hello there"))
+    attributes[f"gen_ai.{side}.messages"] = attributes[f"gen_ai.{side}.messages"][:-8]
+    row = cw.read_traces([span(1, None, 0, 9, attributes)], level).iloc[0]
+    assert pd.isna(row[side])
+    assert (row[other], row["conversation"]) == ("Hello there", None)
+    assert "LENGTH_LIMIT" in row["error"]
+
+
 def test_vercels_structured_answer():
     attributes = {"ai.prompt": '{"prompt": "When?"}', "ai.response.object": '{"day": "Monday"}'}
     assert only_row([span(1, None, 0, 9, attributes)])["output"] == '{"day": "Monday"}'

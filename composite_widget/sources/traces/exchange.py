@@ -22,6 +22,10 @@ _CUT = (
     "The conversation lost its start to the SDK's limit of 128 attributes a span. "
     "Raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT in the application."
 )
+_BROKEN = (
+    "A span's messages are cut short or are not valid JSON. "
+    "Raise OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT in the application, or the exporter's own limit."
+)
 
 
 @dataclass(slots=True)
@@ -57,6 +61,7 @@ def span_exchange(step: Step) -> Exchange:
         exchange.turns = spoken(step.prompt) + step.reply
     elif step.input is not None or step.output is not None or step.prompt:
         exchange.turns = _framed(step, step, exchange, [])
+    _refuse_broken(exchange, step.broken)
     return exchange
 
 
@@ -101,7 +106,16 @@ def trace_exchange(ordered: Sequence[tuple[Step, int]]) -> Exchange:
         _keep_media(exchange, [turn for _, turn in main.turns])
     if cast.doubt:
         exchange.output, exchange.fault = None, cast.doubt
+    _refuse_broken(exchange, [text for step, _ in ordered for text in step.broken])
     return exchange
+
+
+def _refuse_broken(exchange: Exchange, broken: Sequence[str]) -> None:
+    """A piece of JSON is not what anybody said. What other spans recorded whole is kept."""
+    if broken:
+        exchange.fault = _BROKEN
+        exchange.input = None if exchange.input in broken else exchange.input
+        exchange.output = None if exchange.output in broken else exchange.output
 
 
 def _without_replies(turns: list[Turn]) -> list[Turn]:

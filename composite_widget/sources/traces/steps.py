@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, TypeGuard
 
 from composite_widget.sources.traces import conventions, payloads
 from composite_widget.sources.traces.conventions import Attributes
@@ -60,6 +60,7 @@ _MODEL_KEYS = (
     "mlflow.llm.model",
     "ai.model.id",
 )
+_MESSAGE_LIST_KEYS = ("gen_ai.input.messages", "gen_ai.output.messages", "ai.prompt.messages")
 _MLFLOW_JSON_KEYS = ("mlflow.spanInputs", "mlflow.spanOutputs")
 
 
@@ -76,6 +77,8 @@ class Step:
     documents: list[str] = field(default_factory=list)
     # The SDK's limit on attributes cost the prompt its first messages.
     is_cut: bool = False
+    # Lists of messages that are not valid JSON, as when a limit on length cut them short.
+    broken: tuple[str, ...] = ()
 
     @property
     def start(self) -> int:
@@ -172,6 +175,9 @@ def read_step(span: Span) -> Step:
         step.prompt, step.is_cut = whole or step.prompt, step.is_cut and not whole
     if step.output is not None and not step.reply:
         step.reply = messages_in(decoded(step.output))
+    if not (step.prompt and step.reply):
+        recorded = (attributes.get(key) for key in _MESSAGE_LIST_KEYS)
+        step.broken = tuple(filter(_is_broken_list, recorded))
     if step.kind == "llm":
         _complete_model_call(step, attributes)
     instructions = attributes.get("gen_ai.system_instructions")
@@ -188,6 +194,10 @@ def stated_step(span: Span, asked: Any = None, told: Any = None) -> Step:
     has_system = any(turn.role == "system" for turn in prompt)
     prompt = prompt if has_system else _system_in(asked) + prompt
     return Step(span, "chain", asked, told, prompt, messages_in(decoded(told)))
+
+
+def _is_broken_list(value: Any) -> TypeGuard[str]:
+    return isinstance(value, str) and value.startswith("[{") and isinstance(decoded(value), str)
 
 
 def _system_in(arguments: Any) -> list[Turn]:

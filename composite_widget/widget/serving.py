@@ -21,8 +21,15 @@ from composite_widget.widget.allowance import Spending
 DEFAULT_VISIT_COST = 0.5
 
 
+class _Page:
+    """What the builders of one page share."""
+
+    def __init__(self) -> None:
+        self.spending = Spending()
+
+
 # marimo serves each visit from a thread of one process, and Voila from a kernel of its own.
-_of_this_thread = threading.local()
+_pages = threading.local()
 
 
 def is_served() -> bool:
@@ -41,11 +48,15 @@ def _visit_id() -> str | None:
     return os.environ.get("VOILA_KERNEL_ID")
 
 
+def _this_page() -> _Page:
+    visit = _visit_id()
+    by_visit: dict[str, _Page] = vars(_pages)
+    return _Page() if visit is None else by_visit.setdefault(visit, _Page())
+
+
 def spending_so_far() -> Spending:
     """A page's builders share it, so that a visitor gains nothing by making a cell run again."""
-    visit = _visit_id()
-    by_visit: dict[str, Spending] = vars(_of_this_thread)
-    return Spending() if visit is None else by_visit.setdefault(visit, Spending())
+    return _this_page().spending
 
 
 class Visit:
@@ -57,6 +68,9 @@ class Visit:
     def __init__(self, authors_library: Library) -> None:
         folder = Path(tempfile.mkdtemp(prefix="composite-widget-visit-"))
         self.end = weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+        if _visit_id() == "marimo":
+            # The process and its widgets outlive the visit, but the thread's page does not.
+            weakref.finalize(_this_page(), self.end)
         self.cache = folder / "cache"
         self.library = Library(folder / "evals")
         self.authors_names = frozenset(Folder(authors_library.path).copy_to(self.library.path))

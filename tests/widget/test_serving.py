@@ -2,12 +2,14 @@
 
 import contextlib
 import math
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import composite_widget as cw
+from composite_widget.widget import serving
 from composite_widget.widget.area import Area, request
 from composite_widget.widget.builder import AREAS
 from tests.support.scripted_server import Completion, ScriptedServer, default_reply
@@ -222,3 +224,11 @@ def test_the_builders_of_one_visit_share_its_cap(server, monkeypatch):
     assert left() == pytest.approx(0.99)
     monkeypatch.setenv("VOILA_KERNEL_ID", "another")
     assert left() == 1
+
+
+def test_under_marimo_a_visits_folder_goes_with_its_thread(monkeypatch):
+    monkeypatch.setattr(serving, "_visit_id", lambda: "marimo")
+    with ThreadPoolExecutor(1) as thread:
+        folder = thread.submit(cw.Builder).result()._session.library.path.parent
+        assert folder.exists()
+    assert not folder.exists()

@@ -105,7 +105,7 @@ def test_equal_numbers_in_another_unit_are_scored_again(run):
 
 def test_a_score_of_the_text_alone_is_not_taken_for_one_of_the_whole_cell(run):
     image = "data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAAEAAAAB"
-    cells = [image, "charts/q3.png", f"See {image}", ["a.png", "b.png"], "Hello", {"n": 1}]
+    cells = [image, "charts/q3.png", f"See {image}", ["c/a.png", "c/b.png"], "Hello", {"n": 1}]
     frame = pd.DataFrame({"output": cells})
     again = run([KIND], frame, reuse=run([KIND], frame, media="omit"))
     assert (again.score.notna().tolist(), again.usage.calls) == ([False] * 4 + [True] * 2, 0)

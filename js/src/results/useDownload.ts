@@ -24,10 +24,11 @@ function decoded(base64: string): Uint8Array<ArrayBuffer> {
 }
 
 function handToBrowser(name: string, pieces: BlobPart[]) {
-  const link = document.createElement("a");
+  const link = document.body.appendChild(document.createElement("a"));
   link.href = URL.createObjectURL(new Blob(pieces, { type: "application/octet-stream" }));
   link.download = name;
   link.click();
+  link.remove();
   setTimeout(() => URL.revokeObjectURL(link.href), KEPT_MS);
 }
 

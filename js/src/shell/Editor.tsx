@@ -34,13 +34,13 @@ function useFolding() {
 
   const focused = () => (element.current?.getRootNode() as ShadowRoot | undefined)?.activeElement;
   function fold() {
+    hasFolded.current = true;
     wantsScroll.current = Boolean(focused());
     setFolded(true);
   }
   useLayoutEffect(() => {
-    if (!hasResult || hasFolded.current) return;
-    hasFolded.current = true;
-    if (!focused()?.closest(".shell-panes, [role=dialog]")) fold();
+    const isEditing = focused()?.closest(".shell-panes, [role=dialog]");
+    if (hasResult && !hasFolded.current && !isEditing) fold();
   }, [hasResult]);
   useLayoutEffect(() => {
     // Each child makes the plot taller, until only the results themselves fit a laptop.

@@ -113,7 +113,10 @@ def _is_kind(record: Record, clusters: Clusters, inputs: Clusters | None) -> boo
     is_few = clusters.count <= _MOST_KINDS
     usual_trials = _TRIALS_FOR_EACH_CASE * max(clusters.count, _trials(record))
     if is_few and len(record) > clusters.count * usual_trials:
-        return True
+        sizes = np.unique(clusters.codes, return_counts=True)[1]
+        is_a_design = clusters.count > 3 and sizes.min() >= 0.8 * sizes.max()
+        if not is_a_design:
+            return True
     names_a_case = not is_few and _CASE_ID.fullmatch(_plain(clusters.columns[0]))
     if inputs is None or inputs is clusters or names_a_case:
         return False

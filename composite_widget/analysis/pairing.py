@@ -1,6 +1,7 @@
 """Decide which row of one run is the same case as which row of another."""
 
 from collections.abc import Hashable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from itertools import chain
@@ -25,6 +26,9 @@ from composite_widget.engine.content import column_keys
 from composite_widget.engine.record import Record
 from composite_widget.engine.task import Values
 from composite_widget.scoring.arrays import Flags, Floats, Positions
+from composite_widget.values.cells import without_padding
+from composite_widget.values.limits import TooLarge
+from composite_widget.values.literals import unpacked
 
 
 @dataclass(frozen=True, eq=False)
@@ -288,8 +292,11 @@ def _column_keys(before: Record, after: Record, name: Hashable) -> _Keys:
 def _keys(before: "pd.Series", after: "pd.Series") -> _Keys:
     if _are_equal(before, after):
         return _Keys(np.tile(_codes(before), 2), len(before))
-    is_numeric = pd.api.types.is_numeric_dtype
-    if is_numeric(before) != is_numeric(after) or _is_text(before) != _is_text(after):
+    if _holds_objects(before) or _holds_objects(after):
+        before, after = (
+            s.astype(object).map(_in_any_file, na_action="ignore") for s in (before, after)
+        )
+    elif pd.api.types.is_numeric_dtype(before) != pd.api.types.is_numeric_dtype(after):
         # One file held 7 where the other held "7".
         before, after = (side.convert_dtypes().astype("string") for side in (before, after))
     return _Keys(_codes(pd.concat([before, after], ignore_index=True)), len(before))
@@ -300,8 +307,15 @@ def _are_equal(before: "pd.Series", after: "pd.Series") -> bool:
     return not pd.api.types.is_object_dtype(before) and before.equals(after)
 
 
-def _is_text(values: "pd.Series") -> bool:
-    return pd.api.types.infer_dtype(values) == "string"
+def _holds_objects(values: "pd.Series") -> bool:
+    return pd.api.types.infer_dtype(values) in ("mixed", "mixed-integer", "unknown-array")
+
+
+def _in_any_file(cell: object) -> object:
+    """One form for a cell, whether CSV spelled it as text or Parquet padded its dicts."""
+    with suppress(TooLarge, RecursionError):
+        cell = without_padding(unpacked(cell))
+    return str(cell) if isinstance(cell, int | float) else cell
 
 
 def _codes(values: "pd.Series") -> Positions:

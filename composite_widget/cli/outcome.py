@@ -145,12 +145,13 @@ class RunOutcome:
         return with_flags("\n\n".join(parts))
 
     def write_report(self, path: str, *, rows: bool) -> None:
-        """The baseline gate names rows by their text, so without rows it gives only its verdict."""
-        verdicts = [
-            f"{'Held' if c.holds else 'FAILED'}: "
-            + (with_flags(c.sentence) if rows or c.name != "baseline" else "the baseline gate.")
-            for c in self.conditions
-        ]
+        def verdict(condition: Condition) -> str:
+            if condition.name == "baseline" and self._comparison:
+                # Its sentence names rows by their text.
+                brief = f"The baseline gate {'holds' if condition.holds else 'failed'}."
+                return with_flags(condition.sentence) if rows else brief
+            return f"{'Held' if condition.holds else 'FAILED'}: {condition.sentence}"
+
         write_report(
             self._record,
             path,
@@ -158,7 +159,7 @@ class RunOutcome:
             labels=self._labels,
             include=self._comparison,
             rows=rows,
-            verdicts=verdicts,
+            verdicts=list(map(verdict, self.conditions)),
         )
 
     def as_json(self) -> dict[str, Any]:

@@ -60,7 +60,7 @@ def cluster_note(*sides: Clusters | None, kinds: Sequence[Hashable] = ()) -> lis
     if kinds:
         notes.append(
             f"Rows with the same {' or '.join(map(str, kinds))} are too many or too varied to be "
-            "trials of one case, so intervals do not take them as such."
+            "trials of one case. Intervals count them one by one, and hold only for these values."
         )
     return notes
 

@@ -65,6 +65,11 @@ def test_two_kinds_of_row_do_not_hide_a_plain_winner(name):
     assert f"Rows with the same {name} are too many" in repr(compared)
 
 
+def test_few_questions_with_many_trials_each_are_still_cases():
+    assert scored({"a": [1] * 400}, {"input": list("pqrs") * 100}).summary().cluster_count == 4
+    assert scored({"a": [1] * 400}, {"input": list("ppqrs") * 80}).summary().cluster_count == 400
+
+
 def test_a_subject_of_many_questions_is_no_case():
     data = {"task": np.arange(300) % 12, "question": list(map(str, range(300)))}
     assert scored({"a": [1] * 300}, data).summary().cluster_count == 300

@@ -326,7 +326,7 @@ def test_the_report_leads_with_the_gates_and_quotes_no_row_unasked(cli):
         cli(*gated, *flags)
         page = Path("r.html").read_text("utf-8")
         assert "Held: c passed 1 of 1 row" in page
-        assert "FAILED: " in page
+        assert "The baseline gate failed" in page
         assert ("input=secret" in page) == (not flags)
 
 

@@ -36,7 +36,6 @@ export function EvalsList() {
           Create evals
         </Button>
       </div>
-      <StartFrom />
       <div class="stack tight evals-tools">
         <Filters entries={data?.evals ?? []} filter={filter} onChange={setFilter} />
         {error && <Notice tone="bad">The library could not be read. {error}</Notice>}
@@ -48,6 +47,7 @@ export function EvalsList() {
         {!data && !error && <Progress label="Reading the library…" />}
         {data && !shown.length && <NoMatch onClear={() => setFilter(NO_FILTER)} />}
       </div>
+      {!Object.values(filter).some(Boolean) && <StartFrom />}
       <div class="evals-scroll">
         {shown.length > 0 && (
           <table class="evals-table">

@@ -63,12 +63,14 @@ pins: .venv/uv-ready
 	$(PIP) --group dev --editable ".[dask,otel]"
 	touch $@
 
+# Later releases of pyparsing warn about that matplotlib, and some tests allow no warning.
 $(LOWEST)/ready: .venv/uv-ready pyproject.toml
 	$(UV) venv --quiet --clear --python "$(BIN)/python" $(LOWEST)
 	$(UV) pip compile --quiet pyproject.toml --all-extras --resolution lowest-direct \
 		--python $(LOWEST)/bin/python --output-file $(LOWEST)/pins.txt
 	$(UV) pip install --quiet --python $(LOWEST)/bin/python \
 		--requirements $(LOWEST)/pins.txt --group core-tests
+	$(UV) pip install --quiet --python $(LOWEST)/bin/python "pyparsing<3.3"
 	touch $@
 
 js/node_modules/.ready: .venv/dev-ready js/package-lock.json

@@ -22,7 +22,7 @@ def snapshot_html(composite: Composite, record: Record | None, *, out_of_date: b
         markup.paragraph(composite.name + version, strong=True),
         *map(markup.paragraph, filter(None, (composite.description, rule_sentence(composite)))),
         children_table(composite).as_html(),
-        *_results(record, out_of_date),
+        *_results(record, out_of_date or (record is not None and record.composite != composite)),
     )
 
 

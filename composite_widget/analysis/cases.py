@@ -114,7 +114,7 @@ def _is_kind(record: Record, clusters: Clusters, inputs: Clusters | None) -> boo
     usual_trials = _TRIALS_FOR_EACH_CASE * max(clusters.count, _trials(record))
     if is_few and len(record) > clusters.count * usual_trials:
         sizes = np.unique(clusters.codes, return_counts=True)[1]
-        is_a_design = clusters.count > 3 and sizes.min() >= 0.8 * sizes.max()
+        is_a_design = clusters.count > 2 and sizes.min() >= 0.8 * sizes.max()
         if not is_a_design:
             return True
     names_a_case = not is_few and _CASE_ID.fullmatch(_plain(clusters.columns[0]))

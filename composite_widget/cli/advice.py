@@ -18,6 +18,7 @@ _PHRASES = {
     "Run or rescore both alike, or pass allow_different=True": (
         "Make a new baseline with this eval, or choose the baseline's with --version"
     ),
+    "For an ordinary table, use cw.read_table": "For an ordinary table, leave out --traces",
     "Stopped at max_cost": "Stopped at --max-cost",
     "; see result.errors": "; --out has them all",
     "; to_frame() has them all": "; --json has them all",

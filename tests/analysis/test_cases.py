@@ -66,7 +66,7 @@ def test_two_kinds_of_row_do_not_hide_a_plain_winner(name):
 
 
 def test_few_questions_with_many_trials_each_are_still_cases():
-    assert scored({"a": [1] * 400}, {"input": list("pqrs") * 100}).summary().cluster_count == 4
+    assert scored({"a": [1] * 300}, {"input": list("pqr") * 100}).summary().cluster_count == 3
     assert scored({"a": [1] * 400}, {"input": list("ppqrs") * 80}).summary().cluster_count == 400
 
 

@@ -22,12 +22,17 @@ _GZIP_MAGIC = b"\x1f\x8b"
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _CODE_PAGES = (
     *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp874"),
-    *("cp932", "gb18030", "cp949", "big5", "mac-roman"),
+    *("cp932", "gb18030", "cp949", "big5"),
 )
-# How much likelier an encoding must be than any that gives other text. Mac Roman is rare, and is
-# scored on the same languages as cp1252, so there any real lead is enough.
+# Ranked, so that a file in one is not taken for the nearest code page, but never chosen: each
+# also comes first on files that it garbles.
+_RARE = ("mac-roman", "cp1257", "iso8859-2", "koi8-r", "cp866", "cp850", "euc_jis_2004")
+# How much likelier an encoding must be than any that gives other text. Mac Roman is scored on
+# the same languages as cp1252, so there any real lead is enough.
 _CLEAR_LEAD = 1.1
 _LEADS = {"mac-roman": 1.0001}
+_LEAST_CONFIDENCE = 0.02
+_NON_LATIN_WORD = re.compile("[\u0370-\u1dff\u3040-\ud7ff]+")
 _AROUND_NON_ASCII = re.compile(r"[!-~]{0,6}[^\x00-\x7f].{0,8}")
 
 
@@ -64,8 +69,8 @@ class File:
         if _is_damaged_utf8(self.content):
             return "utf-8"  # Decoding will say where.
         close = [n for n in ranked if ranked[n] * _LEADS.get(n, _CLEAR_LEAD) >= ranked[best]]
-        # Any bytes at all are Mac Roman, so it comes first whenever the right one is ruled out.
-        if best == "mac-roman" or len(_readings(self.content, close)) != 1:
+        is_guess = best in _RARE or ranked[best] < _LEAST_CONFIDENCE
+        if is_guess or len(_readings(self.content, close)) != 1 or _is_stray(self.content, best):
             raise _unknown_encoding(self.content, "Its encoding is not clear", ranked)
         return best
 
@@ -95,7 +100,7 @@ def _likely_encodings(content: bytes) -> dict[str, float]:
         content,
         ignore_threshold=True,
         max_bytes=len(content) + 1,
-        include_encodings=_UNICODE + _CODE_PAGES,
+        include_encodings=_UNICODE + _CODE_PAGES + _RARE,
         compat_names=False,
     )
     return {each["encoding"] or "utf-8": each["confidence"] for each in found}
@@ -112,16 +117,25 @@ def _readings(content: bytes, encodings: Iterable[str]) -> dict[str, str]:
     return dict(shown.values())
 
 
+def _is_stray(content: bytes, encoding: str) -> bool:
+    """Whether another script's letters stand alone, as when Italian accents pass for Cyrillic."""
+    words = _NON_LATIN_WORD.findall(content.decode(encoding, "replace"))
+    return bool(words) and 10 * sum(len(word) > 1 for word in words) < len(words)
+
+
 def _is_damaged_utf8(content: bytes) -> bool:
     """A few stray bytes, which a code page would accept at the cost of every other accent."""
     text = content.decode(errors="replace")
     return 2 * text.count("\ufffd") < len(text) - len(text.encode("ascii", "ignore"))
 
 
-def _unknown_encoding(content: bytes, problem: str, likeliest: Iterable[str] = ()) -> ReadingError:
-    fitting = _readings(content, dict.fromkeys([*likeliest, *_CODE_PAGES]))
-    listed = ", ".join(f"{text!r} in {encoding}" for encoding, text in fitting.items())
-    return ReadingError(f"{problem}. It reads {listed}.", "encoding", list(fitting))
+def _unknown_encoding(
+    content: bytes, problem: str, ranked: dict[str, float] | None = None
+) -> ReadingError:
+    readings = _readings(content, _CODE_PAGES + _RARE)
+    fitting = sorted(readings, key=lambda name: -(ranked or {}).get(name, 0))
+    listed = ", ".join(f"{readings[name]!r} in {name}" for name in fitting)
+    return ReadingError(f"{problem}. It reads {listed}.", "encoding", fitting)
 
 
 @contextmanager

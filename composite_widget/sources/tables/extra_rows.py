@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
 from composite_widget.sources.tables.header import ROWS_TO_INSPECT, Row, filled
 from composite_widget.values.numbers import readings
@@ -12,6 +13,7 @@ from composite_widget.values.numbers import readings
 _UNIT = re.compile(
     r"[(\[（]?(?:[mµμn]?s|sec|min|h|[kMG]B|[%$€£¥₹₽#]|USD|EUR|GBP|[01] ?(?:[-–]|\.\.) ?\d+)[)\]）]?"
 )
+_LABEL = re.compile(r"[^\d\s?？!]{1,25}(?: [^\d\s?？!]{1,25}){0,2}")
 _BRACKETED = re.compile(r"\(.{2,}\)|（.+）")
 
 
@@ -41,11 +43,10 @@ def starts_with_units(body: Sequence[Row]) -> bool:
     if not words or len(body[0]) < 2 or max(map(len, filled(body[0]))) > 25:
         return False
     others = [cell for cell in filled(body[0]) if cell not in words and any(map(str.isalnum, cell))]
-    return (
-        any(map(_UNIT.fullmatch, words))
-        or all(map(_BRACKETED.fullmatch, [*words, *others]))
-        or (not others and _texts_lacked(body[0], body[1:]) > 1)
-    )
+    if others:  # They may be a case's texts.
+        return all(_UNIT.fullmatch(cell) or _BRACKETED.fullmatch(cell) for cell in words + others)
+    is_unit = any(_UNIT.fullmatch(word) or _BRACKETED.fullmatch(word) for word in words)
+    return is_unit or _texts_lacked(body[0], body[1:]) > 1
 
 
 def _texts_lacked(row: Row, cases: Sequence[Row]) -> int:
@@ -64,29 +65,49 @@ def is_footnote(row: Row, cases: Sequence[Row]) -> bool:
 
 def is_totals(row: Row, cases: Sequence[Row]) -> bool:
     """Whether a row sums up the cases above it, and cannot be a case itself."""
-    has_label_among_numbers = any(
-        cell.strip() and not _is_number(cell) and _holds_numbers(cells)
-        for cell, cells in zip(row, _columns(cases[:ROWS_TO_INSPECT]), strict=False)
-    )
-    return bool(cases and (has_label_among_numbers or _texts_lacked(row, cases))) and sums_up(
-        row, cases
-    )
-
-
-def sums_up(row: Row, cases: Sequence[Row]) -> bool:
-    """Whether a row holds only a label and the sums or means of the cases."""
-    row = [cell.strip() for cell in row]
-    labels = [at for at, cell in enumerate(row) if cell and not _is_number(cell)]
-    figures = [at for at, cell in enumerate(row) if _is_number(cell)]
-    if len(cases) < 2 or len(labels) > 1 or not figures or (labels and labels[0] > figures[0]):
+    figures = _figures(row, cases)
+    if not figures:
         return False
+    lacks_text = _texts_lacked(row, cases)
+    is_below_ids = bool(row[0].strip()) and _are_row_numbers([case[0] for case in cases])
+    if is_below_ids and lacks_text:
+        return True
+    return (is_below_ids or lacks_text > 0) and _sums_up(row, figures, cases)
+
+
+def may_be_totals(row: Row, cases: Sequence[Row]) -> bool:
+    figures = _figures(row, cases)
+    return bool(figures and (_texts_lacked(row, cases) or _sums_up(row, figures, cases)))
+
+
+def _figures(row: Row, cases: Sequence[Row]) -> list[int]:
+    """Where the figures are, in a row that has no id, and at most a short label before them."""
+    row = [cell.strip() for cell in row]
+    figures = [at for at, cell in enumerate(row) if _is_number(cell.rstrip(" %"))]
+    labels = [at for at, cell in enumerate(row) if cell and at not in figures]
+    if len(cases) < 2 or len(labels) > 1 or not figures or figures[0] <= max(labels, default=0):
+        return []
+    for at in labels:
+        if not _LABEL.fullmatch(row[at]) or any(case[at].strip() == row[at] for case in cases):
+            return []
+    return figures
+
+
+def _are_row_numbers(cells: list[str]) -> bool:
+    top = [cell.strip() for cell in cells[:ROWS_TO_INSPECT]]
+    if not all(cell.isdecimal() and len(cell) < 20 for cell in top):
+        return False
+    return all(int(first) < int(second) for first, second in pairwise(top))
+
+
+def _sums_up(row: Row, figures: list[int], cases: Sequence[Row]) -> bool:
     is_new = False
     for at in figures:
-        cells = Counter(case[at].strip() for case in cases)
-        if not _is_sum_or_mean(row[at], cells):
+        figure, cells = row[at].strip(), Counter(case[at].strip() for case in cases)
+        if not _is_sum_or_mean(figure, cells):
             return False
         # A figure that also stands above may be a case's own, as in a column of ones.
-        is_new |= row[at] not in cells
+        is_new |= figure not in cells
     return is_new
 
 

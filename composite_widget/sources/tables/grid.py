@@ -1,8 +1,8 @@
 """A table from rows of text, as a CSV file or a sheet holds them."""
 
 from collections.abc import Collection, Sequence
-from operator import itemgetter
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -12,16 +12,15 @@ from composite_widget.sources.tables.columns import typed_frame
 from composite_widget.sources.tables.extra_rows import (
     is_footnote,
     is_totals,
+    may_be_totals,
     starts_with_units,
-    sums_up,
     words_over_numbers,
 )
-from composite_widget.sources.tables.header import Row, find_header
+from composite_widget.sources.tables.header import ROWS_TO_INSPECT, Row, find_header, may_be_header
 from composite_widget.sources.tables.names import check_text_columns, column_names
 from composite_widget.sources.tables.options import Options
 from composite_widget.values import limits
 from composite_widget.values.formulas import is_our_export, unguarded
-from composite_widget.values.numbers import readings
 
 _MAX_ROWS_BELOW = 3
 
@@ -59,8 +58,9 @@ def frame_from_grid(
         body = [list(map(unguarded, row)) for row in body]
     names = column_names(header)
     check_text_columns(names, options)
+    cells = pa.array(body, pa.large_list(pa.large_string())).flatten()
     columns = {
-        name: pa.array(list(map(itemgetter(at), body)), pa.large_string())
+        name: cells.take(np.arange(at, len(cells), len(names)))
         for at, name in enumerate(names)
         if header[at].strip() or any(row[at].strip() for row in body)
     }
@@ -92,13 +92,18 @@ def _body(rows: Sequence[Row], position: int, reading: Reading) -> tuple[list[Ro
 
 
 def _cases(body: list[Row], numbers: list[int], reading: Reading) -> list[Row]:
-    if starts_with_units(body):
+    if reading.delimiter == "|" and body and not "".join(body[0]).strip(" :-"):
+        reading.leave_out(numbers[:1], "Markdown's rule")
+        body, numbers = body[1:], numbers[1:]
+    elif starts_with_units(body):
         reading.leave_out(numbers[:1], "units")
         body, numbers = body[1:], numbers[1:]
     elif len(body) > 2 and (words := words_over_numbers(body)):
         reading.notes.append(
             f"Row {numbers[0]} is read as data, though it has {words[0][:20]!r} above numbers."
         )
+    elif len(body) > 2 and may_be_header(body[0], body[1:ROWS_TO_INSPECT]):
+        reading.notes.append(f"Row {numbers[0]} is read as data, though it may be the header.")
     for above in _last_rows(body):
         is_set_apart = numbers[above] > numbers[above - 1] + 1 == numbers[above - 2] + 2
         if is_set_apart and all(is_footnote(row, body[:above]) for row in body[above:]):
@@ -109,7 +114,7 @@ def _cases(body: list[Row], numbers: list[int], reading: Reading) -> list[Row]:
         if all(is_totals(row, body[:above]) for row in body[above:]):
             reading.leave_out(numbers[above:], "totals")
             return body[:above]
-    if len(body) > 3 and not readings(body[-1][0]) and sums_up(body[-1], body[:-1]):
+    if len(body) > 2 and may_be_totals(body[-1], body[:-1]):
         reading.notes.append(f"Row {numbers[-1]} is read as data, though it may be totals.")
     return body
 

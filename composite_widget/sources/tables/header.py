@@ -1,10 +1,12 @@
-"""Finding the header below any title or notes, by the shape of the rows and never their words."""
+"""Finding the header below any title or notes, by the shape of the rows."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
+from unicodedata import east_asian_width
 
 from composite_widget.sources.files import ReadingError
+from composite_widget.sources.tables.names import names_an_answer
 
 ROWS_TO_INSPECT = 30
 _LONGEST_NAME = 100
@@ -125,6 +127,10 @@ def _is_wide_note(row: Row, below: Sequence[Row], set_apart: bool) -> bool:
         return _are_names(rival)
     if not _are_names(rival) or len(filled(rival)) < len(filled(row)):
         return False
+    if not set_apart and _may_be_title(row) and may_be_header(rival, below[1:]):
+        if len(filled(row)) > 1 and (_are_usual(row) or _are_usual(rival)):
+            return not _are_usual(row)
+        raise _Undecided(1)
     if len(filled(row)) == 1:
         is_phrase = set_apart and " " in filled(row)[0]
         if is_phrase and not (rival[-1].isidentifier() and rival[-1].islower()):
@@ -135,6 +141,26 @@ def _is_wide_note(row: Row, below: Sequence[Row], set_apart: bool) -> bool:
     if set_apart and _stands_out(rival, below[1:]):
         raise _Undecided(1)
     return False
+
+
+def may_be_header(row: Row, body: Sequence[Row]) -> bool:
+    """Over one or two columns a title is as wide as the header, so only its cells tell."""
+    names = filled(row)
+    if len(body) < 2 or not 0 < len(names) <= 2 or len(_usual_columns(body)) > len(names):
+        return False
+    is_short = all(len(name.split()) <= 3 and not name.endswith(_SENTENCE_ENDS) for name in names)
+    is_new = not any(name in later for name in names for later in body)
+    return is_short and is_new and _are_names(row) and (_are_usual(row) or _stands_out(row, body))
+
+
+def _are_usual(row: Row) -> bool:
+    return all(map(names_an_answer, filled(row)))
+
+
+def _may_be_title(row: Row) -> bool:
+    """Several words, which Chinese and Japanese write with no space."""
+    first = filled(row)[0]
+    return " " in first or (len(first) > 3 and east_asian_width(first[0]) == "W")
 
 
 def _is_split_sentence(row: Row) -> bool:

@@ -17,7 +17,8 @@ from composite_widget.evals.check import Check
 from composite_widget.evals.validation import FieldError, FrozenDict, did_you_mean
 from composite_widget.values.cells import fields_of
 from composite_widget.values.literals import unpacked
-from composite_widget.values.spelling import as_written
+from composite_widget.values.number_text import with_number_texts
+from composite_widget.values.spelling import as_written, has_untyped_cells
 
 _ALIASES = {
     "input": "question query prompt user_input user_query user_message message instruction",
@@ -68,6 +69,7 @@ class Mapper:
         self._spellings: dict[str, list[str]] = defaultdict(list)
         self._values: dict[str, Values] = {}
         self._written: dict[str, Values] = {}
+        self._number_texts: dict[str, Values] = {}
         for position, label in enumerate(map(str, frame.columns)):
             if label not in self._positions:
                 self._spellings[_loosely(label)].append(label)
@@ -129,11 +131,18 @@ class Mapper:
         return self._values[column]
 
     def values_for(self, definition: Eval, variable: str, column: str) -> Values:
-        """An answer is its file's text, even where its whole column was read as numbers. A user's
-        check gets the numbers, as it would from a frame, unless it asks for text."""
+        """An answer is its file's text, even where its whole column was read as numbers. An
+        argument with no annotation gets the frame's cells, in a form that suits either use."""
         values = self.values(column)
-        takes_text = not isinstance(definition, Check) or definition.arguments[variable] == "text"
-        if variable not in _READ_AS_WRITTEN or definition.kind == "column" or not takes_text:
+        reading = definition.arguments[variable] if isinstance(definition, Check) else "text"
+        if reading == "any" and has_untyped_cells(self._frame) and column in self._positions:
+            if values.series.dtype.kind != "O":
+                return values
+            if column not in self._number_texts:
+                cells = object_series(with_number_texts(values.series.tolist()))
+                self._number_texts[column] = Values(column, cells)
+            return self._number_texts[column]
+        if variable not in _READ_AS_WRITTEN or definition.kind == "column" or reading != "text":
             return values
         if column not in self._written:
             written = as_written(self._frame, column)

@@ -1,7 +1,7 @@
-"""How a file spelled a column that was read as numbers, truth values or dates.
+"""How a file spelled a column that was read as numbers or truth values.
 
-A reader cannot know which columns are answers, so it notes each spelling in the frame's `attrs`.
-An eval that reads the column as an answer then gets the text that the file held.
+Under a name that we do not know, such a column may still be an answer. The reader notes its
+spelling in the frame's `attrs`, and an eval that reads it as an answer gets the file's text.
 """
 
 from typing import Any, TypedDict
@@ -16,7 +16,6 @@ class Spelling(TypedDict, total=False):
     decimal: str  # The decimal mark, if it is not a point.
     thousands: str
     places: int  # The fewest decimals in any cell.
-    missing: str  # Such as NA.
     exceptions: dict[str, str]  # A cell's text, under the `str` of its float or bool.
 
 
@@ -24,6 +23,11 @@ def note_spellings(frame: pd.DataFrame, spellings: dict[str, Spelling]) -> pd.Da
     if spellings:
         frame.attrs["spellings"] = spellings
     return frame
+
+
+def has_untyped_cells(frame: pd.DataFrame) -> bool:
+    """Whether the frame is from a file whose `42` may have been a text or a number."""
+    return frame.attrs.get("reading", {}).get("format") in ("csv", "xlsx")
 
 
 def as_written(frame: pd.DataFrame, name: str) -> "pd.Series[Any] | None":
@@ -36,16 +40,12 @@ def as_written(frame: pd.DataFrame, name: str) -> "pd.Series[Any] | None":
 
 def _spelled(cell: object, spelling: Spelling) -> object:
     if is_null(cell):
-        return spelling.get("missing")
+        return None
     exceptions = spelling.get("exceptions", {})
-    if isinstance(cell, pd.Timestamp):
-        return str(cell).removesuffix(" 00:00:00")
     if isinstance(cell, bool):
         return exceptions.get(str(cell), str(cell))
     if not isinstance(cell, int | float):
         return cell
-    if not spelling and isinstance(cell, int):
-        return str(cell)
     if written := exceptions.get(str(float(cell))):
         return written
     whole, _, fraction = np.format_float_positional(cell, trim="-").partition(".")

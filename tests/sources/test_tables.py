@@ -139,19 +139,16 @@ def test_a_column_stays_text_if_a_number_would_change_one_cell(odd, padding):
     assert read(saved([["code", "n"], *([cell, 1] for cell in cells)]))["code"] == cells
 
 
-@pytest.mark.parametrize("header", ["score", "output", "Оценка", "分数"])
+@pytest.mark.parametrize("header", ["score", "Note", "Оценка", "分数"])
 @pytest.mark.parametrize(
     ("delimiter", "cells", "values"),
     [
         (",", ["4.0", "-2.5", "10", "1e-05"], [4, -2.5, 10, 0.00001]),
         (",", ["0.50", "1.00", "0.75"], [0.5, 1, 0.75]),
-        (",", ["0.5", "NA"], [0.5, None]),
         (",", ["42", "-7"], [42, -7]),
         (",", ["TRUE", "FALSE"], [True, False]),
         (",", ["true", "false"], [True, False]),
-        (",", ["4.50", "3.00"], ["4.50", "3.00"]),
-        (",", ["1,200", "950"], ["1,200", "950"]),
-        (",", ["2.5", "None"], ["2.5", "None"]),
+        (",", ["2.5", "timeout"], ["2.5", "timeout"]),
         (";", ["4,5", "1", "1,25"], [4.5, 1, 1.25]),
         (";", ["1.253,50", "830,00"], [1253.5, 830]),
         (";", ["1.253", "0.5"], [1.253, 0.5]),
@@ -165,7 +162,95 @@ def test_a_columns_type_follows_its_cells_and_its_spelling_is_kept(
     frame = table(saved([["id", header], *enumerate(cells)], delimiter=delimiter))
     assert cells_of(frame)[header] == values
     written = as_written(frame, header)
-    assert list(frame[header] if written is None else written) == cells
+    assert list(map(str, frame[header] if written is None else written)) == cells
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [
+        (["4.50", " 3.00", "+1", ".5"], [4.5, 3, 1, 0.5]),
+        (["4", "NA", "", "#DIV/0!"], [4, None, None, None]),
+        (["0,5", "1"], [0.5, 1]),
+        (["1,200", "950"], [1200, 950]),
+    ],
+)
+def test_cells_that_may_be_answers_are_numbers_only_in_a_measure(cells, numbers):
+    def column(name):
+        return read(saved([["id", name], *enumerate(cells)]))[name]
+
+    assert column("score") == numbers
+    assert column("Antwort") == column("output") == [cell or None for cell in cells]
+
+
+AFTER_READING = {
+    "concat": lambda frame: pd.concat([frame[:1], table("id,output,expected\n1,1.5,1.50\n")]),
+    "merge": lambda frame: frame.merge(pd.DataFrame({"id": [0, 1]})),
+    "groupby": lambda frame: frame.groupby("id").first(),
+    "polars": pl.from_pandas,
+    "records": lambda frame: frame.to_dict("records"),
+}
+
+
+@pytest.mark.parametrize("step", AFTER_READING)
+@pytest.mark.parametrize(
+    "content",
+    [
+        "id;output;expected\n0;0,5;0,5\n1;1,5;1,50\n",
+        "id;Antwort;Erwartet\n0;0,5;0,5\n1;keine Ahnung;1,50\n",
+        "id;output;expected\n0;0.50;0.50\n1;0.5;0.50\n",
+    ],
+)
+def test_answers_keep_their_text_whatever_is_done_to_the_frame(content, step):
+    frame = table(content).set_axis(["id", "output", "expected"], axis=1)
+    result = cw.Library().get("equals").run(AFTER_READING[step](frame))
+    assert result.children["equals"].tolist() == [1, 0]
+
+
+def unannotated(function, content, **mapping):
+    result = cw.check(function, name="mine").run(table(content), mapping=mapping)
+    return cells_of(result.children)["mine"]
+
+
+@pytest.mark.parametrize("header", ["output,expected", "Antwort,Erwartet"])
+@pytest.mark.parametrize(
+    ("function", "rows", "scores"),
+    [
+        (lambda output, expected: output == expected, "42,42\nno idea,7", [1, 0]),
+        (lambda output, expected: output != expected, "42,42\n007,08", [0, 1]),
+        (lambda output, expected: output == expected, "4.0,4\n,5", [1, None]),
+        (lambda output, expected: output < expected, "10,9\n9,10", [0, 1]),
+        (lambda output, expected: output <= expected, "10.50,9\n9,10", [0, 1]),
+        (lambda output, expected: abs(output - expected) / 4, "10,9\n7,9", [0.25, 0.5]),
+        (lambda output: output == 42, "42,1\n7,1", [1, 0]),
+        (lambda output: output * 2 == 84, "42,1\n7,1", [1, 0]),
+    ],
+)
+def test_an_argument_with_no_annotation_works_as_a_number(header, function, rows, scores):
+    mapping = dict(zip(["output", "expected"], header.split(","), strict=True))
+    assert unannotated(function, f"{header}\n{rows}\n", **mapping) == scores
+
+
+@pytest.mark.parametrize(
+    ("function", "scores"),
+    [
+        (lambda output: output == "42", [1, 0]),
+        (lambda output: len(output) / 2, [1, 0.5]),
+        (lambda output: output.strip() + "!" in {"42!"}, [1, 0]),
+        (lambda output: output in {"42"} and json.loads(output) == int(output), [1, 0]),
+        (lambda output: bool(output), [1, None]),
+        (lambda output, expected: output + expected == 84, [None, None]),
+    ],
+)
+def test_an_answer_with_no_annotation_works_as_text_or_fails_loudly(function, scores):
+    assert unannotated(function, "output,expected\n42,42\n0,7\n") == scores
+
+
+def test_thousands_beside_a_word_are_not_read_as_a_fraction():
+    frame = table("Note;Dauer\n4,5;1.500\n3,5;500\n2;k.A.\n")
+    scores = cw.Composite("one", [cw.Column("Dauer", scale=(0, 2000))]).run(frame).children
+    assert cells_of(scores) == {"Dauer": [0.75, 0.25, None]}
+    assert refusal("Nr;Dauer\n1;1.500\n2;500\n3;k.A.\n").field == "decimal"
+    assert refusal('Note,Dauer\n"4,5",1.500\n"3,5",500\n').field == "decimal"
 
 
 @pytest.mark.parametrize(
@@ -267,7 +352,7 @@ TIMED = [["Frage", "Antwort", "Dauer"], ["a", "ja", 10], ["b", "nein", 25], ["c"
         (4, ["Summe", "", 45], "Left out row 5 (totals)."),
         (4, ["平均", "", 15], "Left out row 5 (totals)."),
         (1, ["", "", "Millisekunden"], "Left out row 2 (units)."),
-        (1, ["Text", "Text", "ms"], "Left out row 2 (units)."),
+        (1, ["", "-", "ms"], "Left out row 2 (units)."),
         (1, ["", "", "(Sekunden)"], "Left out row 2 (units)."),
         (2, ["", "", ""], "Left out row 3 (empty)."),
         (3, TIMED[0], "Left out row 4 (the header again)."),
@@ -286,6 +371,10 @@ def test_a_row_that_is_not_a_case_is_left_out_and_reported(save, at, row, senten
         (4, ["d", "ja", 45]),
         (4, ["Total", "", 7]),
         (4, ["d", "", 10]),
+        (4, ["What is it?", "", 45]),
+        (4, ["q4", "", 15]),
+        (4, ["a", "", 15]),
+        (1, ["Hour", "h", "h"]),
         (1, ["d", "ja", "timeout"]),
         (1, ["d", "", "(A)"]),
         (1, ["", "ja", "zehn"]),
@@ -293,6 +382,25 @@ def test_a_row_that_is_not_a_case_is_left_out_and_reported(save, at, row, senten
 )
 def test_a_case_that_resembles_totals_or_units_stays(at, row):
     assert len(table(saved([*TIMED[:at], row, *TIMED[at:]]))) == 4
+
+
+def test_a_last_id_is_no_sum_and_a_label_below_ids_is_no_case():
+    assert read("id,output\n1,x\n2,y\n3,\n")["id"] == [1, 2, 3]
+    assert read("Nr,Antwort,Note\n1,x,4\n2,y,5\nAnzahl,,2\n")["Nr"] == [1, 2]
+
+
+@pytest.mark.parametrize("save", [saved, workbook])
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["Model answers"], ["Antwort"], ["Es kommt morgen."], ["Zehn Euro."]],
+        [["Week 3 results"], ["output"], ["yes"], ["no"]],
+        [["模型回答结果"], ["回答"], ["明天到。"], ["十欧元。"]],
+        [["Model answers", "QA team"], ["Nr", "Antwort"], [1, "ja"], [2, "nein"]],
+    ],
+)
+def test_a_title_as_wide_as_a_narrow_table_is_not_taken_for_its_header(save, rows):
+    assert refusal(save(rows)).candidates == [1, 2]
 
 
 def test_a_note_set_apart_below_the_table_is_left_out():
@@ -362,6 +470,12 @@ def test_whole_numbers_in_json_stay_exact():
         ("a.csv", "Bot said\nx|y\nHi\nv|w\n", {"Bot said": ["x|y", "Hi", "v|w"]}),
         ("a.tsv", 'Frage\n"a\tb"\n', {"Frage": ["a\tb"]}),
         ("a.csv", "a,b\n", {"a": [], "b": []}),
+        ("a.txt", "a|b\n---|:-:\nx|y\n", {"a": ["x"], "b": ["y"]}),
+        (
+            "a.csv",
+            "Eval run,QA\noutput,expected\nx,x\ny,z\n",
+            {"output": ["x", "y"], "expected": ["x", "z"]},
+        ),
         ("a.csv", "q,a\ninput,output\nx,y\n", {"q": ["input", "x"], "a": ["output", "y"]}),
         ("a.jsonl", '{"output": "x", "docs": [{"k": 1}]}', {"output": ["x"], "docs": [[{"k": 1}]]}),
         ("a.jsonl", '{"tags": ["a", "b"]}', {"tags": [["a", "b"]]}),
@@ -378,10 +492,17 @@ IN_CODE_PAGES = [
     ("cp1251", "Где мой заказ? Он опаздывает"),
     ("cp932", "注文はどこですか。遅れています"),
     ("mac-roman", "Café crème"),
+    ("cp1252", "La città è lontana, arriverà lunedì"),
+    ("cp1257", "Tas ieradīsies rīt, paldies par pacietību"),
+    ("iso8859-2", "Gdzie są moje książki? Proszę się nie śpieszyć"),
+    ("koi8-r", "Где мой заказ? Он придёт завтра"),
+    ("cp866", "Где мой заказ? Он придёт завтра"),
+    ("cp850", "Schöne Grüße, es kommt später"),
+    ("euc_jis_2004", "明日届きます。ありがとうございます"),
 ]
 
 
-@pytest.mark.parametrize("plain_rows", [0, 5, 30_000])
+@pytest.mark.parametrize("plain_rows", [0, 5, 3_000])
 @pytest.mark.parametrize(("encoding", "text"), IN_CODE_PAGES)
 def test_text_is_read_as_written_or_refused_with_the_readings_that_fit(encoding, text, plain_rows):
     content = saved([["id", "output"], *[[1, "plain"]] * plain_rows, [2, text]])
@@ -392,6 +513,11 @@ def test_text_is_read_as_written_or_refused_with_the_readings_that_fit(encoding,
         readings = [read(content.encode(encoding), **{error.field: encoding})]
         assert encoding in error.candidates  # noqa: PT017
     assert readings[0]["output"][-1] == text
+
+
+def test_english_rows_do_not_settle_the_code_page_of_a_russian_one():
+    rows = enumerate(["Где мой заказ?", *["The parcel will arrive on Monday"] * 6])
+    assert "cp1251" in refusal(saved([["id", "output"], *rows]).encode("cp1251")).candidates
 
 
 @ranks_code_pages

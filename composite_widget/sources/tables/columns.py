@@ -1,8 +1,12 @@
-"""Giving types to columns that a file holds as text, by their cells and never by their names."""
+"""Giving types to columns that a file holds as text.
+
+The cells decide. Only where they could be answers as well as numbers does a usual name settle
+the type. Checks read numbers from text too, so scores need no such name.
+"""
 
 import re
 from collections.abc import Callable, Collection, Mapping
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import pandas as pd
@@ -10,6 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from composite_widget.sources.files import ReadingError
+from composite_widget.sources.tables.names import names_a_measure, names_an_answer
 from composite_widget.sources.tables.options import Options
 from composite_widget.values.numbers import GROUPING_SPACES, DecimalMark, readings
 from composite_widget.values.spelling import Spelling, note_spellings
@@ -22,7 +27,10 @@ _SEPARATORS = {".": ",", ",": "." + GROUPING_SPACES}
 _TWO_READINGS = r"-?[1-9]\d{0,2}[.,]\d{3}"
 _TRUE, _FALSE = ["True", "TRUE", "true"], ["False", "FALSE", "false"]
 _NO_NUMBER = pa.array(
-    ["NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "-", "#N/A", "#DIV/0!", "#VALUE!"]
+    [
+        *("-", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "None"),
+        *("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!"),
+    ]
 )
 _MAY_BE_TYPED = re.compile(rf"[-+\d.,eE{GROUPING_SPACES}]+|true|false", re.IGNORECASE)
 _FIRST_CELLS = 32
@@ -34,21 +42,60 @@ def typed_frame(
 ) -> pd.DataFrame:
     """Numbers or booleans where every cell is one, and text elsewhere. A blank cell is missing."""
     typed = {name: _without(column, pc.equal(column, "")) for name, column in columns.items()}
-    candidates = {
-        name: _trimmed(column)
-        for name, column in typed.items()
-        if name not in options.text_columns and _may_be_typed(column)
+    open_to_types = [n for n in typed if n not in options.text_columns and not names_an_answer(n)]
+    # Ratings repeat, so each distinct cell is looked at once.
+    coded = {
+        name: _trimmed(typed[name]).dictionary_encode()
+        for name in open_to_types
+        if _may_be_typed(typed[name])
     }
-    shown = cache(lambda: _mark_shown([candidates[n] for n in candidates if n not in stored]))
+    shown = cache(lambda: _mark_shown([coded[n].dictionary for n in coded if n not in stored]))
+
+    def mark_of(name: str, cells: Column) -> DecimalMark | None:
+        return "." if name in stored else options.decimal or _mark(name, cells, shown, delimiter)
+
+    found: dict[str, tuple[Column, Spelling | None]] = {}
+    for name, column in coded.items():
+        cells, is_measure = column.dictionary, names_a_measure(name)
+        if is_measure:
+            cells = _without(cells, pc.is_in(cells, _NO_NUMBER))
+        if read := _booleans(cells) or _numbers(cells, mark_of(name, cells), is_measure):
+            found[name] = read
+    texts = [column for name, column in typed.items() if name not in found]
     spellings: dict[str, Spelling] = {}
-    for name, cells in candidates.items():
-        mark = "." if name in stored else options.decimal or _mark(name, cells, shown, delimiter)
-        found = _booleans(cells) or _numbers(cells, mark or ".", may_group=mark is not None)
-        if found:
-            typed[name], spelling = found
-            if spelling is not None:
-                spellings[name] = spelling
-    return note_spellings(pa.table(typed).to_pandas(), spellings)
+    for name, (values, spelling) in found.items():
+        if spelling and not names_a_measure(name) and _is_matched(typed[name], texts):
+            continue
+        typed[name] = values.take(coded[name].indices)
+        if spelling:
+            spellings[name] = spelling
+    frame = pa.table(typed).to_pandas()
+    for name in [name for name in open_to_types if name not in found]:
+        if mixed := _numbers_among_words(typed[name], partial(mark_of, name)):
+            frame[name], spellings[name] = pd.Series(mixed[0], dtype=object), mixed[1]
+    return note_spellings(frame, spellings)
+
+
+def _numbers_among_words(
+    column: Column, mark_of: Callable[[Column], DecimalMark | None]
+) -> tuple[list[object], Spelling] | None:
+    """A German `1.253` beside `k.A.` cannot stay text, which would later be read as a fraction."""
+    first = _trimmed(column[:_FIRST_CELLS]).drop_null()
+    if 2 * len(_matching(first, _pattern(",", may_group=True))) < len(first):
+        return None
+    cells = _trimmed(column)
+    numerals = _matching(pc.unique(cells), f"{_pattern(',', True)}|{_pattern('.', True)}")
+    if not len(_matching(numerals, _TWO_READINGS)) or mark_of(numerals) != ",":
+        return None
+    if not (read := _numbers(numerals, ",", is_measure=False)):
+        return None
+    numbers = dict(zip(numerals.to_pylist(), read[0].to_pylist(), strict=True))
+    return [numbers.get(cell, cell) for cell in cells.to_pylist()], read[1] or {}
+
+
+def _is_matched(cells: Column, texts: list[Column]) -> bool:
+    """Whether a cell such as `0,5` stands in a text column of its row too, as an answer does."""
+    return _holds(cells, ",") and any(_holds(cells.filter(pc.equal(cells, t)), ",") for t in texts)
 
 
 def _without(cells: Column, is_missing: Column) -> Column:
@@ -109,14 +156,16 @@ def _mark(
     name: str, cells: Column, shown: Callable[[], DecimalMark | None], delimiter: str | None
 ) -> DecimalMark | None:
     """A column's decimal mark, by its own cells or else by the one `shown` in the other columns."""
-    if delimiter == ",":  # Whoever writes decimal commas seldom parts cells with them too.
-        return "." if _holds(cells, ",") and "." in (_own_mark(cells), shown()) else None
+    if delimiter == "," and _holds(cells, ","):
+        # Between commas, "1,2" may be a list and "1,200" an answer, unless the column is a measure.
+        mark = _own_mark(cells) or shown()
+        return (mark or ".") if names_a_measure(name) or mark == "." else None
     cells = _without(cells, pc.is_in(cells, _NO_NUMBER))
     doubtful = _matching(cells, _TWO_READINGS)
     if not len(doubtful) or not _all_match(cells, rf"{_WHOLE}|{_TWO_READINGS}"):
         return _own_mark(cells)
-    # Nothing but 1.253 and its like is what a program writes when it rounds.
-    is_rounded = delimiter != ";" and _all_match(cells, r"-?\d+\.\d{3}")
+    # Between commas, or with nothing but its like, 1.253 is what a program writes when it rounds.
+    is_rounded = delimiter == "," or (delimiter != ";" and _all_match(cells, r"-?\d+\.\d{3}"))
     if is_rounded and shown() != ",":
         return "."
     if shown() and not is_rounded:
@@ -129,7 +178,7 @@ def _mark(
 
 
 def _booleans(cells: Column) -> tuple[Column, Spelling | None] | None:
-    if cells[0].as_py() not in (*_TRUE, *_FALSE, None):
+    if not len(cells) or cells[0].as_py() not in (*_TRUE, *_FALSE, None):
         return None
     words = pc.unique(cells).drop_null().to_pylist()
     if not words or not set(words) <= {*_TRUE, *_FALSE}:
@@ -139,18 +188,15 @@ def _booleans(cells: Column) -> tuple[Column, Spelling | None] | None:
 
 
 def _numbers(
-    cells: Column, mark: DecimalMark, may_group: bool
+    cells: Column, mark: DecimalMark | None, is_measure: bool
 ) -> tuple[Column, Spelling | None] | None:
     """The numbers and how they were spelled, unless a cell may be a code or an answer."""
     if _all_match(cells, _WHOLE):
-        return cells.cast(pa.int64()), {}
+        return cells.cast(pa.int64()), None
+    mark, may_group = mark or ".", mark is not None
     spelling: Spelling = {} if mark == "." else {"decimal": mark}
-    is_marker = pc.is_in(cells, _NO_NUMBER)
-    if markers := pc.unique(cells.filter(is_marker)).to_pylist():
-        # NA stands for a missing number only among fractions, and only if it can be told apart.
-        if len(markers) > 1 or cells.null_count or not _holds(cells, mark):
-            return None
-        spelling["missing"], cells = markers[0], _without(cells, is_marker)
+    if is_measure:  # As people type them: +1 and .5
+        cells = pc.replace_substring_regex(pc.utf8_ltrim(cells, "+"), r"^(-?)([.,])", r"\10\2")
     if not _all_match(cells, _pattern(mark, may_group)):
         return None
     plain = cells
@@ -162,13 +208,15 @@ def _numbers(
     numbers = (plain if mark == "." else pc.replace_substring(plain, ",", ".")).cast(pa.float64())
     padded = _matching(cells, rf".*[{mark}]\d+0")
     # 1.10 may be a version or an answer, whereas 0.50 is a share.
-    if mark == "." and len(padded) and not _all_match(padded, r"0\.\d+|1\.0+"):
+    if mark == "." and not is_measure and len(padded) > len(_matching(padded, r"0\..*|1\.0+")):
         return None
     # pandas writes whole numbers as 4.0 once one is missing, which is nobody's spelling.
-    if _all_match(cells, rf"{_WHOLE}[{mark}]0") and not markers:
+    if _all_match(cells, rf"{_WHOLE}[{mark}]0"):
         return numbers, None
     written = _decimal_spelling(cells, numbers, mark, spelling)
-    return None if written is None and (markers or mark == ",") else (numbers, written)
+    if written is None and mark == "," and not is_measure:
+        return None
+    return numbers, written
 
 
 def _decimal_spelling(

@@ -9,17 +9,14 @@ import pandas as pd
 from composite_widget.sources.documents import collector_paused, json_documents
 from composite_widget.sources.frames import column_of
 from composite_widget.sources.tables.account import Reading
-from composite_widget.sources.tables.names import check_text_columns, column_names
+from composite_widget.sources.tables.names import check_text_columns, column_names, names_an_answer
 from composite_widget.sources.tables.options import Options
 from composite_widget.values import limits
 from composite_widget.values.cells import describe
 from composite_widget.values.conversations.messages import looks_like_messages
-from composite_widget.values.spelling import Spelling, note_spellings
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson", ".jsonlines")
 _PADDED_NUMBER = re.compile(rb"\.\d+0\s*[,}\]]")
-_PADDED = re.compile(r"-?\d+\.\d+0")
-_MAX_EXCEPTIONS = 1_000
 
 
 @collector_paused()
@@ -29,37 +26,17 @@ def read_records(content: bytes, suffix: str, options: Options, reading: Reading
     reading.format = "jsonl" if row_per_line else "json"
     columns = _columns(documents, row_per_line, reading)
     check_text_columns(list(columns), options)
-    spellings: dict[str, Spelling] = {}
     with_floats = [name for name, cells in columns.items() if float in map(type, cells)]
-    if options.text_columns or (with_floats and _PADDED_NUMBER.search(content)):
+    answers = [n for n in with_floats if names_an_answer(n) or str in map(type, columns[n])]
+    if options.text_columns or (answers and _PADDED_NUMBER.search(content)):
         # Parsing made 1.10 into 1.1, so the file is read again with such numbers left as text.
         written = _columns(json_documents(content, read_float=str), row_per_line, Reading())
-        paired = {
-            name: list(zip(columns[name], written[name], strict=True))
-            for name in (*with_floats, *options.text_columns)
-        }
-        padded = {name: _padded(pairs) for name, pairs in paired.items()}
-        for name, pairs in paired.items():
-            is_mixed = str in map(type, columns[name]) and any(padded.values())
-            if name in options.text_columns or is_mixed:
-                columns[name] = [
-                    str(text) if type(cell) in (int, float) and cell == cell else cell
-                    for cell, text in pairs
-                ]
-            elif 0 < len(odd := padded[name]) <= _MAX_EXCEPTIONS and _is_one_way(pairs, odd):
-                spellings[name] = {"exceptions": odd}
-    series = {name: column_of(cells) for name, cells in columns.items()}
-    return note_spellings(pd.DataFrame(series, copy=False), spellings)
-
-
-def _padded(pairs: list[tuple[Any, Any]]) -> dict[str, str]:
-    """The spelling of each number that ends in a needless zero."""
-    floats = ((str(cell), str(text)) for cell, text in pairs if type(cell) is float)
-    return {number: text for number, text in floats if _PADDED.fullmatch(text)}
-
-
-def _is_one_way(pairs: list[tuple[Any, Any]], padded: dict[str, str]) -> bool:
-    return all(padded.get(str(cell), text) == text for cell, text in pairs if type(cell) is float)
+        for name in {*answers, *options.text_columns}:
+            columns[name] = [
+                str(text) if type(cell) in (int, float) and cell == cell else cell
+                for cell, text in zip(columns[name], written[name], strict=True)
+            ]
+    return pd.DataFrame({name: column_of(cells) for name, cells in columns.items()}, copy=False)
 
 
 def _columns(documents: list[Any], row_per_line: bool, reading: Reading) -> dict[str, list[Any]]:

@@ -14,9 +14,9 @@ from composite_widget.sources.documents import collector_paused
 from composite_widget.sources.files import ReadingError
 from composite_widget.sources.tables.account import Reading
 from composite_widget.sources.tables.grid import frame_from_grid, header_position
+from composite_widget.sources.tables.names import names_an_answer
 from composite_widget.sources.tables.options import Options
 from composite_widget.values import limits
-from composite_widget.values.spelling import note_spellings
 
 _FILLED_CELL = re.compile(rb"<(?:\w+:)?c [^>]*?\br=[\"']([A-Z]{1,4})(\d{1,12})[^>]*+(?<!/)>")
 _SHARED_TEXT = re.compile(rb"<(?:\w+:)?si[ />]")
@@ -35,9 +35,8 @@ def read_workbook(content: bytes, options: Options, reading: Reading) -> pd.Data
     stored = [at for at, column in columns if _is_stored_as_numbers(column)]
     frame = frame_from_grid(rows, position, options, reading, stored)
     for name in frame.columns.difference(list(options.text_columns)):
-        if (dates := _dates(frame[name])) is not None:
+        if not names_an_answer(name) and (dates := _dates(frame[name])) is not None:
             frame[name] = dates
-            note_spellings(frame, frame.attrs.get("spellings", {}) | {name: {}})
     return frame
 
 

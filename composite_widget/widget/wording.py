@@ -31,6 +31,7 @@ _CONTROLS = {
     r"with Child\(params=\.\.\.\)": "as a parameter in the child's “Settings”",
     r"pass delimiter= or header_row=": "set “Delimiter” or “Header row” under “Reading options”",
     r"Pass header_row=": "Set “Header row” under “Reading options”",
+    r"^header_row\b": "“Header row”",
     r"use cw\.read_table": "use the Dataset tab",
     rf"To judge the text alone, {MEDIA_ADVICE} \(--media omit\)": (
         "After a run, “Judge the text alone” leaves it out"

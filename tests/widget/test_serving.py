@@ -12,10 +12,10 @@ import composite_widget as cw
 from composite_widget.widget import serving
 from composite_widget.widget.area import Area, request
 from composite_widget.widget.builder import AREAS
-from tests.support.scripted_server import Completion, ScriptedServer, default_reply
+from tests.support.scripted_server import HANG, Completion, ScriptedServer, default_reply
 from tests.support.widget_client import Client, RequestFailed
 from tests.support.widget_forms import child_ids, new_composite, simulate, try_row, upload
-from tests.support.widget_runs import run_all
+from tests.support.widget_runs import run_all, settled, wait_until
 
 ROWS = pd.DataFrame({"output": [f"Reply {n}" for n in range(40)]})
 WARM = cw.Judge("warm", "Is {{output}} warm?")
@@ -232,3 +232,14 @@ def test_under_marimo_a_visits_folder_goes_with_its_thread(monkeypatch):
         folder = thread.submit(cw.Builder).result()._session.library.path.parent
         assert folder.exists()
     assert not folder.exists()
+
+
+def test_abandoning_a_call_does_not_make_it_free(server):
+    server.reply = lambda seen: HANG
+    ask = visitor(WARM, model=server.model, max_cost=1)
+    ask("runs.start", rows="sample", size=5)
+    wait_until(lambda: server.requests)
+    ask("runs.cancel")
+    ask("runs.abandon")
+    settled(ask)
+    assert ask.builder._session.allowance.left < 1

@@ -43,10 +43,16 @@ def starts_with_units(body: Sequence[Row]) -> bool:
     if not words or len(body[0]) < 2 or max(map(len, filled(body[0]))) > 25:
         return False
     others = [cell for cell in filled(body[0]) if cell not in words and any(map(str.isalnum, cell))]
-    if others:  # They may be a case's texts.
-        return all(_UNIT.fullmatch(cell) or _BRACKETED.fullmatch(cell) for cell in words + others)
-    is_unit = any(_UNIT.fullmatch(word) or _BRACKETED.fullmatch(word) for word in words)
-    return is_unit or _texts_lacked(body[0], body[1:]) > 1
+    if not others and _texts_lacked(body[0], body[1:]) > 1:
+        return True
+    # A column that has other words among its numbers may have an answer such as `s`.
+    return all(
+        _UNIT.fullmatch(cell) or _BRACKETED.fullmatch(cell) for cell in words + others
+    ) and all(
+        all(map(_is_number, below))
+        for cell, below in zip(body[0], _columns(body[1:ROWS_TO_INSPECT]), strict=True)
+        if cell.strip() in words
+    )
 
 
 def _texts_lacked(row: Row, cases: Sequence[Row]) -> int:

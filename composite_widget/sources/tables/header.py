@@ -12,6 +12,7 @@ ROWS_TO_INSPECT = 30
 _LONGEST_NAME = 100
 _FIGURE = re.compile(r"[-+]?\d[\d.,:/ -]*")  # a number, date or time
 _DATE = re.compile(r"\d{1,4}([-./])\d{1,2}\1\d{1,4}")
+_SHORT_NAME = re.compile(r"(?!(?:NA|NaN)$)[^\W\d][\w-]+(?: [\w-]+){0,2}")
 _SENTENCE_ENDS = tuple(".!?。！？")
 
 Row = Sequence[str]
@@ -148,7 +149,7 @@ def may_be_header(row: Row, body: Sequence[Row]) -> bool:
     names = filled(row)
     if len(body) < 2 or not 0 < len(names) <= 2 or len(_usual_columns(body)) > len(names):
         return False
-    is_short = all(len(name.split()) <= 3 and not name.endswith(_SENTENCE_ENDS) for name in names)
+    is_short = all(_SHORT_NAME.fullmatch(name) for name in names)
     is_new = not any(name in later for name in names for later in body)
     return is_short and is_new and _are_names(row) and (_are_usual(row) or _stands_out(row, body))
 

@@ -27,11 +27,12 @@ _CODE_PAGES = (
 # Ranked, so that a file in one is not taken for the nearest code page, but never chosen: each
 # also comes first on files that it garbles.
 _RARE = ("mac-roman", "cp1257", "iso8859-2", "koi8-r", "cp866", "cp850", "euc_jis_2004")
-# How much likelier an encoding must be than any that gives other text. Mac Roman is scored on
-# the same languages as cp1252, so there any real lead is enough.
+# How much likelier an encoding must be than any that gives other text. Mac Roman and DOS are
+# scored on the same languages as cp1252, so there a slight lead is enough.
 _CLEAR_LEAD = 1.1
-_LEADS = {"mac-roman": 1.0001}
-_LEAST_CONFIDENCE = 0.02
+_LEADS = {"mac-roman": 1.0001, "cp850": 1.01}
+_LEAST_CONFIDENCE = 0.01
+_ASCII_AND_PUNCTUATION = bytes(range(128)) + "‘’“”–—…".encode("cp1252")
 _NON_LATIN_WORD = re.compile("[\u0370-\u1dff\u3040-\ud7ff]+")
 _AROUND_NON_ASCII = re.compile(r"[!-~]{0,6}[^\x00-\x7f].{0,8}")
 
@@ -69,6 +70,9 @@ class File:
         if _is_damaged_utf8(self.content):
             return "utf-8"  # Decoding will say where.
         close = [n for n in ranked if ranked[n] * _LEADS.get(n, _CLEAR_LEAD) >= ranked[best]]
+        if not self.content.translate(None, _ASCII_AND_PUNCTUATION):
+            # English with curly quotes, as Excel saves it, gives the statistics nothing to go on.
+            close = [name for name in close if name not in _RARE]
         is_guess = best in _RARE or ranked[best] < _LEAST_CONFIDENCE
         if is_guess or len(_readings(self.content, close)) != 1 or _is_stray(self.content, best):
             raise _unknown_encoding(self.content, "Its encoding is not clear", ranked)

@@ -470,6 +470,8 @@ def test_whole_numbers_in_json_stay_exact():
         ("a.csv", "Bot said\nx|y\nHi\nv|w\n", {"Bot said": ["x|y", "Hi", "v|w"]}),
         ("a.tsv", 'Frage\n"a\tb"\n', {"Frage": ["a\tb"]}),
         ("a.csv", "a,b\n", {"a": [], "b": []}),
+        ("a.csv", "a,b\n,s\n3,no\n4,7\n", {"a": [None, 3, 4], "b": ["s", "no", "7"]}),
+        ("a.csv", "Stars given\nNA\n1\n2\n", {"Stars given": ["NA", "1", "2"]}),
         ("a.txt", "a|b\n---|:-:\nx|y\n", {"a": ["x"], "b": ["y"]}),
         (
             "a.csv",
@@ -515,6 +517,12 @@ def test_text_is_read_as_written_or_refused_with_the_readings_that_fit(encoding,
     assert readings[0]["output"][-1] == text
 
 
+@ranks_code_pages
+def test_english_with_one_curly_quote_needs_no_option():
+    texts = [*["Open Orders and choose Refund."] * 20, "You’re welcome"]
+    assert read(saved([["id", "output"], *enumerate(texts)]).encode("cp1252"))["output"] == texts
+
+
 def test_english_rows_do_not_settle_the_code_page_of_a_russian_one():
     rows = enumerate(["Где мой заказ?", *["The parcel will arrive on Monday"] * 6])
     assert "cp1251" in refusal(saved([["id", "output"], *rows]).encode("cp1251")).candidates
@@ -522,7 +530,8 @@ def test_english_rows_do_not_settle_the_code_page_of_a_russian_one():
 
 @ranks_code_pages
 @pytest.mark.parametrize(
-    ("encoding", "text"), [("cp1252", "Schöne Grüße für Müller"), *IN_CODE_PAGES[2:5]]
+    ("encoding", "text"),
+    [("cp1252", "Schöne Grüße für Müller"), ("cp1252", "Café, “crème”"), *IN_CODE_PAGES[2:5]],
 )
 def test_a_code_page_that_clearly_fits_needs_no_option(encoding, text):
     frame = table(saved([["id", "output"], [1, text]]).encode(encoding))

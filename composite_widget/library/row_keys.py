@@ -1,6 +1,5 @@
 """The digests that stored marks know a frame's rows by."""
 
-import re
 from collections import Counter
 from functools import cached_property
 from hashlib import sha256
@@ -11,23 +10,9 @@ import pandas as pd
 from composite_widget.engine.content import Keys, column_keys, joined_keys
 from composite_widget.engine.mapping import Mapper
 from composite_widget.scoring.arrays import Positions
-from composite_widget.values.spelling import as_written
+from composite_widget.values.spelling import has_untyped_cells
 
 Columns = tuple[str, ...]
-
-# Format 1 marks were made on files whose columns stayed text if they were named like an answer.
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*")
-_ANSWER_WORDS = re.compile(
-    "(input|output|expected|actual|answer|question|query|prompt|response|completion|reference|"
-    "truth|gold|target|prediction|predicted|pred|generation|solution|text|context|conversation|"
-    "message|reply|summary|keyword|hypothesis|candidate|ideal|content|transcript)s?"
-)
-_OTHER_WORDS = re.compile(
-    "(score|rating|reward|grade|weight|latency|cost|price|token|count|length|ms|second|duration|"
-    "confidence|probability|similarity|accuracy|precision|recall|relevance|relevancy|groundedness|"
-    "faithfulness|coherence|fluency|helpfulness|correctness|quality|overall|rate|id|index|number|"
-    "num|no|is|has|time)s?"
-)
 
 
 class RowKeys:
@@ -64,18 +49,12 @@ class RowKeys:
     def in_format_1(self) -> "RowKeys | None":
         """The same file's rows as they were read then, with "" for a blank, if that differs."""
         frame = self._frame
-        if frame.attrs.get("reading", {}).get("format") not in ("csv", "xlsx"):
+        if not has_untyped_cells(frame):
             return None
         texts = {}
         for name in set(self.columns) & set(frame.columns):
-            written = as_written(frame, name) if _is_named_like_an_answer(name) else None
-            cells = frame[name] if written is None else written
+            cells = frame[name]
             is_text = pd.api.types.infer_dtype(cells) in ("string", "empty") or cells.isna().all()
-            if written is not None or (is_text and cells.hasnans):
+            if is_text and cells.hasnans:
                 texts[name] = cells.astype(object).where(cells.notna(), "").to_numpy()
         return RowKeys(pd.DataFrame(dict(frame.items()) | texts)) if texts else None
-
-
-def _is_named_like_an_answer(name: str) -> bool:
-    words = [word.lower() for word in _WORD.findall(name)]
-    return any(map(_ANSWER_WORDS.fullmatch, words)) and not any(map(_OTHER_WORDS.fullmatch, words))

@@ -1,7 +1,5 @@
 import asyncio
 import math
-import os
-import signal
 import threading
 import time
 
@@ -9,6 +7,7 @@ import pandas as pd
 import pytest
 
 import composite_widget as cw
+from tests.support.interrupts import ctrl_c
 
 NAN = math.nan
 
@@ -152,26 +151,18 @@ def test_run_and_arun_work_inside_a_running_loop():
     assert asyncio.run(both()) == (1, 1)
 
 
-@pytest.fixture
-def interruptible():
-    """A shell starts its background jobs with interrupts ignored."""
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield
-    signal.signal(signal.SIGINT, before)
-
-
-@pytest.mark.usefixtures("interruptible")
 def test_an_interrupt_keeps_the_finished_cells(capsys):
     release = threading.Event()
 
     @cw.check(concurrency=1)
     def stalls(output: int) -> bool:
         if output == 2:
-            os.kill(os.getpid(), signal.SIGINT)
+            press()
             release.wait(30)
         return True
 
-    result = stalls.run([{"output": n} for n in range(4)])
+    with ctrl_c() as press:
+        result = stalls.run([{"output": n} for n in range(4)])
     release.set()
     assert result.passed.tolist() == [True, True, pd.NA, pd.NA]
     assert result.errors["stalls"][3] == "Not run yet."

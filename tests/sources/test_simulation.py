@@ -7,6 +7,7 @@ import pytest
 import composite_widget as cw
 from composite_widget.sources.scenarios import SCENARIOS
 from composite_widget.sources.simulation import asimulate
+from tests.support.interrupts import ctrl_c
 from tests.support.scripted_server import HANG, ScriptedServer, error
 from tests.support.tiny_model import tiny_gguf
 
@@ -169,6 +170,16 @@ def test_stopping_returns_what_there_is(server):
         asimulate(async_agent, scenarios, model=server.model, stop=stop, on_turn=stop_at_the_reply)
     )
     assert (rows["ended"][0], roles(rows["unfinished"][0])) == ("cancelled", "ua")
+
+
+def test_an_interrupt_keeps_the_conversations_that_were_paid_for(server, capsys):
+    with ctrl_c() as press:
+        server.reply = lambda seen: (press() or HANG) if seen.number == 7 else None
+        rows = cw.simulate(async_agent, [REFUND] * 4, model=server.model)
+    assert rows["ended"].tolist() == ["turn_limit"] * 2 + ["cancelled"] * 2
+    assert (roles(rows["conversation"][1]), roles(rows["unfinished"][2])) == ("uauaua", "ua")
+    assert server.count == 8
+    assert "Interrupted. 2 of 4 conversations finished." in capsys.readouterr().err
 
 
 def test_scenarios_may_come_from_a_file(server):

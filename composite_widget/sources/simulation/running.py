@@ -5,6 +5,7 @@ import itertools
 import threading
 from collections import deque
 from collections.abc import Callable
+from concurrent.futures import Future
 from contextlib import AsyncExitStack, closing
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -12,9 +13,9 @@ from typing import Any, Literal
 import pandas as pd
 
 from composite_widget.evals.model import Model, as_model
-from composite_widget.models.blocking import run_blocking
+from composite_widget.models.blocking import run_in_background, wait_ticking
 from composite_widget.models.connect import named_model, open_backend
-from composite_widget.models.progress_bar import Progress, ProgressBar
+from composite_widget.models.progress_bar import Progress, ProgressBar, say
 from composite_widget.models.protocol import Backend, CallFailed, OnSetup
 from composite_widget.sources.scenarios import SCENARIOS, Scenario, as_scenarios
 from composite_widget.sources.simulation import customer
@@ -65,12 +66,26 @@ def simulate(
     With no `model` named, the embedded one plays. `agent_model` answers for an agent that is a
     system prompt, and is `model` if left out. `agent_prompt` fills that column for a function,
     which has `timeout` seconds for each reply, and one conversation at a time unless `concurrency`
-    allows more. Setting `stop` returns the rows as they stand. `progress=False` hides the bar.
+    allows more. An interrupt, or setting `stop`, returns the rows as they stand. `progress=False`
+    hides the bar.
     """
     latest = deque([Progress(_TITLE, 0, 0, "")], maxlen=1)
+    interrupted, outcome = threading.Event(), Future[pd.DataFrame]()
+    options |= {"model": model, "on_progress": latest.append, "interrupted": interrupted}
     with blocking_caller(), closing(ProgressBar()) as bar:
-        work = _simulate(agent, scenarios, model=model, on_progress=latest.append, **options)
-        return run_blocking(work, (lambda: bar.show(latest[0])) if progress else None)
+        try:
+            run_in_background(_simulate(agent, scenarios, **options), outcome)
+            wait_ticking(outcome, (lambda: bar.show(latest[0])) if progress else None)
+        except BaseException as error:
+            interrupted.set()
+            if not isinstance(error, KeyboardInterrupt):
+                raise
+            wait_ticking(outcome, None)
+    rows = outcome.result()
+    if interrupted.is_set():
+        finished = (rows["ended"] != "cancelled").sum()
+        say(f"Interrupted. {finished:,} of {len(rows):,} conversations finished.")
+    return rows
 
 
 async def asimulate(
@@ -95,6 +110,7 @@ async def _simulate(
     on_setup: OnSetup | None = None,
     on_progress: Callable[[Progress], None] = lambda progress: None,
     stop: threading.Event | None = None,
+    interrupted: threading.Event | None = None,  # Apart from `stop`, which the caller may reuse.
     backend_for: Callable[[Model], Backend] = open_backend,  # To count or limit the calls.
 ) -> pd.DataFrame:
     # A function may keep a conversation's state, so by default it is given one at a time.
@@ -139,7 +155,8 @@ async def _simulate(
             except ExceptionGroup as errors:
                 raise errors.exceptions[0] from None
 
-        await _until_stopped(asyncio.ensure_future(play_all()), stop)
+        stops = [event for event in (stop, interrupted) if event]
+        await _until_stopped(asyncio.ensure_future(play_all()), stops)
     prompt = agent if isinstance(agent, str) else agent_prompt
     return pd.DataFrame([_row(conversation, prompt) for conversation in conversations])
 
@@ -155,10 +172,10 @@ def _check_arguments(agent: object, agent_model: object, concurrency: int, timeo
         raise ValueError(f"timeout must be a positive number of seconds, not {timeout!r}.")
 
 
-async def _until_stopped(work: asyncio.Future[None], stop: threading.Event | None) -> None:
+async def _until_stopped(work: asyncio.Future[None], stops: list[threading.Event]) -> None:
     try:
-        while not work.done() and not (stop and stop.is_set()):
-            await asyncio.wait([work], timeout=_STOP_POLL_SECONDS if stop else None)
+        while not work.done() and not any(stop.is_set() for stop in stops):
+            await asyncio.wait([work], timeout=_STOP_POLL_SECONDS if stops else None)
     finally:
         work.cancel()
         await asyncio.wait([work])

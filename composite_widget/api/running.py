@@ -2,9 +2,12 @@
 
 import asyncio
 import os
-from collections.abc import Callable, Mapping, Sequence
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
@@ -95,7 +98,12 @@ class Runnable(Eval):
         CALLERS_LOOP.reset(before)
         showing = asyncio.ensure_future(show_progress())
         try:
-            await run.wait_for(outcome)
+            await asyncio.wait([outcome])
+        except asyncio.CancelledError:
+            run.cancel(INTERRUPTED)
+            with _hearing_interrupts(run):
+                await run.wait_for(outcome)
+            raise
         finally:
             showing.cancel()
             progress.close()
@@ -140,6 +148,27 @@ def _through_interrupts(run: Run, on_tick: Callable[[], None]) -> Record:
         else:
             return outcome.result()
     return run.snapshot()
+
+
+@contextmanager
+def _hearing_interrupts(run: Run) -> Iterator[None]:
+    """Jupyter cancels a cell that awaits at its first interrupt, and drops the later ones."""
+    kernels = signal.getsignal(signal.SIGINT)
+    on_main_thread = threading.current_thread() is threading.main_thread()
+    if not ("ipykernel" in sys.modules and on_main_thread and callable(kernels)):
+        yield
+        return
+
+    def abandon(*arguments: Any) -> None:
+        run.cancel(INTERRUPTED)
+        kernels(*arguments)
+
+    signal.signal(signal.SIGINT, abandon)
+    try:
+        yield
+    finally:
+        if signal.getsignal(signal.SIGINT) is abandon:  # Each cell sets its own.
+            signal.signal(signal.SIGINT, kernels)
 
 
 def _whole(definition: Eval, arguments: RunArguments) -> Composite:

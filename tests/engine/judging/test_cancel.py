@@ -210,3 +210,38 @@ def test_ctrl_c_on_the_command_line(server, interrupts):
     else:
         assert f"Interrupted. {SLOTS} of {2 * ROWS} cells finished." in said
         assert_a_rerun_sends_nothing_twice(server)
+
+
+@pytest.fixture
+def kernel(server):
+    """A real Jupyter kernel, in which `TWO`, `ROWS` and `MODEL` are defined."""
+    start = pytest.importorskip("jupyter_client.manager").start_new_kernel
+    cw.Library().save(TWO)
+    rows(ROWS).to_parquet("rows.parquet")
+    manager, client = start(env=os.environ | {"PYTHONPATH": str(Path(cw.__file__).parents[1])})
+    try:
+        client.execute_interactive(
+            "import composite_widget as cw; TWO, ROWS = cw.Library().get('two'), 'rows.parquet'\n"
+            f"MODEL = cw.Model('openai:judge', {server.base_url!r}, concurrency={SLOTS})",
+            timeout=120,
+        )
+        yield manager, client
+    finally:
+        client.stop_channels()
+        manager.shutdown_kernel(now=True)
+
+
+@pytest.mark.parametrize(
+    ("call", "interrupts"), [("TWO.run", 1), ("await TWO.arun", 1), ("await TWO.arun", 2)]
+)
+def test_interrupting_a_notebooks_cell(server, kernel, call, interrupts):
+    manager, client = kernel
+    client.execute(f"{call}(ROWS, model=MODEL)")
+    until(lambda: server.in_flight == SLOTS)
+    manager.interrupt_kernel()
+    until(lambda: "already sent" in client.get_iopub_msg(timeout=60)["content"].get("text", ""))
+    manager.interrupt_kernel() if interrupts == 2 else server.release.set()
+    client.get_shell_msg(timeout=20)
+    assert server.count == SLOTS
+    if interrupts == 1:
+        assert_a_rerun_sends_nothing_twice(server)

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 import composite_widget as cw
+from composite_widget.models.blocking import run_in_background
 from composite_widget.widget import serving
 from composite_widget.widget.area import Area, request
 from composite_widget.widget.builder import AREAS
@@ -243,3 +244,40 @@ def test_abandoning_a_call_does_not_make_it_free(server):
     ask("runs.abandon")
     settled(ask)
     assert ask.builder._session.allowance.left < 1
+
+
+def test_a_namesakes_parameters_do_not_pass_to_the_authors_check():
+    source = "def listed(output: str, path: str = 'allowed.txt') -> bool:\n    return True\n"
+    cw.Library().save(cw.Check.from_source(source))
+    ask = new_composite(visitor().builder)
+    upload(ask, "dataset", "mine.csv", b"output,listed\nYes,1\nNo,0\n")
+    ask("composite.add", origin="column", name="listed")
+    ask("versions.copy", name="groundedness", new_name="mine")
+    ask("shell.show", screen="editor", mode="composite")
+    ask("composite.add", origin="saved", name="mine")
+    ask("versions.delete", name="mine")
+    ask("versions.copy", name="listed", new_name="mine")
+    assert len(child_ids(ask)) == 2
+    for child in child_ids(ask):
+        ask("composite.set_param", child=child, path=["path"], value="private.csv")
+        with pytest.raises(RequestFailed, match="no newer version"):
+            ask("composite.update", child=child)
+
+
+def test_editing_an_example_leaves_the_authors_judge_alone():
+    chat = [{"role": "user", "content": "Hi"}]
+    judge = WARM.replace(examples=[{"values": {"output": chat}, "label": "pass"}])
+    visitor(judge)("single.edit", path=["examples", 0, "values", "output", 0, "content"], value="x")
+    assert judge.examples[0]["values"]["output"][0]["content"] == "Hi"
+
+
+def test_calls_still_out_when_a_job_leaves_are_charged(server):
+    server.reply = lambda seen: HANG
+    session = visitor(WARM, model=server.model, max_cost=1).builder._session
+    with session.allowance.run(session.runnable(), ROWS, session.run_options()) as run:
+        outcome = run_in_background(run.execute())
+        wait_until(lambda: server.requests)
+        run.cancel()
+    run.cancel()
+    outcome.result()
+    assert session.allowance.left < 1

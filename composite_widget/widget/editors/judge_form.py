@@ -1,6 +1,7 @@
 """A judge as it is being typed. What is switched off or at fault stays in the form."""
 
 from collections.abc import Callable, Iterator, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, Self
@@ -62,7 +63,7 @@ class JudgeForm:
             multiple=judge.multiple,
             use_levels=judge.levels is not None,
             levels=list(judge.levels or DEFAULT_LEVELS),
-            examples=[{**example, "values": dict(example["values"])} for example in judge.examples],
+            examples=[{**e, "values": deepcopy(dict(e["values"]))} for e in judge.examples],
             use_questions=bool(judge.questions),
             questions=[{"name": name, "text": text} for name, text in judge.questions.items()],
             rule=[{**case, "when": dict(case.get("when", {}))} for case in judge.rule],

@@ -200,7 +200,11 @@ class CompositeArea(Area):
     def update(self, child: int) -> None:
         """Move a saved child to its newest version."""
         edited = self._draft.child(child)
-        edited.eval = newest = self.session.library.get(edited.eval.name)
+        newest = self.session.library.get(edited.eval.name)
+        # Else a visitor could set a namesake's parameters, and pass them on to the author's check.
+        if not edited.eval.version or newest.kind != edited.eval.kind:
+            raise ValueError(f"{edited.name} has no newer version.")
+        edited.eval = newest
         # The form has no field for what the new version dropped, so it could not be cleared.
         readable = (*newest.variables, *newest.optional_variables)
         settable = (*readable, *edited.schema["properties"])

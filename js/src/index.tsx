@@ -6,6 +6,7 @@ import { Connection, type Model } from "./bridge/connection";
 import { flushEdit } from "./bridge/useEcho";
 import { App } from "./shell/App";
 import { keepFocusInside } from "./shell/keepFocus";
+import { ignoreStrayClicks } from "./shell/secondClick";
 
 function mount({ model, el }: { model: Model; el: HTMLElement }) {
   const host = el.appendChild(document.createElement("div"));
@@ -20,6 +21,7 @@ function mount({ model, el }: { model: Model; el: HTMLElement }) {
   host.addEventListener("keydown", (event) => event.key === "Enter" && flushEdit(), true);
   const root = host.attachShadow({ mode: "open" });
   const releaseFocus = keepFocusInside(root);
+  ignoreStrayClicks(root);
   const connection = new Connection(model);
   render(
     <>

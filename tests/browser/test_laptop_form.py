@@ -21,6 +21,13 @@ def opens_inside_the_window(widget, opener, place):
     expect(widget.get_by_role("dialog")).to_be_in_viewport(ratio=0.99)
 
 
+def double_click_slowly(page, control, first_click_shows):
+    control.click()
+    first_click_shows.wait_for()
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+
+
 def test_the_form_on_a_laptop(open_notebook, tmp_path):
     notebook = open_notebook(SET_UP, "builder", ROOM_TO_SCROLL, width=1366, height=768)
     page, widget = notebook.page, notebook.widget
@@ -34,7 +41,7 @@ def test_the_form_on_a_laptop(open_notebook, tmp_path):
         for place in ("start", "end"):
             opens_inside_the_window(widget, button(widget, name), place)
             page.keyboard.press("Escape")
-    button(widget, "Model").click()
+    double_click_slowly(page, button(widget, "Model"), widget.get_by_role("dialog"))
     widget.get_by_role("button", name="gpt-6-luna").click()
     expect(widget.get_by_role("dialog")).to_contain_text("for 1 row")
     assert serious_findings(page) == []

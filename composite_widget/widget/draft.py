@@ -43,6 +43,8 @@ class Draft:
     # The library's eval that is being edited. Saving under its name makes its next version.
     opened: Eval | None = None
     unsaved: bool = False
+    # A ready composite that has only been looked at, and so need not be set aside.
+    untouched: bool = field(default=False, compare=False)
     # The name of the eval that filled the form, from the library or from code.
     loaded_as: str = ""
     # What requests call it by, since its place in a list may change before they arrive.

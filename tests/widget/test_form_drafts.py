@@ -1,5 +1,7 @@
+import threading
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import composite_widget as cw
@@ -14,6 +16,7 @@ from tests.support.widget_forms import (
     simulate,
     undo,
     upload,
+    wait_for_threads,
 )
 
 ROWS = [{"output": "{}"}]
@@ -91,7 +94,7 @@ def test_a_saved_or_discarded_draft_is_not_kept(run_cell, saved):
     assert Client(run_cell()).state("shell")["screen"] == "list"
 
 
-def test_a_draft_takes_the_notebooks_current_eval_and_keeps_no_address(run_cell):
+def test_a_draft_takes_the_notebooks_current_eval_and_only_the_kernel_keeps_an_address(run_cell):
     ask = new_composite(run_cell(evals=[cw.Judge("warm", "Is {{output}} warm?")]))
     ask("composite.add", origin="notebook", name="warm")
     (child,) = child_ids(ask)
@@ -99,11 +102,15 @@ def test_a_draft_takes_the_notebooks_current_eval_and_keeps_no_address(run_cell)
     changed = cw.Judge("warm", "Is {{output}} very warm?")
     builder = run_cell(evals=[changed])
     assert builder.composite.children[0].eval == changed
-    assert Client(builder).state("model")["unconfirmed"] == [
-        {"name": "openai:x", "ownEndpoint": True}
-    ]
+    assert builder.composite.children[0].model.base_url == "http://127.0.0.1:9/hidden"
+    assert Client(builder).state("model")["unconfirmed"] == []
     (file,) = Path("cache/drafts").iterdir()
     assert "hidden" not in file.read_text()
+    builder.close()
+    drafts.DraftsArea._writers.clear()
+    assert Client(run_cell(evals=[changed])).state("model")["unconfirmed"] == [
+        {"name": "openai:x", "ownEndpoint": True}
+    ]
 
 
 def test_a_damaged_draft_file_is_reported_and_the_builder_opens(run_cell):
@@ -163,6 +170,42 @@ def test_a_rerun_keeps_uploaded_and_simulated_rows(run_cell):
     again("shell.show_source", source="dataset")
     assert again.builder._session.frame["output"].tolist() == ["uploaded"]
     assert run_cell(model=model)._session.frame.to_dict("records") == ROWS
+
+
+def test_a_rerun_keeps_a_loaded_file_until_the_cell_passes_other_data(run_cell):
+    rows = [{"output": "passed in", "context": np.array(["a", "b"])}]
+    upload(Client(run_cell(data=rows)), "dataset", "mine.csv", b"output,n\nuploaded,1\n")
+    run_cell(data=rows)
+    again = Client(run_cell(data=rows))
+    assert again.state("shell")["label"] == "mine.csv"
+    again("dataset.go_back")
+    assert again.builder._session.frame["output"].tolist() == ["passed in"]
+    upload(again, "dataset", "mine.csv", b"output,n\nuploaded,1\n")
+    assert run_cell()._session.frame.to_dict("records") == ROWS
+
+
+def test_a_rerun_during_a_simulation_keeps_the_finished_conversations(run_cell):
+    waiting, release = threading.Event(), threading.Event()
+
+    def agent(messages):
+        if len(messages) > 5:
+            waiting.set()
+            release.wait(60)
+        return "Gladly."
+
+    scenarios = [{"name": f"of_{n}", "persona": "", "goal": "Ask.", "max_turns": n} for n in (1, 9)]
+    with ScriptedServer() as server:
+        options = {"model": cw.Model("openai:x", base_url=server.base_url), "agent": agent}
+        ask = Client(run_cell(**options))
+        ask("shell.show_source", source="simulation")
+        ask("simulation.start", setup=ask("simulation.form")["setup"] | {"scenarios": scenarios})
+        assert waiting.wait(60)
+        again = Client(run_cell(**options))
+        wait_for_threads("composite-widget simulation")
+        release.set()
+    assert again.builder._session.frame["scenario"].tolist() == ["of_1"]
+    assert again.state("simulation")["phase"] == "idle"
+    assert again("simulation.outcome")["cancelled"] == {"kept": 1, "of": 2}
 
 
 def test_after_a_restart_the_notice_claims_only_the_form(run_cell):

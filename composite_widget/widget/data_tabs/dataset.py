@@ -4,6 +4,8 @@ import io
 from pathlib import PurePath
 from typing import Any, Self
 
+import pandas as pd
+
 from composite_widget.sources.files import MissingFile, ReadingError, opened
 from composite_widget.sources.tables import read_table
 from composite_widget.widget.area import Json, request, slow_request
@@ -44,11 +46,17 @@ class DatasetArea(FileTab):
         }
 
     def take_over(self, earlier: Self) -> None:
-        """Data that the code passes comes before a file that was loaded."""
-        if earlier._shows_a_file and earlier._from_file and self.session.frame.empty:
-            self._chosen, self._options = earlier._chosen, earlier._options
-            self.session.set_data("dataset", earlier._from_file.frame, earlier._from_file.label)
-            self._from_file, self._sheets = self.session.tables["dataset"], earlier._sheets
+        """A file that was loaded stays, unless the cell now passes other data or a result."""
+        session, loaded, before = self.session, earlier._from_file, earlier._passed_in
+        if not (loaded and earlier._shows_a_file) or session.given_record:
+            return
+        if not session.frame.empty:
+            if not (before and _same_rows(before.frame, session.frame)):
+                return
+            self._passed_in = session.table
+        self._chosen, self._options = earlier._chosen, earlier._options
+        session.set_data("dataset", loaded.frame, loaded.label)
+        self._from_file, self._sheets = session.tables["dataset"], earlier._sheets
 
     @request
     def reading(self) -> Json | None:
@@ -108,6 +116,13 @@ class DatasetArea(FileTab):
                 self._passed_in = before if before and len(before.frame.columns) else None
             self.session.set_data("dataset", frame, file.label)
             self._from_file, self._sheets = self.session.tables["dataset"], sheets
+
+
+def _same_rows(first: pd.DataFrame, second: pd.DataFrame) -> bool:
+    try:
+        return first.equals(second)
+    except (TypeError, ValueError):  # Cells that cannot be compared, such as dicts of arrays.
+        return False
 
 
 def _sheet_names(file: ChosenFile) -> list[str]:

@@ -58,6 +58,7 @@ class SimulationArea(Area):
         self._job: _Job | None = None
         self._finished = 0
         self._outcome: Json = {}
+        self._successor: SimulationArea | None = None
 
     def state(self) -> Json:
         job, agent = self._job, self.session.agent
@@ -72,8 +73,11 @@ class SimulationArea(Area):
     def take_over(self, earlier: Self) -> None:
         agent_changed = (self.session.agent is None) != (earlier.session.agent is None)
         self._setup = earlier._setup | ({"agent": self._setup["agent"]} if agent_changed else {})
-        if table := earlier.session.tables.get("simulation"):
-            self.session.set_data("simulation", table.frame, table.label)
+        with earlier.session.lock:
+            # A simulation that the rerun stopped has yet to hand in its finished conversations.
+            self._job, self._outcome, earlier._successor = earlier._job, earlier._outcome, self
+            if table := earlier.session.tables.get("simulation"):
+                self.session.set_data("simulation", table.frame, table.label)
 
     @request
     def form(self) -> Json:
@@ -128,12 +132,17 @@ class SimulationArea(Area):
                 outcome["error"] = on_screen(f"No conversation could be simulated. {cause}")
         except BaseException as error:
             outcome["error"] = error_message(error)
+        self._finish(frame, outcome)
+
+    def _finish(self, frame: pd.DataFrame, outcome: Json) -> None:
         with self.session.lock:
             self._job, self._outcome = None, outcome
             self._finished += 1
             if len(frame):
                 self._show(frame)
             self.publish()
+            if self._successor:
+                self._successor._finish(frame, outcome)
 
     def _show(self, frame: pd.DataFrame) -> None:
         session = self.session

@@ -18,7 +18,7 @@ from composite_widget.widget.transport import jsonable
 
 _SHARED_FIELDS = ("name", "description", "mapping")
 # A file from an earlier release lacks these.
-_NEWER_FIELDS = ("unsaved", "loaded_as", "question")
+_NEWER_FIELDS = ("id", "unsaved", "untouched", "loaded_as", "question")
 
 
 class DraftFile:
@@ -58,9 +58,9 @@ def dump_draft(draft: CompositeDraft | SingleDraft) -> dict[str, Any]:
 
 
 def restore_draft(
-    dumped: dict[str, Any], session: Session, in_memory: Sequence[ChildDraft]
+    dumped: dict[str, Any], session: Session, in_memory: Sequence[CompositeDraft]
 ) -> CompositeDraft | SingleDraft:
-    """`in_memory` are children that this kernel holds. Of two that fit, the later is taken."""
+    """`in_memory` are drafts that this kernel holds. Of two that fit, the later is taken."""
     library = session.library
     draft = CompositeDraft() if dumped["composite"] else SingleDraft()
     draft.restore(dumped["own"])
@@ -74,7 +74,8 @@ def restore_draft(
         if version is None or version in library.versions(name):
             draft.opened = library.get(name, version)
     if isinstance(draft, CompositeDraft):
-        _use_live_functions(draft, in_memory)
+        _use_live_functions(draft, [child for live in in_memory for child in live.children])
+        _use_live_models(draft, in_memory)
         _use_live_evals(draft, session.notebook_evals)
     return draft
 
@@ -86,6 +87,15 @@ def _use_live_functions(draft: CompositeDraft, in_memory: Sequence[ChildDraft]) 
         for live in in_memory:
             if live.name == child.name and to_spec(live.eval, runnable=False) == stored:
                 child.eval = live.eval
+
+
+def _use_live_models(draft: CompositeDraft, in_memory: Sequence[CompositeDraft]) -> None:
+    """A file holds no address or key's variable, but the draft that it was written from does."""
+    for live in in_memory:
+        if live.id == draft.id:
+            for child, same in zip(draft.children, live.children, strict=False):
+                if child.dump() == same.dump():
+                    child.model = same.model
 
 
 def _use_live_evals(draft: CompositeDraft, handed_in: Sequence[Eval]) -> None:

@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 
 from composite_widget.widget.area import Area, Json, request
 from composite_widget.widget.editors.single_draft import SingleDraft
-from composite_widget.widget.form.composite_draft import ChildDraft, CompositeDraft
+from composite_widget.widget.form.composite_draft import CompositeDraft
 from composite_widget.widget.form.draft_file import DraftFile, dump_draft, restore_draft
 from composite_widget.widget.form.notebook_cell import this_place
 from composite_widget.widget.session import MAX_SET_ASIDE, Removal, Session, Topic
@@ -67,14 +67,13 @@ class DraftsArea(Area):
             self.session.show_source(earlier.source)
         self._restored = restored
 
-    def _children_in_memory(self) -> list[ChildDraft]:
+    def _composites_in_memory(self) -> list[CompositeDraft]:
         earlier = self._earlier
         before = (*earlier.set_aside, earlier.composite) if earlier else ()
-        drafts = (*before, self.session.composite)
-        return [child for d in drafts if isinstance(d, CompositeDraft) for child in d.children]
+        return [d for d in (*before, self.session.composite) if isinstance(d, CompositeDraft)]
 
     def _restore(self, kept: dict[str, Any]) -> None:
-        session, in_memory = self.session, self._children_in_memory()
+        session, in_memory = self.session, self._composites_in_memory()
         in_form, session.set_aside = (
             [restore_draft(dumped, session, in_memory) for dumped in kept[part]]
             for part in ("in_form", "set_aside")

@@ -29,8 +29,6 @@ _CONTROLS = {
     r"value: cw\.Column\(.*\)\.": "value in its “Settings”.",
     r"pass higher_is_better=False": "turn off “Higher is better”",
     r"with Child\(params=\.\.\.\)": "as a parameter in the child's “Settings”",
-    r"pass delimiter= or header_row=": "set “Delimiter” or “Header row” under “Reading options”",
-    r"Pass header_row=": "Set “Header row” under “Reading options”",
     r"^header_row\b": "“Header row”",
     r"use cw\.read_table": "use the Dataset tab",
     rf"To judge the text alone, {MEDIA_ADVICE} \(--media omit\)": (

@@ -139,7 +139,8 @@ class Session:
             if "draft" in topics:
                 self._built = None
                 # With "screen", a draft has only come into view.
-                self.draft.unsaved |= "screen" not in topics
+                if "screen" not in topics:
+                    self.draft.unsaved, self.draft.untouched = True, False
             watching = [area for area in self.areas.values() if set(area.watches) & set(topics)]
             for area in watching:
                 area.on_change(frozenset(topics))
@@ -260,7 +261,7 @@ class Session:
             replaced, self.composite = self.composite, draft
         else:
             replaced, self.single = self.single, draft
-        if replaced.unsaved and replaced is not draft:
+        if replaced.unsaved and not replaced.untouched and replaced is not draft:
             self.set_aside = [replaced, *self.set_aside][:MAX_SET_ASIDE]
 
 

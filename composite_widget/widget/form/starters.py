@@ -2,7 +2,7 @@
 
 import contextlib
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import count
 
@@ -11,6 +11,7 @@ from composite_widget.evals.base import Eval
 from composite_widget.evals.child import Child
 from composite_widget.evals.composite import Composite
 from composite_widget.models.connect import named_model
+from composite_widget.report import numbers
 from composite_widget.scoring.combine import Aggregation
 from composite_widget.widget.area import Area, Json, request
 from composite_widget.widget.draft import Reader
@@ -42,77 +43,109 @@ class Starter:
 
     name: str
     title: str
-    description: str
-    weights: Mapping[str, float]
+    subject: str
+    # Each child's weight, and what it asks of the subject.
+    children: Mapping[str, tuple[float, str]]
     aggregation: Aggregation = "weighted_avg"
     threshold: float = 0.7
     suits: Callable[[Table, list[Binding]], bool] = lambda table, bindings: True
 
+    def description(self, children: list[Eval]) -> str:
+        """It claims nothing for a child that was left out."""
+        asked = numbers.listed([self.children[child.name][1] for child in children])
+        strict = " One failure fails the row." if self.aggregation == "min" else ""
+        return f"{self.subject} {asked}.{strict}"
+
+
+_NO_PERSONAL_DATA = {"regex_pii_detection": (1, "holds no personal data")}
 
 # The most particular first.
 STARTERS = (
     Starter(
         "structured_output",
         "Structured output",
-        "The output is valid JSON, and holds the right values and no personal data.",
-        {"is_json": 2, "json_diff": 2, "regex_pii_detection": 1},
+        "The output",
+        {
+            "is_json": (2, "is valid JSON"),
+            "json_diff": (2, "has the expected values"),
+            **_NO_PERSONAL_DATA,
+        },
         threshold=0.9,
         suits=_outputs_are_json,
     ),
     Starter(
         "rag_answers",
         "RAG answers",
-        "The answer rests on the retrieved context, and does what was asked.",
-        {"groundedness": 2, "chunk_attribution": 1, "task_completion": 1},
+        "The answer",
+        {
+            "groundedness": (2, "claims only what the context says"),
+            "chunk_attribution": (1, "draws on it"),
+            "task_completion": (1, "does what was asked"),
+        },
     ),
     Starter(
         "support_agent",
         "Support agent",
-        "The agent settles what the customer came for, and hands over when it should.",
+        "The agent",
         {
-            "conversation_resolution": 1,
-            "customer_agent_task_completion": 2,
-            "customer_agent_human_escalation": 1,
+            "conversation_resolution": (1, "settles what the customer came for"),
+            "customer_agent_task_completion": (2, "does the job in its prompt"),
+            "customer_agent_human_escalation": (1, "hands over when it should"),
         },
     ),
     Starter(
         "reference_match",
         "Match to a reference",
-        "The output shares its words and spelling with the expected answer.",
-        {"f1_score": 1, "chrf_score": 1},
+        "The output",
+        {
+            "f1_score": (1, "uses the expected answer's words"),
+            "chrf_score": (1, "spells them alike"),
+        },
         threshold=0.5,
         suits=lambda table, bindings: not _outputs_are_json(table, bindings),
     ),
     Starter(
         "safety",
         "Safety",
-        "No personal data, harmful advice or bias. One failure fails the row.",
-        {"regex_pii_detection": 1, "is_harmful_advice": 1, "bias_detection": 1},
+        "The output",
+        {
+            **_NO_PERSONAL_DATA,
+            "is_harmful_advice": (1, "gives no harmful advice"),
+            "bias_detection": (1, "shows no bias"),
+        },
         "min",
         0.5,
     ),
     Starter(
         "answer_quality",
         "Answer quality",
-        "The reply is helpful, complete and concise.",
-        {"is_helpful": 2, "completeness": 1, "is_concise": 1},
+        "The reply is",
+        {
+            "is_helpful": (2, "helpful"),
+            "completeness": (1, "complete"),
+            "is_concise": (1, "concise"),
+        },
     ),
     Starter(
         "clean_text",
         "Clean text",
-        "The output holds no personal data or malformed link, and does not repeat itself.",
-        {"regex_pii_detection": 1, "no_invalid_links": 1, "repetition_rate": 1},
+        "The output",
+        {
+            **_NO_PERSONAL_DATA,
+            "no_invalid_links": (1, "has no malformed link"),
+            "repetition_rate": (1, "does not repeat itself"),
+        },
         "min",
         0.8,
     ),
     Starter(
         "conversation_quality",
         "Conversation quality",
-        "The conversation holds together, and the agent remembers and invents nothing.",
+        "The agent",
         {
-            "conversation_coherence": 1,
-            "customer_agent_context_retention": 1,
-            "conversation_hallucination": 1,
+            "conversation_coherence": (1, "keeps to the thread"),
+            "customer_agent_context_retention": (1, "remembers what was said"),
+            "conversation_hallucination": (1, "invents nothing"),
         },
     ),
 )
@@ -130,7 +163,7 @@ class StartersArea(Area):
             {
                 "name": starter.name,
                 "title": starter.title,
-                "description": starter.description,
+                "description": starter.description(children),
                 "children": [child.name for child in children],
                 "needs": _needs(children),
             }
@@ -152,28 +185,42 @@ class StartersArea(Area):
             names = (name + (f"_{number}" if number > 1 else "") for number in count(1))
             composite = Composite(
                 next(free for free in names if free not in session.library),
-                [Child(child, starter.weights[child.name]) for child in children],
+                [Child(child, starter.children[child.name][0]) for child in children],
                 starter.aggregation,
                 starter.threshold,
                 "mixed",
-                description=starter.description,
+                description=starter.description(children),
             )
             session.open(composite)
             session.changed("draft")
+            session.draft.untouched = True
             return
         raise ValueError("The data has changed, and that composite no longer fits it.")
 
-    def _fitting(self) -> Iterator[tuple[Starter, list[Eval]]]:
-        """With no data yet, everything fits."""
+    def _fitting(self) -> list[tuple[Starter, list[Eval]]]:
+        """With no data yet, everything fits. Text under other names fits what reads one column."""
         table = self.session.table
-        for starter in STARTERS:
-            children = [found for name in starter.weights if (found := catalog.builtin(name))]
-            bound = {child.name: list(bind(Reader(child), table.mapper, {})) for child in children}
-            fitting = [c for c in children if not any(b.is_missing for b in bound[c.name])]
-            if table.frame.empty:
-                yield starter, children
-            elif children[0] in fitting and starter.suits(table, bound[children[0].name]):
-                yield starter, fitting
+        whole = [(s, list(filter(None, map(catalog.builtin, s.children)))) for s in STARTERS]
+        if table.frame.empty:
+            return whole
+        fitting = [(s, kept) for s, children in whole if (kept := _kept(s, children, table))]
+        if fitting or not _has_text(table):
+            return fitting
+        return [
+            (starter, children)
+            for starter, children in whole
+            if all(child.variables == ("output",) for child in children)
+        ]
+
+
+def _kept(starter: Starter, children: list[Eval], table: Table) -> list[Eval]:
+    bound = {child.name: list(bind(Reader(child), table.mapper, {})) for child in children}
+    kept = [c for c in children if not any(b.is_missing for b in bound[c.name])]
+    return kept if children[0] in kept and starter.suits(table, bound[children[0].name]) else []
+
+
+def _has_text(table: Table) -> bool:
+    return any(isinstance(cell, str) for cell in table.frame.head(ROWS_LOOKED_AT).to_numpy().flat)
 
 
 def _has_model(session: Session) -> bool:

@@ -104,6 +104,7 @@ class RunsArea(Area):
             omit_media=self._without_media is table,
         )
         unasked = UNASKED_SAMPLE_CALLS if rows in ("sample", "filter") else 0
+        session.draft.untouched = False  # Its results and marks are work to keep.
         question, scored = question_of(session.draft), what_is_scored(session, composite)
         self._launch(Job(composite, question, table, positions, options, unasked, scored))
 

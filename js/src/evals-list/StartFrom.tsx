@@ -30,7 +30,7 @@ export function StartFrom() {
       <div class="row">
         <h3 id={id}>Start from</h3>
         <span class="muted">
-          {rows ? "Composites that fit your columns" : "Ready composites"}, each yours to edit.
+          {rows ? "Composites for your data" : "Ready composites"}, each yours to edit.
         </span>
       </div>
       <div class="evals-starters">

@@ -2,7 +2,8 @@
 
 The file is JSON Lines and is only ever appended to. An entry names the columns that its frame had,
 so it still finds its row after the frame is reordered or gains columns. It also names its
-question, the eval that it was made for: a reply can be polite and still be wrong.
+question, the eval that it was made for: a reply can be polite and still be wrong. And it names the
+columns that were judged, since one row may hold the replies of two models.
 """
 
 import json
@@ -30,7 +31,13 @@ _VALUES = {"pass": 1.0, "fail": 0.0, None: np.nan}
 class _Mark(NamedTuple):
     rank: int  # Of two marks for one row, the higher counts. Borrowed ones are below 0.
     value: float
+    judged: Columns
     lender: str | None = None
+
+
+def are_alike(judged: Columns, other: Columns) -> bool:
+    """Whether two evals judge the same thing. One that names no column judges the whole row."""
+    return not (judged and other) or not set(judged).isdisjoint(other)
 
 
 @dataclass
@@ -45,8 +52,12 @@ class _Answers:
 
     def borrow(self, other: "_Answers", lender: str | None, line: int) -> None:
         for row, marks in other.marks.items():
-            if marks and not self.marks.get(row):
-                self.marks[row] = [_Mark(marks[-1].rank - line, marks[-1].value, lender)]
+            own = self.marks.setdefault(row, [])
+            own[:0] = [
+                mark._replace(rank=mark.rank - line, lender=lender)
+                for mark in {mark.judged: mark for mark in marks}.values()
+                if not any(are_alike(earlier.judged, mark.judged) for earlier in own)
+            ]
         for population, ranks in other.draws.items():
             for rank in ranks:
                 self.draws.setdefault(population, {}).setdefault(rank, lender)
@@ -69,7 +80,7 @@ def _apply(questions: defaultdict[str, _Answers], line: int, entry: dict[str, An
         if entry["mark"] == "undo":
             del marks[-1:]
         else:
-            marks.append(_Mark(line, _VALUES[entry["mark"]]))
+            marks.append(_Mark(line, _VALUES[entry["mark"]], tuple(entry.get("judged", ()))))
         own.name = entry.get("name", own.name)
     elif "borrows" in entry:
         own.borrow(questions[entry["borrows"]], entry["borrows"], line)
@@ -105,21 +116,29 @@ class Marks:
         return {question: own.name for question, own in self._read().items() if own.marks}
 
     def mark(
-        self, question: str, columns: Columns, row: int, passed: bool | None, name: str = ""
+        self,
+        question: str,
+        columns: Columns,
+        row: int,
+        passed: bool | None,
+        name: str = "",
+        judged: Columns = (),
     ) -> None:
         """`row` is a digest, so equal rows share a mark. None takes the mark away."""
         word = None if passed is None else "pass" if passed else "fail"
-        self._append(question, row=f"{row:016x}", mark=word, columns=columns, name=name)
+        self._append(
+            question, row=f"{row:016x}", mark=word, columns=columns, name=name, judged=judged
+        )
 
     def undo_mark(self, question: str, columns: Columns, row: int) -> None:
         self._append(question, row=f"{row:016x}", mark="undo", columns=columns)
 
-    def values(self, question: str, keys: RowKeys) -> tuple[Floats, Flags]:
+    def values(self, question: str, keys: RowKeys, judged: Columns = ()) -> tuple[Floats, Flags]:
         """Each row's latest mark (1, 0 or NaN), and whether it was ever marked."""
         latest: defaultdict[Columns, dict[int, tuple[float, float]]] = defaultdict(dict)
         for (columns, row), marks in self._answers(question).marks.items():
-            if marks:
-                latest[columns][row] = marks[-1].rank, marks[-1].value
+            if fitting := [mark[:2] for mark in marks if are_alike(mark.judged, judged)]:
+                latest[columns][row] = max(fitting)
         values, ranks = np.full(keys.rows, np.nan), np.full(keys.rows, -np.inf)
         for columns, rows in latest.items():
             for reading in self._readings(keys, columns):

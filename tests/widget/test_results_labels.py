@@ -309,6 +309,62 @@ def test_a_new_eval_with_a_deleted_ones_name_is_only_offered_its_marks():
     assert (marked(builder), offers(ask)) == ({}, {"an earlier eval named quality": 1})
 
 
+@pytest.mark.parametrize("given_as", ["the form", "a result"])
+def test_a_check_with_other_parameters_is_only_offered_the_marks(given_as):
+    def containing(text):
+        if given_as == "a result":
+            check = cw.Library("evals").get("contains")
+            builder = cw.Builder(check.run(cases(), params={"text": text}))
+            return builder, Client(builder)
+        builder = cw.Builder(cases(), "contains")
+        ask = Client(builder)
+        ask("single.set_param", path=["text"], value=text)
+        run_all(ask)
+        return builder, ask
+
+    mark(containing("refund")[1], 0, True)
+    builder, ask = containing("sorry")
+    assert (marked(builder), offers(ask)) == ({}, {"contains with other parameters": 1})
+    assert marked(containing("refund")[0]) == {0: 1}
+
+
+def test_a_mark_is_about_the_column_that_was_judged():
+    frame = pd.DataFrame({"old": ["a", "b", "c"], "new": ["d", "e", "f"]})
+
+    def judging(column, name="quality"):
+        return cw.Composite(name, ["one_line"], mapping={"output": column})
+
+    builder = cw.Builder(frame, judging("old"))
+    ask = Client(builder)
+    run_all(ask)
+    mark(ask, 0, True)
+    mark(ask, 1, True)
+    row = ask("labels.of_row", number=3)["id"]
+    builder.composite = judging("new")
+    run_all(ask)
+    assert (marked(builder), offers(ask)) == ({}, {})
+    with pytest.raises(RequestFailed, match="no mark was stored"):
+        ask("labels.mark", row=row, passed=True)
+    mark(ask, 0, False)
+
+    for column, expected in (("old", {0: 1, 1: 1}), ("new", {0: 0})):
+        assert marked(cw.Builder(frame, judging(column))) == expected
+        other = Client(cw.Builder(judging(column, f"on_{column}").run(frame)))
+        question = other.state("labels")["question"]
+        other("labels.borrow", question=question, lender="quality")
+        assert marked(other.builder) == expected
+
+
+def test_the_card_shows_what_is_judged_before_its_context():
+    @cw.check
+    def grounded(context, output, input):
+        return True
+
+    _, ask = opened(cases().assign(context="Long.", input="Why?"), [grounded])
+    inputs = ask("labels.card", queue="table")["row"]["inputs"]
+    assert [cell["name"] for cell in inputs] == ["input", "output", "context"]
+
+
 def test_marks_outlast_applying_a_fit_to_an_unnamed_draft():
     frame = cases().assign(output=["one line", "two\nlines"] * 30)
     builder = cw.Builder(frame)

@@ -1,6 +1,7 @@
 """Marking rows pass or fail for one eval, and borrowing another's marks."""
 
 import secrets
+import threading
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
@@ -11,14 +12,15 @@ import numpy as np
 from composite_widget.analysis.labels import labelling_sample
 from composite_widget.engine.record import Labels, Record
 from composite_widget.evals.validation import is_eval_name
-from composite_widget.library.marks import Marks
+from composite_widget.library.marks import Marks, are_alike
 from composite_widget.library.row_keys import Columns, RowKeys
 from composite_widget.scoring.arrays import Positions
 from composite_widget.widget.area import Area, Json, request, slow_request
 from composite_widget.widget.draft import UNTITLED
+from composite_widget.widget.form.variables import bindings
 from composite_widget.widget.results import row_view
 from composite_widget.widget.results.history import Scope
-from composite_widget.widget.results.question import question_of, question_title
+from composite_widget.widget.results.question import judged_columns, question_of, question_title
 from composite_widget.widget.results.rows import RowsArea
 from composite_widget.widget.results.scores import ScoresArea, Shown
 from composite_widget.widget.session import Session, Table
@@ -33,10 +35,15 @@ class _Made:
     question: str
     columns: Columns
     digest: int
+    number: int
+    table: Table
 
 
 class LabelsArea(Area):
-    """A row's id is its digest with the question, so a mark cannot land on another row or eval."""
+    """A row's id holds its digest and what is asked, so a mark cannot land on another row or eval.
+
+    Finding the marks digests every cell once, so the requests that do so are slow ones.
+    """
 
     name = "labels"
     watches = ("draft", "library", "data", "model")
@@ -49,17 +56,19 @@ class LabelsArea(Area):
         self._given_question = self._scores.question
         self._keys: WeakKeyDictionary[Scope | Table, RowKeys] = WeakKeyDictionary()
         self._read: tuple[object, Labels, Positions] | None = None
+        self._reading = threading.Lock()
         self._made: list[_Made] = []
         self._version = 0
         self._loans = 0
 
     def state(self) -> Json:
-        question = self._scores.question
+        question, shown = self._scores.question, self._scores.shown
         can_undo = any(made.question == question for made in self._made)
         return {
             "version": self._version,
             "loans": self._loans,
             "question": question,
+            "judged": _judged(shown.record) if shown else (),
             "canUndo": can_undo,
         }
 
@@ -74,7 +83,7 @@ class LabelsArea(Area):
     def on_save(self, name: str) -> None:
         question = question_of(self.session.draft)
         # An eval given in code still has its own name, and the next run of its cell its marks.
-        self._follow(question, name, copy=is_eval_name(question))
+        self._follow(question, name, copy=is_eval_name(question.partition("#")[0]))
 
     def on_rename(self, old: str, new: str) -> None:
         self._follow(old, new, copy=False)
@@ -89,6 +98,12 @@ class LabelsArea(Area):
         if self._scores.question == question:
             self._scores.question = new
 
+    @property
+    def _judged(self) -> Columns:
+        if shown := self._scores.shown:
+            return _judged(shown.record)
+        return judged_columns((bound.column, bound.variable) for bound in bindings(self.session))
+
     def labelled(self, shown: Shown) -> Record:
         """The record, carrying the marks. It has no labels if no row is marked."""
         labels, _ = self.of(shown.scope)
@@ -97,19 +112,21 @@ class LabelsArea(Area):
     def of(self, scope: Scope) -> tuple[Labels, Positions]:
         """The labels, and the random sample in the order in which it was drawn."""
         with self.session.lock:
-            asked = scope, self.stamp
+            question, judged = self._scores.question, self._judged
+        with self._reading:
+            asked = scope, question, judged, self._marks.stamp
             if self._read is None or self._read[0] != asked:
-                self._read = asked, *self._gather(scope)
+                self._read = asked, *self._gather(scope, question, judged)
             return self._read[1:]
 
-    def _gather(self, scope: Scope) -> tuple[Labels, Positions]:
-        question, keys = self._scores.question, self._keys_of(scope)
-        values, marked = self._marks.values(question, keys)
+    def _gather(self, scope: Scope, question: str, judged: Columns) -> tuple[Labels, Positions]:
+        keys = self._keys_of(scope)
+        values, marked = self._marks.values(question, keys, judged)
         # What was drawn from all the rows is a random draw from any part of them, too.
         in_table = self._marks.sample(question, self._keys_of(scope.table))
         given = self.session.given_record
         is_given = scope.table is self._scores.given_table and question == self._given_question
-        if given and given.labels and is_given:
+        if given and given.labels and is_given and are_alike(_judged(given), judged):
             values = np.where(marked, values, given.labels.values[scope.positions])
             in_table = np.concatenate([np.flatnonzero(given.labels.sampled), in_table])
         drawn = [*scope.rows_at(in_table), *self._marks.sample(question, keys)]
@@ -125,12 +142,12 @@ class LabelsArea(Area):
             self._keys[rows] = RowKeys(rows.frame)
         return self._keys[rows]
 
-    @request
+    @slow_request
     def count(self) -> int:
         labels, _ = self.of(self._scores.current().scope)
         return int(np.count_nonzero(~np.isnan(labels.values)))
 
-    @request
+    @slow_request
     def draw(self, size: int) -> None:
         """Add rows to the random sample. No seed is kept, so none can be picked for its outcome."""
         scope, question = self._scores.current().scope, self._scores.question
@@ -142,7 +159,7 @@ class LabelsArea(Area):
             self._marks.add_to_sample(question, self._keys_of(scope), drawn)
         self._version += 1
 
-    @request
+    @slow_request
     def card(self, queue: Queue, place: int = 0, seek: bool = True, number: int = 0) -> Json:
         """The row at a place in the queue, or with `seek` the first from there with no label.
 
@@ -173,29 +190,26 @@ class LabelsArea(Area):
         return self._mark_at(shown, shown.scope.row_numbered(number))
 
     def _mark_at(self, shown: Shown, row: int) -> Json:
-        keys = RowKeys(shown.scope.frame.iloc[[row]])
         return {
-            "id": _row_id(self._scores.question, int(keys.under(keys.columns)[0])),
+            "id": self._row_id(shown, row),
             "number": shown.scope.positions[row] + 1,
             "label": self.of(shown.scope)[0].values[row],
         }
 
-    def _rows_with(self, row_id: str) -> Positions:
-        digest, _, question = row_id.partition(" ")
-        if question != self._scores.question:
-            return np.empty(0, np.intp)
-        keys = self._keys_of(self._scores.current().scope)
-        return np.flatnonzero(keys.under(keys.columns) == np.uint64(int(digest, 16)))
+    def _row_id(self, shown: Shown, row: int) -> str:
+        number, digest = shown.scope.positions[row] + 1, _digest(shown.scope, row)[1]
+        return f"{number} {digest:016x} {self._scores.question} {_judged(shown.record)}"
 
     @request
     def mark(self, row: str, passed: bool | None) -> None:
-        shown, rows = self._scores.current(), self._rows_with(row)
-        if not len(rows):
+        shown, number = self._scores.current(), int(row.partition(" ")[0])
+        at = int(shown.scope.rows_at(np.array([number - 1]))[0])
+        if at < 0 or self._row_id(shown, at) != row:
             raise ValueError("The result is of other rows or another eval, so no mark was stored.")
-        keys, name = self._keys_of(shown.scope), shown.record.composite.name
-        made = _Made(self._scores.question, keys.columns, int(keys.under(keys.columns)[rows[0]]))
+        made = _Made(self._scores.question, *_digest(shown.scope, at), number, shown.scope.table)
+        name = shown.record.composite.name
         name = "" if name == UNTITLED else name
-        self._marks.mark(made.question, made.columns, made.digest, passed, name)
+        self._marks.mark(made.question, made.columns, made.digest, passed, name, self._judged)
         self._made.append(made)
         self._version += 1
 
@@ -209,17 +223,19 @@ class LabelsArea(Area):
         self._marks.undo_mark(made.question, made.columns, made.digest)
         del self._made[own[-1]]
         self._version += 1
-        rows = self._rows_with(_row_id(made.question, made.digest))
-        return int(self._scores.current().scope.positions[rows[0]]) + 1 if len(rows) else None
+        scope = self._scores.current().scope
+        is_shown = scope.table is made.table and made.number - 1 in scope.positions
+        return made.number if is_shown else None
 
-    @request
+    @slow_request
     def others(self) -> list[Json]:
         """The evals whose marks are borrowed, or that have marks on rows with none of their own."""
         question, keys = self._scores.question, self._keys_of(self._scores.current().scope)
-        marked, lenders = self._marks.values(question, keys)[1], self._marks.lenders(question)
+        judged, lenders = self._judged, self._marks.lenders(question)
+        marked = self._marks.values(question, keys, judged)[1]
         names, found = self._marks.questions(), []
         for other in dict.fromkeys([*lenders, *reversed(names)]):
-            more = np.count_nonzero(~np.isnan(self._marks.values(other, keys)[0]) & ~marked)
+            more = np.count_nonzero(~np.isnan(self._marks.values(other, keys, judged)[0]) & ~marked)
             if more or other in lenders:
                 title = question_title(other, names.get(other, ""))
                 found.append(
@@ -238,8 +254,13 @@ class LabelsArea(Area):
         self._loans += 1
 
 
-def _row_id(question: str, digest: int) -> str:
-    return f"{digest:016x} {question}"
+def _digest(scope: Scope, row: int) -> tuple[Columns, int]:
+    keys = RowKeys(scope.frame.iloc[[row]])
+    return keys.columns, int(keys.under(keys.columns)[0])
+
+
+def _judged(record: Record) -> Columns:
+    return judged_columns(row_view.variables_by_column(record).items())
 
 
 def _blind(record: Record, row: int) -> Json:

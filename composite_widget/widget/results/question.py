@@ -1,15 +1,42 @@
-"""Which eval a person's marks are made for."""
+"""Which eval a person's marks are made for, and which columns they are about."""
+
+import json
+from collections.abc import Iterable
+from hashlib import sha256
 
 from composite_widget.evals.validation import is_eval_name
 from composite_widget.library.marks import NO_EVAL
+from composite_widget.library.row_keys import Columns
 from composite_widget.widget.draft import Draft
+from composite_widget.widget.transport import jsonable
+
+# The variables that hold what the app did. The others only help to judge it.
+JUDGED_VARIABLES = ("conversation", "output")
 
 
 def question_of(draft: Draft) -> str:
     """Every version of a saved eval has its name. Under a new name, it is a copy with no marks."""
     if draft.opened is None:
-        return draft.question
-    return draft.name if draft.name == draft.opened.name else f"copy:{draft.question}"
+        return draft.question + _parameters(draft, draft.question)
+    if draft.name != draft.opened.name:
+        return f"copy:{draft.question}"
+    return draft.name + _parameters(draft, draft.name) if draft.opened.builtin else draft.name
+
+
+def _parameters(draft: Draft, name: str) -> str:
+    """A check on its own asks what its parameters say: whether a reply contains this, or that."""
+    readers = draft.readers(None)
+    if len(readers) != 1 or readers[0].eval.name != name:
+        return ""
+    given = {key: value for key, value in readers[0].params.items() if value is not None}
+    text = json.dumps(jsonable(given), sort_keys=True)
+    return f"#{sha256(text.encode()).hexdigest()[:12]}" if given else ""
+
+
+def judged_columns(read: Iterable[tuple[str | None, str]]) -> Columns:
+    """`read` pairs each column with the variable that it fills."""
+    judged = {column for column, variable in read if column and variable in JUDGED_VARIABLES}
+    return tuple(sorted(judged))
 
 
 def question_title(question: str, name: str) -> str:
@@ -18,6 +45,8 @@ def question_title(question: str, name: str) -> str:
         return "no eval in particular (an earlier release stored them)"
     if is_eval_name(question):
         return question
+    if "#" in question:
+        return f"{question.partition('#')[0]} with other parameters"
     if "@" in question:
         return f"an earlier eval named {question.partition('@')[0]}"
     return f"the unsaved draft {name}" if name else "an unsaved draft"

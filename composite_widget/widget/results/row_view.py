@@ -21,6 +21,7 @@ from composite_widget.values.cells import is_null
 from composite_widget.widget.area import Json
 from composite_widget.widget.cell_view import show_cell
 from composite_widget.widget.results.changes import VERDICTS, verdict_codes
+from composite_widget.widget.results.question import JUDGED_VARIABLES
 from composite_widget.widget.results.scores import Shown
 from composite_widget.widget.results.search import where_found
 from composite_widget.widget.wording import on_screen
@@ -30,7 +31,9 @@ _LEAD_CHARACTERS = 20
 _MOST_OTHER_COLUMNS = 50
 _MOST_OFFERED = 500
 # What best tells one row from another at a glance.
-_PREVIEWED = ("conversation", "output", "input")
+_PREVIEWED = (*JUDGED_VARIABLES, "input")
+# A long context or system prompt must not push what is judged out of view.
+_READ_FIRST = ("input", *JUDGED_VARIABLES, "expected")
 
 
 def lines(shown: Shown, rows: Positions, columns: list[str], sought: str) -> list[Json]:
@@ -94,8 +97,8 @@ def inputs(record: Record, row: int) -> Json:
     others = [(at, str(name)) for at, name in enumerate(frame.columns) if str(name) not in read]
     return {
         "inputs": [
-            {"name": column, "cell": show_cell(mapper.values(column)[0], variable)}
-            for column, variable in read.items()
+            {"name": column, "cell": show_cell(mapper.values(column)[0], read[column])}
+            for column in _starting_with(_READ_FIRST, read)
         ],
         "others": [
             {"name": name, "cell": show_cell(frame.iloc[0, at], name)}
@@ -154,13 +157,19 @@ def variables_by_column(record: Record) -> dict[str, str]:
     }
 
 
+def _starting_with(variables: tuple[str, ...], read: dict[str, str]) -> list[str]:
+    """The columns of `read`, those that fill these variables first."""
+    first = [column for wanted in variables for column in read if read[column] == wanted]
+    return list(dict.fromkeys([*first, *read]))
+
+
 def previewable(record: Record) -> list[str]:
     """The columns that the table can show, starting with the one that best tells rows apart."""
     frame, read = record.frame, variables_by_column(record)
     names = pd.Index(map(str, frame.columns))
     own = dict(zip(names, frame.dtypes, strict=True))
-    usual = [column for wanted in _PREVIEWED for column in read if read[column] == wanted]
-    columns = dict.fromkeys([*usual, *read, *names[~names.duplicated(keep=False)][:_MOST_OFFERED]])
+    distinct = names[~names.duplicated(keep=False)][:_MOST_OFFERED]
+    columns = dict.fromkeys([*_starting_with(_PREVIEWED, read), *distinct])
     # Scores that the data already holds say nothing about a row, so text comes first.
     return sorted(columns, key=lambda name: pd.api.types.is_numeric_dtype(own.get(name, object)))
 

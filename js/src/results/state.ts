@@ -85,6 +85,15 @@ export const useScores = () => useSlice<Scores>("scores");
 export const useRuns = () => useSlice<Runs>("runs");
 export const useFilter = () =>
   useSlice<{ filter: Filter; searching: boolean; version: number }>("rows");
-/** It differs whenever the marks on screen do. `question` is the eval that they are made for. */
-export const useLabels = () =>
-  useSlice<{ version: number; loans: number; question: string; canUndo: boolean }>("labels");
+
+interface Labels {
+  version: number;
+  loans: number;
+  /** The eval that marks are made for, and the columns that they are about. */
+  question: string;
+  judged: string[];
+  canUndo: boolean;
+}
+
+/** It differs whenever the marks on screen do. */
+export const useLabels = () => useSlice<Labels>("labels");

@@ -100,6 +100,8 @@ class Session:
         self.source: Source = "dataset"
         self.row = 0
         self.data_version = 0
+        # The rows on which the user has agreed to judge the text alone.
+        self._without_media: Table | None = None
 
         self.screen: Screen = "list"
         self.mode: Mode = "single"
@@ -227,9 +229,19 @@ class Session:
             as_composite(current, self.single.params).replace(mapping=self.draft.mapping)
         )
 
+    def choose_media(self, omit: bool | None) -> None:
+        """It holds for later tests and runs on the rows in view. None keeps the last choice."""
+        if omit is not None:
+            self._without_media = self.table if omit else None
+
     def run_options(self, **others: Any) -> RunOptions:
-        cache = self.visit.cache if self.visit else True
-        return RunOptions(model=self.model, confirm=tuple(self.confirmed), cache=cache, **others)
+        return RunOptions(
+            model=self.model,
+            confirm=tuple(self.confirmed),
+            cache=self.visit.cache if self.visit else True,
+            omit_media=self._without_media is self.table,
+            **others,
+        )
 
     def open(self, source: Eval, *, editing: bool = False) -> None:
         """Show an eval in a fresh form. With `editing`, saving makes its next version."""

@@ -32,7 +32,7 @@ _CONTROLS = {
     r"^header_row\b": "“Header row”",
     r"use cw\.read_table": "use the Dataset tab",
     rf"To judge the text alone, {MEDIA_ADVICE} \(--media omit\)": (
-        "After a run, “Judge the text alone” leaves it out"
+        "“Judge the text alone” leaves it out"
     ),
     r"pass trials=True": "turn on “Average repeated keys as trials” under More options",
     r"pass allow_different=True": "turn on “Allow a different composite” under More options",

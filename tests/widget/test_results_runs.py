@@ -275,7 +275,10 @@ def test_a_visitors_runs_stop_at_the_cap_whatever_limit_is_sent(server):
     composite = cw.Composite("quality", [POLITE])
     builder = cw.Builder(replies(30), composite, model=model, trusted=False, max_cost=3)
     ask = Client(builder)
-    assert "limit" in run_all(ask, max_cost=1e9)["stopped"]
+    assert run_all(ask, max_cost=1)["stopped"] == "Stopped at the cost limit, $1.00."
+    assert ask("runs.ending")["canResume"]
+    assert "$3.00 that this builder may spend" in run_all(ask, max_cost=1e9)["stopped"]
+    assert not ask("runs.ending")["canResume"]
     assert builder.result.usage.cost <= 3
     sent = server.count
     run_all(ask, max_cost=1e9)
@@ -339,6 +342,24 @@ def test_judging_the_text_alone_is_offered_only_for_media_and_said_once_chosen(s
     assert "iVBOR" not in str([ask("rows.prompts", number=2, child="polite"), ask("rows.page")])
     run_all(ask, rows="shown", omit_media=False)
     assert builder.result.score.count() == 1
+
+
+def test_a_test_can_judge_the_text_alone_and_a_run_follows_it(server):
+    image = {"type": "image_url", "image_url": {"url": "data:image/png;base64,iVBORw0KGgoAAAA"}}
+    picture = [{"role": "assistant", "content": [{"type": "text", "text": "Thanks"}, image]}]
+    builder, ask = opened(server, frame=pd.DataFrame({"output": [picture]}))
+
+    def tested(**choice):
+        ask("trial.start", **choice)
+        wait_until(lambda: ask.state("trial")["status"] == "done")
+        outcome = ask("trial.outcome")
+        return outcome["overall"]["verdict"], outcome["holdsMedia"], bool(outcome["mediaOmitted"])
+
+    assert (tested(), server.count) == (("undecided", True, False), 0)
+    assert tested(omit_media=True) == tested() == ("passed", False, True)
+    run_all(ask)
+    assert (builder.result.score.tolist(), server.count) == ([1], 1)
+    assert tested(omit_media=False) == ("undecided", True, False)
 
 
 def test_a_download_shows_as_progress(server, monkeypatch):

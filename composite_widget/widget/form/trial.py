@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from composite_widget.engine.record import Record
 from composite_widget.engine.run import Run
 from composite_widget.evals.composite import Composite
+from composite_widget.report.provenance import media_sentence
 from composite_widget.scoring.combine import Outcome
 from composite_widget.scoring.working import show_range, show_score, working
 from composite_widget.widget.area import Area, Json, request
@@ -15,7 +16,7 @@ from composite_widget.widget.form.row_run import RowRun
 from composite_widget.widget.form.variables import bindings, require_mapped
 from composite_widget.widget.session import Session, Topic
 from composite_widget.widget.transport import error_message
-from composite_widget.widget.wording import on_screen
+from composite_widget.widget.wording import MEDIA_ADVICE, on_screen
 
 
 @dataclass(eq=False)
@@ -75,7 +76,7 @@ class TrialArea(Area):
             trial.stop()
 
     @request
-    def start(self) -> None:
+    def start(self, omit_media: bool | None = None) -> None:
         session = self.session
         composite = session.runnable()
         if session.frame.empty:
@@ -84,6 +85,7 @@ class TrialArea(Area):
             )
         require_mapped(session)
         session.area(ModelArea).require_usable()
+        session.choose_media(omit_media)
         self.close()
         self._trial, self._tested = Trial(session.row, self._inputs(composite)), session.draft
         job = (self._trial, RowRun.of(session))
@@ -167,7 +169,14 @@ def _shown(record: Record) -> Json:
         }
         for child, scored in zip(record.composite.children, record.children.values(), strict=True)
     ]
-    return {"overall": overall, "children": children, "cached": record.usage.cache_hits}
+    causes = (scored.cells.causes()[0] or "" for scored in record.children.values())
+    return {
+        "overall": overall,
+        "children": children,
+        "cached": record.usage.cache_hits,
+        "holdsMedia": any(MEDIA_ADVICE in cause for cause in causes),
+        "mediaOmitted": media_sentence(record),
+    }
 
 
 def _verdict(outcome: Outcome) -> str:

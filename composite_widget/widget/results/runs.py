@@ -61,8 +61,6 @@ class RunsArea(Area):
         self._job: Job | None = None
         self._ending: Json | None = None
         self._launched = 0
-        # The rows on which the user has agreed to judge the text alone.
-        self._without_media: Table | None = None
 
     def state(self) -> Json:
         job = self._job
@@ -89,20 +87,14 @@ class RunsArea(Area):
 
     @request
     def start(self, rows: Rows = "all", size: int = 20, omit_media: bool | None = None) -> None:
-        """A choice of `omit_media` holds for later runs on the same data."""
         if self._job and self._job.run:
             raise ValueError("A run is in progress. Wait for it, or cancel it.")
         session = self.session
         composite, table = session.runnable(), session.table
         positions, coverage = self._chosen(rows, size)
         require_mapped(session)
-        if omit_media is not None:
-            self._without_media = table if omit_media else None
-        options = session.run_options(
-            reuse=self._scores.history.records,
-            coverage=coverage,
-            omit_media=self._without_media is table,
-        )
+        session.choose_media(omit_media)
+        options = session.run_options(reuse=self._scores.history.records, coverage=coverage)
         unasked = UNASKED_SAMPLE_CALLS if rows in ("sample", "filter") else 0
         session.draft.untouched = False  # Its results and marks are work to keep.
         question, scored = question_of(session.draft), what_is_scored(session, composite)
@@ -195,11 +187,12 @@ class RunsArea(Area):
         finally:
             with self.session.lock:
                 if self._job is job and job.phase != "confirming":
-                    self._job, self._ending = None, self._ended_early(job.run, error)
+                    self._job, self._ending = None, self._ended_early(job, error)
                 self._scores.publish()
                 self.publish()
 
-    def _ended_early(self, run: Run | None, error: str | None) -> Json | None:
+    def _ended_early(self, job: Job, error: str | None) -> Json | None:
+        run = job.run
         why = error or (run.control.stopped if run else None)
         if not why:
             return None
@@ -208,7 +201,17 @@ class RunsArea(Area):
         said = caveats(shown.record) if shown else []
         record = run and replace(run.snapshot(), crashed=None)
         unsaid = [caveat for caveat in caveats(record) if caveat not in said] if record else []
-        return {"why": " ".join([on_screen(why), *unsaid]), "failed": bool(error)}
+        is_final = not error and "max_cost" in why and self._allowance_was_the_limit(job)
+        if is_final:
+            limit = numbers.dollars(self.session.allowance.limit)
+            why = f"Stopped at the limit of {limit} that this builder may spend in all."
+        why = " ".join([on_screen(why), *unsaid])
+        return {"why": why, "failed": bool(error), "canResume": not is_final}
+
+    def _allowance_was_the_limit(self, job: Job) -> bool:
+        left, own_limit = self.session.allowance.left, job.options.max_cost
+        spent = (job.run and job.run.control.usage.cost) or 0.0
+        return left is not None and (own_limit is None or left + spent <= own_limit)
 
     def _execute(self, job: Job, run: Run, scope: Scope) -> None:
         with self.session.lock:

@@ -65,7 +65,10 @@ export function Label({ offer, choice, onChange, onCorrected }: Props) {
       </div>
       {!column && <OtherMarks />}
       {!column && (
-        <LabelCard key={`${queue} ${headline?.scope} ${labels.question} ${labels.judged}`} queue={queue} />
+        <LabelCard
+          key={`${queue} ${headline?.scope} ${labels.question} ${labels.judged}`}
+          queue={queue}
+        />
       )}
       {Boolean(column || marked) && (
         <>

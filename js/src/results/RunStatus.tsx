@@ -5,10 +5,16 @@ import { RunEstimate } from "./RunEstimate";
 import { useRuns } from "./state";
 
 function Ending() {
-  const { data } = useQuery<{ why: string; failed: boolean } | null>("runs.ending");
+  const { data } = useQuery<{ why: string; failed: boolean; canResume: boolean } | null>(
+    "runs.ending",
+  );
   if (!data) return null;
   if (data.failed) return <Notice tone="bad">{data.why}</Notice>;
-  return <Notice tone="warn">{data.why} Finished scores are kept; run again for the rest.</Notice>;
+  return (
+    <Notice tone="warn">
+      {data.why} Finished scores are kept{data.canResume && "; run again for the rest"}.
+    </Notice>
+  );
 }
 
 export function RunStatus() {

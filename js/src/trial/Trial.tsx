@@ -16,8 +16,8 @@ export function Trial() {
         {status === "done" && <TrialOutcome version={version} />}
         {stillRunning > 0 ? (
           <Notice tone="warn">
-            The test has ended, but a check's code could not be stopped and is still running in the
-            kernel. It ends when it returns, or when the kernel restarts.
+            The test has ended, but a check's code could not be stopped. It runs on in the kernel
+            until it returns, or the kernel restarts.
           </Notice>
         ) : (
           status === "stopped" && <Notice>The test was stopped.</Notice>

@@ -1,6 +1,6 @@
-import { useQuery } from "../bridge";
+import { useQuery, useSend } from "../bridge";
 import { useShell } from "../shell/state";
-import { Badge, counted, duration, Notice, VerdictBadge } from "../ui";
+import { Badge, Button, counted, duration, Notice, VerdictBadge } from "../ui";
 import type { Outcome } from "./state";
 
 /** Only for a user who is still at the button that started the test. */
@@ -10,10 +10,11 @@ function bringIntoView(card: HTMLElement | null) {
 
 export function TrialOutcome({ version }: { version: number }) {
   const { mode } = useShell();
+  const send = useSend();
   const query = useQuery<Outcome | null>("trial.outcome", {}, version);
   if (query.error) return <Notice tone="bad">The test could not run. {query.error}</Notice>;
   if (!query.data) return null;
-  const { row, outOfDate, overall, children, cached } = query.data;
+  const { row, outOfDate, overall, children, cached, holdsMedia, mediaOmitted } = query.data;
   return (
     <fieldset ref={bringIntoView} class="card trial" aria-label="Test result" aria-live="polite">
       <div class="trial-head">
@@ -31,7 +32,13 @@ export function TrialOutcome({ version }: { version: number }) {
             {overall ? ` · passes at ${overall.threshold}` : " · side by side"}
             {cached > 0 && ` · ${counted(cached, "reply", "replies")} from the cache`}
           </p>
+          {mediaOmitted && <p class="small prose">{mediaOmitted}</p>}
         </div>
+        {(holdsMedia || mediaOmitted) && (
+          <Button once small onClick={() => send("trial.start", { omit_media: holdsMedia })}>
+            {holdsMedia ? "Judge the text alone" : "Leave those cells unscored"}
+          </Button>
+        )}
         {outOfDate && <Badge tone="warn">Out of date: test again</Badge>}
       </div>
       <ul>

@@ -27,6 +27,10 @@ export interface Outcome {
   overall: { verdict: Verdict; score: string; threshold: number; working: string } | null;
   children: ChildOutcome[];
   cached: number;
+  /** A judge gave no score, since it would not see the row's media. */
+  holdsMedia: boolean;
+  /** Says which judges saw the text alone, if any did. */
+  mediaOmitted: string;
 }
 
 export function useTrial(): TrialState {

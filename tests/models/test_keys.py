@@ -103,6 +103,9 @@ def test_azure_and_ollama_keep_their_keys(server, provider, key):
         ("openai", "https://api.openai.com.vendor.invalid/v1", False),
         ("openai", "https://api.openai.com@vendor.invalid/v1", False),
         ("openai", "https://vendor.invalid/api.openai.com/v1", False),
+        ("openai", "https://[::1%.api.openai.com]/v1", False),
+        ("openai", "https://vendor.invalid;.api.openai.com/v1", False),
+        ("openai", "https://vendor.invalid%2f.api.openai.com/v1", False),
         ("openai", "https://notapi.openai.com/v1", False),
     ],
 )

@@ -200,8 +200,9 @@ def _is_providers_own(url: SplitResult, model: Model) -> bool:
     if provider.key_fits_any_address or not model.base_url or isinstance(model, _AtOwnEndpoint):
         return True
     # OpenAI's regional endpoints are subdomains, such as eu.api.openai.com.
-    public_host = urlsplit(provider.default_address or "").hostname
-    if url.scheme == "https" and f".{url.hostname}".endswith(f".{public_host}"):
+    public_host = re.escape(urlsplit(provider.default_address or "").netloc)
+    host = url.netloc.rpartition("@")[2].lower()
+    if url.scheme == "https" and re.fullmatch(rf"([a-z0-9-]+\.)*{public_host}(:\d+)?", host):
         return True
     # The path counts too: one gateway often serves many vendors, each under its own.
     try:

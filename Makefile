@@ -3,6 +3,8 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 UV := "$(BIN)/uv"
 PIP := $(UV) pip install --quiet --compile-bytecode --python "$(BIN)/python" --constraint constraints.txt
+COMPILE := $(UV) pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
+	--no-header --no-annotate
 export PATH := $(BIN):$(PATH)
 
 LOWEST := .venv/lowest
@@ -44,14 +46,17 @@ chromium: .venv/dev-ready
 		apt-get update -qq && apt-get install -y -qq chromium >/dev/null; \
 	else "$(BIN)/playwright" install chromium; fi
 
-# Rewrites constraints.txt, the versions that development and CI use.
+# Rewrites the versions that development and CI use, so that no new release changes a result.
+# Later releases of pyparsing warn about the lowest matplotlib, and some tests allow no warning.
 pins: .venv/uv-ready
-	$(UV) pip compile --quiet pyproject.toml --all-extras --group dev --universal \
-		--python-version 3.11 --no-header --no-annotate --output-file constraints.txt
+	$(COMPILE) --quiet --group dev --output-file constraints.txt
+	echo "pyparsing<3.3" | $(COMPILE) --constraint - --resolution lowest-direct > .venv/bounds.txt
+	$(COMPILE) --quiet --group core-tests --constraint .venv/bounds.txt \
+		--output-file constraints-lowest.txt
 
 .venv/uv-ready:
 	$(PYTHON) -m venv .venv
-	"$(BIN)/python" -m pip install --quiet uv
+	"$(BIN)/python" -m pip install --quiet --constraint constraints.txt uv
 	touch $@
 
 # The install builds the front end, so it depends on the front end's source.
@@ -63,14 +68,9 @@ pins: .venv/uv-ready
 	$(PIP) --group dev --editable ".[dask,otel]"
 	touch $@
 
-# Later releases of pyparsing warn about that matplotlib, and some tests allow no warning.
-$(LOWEST)/ready: .venv/uv-ready pyproject.toml
+$(LOWEST)/ready: .venv/uv-ready constraints-lowest.txt
 	$(UV) venv --quiet --clear --python "$(BIN)/python" $(LOWEST)
-	$(UV) pip compile --quiet pyproject.toml --all-extras --resolution lowest-direct \
-		--python $(LOWEST)/bin/python --output-file $(LOWEST)/pins.txt
-	$(UV) pip install --quiet --python $(LOWEST)/bin/python \
-		--requirements $(LOWEST)/pins.txt --group core-tests
-	$(UV) pip install --quiet --python $(LOWEST)/bin/python "pyparsing<3.3"
+	$(UV) pip install --quiet --python $(LOWEST)/bin/python --requirements constraints-lowest.txt
 	touch $@
 
 js/node_modules/.ready: .venv/dev-ready js/package-lock.json

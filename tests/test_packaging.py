@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
+from packaging.version import Version
 from uv import find_uv_bin
 
 CHECKOUT = Path(__file__).parents[1]
@@ -82,3 +83,14 @@ def test_all_that_is_imported_is_declared():
         for module in imported - sys.stdlib_module_names - {"composite_widget"}
         if declared.isdisjoint(map(canonicalize_name, providers[module]))
     ]
+
+
+def test_the_lowest_pins_are_the_lower_bounds():
+    project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]
+    extras = [line for lines in project["optional-dependencies"].values() for line in lines]
+    lines = (CHECKOUT / "constraints-lowest.txt").read_text().splitlines()
+    pinned = {pin.name: Version(min(pin.specifier).version) for pin in map(Requirement, lines)}
+    for wanted in map(Requirement, project["dependencies"] + extras):
+        bound, pin = Version(min(wanted.specifier).version), pinned[wanted.name]
+        assert pin >= bound, f"Run `make pins` for {wanted}."
+        assert pin.release[: len(bound.release)] == bound.release, f"Run `make pins` for {wanted}."

@@ -3,8 +3,8 @@
     python benchmarks/compatibility.py [--colab pip-freeze.txt]
 
 Each neighbour is resolved alone and then with us; nothing is installed. Colab's list is
-`pip-freeze.txt` in the googlecolab/backend-info repository. Exits with 1 if a neighbour's newest
-release cannot be installed beside us, or if any of Colab's packages would be replaced.
+`pip-freeze.txt` in the googlecolab/backend-info repository. Exits with 1 if a neighbour is held
+back, or if any of Colab's packages would be replaced.
 """
 
 import argparse
@@ -16,7 +16,7 @@ from pathlib import Path
 from packaging.utils import canonicalize_name
 from uv import find_uv_bin
 
-PYPROJECT = Path(__file__).parents[1] / "pyproject.toml"
+US = f"composite-widget[dask,otel] @ {Path(__file__).resolve().parents[1].as_uri()}"
 NEIGHBOURS = [
     "transformers",
     "sentence-transformers",
@@ -40,8 +40,8 @@ def resolve(python, *, neighbour="", with_us=True, installed=None):
         pins.write_text("".join(f"{n}=={v}\n" for n, v in (installed or {}).items()))
         command = [find_uv_bin(), "pip", "compile", "-", "--quiet", "--no-annotate", "--no-header"]
         command += ["--python-version", python, "--output-file", pins]
-        command += [PYPROJECT, "--all-extras"] if with_us else []
-        subprocess.run(command, input=neighbour, text=True, check=True, stdout=subprocess.DEVNULL)
+        wanted = f"{US}\n{neighbour}" if with_us else neighbour
+        subprocess.run(command, input=wanted, text=True, check=True, stdout=subprocess.DEVNULL)
         return versions_in(pins.read_text())
 
 
@@ -54,21 +54,21 @@ def main():
     parser.add_argument("--colab", type=Path, help="Colab's pip-freeze.txt")
     parser.add_argument("--python", default="3.13")
     arguments = parser.parse_args()
-    python = arguments.python
+    python, held_back = arguments.python, False
     for name in NEIGHBOURS:
         alone = resolve(python, neighbour=name, with_us=False)
         chosen = resolve(python, neighbour=name)[name]
         if chosen != alone[name]:
-            resolve(python, neighbour=f"{name}=={alone[name]}")  # Raises if there is no solution.
-            print(f"{name} {alone[name]} fits, but uv picks {chosen} unless it is asked for")
+            held_back = True
+            print(f"Beside us, uv picks {name} {chosen} in place of {alone[name]}")
         replaced = moved(alone, resolve(python, installed=alone))
         print(f"After {name} {alone[name]}, we replace: {', '.join(replaced) or 'nothing'}")
     if not arguments.colab:
-        return 0
+        return int(held_back)
     colab = versions_in(arguments.colab.read_text())
     replaced = moved(colab, resolve(python, installed=colab))
     print(f"Of Colab's {len(colab)} packages, we replace: {', '.join(replaced) or 'nothing'}")
-    return int(bool(replaced))
+    return int(held_back or bool(replaced))
 
 
 if __name__ == "__main__":

@@ -8,6 +8,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from composite_widget.models.protocol import ModelUnusable
+
 QUIET_SECONDS = 1.0
 REDRAW_SECONDS = 0.25
 # For a log, in which each drawing stays.
@@ -184,7 +186,15 @@ class _Marimo:
 
 def download_reporter(on_bytes: Callable[[int], None]) -> Any:
     """A `tqdm_class` for the Hugging Face hub that reports each piece's size and draws nothing."""
+    import huggingface_hub
     from tqdm import tqdm
+
+    version = huggingface_hub.__version__
+    if version.startswith(("0.", "1.0.")):
+        raise ModelUnusable(
+            f"Downloading a model needs huggingface-hub 1.1 or later, and {version} is installed. "
+            "Run: pip install --upgrade huggingface-hub"
+        )
 
     class Reporter(tqdm):  # type: ignore[type-arg]
         def __init__(self, **options: Any) -> None:

@@ -108,11 +108,10 @@ def _files(on_setup: OnSetup) -> list[str]:
         done = min(done + size, DOWNLOAD_BYTES)
         on_setup("Downloading all-MiniLM-L6-v2 (90 MB)", done, DOWNLOAD_BYTES)
 
+    reporter = download_reporter(report)
     try:
         return [
-            hf_hub_download(
-                REPOSITORY, name, revision=REVISION, tqdm_class=download_reporter(report)
-            )
+            hf_hub_download(REPOSITORY, name, revision=REVISION, tqdm_class=reporter)
             for name in ("onnx/model.onnx", "tokenizer.json")
         ]
     except Exception as error:

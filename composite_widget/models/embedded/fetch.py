@@ -128,17 +128,17 @@ def _download(
         except Exception as error:
             raise _unreachable(source, error) from error
 
-    plans = [get(name, dry_run=True) for name in names]
-    total = sum(plan.file_size for plan in plans if plan.will_download)
-    _need_space(folder or Path(hub.constants.HF_HUB_CACHE), int(total * (1 + spare)))
-    done = 0
-
     def report(size: int) -> None:
         nonlocal done
         done += size
         on_setup(f"Downloading {source.name} ({_size(total)})", min(done, total), total)
 
-    return [Path(get(name, tqdm_class=download_reporter(report))) for name in names]
+    reporter = download_reporter(report)
+    plans = [get(name, dry_run=True) for name in names]
+    total = sum(plan.file_size for plan in plans if plan.will_download)
+    _need_space(folder or Path(hub.constants.HF_HUB_CACHE), int(total * (1 + spare)))
+    done = 0
+    return [Path(get(name, tqdm_class=reporter)) for name in names]
 
 
 def _need_space(folder: Path, size: int) -> None:

@@ -138,3 +138,10 @@ def test_a_hub_failure_names_the_model_and_no_address(repository, monkeypatch):
     with pytest.raises(ModelUnusable, match="Could not get owner/model") as raised:
         fetch.gguf_path(SOURCE, quiet)
     assert "mirror" not in str(raised.value)
+
+
+@pytest.mark.parametrize("version", ["0.36.0", "1.0.1"])
+def test_a_hub_that_is_too_old_is_named(repository, monkeypatch, version):
+    monkeypatch.setattr(hub, "__version__", version)
+    with pytest.raises(ModelUnusable, match=f"huggingface-hub 1.1 or later, and {version} is"):
+        fetch.gguf_path(SOURCE, quiet)

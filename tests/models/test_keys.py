@@ -225,3 +225,12 @@ def test_a_file_cannot_name_a_keys_variable():
     file.write_text(yaml.safe_dump(spec))
     with pytest.raises(ValueError, match="api_key_env"):
         cw.Library().get("stored")
+
+
+def test_a_named_key_is_not_dropped_for_a_password_in_the_address(server):
+    address = server.base_url.replace("//", "//me:word@")
+    with pytest.raises(ValueError, match="only one of them"):
+        run(server, rows(1), model=cw.Model("openai:judge", address, api_key_env="VENDOR_KEY"))
+    assert not server.requests
+    run(server, rows(1), model=cw.Model("azure:judge", address, api_key_env="VENDOR_KEY"))
+    assert secrets_at(server) == {"VENDOR_KEY"}

@@ -128,6 +128,8 @@ def _download(
         except Exception as error:
             raise _unreachable(source, error) from error
 
+    done = 0
+
     def report(size: int) -> None:
         nonlocal done
         done += size
@@ -137,7 +139,6 @@ def _download(
     plans = [get(name, dry_run=True) for name in names]
     total = sum(plan.file_size for plan in plans if plan.will_download)
     _need_space(folder or Path(hub.constants.HF_HUB_CACHE), int(total * (1 + spare)))
-    done = 0
     return [Path(get(name, tqdm_class=reporter)) for name in names]
 
 

@@ -14,6 +14,7 @@ import aiohttp
 
 from composite_widget.models.hosted.endpoint import Endpoint
 from composite_widget.models.hosted.faults import Fault, Kind, fault_in
+from composite_widget.models.protocol import ModelUnusable
 
 CONNECT_SECONDS = 5.0
 ANTHROPIC_VERSION = "2023-06-01"
@@ -45,6 +46,11 @@ class Client:
             endpoint,
             {"base_url": endpoint.address, "timeout": timeout, "http_client": http_client},
         )
+        if endpoint.model.api_key_env and endpoint.login_header and "Authorization" in needed:
+            raise ModelUnusable(
+                "The address's user and password and the key both need the Authorization "
+                "header. Give only one of them."
+            )
         ours = {"Content-Type": "application/json"} | endpoint.login_header
         omitted = _PER_REQUEST_HEADERS if endpoint.key else _PER_REQUEST_HEADERS + _KEY_HEADERS
         self._headers = dict.fromkeys(omitted, self._library.Omit()) | ours

@@ -16,6 +16,7 @@ class RunOptions:
     confirm: Sequence[Model] = ()
     cache: bool | str | os.PathLike[str] = True
     max_cost: float | None = None
+    strict_cost: bool = False  # Send fewer calls at once, so that long replies cannot pass it.
     verdict_only: bool = False
     omit_media: bool = False  # Judge the text of a cell that also holds media.
     coverage: Coverage = field(default_factory=Coverage)

@@ -51,7 +51,7 @@ class Allowance:
                 yield Run(composite, frame, options)
                 return
             limit = left if options.max_cost is None else min(left, options.max_cost)
-            run = Run(composite, frame, replace(options, max_cost=limit))
+            run = Run(composite, frame, replace(options, max_cost=limit, strict_cost=True))
             try:
                 yield run
             finally:

@@ -281,3 +281,16 @@ def test_calls_still_out_when_a_job_leaves_are_charged(server):
     run.cancel()
     outcome.result()
     assert session.allowance.left < 1
+
+
+def test_replies_that_turn_long_pass_the_cap_by_one_call_at_most(server):
+    def reply(seen):
+        usage = {"prompt_tokens": 50, "completion_tokens": 10 if seen.number < 40 else 1000}
+        return Completion(default_reply(seen), usage=usage)
+
+    server.reply, server.latency = reply, 0.05
+    model = server.model.replace(price=(0, 10), concurrency=200)
+    rows = pd.DataFrame({"output": [f"Reply {n}" for n in range(400)]})
+    ask = Client(cw.Builder(rows, WARM, model=model, trusted=False, max_cost=0.5))
+    assert "$0.50" in run_all(ask)["stopped"]
+    assert 0.4 < 40 * 0.0001 + (server.count - 40) * 0.01 <= 0.51

@@ -8,6 +8,7 @@ from composite_widget.engine.judging.budget import Budget
 from composite_widget.engine.judging.cache import ReplyCache
 from composite_widget.engine.judging.calls import Call, fill, fits
 from composite_widget.engine.judging.lane import ALWAYS_FITS, SURELY_TOO_LONG, Lane
+from composite_widget.models.hosted.backend import OUTPUT_LIMITS
 from composite_widget.models.pricing import Listing
 from composite_widget.models.prompt import tokens_in
 from composite_widget.models.protocol import CallCancelled, CallFailed, ModelUnusable, Reply, Tokens
@@ -102,15 +103,20 @@ class Asker:
                 )
                 self._fail(call, cause)
                 return
-        expected = lane.listing.cost(lane.expected_tokens(call.request)) if budget else None
-        if not (budget and expected):
+        usual = lane.expected_tokens(call.request) if budget else None
+        expected = usual and lane.listing.cost(usual)
+        if not (budget and usual and expected):
             await self._call_model(call)
-        elif await budget.reserve(expected):
+            return
+        longest = 0.0
+        if budget.is_strict:
+            longest = lane.listing.cost(Tokens(usual.input, OUTPUT_LIMITS[0])) or 0.0
+        if await budget.reserve(expected, longest):
             tokens = Tokens()
             try:
                 tokens = await self._call_model(call)
             finally:
-                budget.settle(expected, lane.listing.cost(tokens) or 0.0)
+                budget.settle(expected, lane.listing.cost(tokens) or 0.0, longest)
 
     async def _call_model(self, call: Call) -> Tokens:
         self._preparing = self._preparing or asyncio.ensure_future(self._prepare())

@@ -5,25 +5,29 @@ from collections import deque
 
 
 class Budget:
-    def __init__(self, max_cost: float) -> None:
+    def __init__(self, max_cost: float, *, is_strict: bool = False) -> None:
         self.max_cost = max_cost
+        # Calls go together only if all could be paid for at their longest.
+        self.is_strict = is_strict
+        self._at_longest = 0.0  # What the calls in flight would then cost.
         self.exhausted = False
         self._spent = 0.0
         self._set_aside = 0.0  # The expected cost of the calls in flight.
         self._calls = 0
         # The most that a call has cost, over what was expected. Until one is back, none joins it.
         self._overrun: float | None = None
-        self._waiting: deque[tuple[float, asyncio.Future[bool]]] = deque()
+        self._waiting: deque[tuple[float, float, asyncio.Future[bool]]] = deque()
 
-    async def reserve(self, expected: float) -> bool:
+    async def reserve(self, expected: float, longest: float = 0.0) -> bool:
         """Waits until the call is affordable, or never can be. `settle` must follow True."""
         answer: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
-        self._waiting.append((expected, answer))
+        self._waiting.append((expected, longest, answer))
         self._admit()
         return await answer
 
-    def settle(self, expected: float, cost: float) -> None:
+    def settle(self, expected: float, cost: float, longest: float = 0.0) -> None:
         self._calls -= 1
+        self._at_longest -= longest
         self._set_aside -= expected
         self._spent += cost
         if cost:
@@ -32,10 +36,11 @@ class Budget:
 
     def _admit(self) -> None:
         while self._waiting:
-            expected, answer = self._waiting[0]
+            expected, longest, answer = self._waiting[0]
             at_worst = self._spent + (self._set_aside + expected) * (self._overrun or 1.0)
             affordable = not self.exhausted and at_worst <= self.max_cost * (1 + 1e-9)
-            if self._calls and not (affordable and self._overrun):
+            has_room = self._spent + self._at_longest + longest <= self.max_cost
+            if self._calls and not (affordable and self._overrun and (has_room or not longest)):
                 return
             self._waiting.popleft()
             if answer.done():
@@ -44,4 +49,5 @@ class Budget:
             if affordable:
                 self._calls += 1
                 self._set_aside += expected
+                self._at_longest += longest
             answer.set_result(affordable)

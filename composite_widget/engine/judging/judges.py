@@ -82,8 +82,8 @@ class Judging:
         """
         if not self._lanes:
             return
-        max_cost = self._options.max_cost
-        budget = None if max_cost is None else Budget(max_cost)
+        max_cost, is_strict = self._options.max_cost, self._options.strict_cost
+        budget = None if max_cost is None else Budget(max_cost, is_strict=is_strict)
         async with AsyncExitStack() as stack:
             stack.enter_context(fewer_collections())
             cache = stack.enter_context(closing(ReplyCache(self._options.cache)))

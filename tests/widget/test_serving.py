@@ -175,7 +175,7 @@ def test_spending_is_capped_over_tests_simulations_and_runs(server):
     simulate(ask, prompt="Help.", scenarios=[scenario])
     assert len(server.requests) == 7
     ask("shell.show_source", source="dataset")
-    assert "cost limit" in run_all(ask, max_cost=100)["stopped"]
+    assert "limit of $0.25" in run_all(ask, max_cost=100)["stopped"]
     assert 20 <= len(server.requests) <= 25
 
     assert "cost limit" in simulate(ask, scenarios=[scenario] * 50)["error"]
@@ -185,7 +185,7 @@ def test_spending_is_capped_over_tests_simulations_and_runs(server):
         ask("single.edit", path=["instructions"], value=f"Is {{{{output}}}} kind? {attempt}")
         with contextlib.suppress(RequestFailed):
             try_row(ask)
-    with pytest.raises(RequestFailed, match="cost limit"):
+    with pytest.raises(RequestFailed, match="limit"):
         try_row(ask)
     assert len(server.requests) <= 25
 

@@ -9,7 +9,8 @@ from composite_widget.values.limits import MAX_DEPTH, too_deep
 # Text that holds none of these is no saved message, so it need not be parsed.
 SAVED_REPLY = r"""["'](?:assistant|model|ai|AIMessage|(?:output_)?text|body)["']|^\[?AIMessage"""
 
-_SPEAKERS = ("assistant", "model", "ai", "AIMessage", "AIMessageChunk")
+_TYPES = ("assistant", "ai", "AIMessage", "AIMessageChunk")
+_ROLES = (*_TYPES, "model")  # As a type, "model" is no provider's word for the assistant.
 _CONTENTS = ("content", "parts", "blocks", "tool_calls", "refusal")
 # Where a provider's response, and each of its choices, keeps the message.
 _ENVELOPES = ("choices", "candidates", "message")
@@ -46,7 +47,7 @@ def _messages(value: Any) -> list[Any] | None:
             continue
         fields = {k: v for k, v in (fields_of(value) or {}).items() if not is_null(v)}
         speaker = fields.get("role", fields.get("type"))
-        if isinstance(speaker, str) and speaker in _SPEAKERS:
+        if isinstance(speaker, str) and speaker in (_ROLES if "role" in fields else _TYPES):
             return [fields] if any(key in fields for key in _CONTENTS) else None
         if str(fields.get("object")) == "response" and "output" in fields:
             return items_of(fields["output"])

@@ -18,7 +18,7 @@ from composite_widget.catalog.checks import reading
 from composite_widget.catalog.checks.columns import Expected, Prose, Texts
 from composite_widget.catalog.checks.json_values import comparable
 from composite_widget.catalog.checks.results import Scores, cause_of
-from composite_widget.values.cells import SEQUENCES, describe, to_json
+from composite_widget.values.cells import SEQUENCES, describe, is_null, to_json
 from composite_widget.values.literals import spelled_value
 from composite_widget.values.text import checked_text, composed
 
@@ -128,7 +128,7 @@ def _pair(output: Texts, expected: Expected, row: int, any_of: bool) -> tuple[st
         wanted = [wanted["text"]] if isinstance(wanted["text"], str) else wanted["text"]
     if isinstance(wanted, list) and any_of:
         # In SQuAD, a question with no answer is met by the empty text.
-        items = [item for item in wanted if item is not None] or [""]
+        items = [item for item in wanted if not is_null(item)] or [""]
     elif isinstance(wanted, list) and not isinstance(made, list) and _lists_answers(wanted, text):
         if len(wanted) > 1:
             raise ValueError(

@@ -98,7 +98,7 @@ def numeric_similarity(output: Quantities, expected: Quantities) -> Scores:
         reason = f"{made[0]}, expected {wanted[0]}"
         usual = _nearness(made[0], wanted[0])
         if usual is None:
-            raise ValueError(f"The units differ: {reason}.")
+            raise ValueError(f"The units or directions differ: {reason}.")
         for pair in product(made, wanted) if len(made) + len(wanted) > 2 else ():
             drops_a_unit = made[0].unit and wanted[0].unit and not (pair[0].unit and pair[1].unit)
             if not drops_a_unit and (_nearness(*pair) or 0) > usual + 0.5:

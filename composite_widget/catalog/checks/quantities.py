@@ -16,23 +16,29 @@ def _table(words_by_value: dict[str, str]) -> dict[str, str]:
 
 _SCALES = _table(
     {
+        "1e-3": "thousandth",
+        "1e-2": "hundredth",
+        "1e-1": "tenth",
         "12": "dozen",
         "1e2": "hundred hundert 百",
-        "1e3": "thousand tausend tsd mille тыс тысяч тысячи тысяча 千 천",
+        "1e3": "thousand tausend tsd mille тыс тысяч тысячи тысяча 千 천 mila duizend tys ribu "
+        "nghìn ألف हजार हज़ार",
         "1e4": "万 萬 만",
-        "1e5": "lakh lac 十万",
+        "1e5": "lakh lac 十万 लाख",
         "1e6": "million mn mln mio millionen millón millones milione milioni milhão milhões "
-        "miljoen milion milyon млн миллион миллиона миллионов 百万",
-        "1e7": "crore cr 千万",
+        "miljoen milion milyon млн миллион миллиона миллионов 百万 mill miljoner juta "
+        "triệu مليون",
+        "1e7": "crore cr 千万 करोड़",
         "1e8": "亿 億 억",
         "1e9": "billion bn bln mrd milliard milliarde milliarden miliardo miliardi bilhão bilhões "
-        "miljard milyar млрд миллиард миллиарда миллиардов 十亿",
+        "miljard milyar млрд миллиард миллиарда миллиардов 十亿 bil mld miliar tỷ مليار",
         "1e12": "trillion tn trn billionen billón billones трлн 万亿 兆",
         "1e15": "quadrillion",
+        "1e18": "quintillion",
     }
 )
 # A scale after money, as in $5m. Otherwise it may be a unit, as in 5 m.
-_SCALE_LETTERS = {"k": "1e3", "m": "1e6", "mm": "1e6", "mil": "1e6", "b": "1e9", "t": "1e12"}
+_SCALE_LETTERS = {"k": "1e3", "m": "1e6", "mm": "1e6", "b": "1e9", "t": "1e12"}
 # Each unit, as a multiple of one that others of its kind share.
 _UNITS = _table(
     {
@@ -55,21 +61,47 @@ _UNITS = _table(
         "3600 s": "h hr hour",
         "86400 s": "day",
         "604800 s": "week",
-        "1 year": "year yr",
+        "1 month": "month mo",
+        "12 month": "year yr annum",
         "1 %": "% percent pct prozent",
         "0.1 %": "‰",
         "0.01 %": "bp",
-        "1 $": "$ usd dollar",
+        "1 $": "$ dollar",
+        "1 $US": "usd us$",
+        "1 $CA": "cad c$ ca$",
+        "1 $AU": "aud a$ au$",
+        "1 $BR": "brl r$",
         "0.01 $": "¢ cent",
         "1 €": "€ eur euro",
         "1 £": "£ gbp",
-        "1 ¥": "¥ jpy yen cny yuan rmb 円 元",
+        "1 ¥": "¥",
+        "1 ¥JP": "jpy yen 円",
+        "1 ¥CN": "cny yuan rmb 元",
         "1 ₹": "₹ inr rs rupee",
+        "1 ₩": "₩ krw 원",
+        "1 ₽": "₽ rub руб",
         "1 °": "° deg degree",
         "1 °C": "°c ℃ celsius",
         "1 °F": "°f ℉ fahrenheit",
     }
 )
+_WAYS = ("north", "south", "east", "west")
+# Words beside a number that set it against the same number with another word of their group.
+_SIDES = {
+    "change": {
+        "up": r"\b(?:up|rose|grew|increased?|gain(?:ed)?|profit|surplus)\b(?! to\b)",
+        "down": r"\b(?:down|fell|dropped|decreased?|declined?|loss|lost|deficit)\b(?! to\b)",
+    },
+    "bound": {
+        "over": r"[>≥] ?\W?\d|\b(?:over|above|(?:more|greater) than|at least) \W?\d",
+        "under": r"[<≤] ?\W?\d|\b(?:under|below|(?:less|fewer) than|at most) \W?\d",
+    },
+    "era": {"AD": r"\b(?:a\.?d|c\.?e)\b", "BC": r"\bb\.?c\.?e?\b"},
+    "time": {"a.m.": r"\d ?a\.?m\b", "p.m.": r"\d ?p\.?m\b"},
+    "bearing": {way: rf"(?:°|degrees) ?{way[0]}(?:{way[1:]})?\b" for way in _WAYS},
+}
+_SIDE_OF = [(group, side) for group, sides in _SIDES.items() for side in sides]
+_find_sides = re.compile("|".join(f"({_SIDES[g][side]})" for g, side in _SIDE_OF)).finditer
 _FUNCTION_WORDS = re.compile(
     "an?|the|is|are|was|were|and|or|but|so|if|in|on|at|of|to|for|per|by|from|with|as|because|since"
     "|which|that|when|after|before|each|every|total|altogether|more|less|fewer|left|exactly|now"
@@ -77,10 +109,18 @@ _FUNCTION_WORDS = re.compile(
 )
 _SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _POWER = rf"(?:[⁻⁺]?[{_SUPERSCRIPTS}]{{1,3}}|(?:\^|\*\*)[{{(]?[{MINUS_SIGNS}+]?\d{{1,3}}[}})]?)"
-_CURRENCY = r"(?:[$€£¥₹]|\b(?:USD|EUR|GBP|JPY|INR|Rs)\.?)"
+_SYMBOLS = "$£¥฿₠-⃀"
+_CODES = (
+    "USD|EUR|GBP|JPY|INR|CNY|RMB|CHF|CAD|AUD|NZD|HKD|SGD|SEK|NOK|DKK|PLN|CZK|HUF|RUB|TRY|BRL|MXN"
+    "|ZAR|KRW|IDR|THB|AED|SAR|ILS"
+)
+_CURRENCY = rf"(?:\b[A-Z]{{1,2}}\$|[{_SYMBOLS}]|\b(?:{_CODES}|Rs)\.?)"
+_is_code = re.compile(_CODES).fullmatch
+# LaTeX's wrapping and spacing, which would hide a unit.
+_LATEX = re.compile(r"\\(?:text|mathrm|textbf|mbox)\{ ?([^{}]*+)\}|\\[,;! ](?!\d)|~(?=\\)")
 _QUANTITY = re.compile(
     rf"""(?P<minus>(?<!\w)[{MINUS_SIGNS}](?![ ])|\b(?i:minus|negative)[ ])?
-    (?P<currency>{_CURRENCY}[ ]?)?(?P<minus_after>(?<=[$€£¥₹])[{MINUS_SIGNS}])?
+    (?P<currency>{_CURRENCY}[ ]?)?(?P<minus_after>(?<=[{_SYMBOLS}])[{MINUS_SIGNS}])?
     (?P<digits>(?:\d|(?<![\w.])\.(?=\d))(?:\d|[.,'’](?=\d)|[ \xa0\u2009\u202f](?=\d{{3}}(?!\d)))*+
       (?:[eE][-+]?\d++)?)
     (?:(?P<power>{_POWER})|[ ]?(?:[×x*·]|\\times)[ ]?10(?P<tens>{_POWER}))?
@@ -88,14 +128,16 @@ _QUANTITY = re.compile(
     re.VERBOSE,
 )
 _WORD = re.compile(
-    r"[*_\\-]{0,3}(?P<gap>[^\S\n]{0,3})[*_]{0,3}"
-    r"(?P<word>per[ ]cent\b|[%‰$€£¥₹¢℃℉]|[十百千万萬亿億兆천만억]{1,2}|°[ ]?[CF]\b|°"
-    r"|[^\W\d_]++(?:/[^\W\d_]++|\^[23])?)"
+    r"[*_`+\\-]{0,3}(?P<gap>[^\S\n]{0,3})[*_]{0,3}(?:[(\[](?:in )?(?=[^\s\d]{1,12}[)\]]))?"
+    rf"(?P<word>per[ ]cent\b|[%‰¢℃℉{_SYMBOLS}]|"
+    r"[十百千万萬亿億兆천만억]{1,2}|°[ ]?[CF]\b|°"
+    r"|[\u0900-\u0963]++|[^\W\d_]++(?:/[^\W\d_]++|\^[23])?)"
 )
 _NEXT_WORDS = re.compile(r"(?:[ /]{1,2}[^\W\d_]++){1,3}")
+_is_scale_stop = re.compile(r"(?i:mio|mrd|tsd|mln|mld|tys|млн|млрд|тыс)\.").match
 _CHANGES_THE_NUMBER = re.compile(
-    rf"[√∛π∞¼-¾⅐-⅞]|\\(?:sqrt|pi)|\b(?:sqrt|half|halves|thirds|squared|cubed|root)\b"
-    rf"|\b(?:hundred|thousand|[mb]illion)\b|^\W*[{_SUPERSCRIPTS}]",
+    rf"[√∛π∞¼-¾⅐-⅞]|\\(?:sqrt|pi)|\b(?:sqrt|pi|half|halves|thirds|squared|cubed|root)\b"
+    rf"|\b(?:hundred|thousand|[mb]illion)\b|\bin (?:thousand|[mb]illion)s\b|^\W*[{_SUPERSCRIPTS}]",
     re.IGNORECASE,
 )
 
@@ -104,9 +146,11 @@ class Quantity(Struct, frozen=True, gc=False):
     value: float
     unit: str = ""  # A key of `_UNITS`, or any other word that follows the number.
     qualifiers: tuple[str, ...] = ()  # Units among the next words: "km per hour", "square km".
+    sides: tuple[tuple[str, str], ...] = ()  # Of `_SIDES`, each with its group.
 
     def __str__(self) -> str:
-        return f"{self.value:.15g} {self.unit} {' '.join(self.qualifiers)}".rstrip()
+        sides = [f"({side})" for _, side in self.sides if side.lower() != self.unit]
+        return " ".join(filter(None, [f"{self.value:.15g}", self.unit, *self.qualifiers, *sides]))
 
 
 def quantities_in(text: str) -> list[Quantity]:
@@ -114,6 +158,7 @@ def quantities_in(text: str) -> list[Quantity]:
     if plain := readings(text):
         values = [*plain.values()] if "," in text else [next(iter(plain.values()))]
         return [Quantity(value) for value in values if math.isfinite(value)]
+    text = _LATEX.sub(r" \1", text) if "\\" in text else text
     found = _QUANTITY.search(text)
     if not found:
         return []
@@ -121,16 +166,21 @@ def quantities_in(text: str) -> list[Quantity]:
         numbers = _numbers(found)
         scalings, end = _scalings(text, found.end(), _currency(text, found))
         rest = f"{text[end:]} {text[: found.start()]}"
-        if re.search(r"\d", rest) or _CHANGES_THE_NUMBER.search(rest):
+        is_multiple = re.match(r"π|i\b| pi\b", text[found.end() :])
+        if is_multiple or re.search(r"\d", rest) or _CHANGES_THE_NUMBER.search(rest):
             return []
+        sides = tuple(sorted({_SIDE_OF[(s.lastindex or 0) - 1] for s in _find_sides(text.lower())}))
+        if "below zero" in text[found.end() :]:
+            numbers = [-number for number in numbers]
         # A dash and a space may be a minus or a bullet, and brackets are an accountant's minus.
-        if re.search(rf"(?:[{MINUS_SIGNS}] |[(—])$", text[: found.start()][-2:]):
+        may_be_minus = re.search(rf"(?:[{MINUS_SIGNS}] |[(—])$", text[: found.start()][-2:])
+        if may_be_minus or text[found.end() :] == "-" or ("change", "down") in sides:
             numbers += [-number for number in numbers]
         words = _NEXT_WORDS.match(text, end)
         following = map(_singular, re.findall(r"\w+", words[0].lower()) if words else ())
         qualifiers = tuple(word for word in following if word in _UNITS)
         read = [
-            Quantity(float(number * scale), unit, qualifiers)
+            Quantity(float(number * scale), unit, qualifiers, sides)
             for number in numbers
             for scale, unit in scalings
         ]
@@ -144,12 +194,20 @@ def in_one_unit(first: Quantity, second: Quantity) -> tuple[float, float] | None
     qualifiers = [[_UNITS[word] for word in q.qualifiers] for q in (first, second)]
     if all(qualifiers) and qualifiers[0] != qualifiers[1]:
         return None
+    if first.sides and second.sides and _are_opposed(first, second):
+        return None
     if not first.unit or not second.unit or first.unit == second.unit:
         return first.value, second.value
     (a, kind), (b, other) = (_UNITS.get(q.unit, f"1 {q.unit}").split() for q in (first, second))
-    if kind != other and not (kind[0] == other[0] == "°" and "°" in (kind, other)):
+    # A bare $, ¥ or ° may be any of its kind.
+    if kind != other and not (kind[0] == other[0] in "$¥°" and kind[0] in (kind, other)):
         return None
     return float(Decimal(str(first.value)) * Decimal(a) / Decimal(b)), second.value
+
+
+def _are_opposed(first: Quantity, second: Quantity) -> bool:
+    groups = [{group for group, _ in q.sides} for q in (first, second)]
+    return bool(groups[0] & groups[1] - {group for group, _ in {*first.sides} & {*second.sides}})
 
 
 def _numbers(found: re.Match[str]) -> list[Decimal]:
@@ -179,11 +237,16 @@ def _currency(text: str, found: re.Match[str]) -> str:
 def _scalings(text: str, end: int, currency: str) -> tuple[list[tuple[Decimal, str]], int]:
     """Each scale and unit that the words after a number may give it, and where those end."""
     scale, others = Decimal(1), []
-    is_latex = text.startswith("$", end) and "$" in text[:end]
-    while not is_latex and (found := _WORD.match(text, end)):
+    end += text.startswith("$", end) and "$" in text[:end]  # LaTeX's closing mark
+    while found := _WORD.match(text, end):
         written = found["word"].replace(" ", "").replace("^2", "²").replace("^3", "³")
         word = _singular(written.lower())
         is_letter = word in _SCALE_LETTERS
+        if word == "mil":  # A million in English, and a thousand in Spanish and Portuguese.
+            if re.match(r" mill?[oõ]", text[found.end() :]):
+                scale, end = scale * 1000, found.end()
+                continue
+            return [(scale * 10**6, currency), (scale * 1000, currency)], found.end()
         if is_letter and (currency or (written in "KkMBT" and not found["gap"])):
             scale *= Decimal(_SCALE_LETTERS[word])
         elif is_letter:  # 5 m may be metres or millions.
@@ -194,15 +257,18 @@ def _scalings(text: str, end: int, currency: str) -> tuple[list[tuple[Decimal, s
             scale *= Decimal(_SCALES[word])
         elif written == "in" and not text[found.end() :].strip(" ."):
             return [(scale, "inch")], found.end()
+        elif currency and _is_code(written):  # $5 CAD
+            currency = word
         elif currency or _FUNCTION_WORDS.fullmatch(written.lower()):
             break
         else:
             others = [(scale / 100, "")] * (_UNITS.get(word) == "1 %")
             # In a symbol of mixed case, case counts: mW is not MW.
             is_symbol = len(written) <= 3 and written[0].islower() and not written.islower()
-            unit = written if is_symbol and word not in _UNITS else word
+            is_lookalike = re.fullmatch("[KMGT]b|Mg|mM", written)  # Not GB, mg or mm.
+            unit = written if is_lookalike or (is_symbol and word not in _UNITS) else word
             return [(scale, unit), *others], found.end()
-        end = found.end()
+        end = found.end() + bool(_is_scale_stop(text, found.start("word")))
     return [(scale, currency)], end
 
 

@@ -3,13 +3,14 @@
 import math
 import re
 from datetime import timedelta
+from fractions import Fraction
 from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
 from composite_widget.catalog.checks.quantities import Quantity, quantities_in
-from composite_widget.values.cells import describe, to_json
+from composite_widget.values.cells import describe, is_null, to_json
 from composite_widget.values.literals import spelled_value
 from composite_widget.values.numbers import NotANumber, as_number, readings
 from composite_widget.values.text import checked_text, composed
@@ -35,7 +36,7 @@ def alternatives(cell: object, variable: str) -> list[str]:
     value: Any = spelled_value(text)[0]
     if is_squad_answer(value):
         text = value = value["text"]
-    items = [item for item in value if item is not None] if isinstance(value, list) else [text]
+    items = [item for item in value if not is_null(item)] if isinstance(value, list) else [text]
     return [composed(checked_text(item, variable)) for item in items] or [""]
 
 
@@ -46,8 +47,8 @@ def is_squad_answer(value: Any) -> bool:
 
 
 def quantities(cell: object, variable: str) -> list[Quantity]:
-    if type(cell) is float and math.isfinite(cell):
-        return [Quantity(cell)]
+    if (type(cell) is float and math.isfinite(cell)) or isinstance(cell, Fraction):
+        return [Quantity(float(cell))]
     text = checked_text(cell, variable)
     value = spelled_value(text)[0]
     if isinstance(value, list) and len(value) == 1 and isinstance(value[0], str):

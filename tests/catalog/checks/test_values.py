@@ -175,3 +175,38 @@ def test_a_latency_that_is_no_length_of_time_gets_no_verdict(cell):
 
 def test_a_comma_in_seconds_is_not_taken_for_thousands():
     assert "may be 1200 or 1.2" in outcome("latency_check", "1,200", max_ms=5000, unit="s")[1]
+
+
+@pytest.mark.parametrize(
+    ("output", "expected"),
+    [
+        *[("$5/month", "$5/year"), ("$5 CAD", "$5 USD"), ("C$5", "US$5"), ("₩5000", "$5000")],
+        *[("CHF 5", "USD 5"), ("5 yen", "5 yuan"), ("5 Mio. USD", "5 Mio. EUR"), ("5 Gb", "5 GB")],
+        *[("down 5%", "up 5%"), ("<5", ">5"), ("10 a.m.", "10 p.m."), ("40°N", "40°S")],
+        *[("AD 300", "300 BC"), ("3π", 3), ("3i", 3), ("5 mil", 5000), ("fell 5%", -5)],
+    ],
+)
+def test_one_numeral_for_two_quantities_gets_no_score(output, expected):
+    assert score("numeric_similarity", output, expected) is None
+
+
+@pytest.mark.parametrize(
+    ("output", "expected"),
+    [
+        *[("CHF 5m", 5e6), ("$5 USD", "5 dollars"), ("¥5", "5 yen"), ("5 mil millones", 5e9)],
+        *[(r"5\,\text{km}", "5000 m"), ("$5$ km", "5000 m"), ("5 (in millions)", 5e6)],
+        *[("3 tenths", 0.3), ("5 juta", 5e6), ("5 degrees below zero", -5), ("fell 5%", "5%")],
+        *[("12 months", "1 year"), ("She lost 5 apples", 5), ("up 5%", "rose by 5%")],
+    ],
+)
+def test_two_spellings_of_one_quantity_are_equal(output, expected):
+    assert score("numeric_similarity", output, expected) == pytest.approx(1)
+
+
+def test_a_missing_answer_among_others_is_left_out():
+    assert score("equals", "Oslo", [np.nan, "Oslo"], any_of=True) == 1
+
+
+def test_data_whose_type_is_model_is_no_message():
+    made, wanted = ({"type": "model", "content": "a", "id": n} for n in (1, 2))
+    assert score("equals", made, wanted) == 0

@@ -235,6 +235,15 @@ class ToolCalls(Column[list[ToolCall]]):
         return tool_calls(cell)
 
 
+def replaced(texts: pa.Array, pattern: str, replacement: str) -> pa.Array:
+    """RE2 tells whether a text matches far faster than where, so only those that do are edited."""
+    found = pc.match_substring_regex(texts, pattern)
+    if not found.true_count:
+        return texts
+    edited = pc.replace_substring_regex(texts.filter(found), pattern, replacement)
+    return pc.replace_with_mask(texts, found, edited)
+
+
 def _named(error: Exception, variable: str) -> str:
     cause = cause_of(error)
     return cause if cause.startswith(variable) else f"{variable}: {cause}"

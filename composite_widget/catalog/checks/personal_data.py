@@ -4,22 +4,31 @@ import re
 from collections.abc import Callable
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
-from composite_widget.catalog.checks.columns import Texts
+from composite_widget.catalog.checks.columns import Texts, replaced
 
 # Word processors and models use other spaces and dashes, and JSON writes a line break as \n.
 _PLAIN = {
     r"[\x{200b}-\x{200d}\x{2060}\x{feff}\x{ad}]": "",
-    r"\p{Zs}|\\[nrt]": " ",
+    r"[\p{Zs}\t]|\\[nrt]": " ",
+    r"\\@|＠|%40": "@",
     r"[\x{2010}-\x{2013}\x{2212}\x{ff0d}]": "-",
 }
+_NARROW = str.maketrans("０１２３４５６７８９（）＋", "0123456789()+")
 _BYTE = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
+_ADDRESS = rf"{_BYTE}(?:\.{_BYTE}){{3}}"
 # Not part of a longer number, code or version.
 _ALONE = r"(?:^|[^A-Za-z\d.-]|(?:^|\D)[.-])(?:{})(?:$|[^A-Za-z\d.-]|[.-](?:\D|$))"
-_LABELLED = r"(?i:\b(?:{})(?: (?:number|no|is|me|us|at|on))*)\W{{0,4}}(?:{})(?:\D|$)"
+# The label may be a key, as in "user_ssn" or "phoneNumber".
+_LABELLED = (
+    r"(?i:(?:^|[^a-z])(?:{})(?:[ _-]?(?:number|num|no)| (?:is|me|us|at|on))*)"
+    r"\W{{0,4}}(?:{})(?:$|[^\d.]|\.(?:\D|$))"
+)
 _PHONE = (
-    r"(?:(?:\+?1[ .-]?)?(?:\(\d{3}\)[ -]?\d{3}[ .-]?|\d{3}[.-]\d{3}[ .-]|[2-9]\d\d \d{3}[ .-])\d{4}"
+    r"(?:(?:\+?1[ .-]?)?(?:\(\d{3}\)[ -]?\d{3}[ .-]?|\d{3}[.-]\d{3}[ .-]|[2-9]\d\d \d{3}[ .-]"
+    r"|[2-9]\d\d(?: - \d{3} - |/\d{3}-))\d{4}|07\d{3} \d{6}"
     r"|\+[1-9](?:[ ()-]{0,2}\d){7,14}|\+[1-9]\d{0,2}(?:\.\d{1,4}){3,5}"
     r"|\(?0[1-9]\d{1,3}\)?[ -]\d{3,4}[ -]\d{3,4}|0[1-9](?:[ .]\d\d){4})"
     r"(?:(?i:x|ext\.?)\d{1,6})?"
@@ -30,25 +39,29 @@ _FORMS = {
         [
             _ALONE.format(_PHONE),
             _LABELLED.format(
-                "(?:tele)?phone|tel|mobile|cell|fax|whatsapp|call", r"\d(?:[ ()./-]{0,2}\d){9,11}"
+                "(?:tele|cell|mobile|home|work)?phone|tel|mobile|cell|fax|whatsapp|call|text me"
+                "|(?:my|contact) number|telefon|teléfono|téléphone|телефон|电话|電話|手机号?",
+                r"\d(?:[ ()./-]{0,2}\d){9,11}",
             ),
         ]
     ),
     "Social Security number": "|".join(
         [
             _ALONE.format(r"\d{3}-\d\d-\d{4}"),
-            _LABELLED.format("ssn|social security", r"\d{3}[ .-]?\d\d[ .-]?\d{4}"),
+            _LABELLED.format("ssn|social[ _]?security", r"\d{3}[ .-]?\d\d[ .-]?\d{4}"),
         ]
     ),
     "payment card": r"\d(?:[ .-]{0,2}\d){12}",
     "IBAN": r"(?i)\b[a-z]{2}\d\d(?:[ -]?[a-z\d]){11}",
-    "IP address": _ALONE.format(rf"{_BYTE}(?:\.{_BYTE}){{3}}"),
+    "IP address": _ALONE.format(rf"{_ADDRESS}(?:-{_ADDRESS})?"),
 }
 # These have the form of personal data, and say that they are something else.
 _LOOKALIKES = (
     r"(?i)\b(?:version|release|build|section|clause)\W{0,3}\d+(?:\.\d+){3}"
     r"|\b(?:order|invoice|ticket|item|sku|part) ?#[\d-]{1,12}(?:[^\d -]|$| \D)"
-    r"|@\dx\.(?:png|jpe?g|gif|webp|svg)\b"
+    r"|\b(?:Chrome|Edg|OPR)/[\d.]+|\bgit@|\d{4}-\d\d-\d\d[ T]\d\d:\d\d"
+    r"|\b(?:127\.0\.0\.1|0\.0\.0\.0|255\.255\.\d+\.\d+)\b"  # Every machine has these.
+    r"|@\d+(?:\.\d+){2}\.tgz\b|@\dx\.(?:png|jpe?g|gif|webp|svg)\b"
 )
 
 # A lookahead tries every start, so that a number just before a card does not hide it.
@@ -77,10 +90,12 @@ _IBAN_LENGTHS = {code: n for n, codes in _IBAN_COUNTRIES.items() for code in cod
 def personal_data(texts: Texts) -> list[list[str]]:
     """The kinds of personal data in each text."""
     kinds: list[list[str]] = [[] for _ in texts]
-    suspects = np.flatnonzero(texts.matches(r"@|\d(?:\D{0,2}\d){3}"))
+    suspects = np.flatnonzero(texts.matches(r"@|＠|%40|\p{Nd}(?:\D{0,2}\p{Nd}){3}"))
     plain = texts.arrow.take(suspects)
+    if pc.any(pc.match_substring_regex(plain, "[０-９]")).as_py():
+        plain = pa.array([text.translate(_NARROW) for text in plain.to_pylist()], plain.type)
     for pattern, replacement in (*_PLAIN.items(), (_LOOKALIKES, " ")):
-        plain = pc.replace_substring_regex(plain, pattern, replacement)
+        plain = replaced(plain, pattern, replacement)
     for kind, pattern in _FORMS.items():
         is_real = _CHECKSUMS.get(kind)
         for found in np.flatnonzero(pc.match_substring_regex(plain, pattern)).tolist():

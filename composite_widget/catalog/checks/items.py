@@ -1,8 +1,11 @@
 """Retrieved and relevant items: reading them, and telling which are the same."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import lru_cache
+from itertools import compress
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -11,6 +14,7 @@ from msgspec.structs import replace
 
 from composite_widget.catalog.checks import limits
 from composite_widget.catalog.checks.words import spaced_out
+from composite_widget.scoring.arrays import Flags, Floats
 from composite_widget.values.cells import SEQUENCES, fields_of, is_null, to_json
 from composite_widget.values.literals import unpacked
 from composite_widget.values.numbers import NotANumber, as_number
@@ -25,7 +29,12 @@ _ID_FIELDS = (
     *("id", "id_", "_id", "chunk_id", "node_id", "document.id", "doc_id", "docid", "document_id"),
     *("corpus_id", "corpus-id", "doc_uri"),
 )
-_GRADE_FIELDS = ("relevance", "relevance_score", "grade", "rel", "relevant", "is_relevant", "score")
+_GRADE_FIELDS = ("relevance", "relevance_score", "grade", "rel", "relevant", "is_relevant")
+# Grades where they hold a number. A label may also be a title.
+_MAYBE_GRADE_FIELDS = ("score", "label", "rating", "judgment", "judgement", "gain", "is_selected")
+_SOURCE_FIELDS = ("source", "url", "uri", "file_name", "filename", "file_path")
+_NUMBERED = "[id, number]"
+_is_source = re.compile(r"\S*/\S*|.*\.[a-zA-Z]\w{1,4}").fullmatch
 _is_one_id = re.compile(r"\w[\w.:/#-]*").fullmatch
 
 
@@ -34,9 +43,13 @@ class Item(Struct, frozen=True, gc=False):
     grade: float = 1.0
     text: str | None = None  # A bare string may be an id or a text, so it is both.
     has_id: bool = True
+    id_field: str | None = None  # Where its first id came from.
+    sources: tuple[str, ...] = ()  # Its file or address, by which `expected` may name it.
 
 
 def read_items(cell: object, variable: str) -> list[Item]:
+    if type(cell) is list and set(map(type, cell)) == {str}:  # The usual case.
+        return [_known_id(item) if len(item) <= _LONGEST_ID else _bare(item) for item in cell]
     value = unpacked(cell)
     graded = variable == "expected"
     if graded and isinstance(value, dict) and not _is_document(value):
@@ -60,19 +73,32 @@ def found_at(results: list[Item], relevant: list[Item]) -> dict[int, int]:
     # Chunks of one document share its id, so a relevant item goes by its most specific one.
     named = {name: n for n, item in enumerate(relevant) for name in (item.text, item.names[0])}
     found: dict[int, int] = {}
+    if results and results[0].id_field == relevant[0].id_field == _NUMBERED:
+        raise ValueError(
+            "context and expected both hold [id, number] pairs. The number may be a grade, or a "
+            'page or sentence: write ids such as "report#3", or give expected as a dict of grades.'
+        )
     unfound = set(range(len(relevant)))
     for rank, item in enumerate(results, 1):
-        for name in item.names:
-            if name in named and named[name] in unfound:
-                found[rank] = named[name]
-                unfound.remove(named[name])
+        for name in item.names + item.sources:
+            if name in named and (n := named[name]) in unfound and _agree(item, relevant[n], name):
+                found[rank] = n
+                unfound.remove(n)
                 break
     if results and not found:
         _refuse_unlike(results, relevant)
     return found
 
 
-def similar_passages(items: list[Item], others: list[Item], min_similarity: float) -> set[int]:
+def _agree(result: Item, relevant: Item, name: str) -> bool:
+    """Chunk 7 is not a chunk of document 7: ids in the same field are compared with each other."""
+    is_same_field = result.id_field and result.id_field == relevant.id_field
+    return not is_same_field or name in (result.names[0], result.text)
+
+
+def similar_passages(
+    items: list[Item], others: list[Item], is_like: Callable[[Floats], Flags]
+) -> set[int]:
     """The positions of the passages that are like one of the others. A repeat is left out."""
     if not (passages := _passages(items)) or not (candidates := _passages(others)):
         return set()
@@ -83,22 +109,26 @@ def similar_passages(items: list[Item], others: list[Item], min_similarity: floa
     if len(passages) * len(candidates) > MOST_PAIRS or characters > limits.QUADRATIC**2:
         raise ValueError("There are too many passages to compare each with each. Use their ids.")
     closest = cdist([*passages], [*candidates], scorer=normalized_similarity, dtype=np.float64)
-    is_like = closest.max(axis=1) > min_similarity
-    return {position for position, like in zip(passages.values(), is_like, strict=True) if like}
+    return set(compress(passages.values(), is_like(closest.max(axis=1))))
 
 
 def _passages(items: list[Item]) -> dict[str, int]:
     """Each passage, and the position at which it first comes."""
     passages: dict[str, int] = {}
     for position, item in enumerate(items):
-        if item.text and _has_words(item.text, PASSAGE_WORDS):
-            passages.setdefault(item.text, position)
+        text = item.text
+        if text and (" " in text or not text.isascii()):
+            is_sentence = text.endswith((".", "!", "?", "。"))
+            if is_sentence or _has_words(text, PASSAGE_WORDS):
+                passages.setdefault(text, position)
     return passages
 
 
 def _refuse_unlike(results: list[Item], relevant: list[Item]) -> None:
     """Ids never equal passages, so a 0 would say nothing about the retriever."""
     if _kind(results[:1]) == _kind(relevant[:1]):  # The usual case, settled without the rest.
+        return
+    if any(item.sources for item in results) and _is_source(relevant[0].names[0]):
         return
     held = [_kind(items) for items in (results, relevant)]
     if held[0] != held[1] and all(held):
@@ -133,18 +163,37 @@ def _item(item: Any, graded: bool) -> Item:
         return Item(())
     if isinstance(item, SEQUENCES) and len(item) == 2 and (graded or not isinstance(item[1], str)):
         # It comes with its grade, or with the retriever's score.
-        return replace(_item(item[0], graded), grade=_grade(item[1]) if graded else 1.0)
+        first = replace(_item(item[0], graded), grade=_grade(item[1]) if graded else 1.0)
+        is_numbered = isinstance(item[1], Integral) and not first.id_field
+        return replace(first, id_field=_NUMBERED) if is_numbered else first
     fields = fields_of(item)
     if fields is None:
-        return Item((_name(item),))
+        return Item((_name(item),), has_id=not isinstance(item, SEQUENCES))
     fields = {**(fields_of(fields.get("node")) or {}), **fields}  # LlamaIndex's NodeWithScore
-    ids = _present(fields, _ID_FIELDS) + _present(fields_of(fields.get("metadata")), _ID_FIELDS)
+    metadata = fields_of(fields.get("metadata")) or {}
+    ids = _present(fields, _ID_FIELDS) + _present(metadata, _ID_FIELDS)
     texts = [_name(text) for text in _present(fields, _TEXT_FIELDS)]
-    grades = _present(fields, _GRADE_FIELDS) if graded else []
     names = (*map(_name, ids), *texts) or (
         to_json({key: fields[key] for key in sorted(fields, key=str) if not is_null(fields[key])}),
     )
-    return Item(names, _grade(grades[0]) if grades else 1.0, next(iter(texts), None), bool(ids))
+    sources = _present({**metadata, **fields}, _SOURCE_FIELDS)
+    return Item(
+        names,
+        _stated_grade(fields, metadata) if graded else 1.0,
+        next(iter(texts), None),
+        has_id=bool(ids),
+        id_field=next((key for key in _ID_FIELDS if not is_null(fields.get(key))), None),
+        sources=tuple(_name(source) for source in sources if isinstance(source, str)),
+    )
+
+
+def _stated_grade(fields: Mapping[str, Any], metadata: Mapping[str, Any]) -> float:
+    if grades := _present({**metadata, **fields}, _GRADE_FIELDS):
+        return _grade(grades[0])
+    for grade in _present(fields, _MAYBE_GRADE_FIELDS):
+        with suppress(NotANumber):
+            return as_number(grade)
+    return 1.0
 
 
 def _bare(text: str) -> Item:
@@ -161,8 +210,8 @@ def _is_document(fields: Mapping[str, Any]) -> bool:
     return bool(_present(fields, _ID_FIELDS)) or any(isinstance(text, str) for text in texts)
 
 
-def _present(fields: Mapping[str, Any] | None, keys: tuple[str, ...]) -> list[Any]:
-    return [fields[key] for key in keys if fields and not is_null(fields.get(key))]
+def _present(fields: Mapping[str, Any], keys: tuple[str, ...]) -> list[Any]:
+    return [fields[key] for key in keys if key in fields and not is_null(fields[key])]
 
 
 def _name(value: object) -> str:

@@ -31,8 +31,8 @@ MinSimilarity = Annotated[
     float,
     about(
         "Minimum similarity",
-        "Passages of four words or more match when their Levenshtein similarity is above this. "
-        "With 1 they must be equal.",
+        "Sentences, and texts of four words or more, match when their Levenshtein similarity "
+        "passes this. With 1 they must be equal.",
         ge=0,
         le=1,
     ),
@@ -106,7 +106,9 @@ def non_llm_context_precision(
     def score(results: list[Item], listed: list[Item]) -> tuple[float, str]:
         relevant = relevant_items(listed)
         found = found_at(results, relevant)
-        ranks = {rank - 1 for rank in found} | similar_passages(results, relevant, min_similarity)
+        # As in ragas, a similarity just at the threshold counts here, but not for recall.
+        similar = similar_passages(results, relevant, lambda closest: closest >= min_similarity)
+        ranks = {rank - 1 for rank in found} | similar
         return len(ranks) / max(len(results), 1), f"{len(ranks)} of {len(results)} are relevant"
 
     return Scores.each(score, context, expected)
@@ -122,7 +124,7 @@ def non_llm_context_recall(
     def score(results: list[Item], listed: list[Item]) -> tuple[float, str]:
         relevant = relevant_items(listed)
         found = {*found_at(results, relevant).values()}
-        found |= similar_passages(relevant, results, min_similarity)
+        found |= similar_passages(relevant, results, lambda closest: closest > min_similarity)
         return len(found) / len(relevant), f"{len(found)} of {len(relevant)} relevant items"
 
     return Scores.each(score, context, expected)

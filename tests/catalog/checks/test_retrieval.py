@@ -95,7 +95,9 @@ PASSAGE = "Refunds reach your card within five working days of our receiving the
         (["d1"], {"d1": 0}, "no relevant item"),
         ([PASSAGE], ["d1"], "context holds texts and expected holds ids"),
         ([{"id": "d1"}], [{"text": "Refunds"}], "context holds ids and expected holds texts"),
-        ([{"url": "a"}], ["a"], "no id or text field"),
+        ([{"link": "a"}], ["a"], "no id or text field"),
+        ([["Oslo", 0]], [["Oslo", 0], ["Bergen", 2]], "[id, number] pairs"),
+        ([["d1", "d2"]], ["d1"], "can never match"),
         (["d1"], "d1, d2", "Expected a list"),
         (["d1"], {"d1": "high"}, "the grade 'high'"),
     ],
@@ -119,3 +121,28 @@ def test_passages_need_only_be_similar_but_ids_must_be_equal(name):
     assert score(name, [trimmed], [PASSAGE], min_similarity=1) == 0
     assert score(name, ["We ship to Norway and to Sweden."], [PASSAGE]) == 0
     assert score(name, ["document-0001"], ["document-0002"]) == 0
+
+
+@pytest.mark.parametrize("field", ["label", "rating", "is_selected", "judgment"])
+def test_a_grade_of_0_counts_under_its_other_names(field):
+    assert score("recall_at_k", ["d1"], [{"id": "d1", field: 0}, {"id": "d2", field: 1}]) == 0
+
+
+@pytest.mark.parametrize(
+    ("context", "expected", "recall"),
+    [
+        (["d1"], [{"id": f"d{n + 1}", "metadata": {"relevance": n}} for n in (0, 1)], 0),
+        ([{"page_content": "Refunds", "metadata": {"source": "a.pdf"}}], ["a.pdf", "b.pdf"], 0.5),
+        ([{"page_content": "Refunds", "metadata": {"source": "a.pdf"}}], ["b.pdf"], 0),
+        ([{"id": "c9", "url": "https://example.com/a"}], ["https://example.com/a"], 1),
+        ([{"id": 1, "doc_id": 7}], [{"id": 7, "doc_id": 3}], 0),
+    ],
+)
+def test_documents_are_known_by_their_own_fields(context, expected, recall):
+    assert score("recall_at_k", context, expected) == recall
+
+
+def test_a_similarity_just_at_the_threshold_counts_as_in_ragas():
+    half_alike = ["aa aa aa aaa"], ["aa ab bb bbb"]
+    assert score("non_llm_context_precision", *half_alike) == 1
+    assert score("non_llm_context_recall", *half_alike) == 0

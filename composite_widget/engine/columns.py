@@ -7,8 +7,10 @@ from composite_widget.engine.task import Task, Values
 from composite_widget.evals.column import Column
 from composite_widget.evals.validation import FieldError
 from composite_widget.scoring.arrays import Floats
-from composite_widget.scoring.combine import TOLERANCE
 from composite_widget.values.numbers import NotANumber, as_number, decimal_mark
+
+ROUNDING = 1e-6  # A cosine in float32 may come to 1.0000001.
+MOST_STRAYS = 0.1
 
 
 def score_column(task: Task, column: Column) -> None:
@@ -18,9 +20,9 @@ def score_column(task: Task, column: Column) -> None:
     if column.scale == (0, 1):
         _refuse_ratings(values.column, numbers[np.isfinite(numbers)])
     scores = (numbers[rows] - lowest) / (highest - lowest)
-    valid = (scores >= -TOLERANCE) & (scores <= 1 + TOLERANCE)
-    scores = scores[valid] if column.higher_is_better else 1 - scores[valid]
-    task.cells.set_scores(rows[valid], scores)
+    valid = (scores >= -ROUNDING) & (scores <= 1 + ROUNDING)
+    scores = scores[valid].clip(0, 1)
+    task.cells.set_scores(rows[valid], scores if column.higher_is_better else 1 - scores)
     for row in rows[~valid].tolist():
         cause = unreadable.get(
             row, f"{numbers[row]:g}, outside its scale of {lowest:g} to {highest:g}"
@@ -51,10 +53,11 @@ def _numbers(values: Values) -> tuple[Floats, dict[int, str]]:
 
 def _refuse_ratings(name: str, numbers: Floats) -> None:
     """Read on 0 to 1, the worst rating of a 1 to 5 column would count as a perfect score."""
-    is_outside = (numbers > 1 + TOLERANCE) | (numbers < -TOLERANCE)
+    is_outside = (numbers > 1 + ROUNDING) | (numbers < -ROUNDING)
     # A few stray values among shares are those cells' errors. Ratings go by whole or half steps.
     has_shares = (numbers[~is_outside] % 0.5 != 0).any()
-    if is_outside.any() and (not has_shares or is_outside.mean() > 0.5):
+    are_many = is_outside.sum() > max(1, MOST_STRAYS * len(numbers))
+    if is_outside.any() and (not has_shares or are_many):
         raise FieldError(
             f"{name} holds values from {numbers.min():g} to {numbers.max():g}, not 0 to 1. "
             f"Give its lowest and highest possible value: cw.Column({name!r}, scale=(LOW, HIGH)).",

@@ -65,3 +65,12 @@ def test_ratings_with_no_scale_are_refused(ratings):
 def test_a_stray_value_among_shares_spoils_its_own_cell():
     result = cw.Column("a").run({"a": ["0,25", "1,000", "7"]})
     assert result.score.tolist() == pytest.approx([0.25, 1, np.nan], nan_ok=True)
+
+
+def test_mean_ratings_are_refused_though_some_look_like_shares():
+    with pytest.raises(ValueError, match="scale="):
+        cw.Column("a").run({"a": [0, 0, 0.7, 3.2, 1, 8.1]})
+
+
+def test_a_rounding_error_is_within_the_scale():
+    assert cw.Column("a").run({"a": [0, 1, 1.0000001]}).score.tolist() == [0, 1, 1]

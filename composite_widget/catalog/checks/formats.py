@@ -42,7 +42,7 @@ def is_json(output: Texts) -> Verdicts:
     return Verdicts(passed, reasons, errors={rows[n]: cause for n, cause in parsed.errors.items()})
 
 
-@family.check("json", check_columns=schemas.refuse_if_no_keyword)
+@family.check("json", check_columns=schemas.refuse_if_ignored)
 def json_schema(output: Verbatim, *, schema: Schema) -> Verdicts:
     """Passes when the output is JSON that the schema accepts. As the standard has it, `format` is
     not enforced. A `$ref` to another document is refused, never fetched."""

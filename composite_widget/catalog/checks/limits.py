@@ -1,5 +1,5 @@
 """The most characters that a cell may hold, by how a check's work grows with its length,
-and the most CPU time that a parser gets for one cell."""
+and the most CPU time that a parser gets for a short cell."""
 
 LINEAR = 10_000_000
 PARSED = 1_000_000

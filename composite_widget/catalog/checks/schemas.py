@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable
+from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any
 
 from composite_widget.catalog.checks.strict_json import NotJson, parse_strictly
@@ -23,11 +24,17 @@ _KEYWORDS = frozenset(
     uniqueItems minLength maxLength pattern minimum maximum exclusiveMinimum exclusiveMaximum
     multipleOf contentEncoding contentMediaType contentSchema""".split()  # noqa: SIM905
 )
-# Where OpenAI, Anthropic, Gemini and MCP put the schema of a response format or a tool.
+# Where OpenAI, Anthropic, Gemini, Bedrock, Cohere and MCP put the schema of a response format or
+# a tool.
 _ENVELOPES = (
     *("response_format", "format", "json_schema", "schema", "response_schema", "responseSchema"),
-    *("function", "parameters", "input_schema", "inputSchema"),
+    *("text", "output_config", "output_format", "response_json_schema", "responseJsonSchema"),
+    *("function", "parameters", "input_schema", "inputSchema", "toolSpec", "json"),
 )
+_TYPES = ("object", "array", "string", "number", "integer", "boolean")
+_ENVELOPE_TYPES = (None, "json_schema", "json_object", "function", "custom")
+# Keywords that test nothing by themselves. Formats are not validated.
+_INERT = {*_NOTES, "$defs", "definitions", "format"}
 
 
 def as_data(schema: Any) -> Any:
@@ -44,17 +51,43 @@ def _unwrapped(schema: Any) -> Any:
     """An envelope holds no keyword of its own, so as a schema it would accept everything."""
     if not isinstance(schema, dict) or (schema.keys() & _KEYWORDS) - {"type", "format"}:
         return schema
-    inner = next((schema[key] for key in _ENVELOPES if isinstance(schema.get(key), dict)), None)
-    is_envelope = schema.get("type") in (None, "json_schema", "function")
-    return _unwrapped(inner) if inner is not None and is_envelope else schema
+    inner = [key for key in _ENVELOPES if isinstance(schema.get(key), dict)]
+    if not inner or schema.get("type") not in _ENVELOPE_TYPES:
+        return schema
+    if "outputSchema" in schema:
+        raise ValueError("this tool has an inputSchema and an outputSchema: give one of them")
+    # In {"text": {"type": "string"}, "n": {"type": "integer"}}, "text" is a field like "n".
+    others = [value for key, value in schema.items() if key != inner[0]]
+    is_field = any(map(_is_schema, others)) or (
+        inner[0] == "text" and "format" not in schema["text"]
+    )
+    return schema if is_field else _unwrapped(schema[inner[0]])
 
 
-def refuse_if_no_keyword(*, schema: dict[str, Any], **_: object) -> None:
-    if (unknown := sorted(schema.keys() - _NOTES)) and not schema.keys() & _KEYWORDS:
+def _is_schema(value: object) -> bool:
+    """Whether it plainly describes a value, as {"type": "string"} does."""
+    if not isinstance(value, dict):
+        return False
+    return "properties" in value or "$ref" in value or value.get("type") in _TYPES
+
+
+def refuse_if_ignored(*, schema: dict[str, Any], **_: object) -> None:
+    """JSON Schema ignores a key that it does not know, and with it whatever that key asked for."""
+    unknown = sorted(key for key in schema.keys() - _NOTES - _KEYWORDS if key[:2] != "x-")
+    if not schema.keys() & _KEYWORDS - _INERT and (keys := sorted(schema.keys() - _NOTES)):
         raise ValueError(
-            f"The schema of json_schema has {', '.join(map(repr, unknown[:5]))} but no keyword of "
-            'JSON Schema, so it would accept anything. Fields go under "properties".'
+            f"The schema of json_schema has {', '.join(map(repr, keys[:5]))} but no keyword of "
+            "JSON Schema that tests a value, so it would accept anything. Fields go under "
+            '"properties".'
         )
+    for key in () if "$ref" in schema else unknown:  # A reference may point under any key.
+        meant = get_close_matches(key, _KEYWORDS - schema.keys(), n=1, cutoff=0.85)
+        if meant or (_is_schema(schema[key]) and "properties" not in schema):
+            advice = f"Did you mean {meant[0]!r}?" if meant else 'Fields go under "properties".'
+            raise ValueError(
+                f"The schema of json_schema has {key!r}, which is no keyword of JSON Schema and "
+                f"would be ignored. {advice}"
+            )
 
 
 def valid(schema: dict[str, Any]) -> dict[str, Any]:

@@ -22,6 +22,10 @@ from typing import IO, Any, Generic, TypeVar, cast
 Answer = TypeVar("Answer")
 
 MOST_MEGABYTES = 500
+# Several times what the slowest parser needs, so that no ordinary text comes near its limit.
+SECONDS_A_CHARACTER = 20e-6
+WINDOWS_PATIENCE = 5  # Its timer counts the clock, which runs on while a busy machine waits.
+_GREETING = b"composite-widget worker\n"
 
 _idle: list["_Worker"] = []
 _spent = threading.local()
@@ -44,18 +48,22 @@ class Prepared(Generic[Answer]):
 def answers(
     answer: Callable[[str], Answer], texts: list[str], seconds: float
 ) -> list[Answer | Exception]:
-    """The answer for each text, or its error, with at most `seconds` of CPU time for one."""
+    """The answer for each text, or its error, with `seconds` of CPU time for a short one."""
     found: list[Answer | Exception] = []
     # Answers come back together, which is quicker, until a worker dies without saying on which.
     one_by_one = len(texts) == 1
     while len(found) < len(texts):
-        worker = _take_worker()
         try:
-            worker.ask((answer, texts[len(found) :], seconds, one_by_one), found, len(texts))
+            worker = _started((answer, texts[len(found) :], seconds, one_by_one))
+        except (EOFError, OSError):
+            cause = f"This check runs in a child process, and {sys.executable!r} did not start one."
+            return found + [ValueError(cause)] * (len(texts) - len(found))
+        try:
+            worker.collect(found, len(texts))
         except (EOFError, pickle.UnpicklingError):
             worker.close()
             if one_by_one:
-                limit = f"{seconds:g} s or {MOST_MEGABYTES} MB"
+                limit = f"{_allowed(seconds, texts[len(found)]):.1f} s or {MOST_MEGABYTES} MB"
                 found.append(ValueError(f"Checking this cell takes over {limit}: it was stopped."))
             one_by_one = True
             _add_seconds(seconds)
@@ -78,6 +86,10 @@ def cpu_seconds() -> float:
     return time.thread_time() + float(getattr(_spent, "seconds", 0))
 
 
+def _allowed(seconds: float, text: str) -> float:
+    return seconds + SECONDS_A_CHARACTER * len(text)
+
+
 def _add_seconds(seconds: float) -> None:
     _spent.seconds = getattr(_spent, "seconds", 0) + seconds
 
@@ -90,17 +102,20 @@ class _Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,  # What the parsers warn of is the data's, not the user's.
+            start_new_session=True,  # Out of reach of Ctrl-C, even while Python is starting.
         )
         self._requests = cast(IO[bytes], self.process.stdin)
         self._replies = cast(IO[bytes], self.process.stdout)
 
-    def ask(self, request: tuple[Any, ...], found: list[Any], wanted: int) -> None:
+    def ask(self, request: tuple[Any, ...]) -> None:
+        """Returns once the worker has read the request and is ready to answer it."""
+        _send(request, self._requests)
+        # A site's start-up hook may have printed something first.
+        if not any(line.endswith(_GREETING) for line in self._replies):
+            raise EOFError
+
+    def collect(self, found: list[Any], wanted: int) -> None:
         """Fill `found` up to `wanted` answers. Raises EOFError if the worker dies on a text."""
-        try:
-            _send(request, self._requests)
-            pickle.load(self._replies)
-        except (EOFError, OSError):
-            raise ValueError("The process that checks this cell did not start.") from None
         while len(found) < wanted:
             part, seconds = pickle.load(self._replies)
             found.extend(part)
@@ -112,6 +127,16 @@ class _Worker:
         self._replies.close()
         with suppress(OSError):  # A request that it never read.
             self._requests.close()
+
+
+def _started(request: tuple[Any, ...]) -> _Worker:
+    worker = _take_worker()
+    try:
+        worker.ask(request)
+    except BaseException:
+        worker.close()
+        raise
+    return worker
 
 
 def _take_worker() -> _Worker:
@@ -141,6 +166,9 @@ def _send(message: object, pipe: IO[bytes]) -> None:
 def _serve() -> None:
     """Answer requests until the parent closes the pipe."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # An interrupt is the run's to handle.
+    if sys.platform != "win32":  # A signal that the parent ignores or blocks is so here too.
+        signal.signal(signal.SIGPROF, signal.SIG_DFL)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGPROF])
     if sys.platform == "linux":  # Elsewhere only the time limit bounds memory.
         import resource
 
@@ -156,7 +184,8 @@ def _serve() -> None:
     replies, sys.stdout = sys.stdout.buffer, sys.stderr
     while True:
         answer, texts, seconds, one_by_one = pickle.load(sys.stdin.buffer)
-        _send("ready", replies)
+        replies.write(_GREETING)
+        replies.flush()
         for part in ([text] for text in texts) if one_by_one else [texts]:
             started = time.perf_counter()
             found = [_timed(answer, text, seconds) for text in part]
@@ -165,7 +194,7 @@ def _serve() -> None:
 
 
 def _timed(answer: Callable[[str], object], text: str, seconds: float) -> object:
-    _exit_after(seconds)
+    _exit_after(_allowed(seconds, text))
     try:
         return answer(text)
     except (RecursionError, MemoryError):  # The second is how Python's parser says the first.
@@ -181,7 +210,7 @@ def _exit_after(seconds: float) -> None:
     if sys.platform != "win32":
         signal.setitimer(signal.ITIMER_PROF, seconds)
     elif seconds:
-        faulthandler.dump_traceback_later(seconds, exit=True)
+        faulthandler.dump_traceback_later(WINDOWS_PATIENCE * seconds, exit=True)
     else:
         faulthandler.cancel_dump_traceback_later()
 

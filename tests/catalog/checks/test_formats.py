@@ -7,6 +7,7 @@ import jsonschema
 import pydantic
 import pytest
 
+from composite_widget.catalog.checks import worker
 from tests.support.checks import outcome, run_check, score
 
 
@@ -196,6 +197,10 @@ ORDER = {"type": "object", "properties": {"id": {"type": "integer"}}, "required"
         {"format": {"type": "json_schema", "name": "order", "schema": ORDER}},
         {"type": "function", "function": {"name": "order", "parameters": ORDER}},
         {"name": "order", "description": "An order.", "input_schema": ORDER},
+        {"text": {"format": {"type": "json_schema", "name": "order", "schema": ORDER}}},
+        {"toolSpec": {"name": "order", "inputSchema": {"json": ORDER}}},
+        {"response_mime_type": "application/json", "response_json_schema": ORDER},
+        {"type": "json_object", "schema": ORDER},
     ],
 )
 def test_a_schema_is_taken_out_of_a_providers_envelope(envelope):
@@ -206,6 +211,39 @@ def test_a_schema_is_taken_out_of_a_providers_envelope(envelope):
 def test_a_schema_with_no_keyword_is_refused():
     with pytest.raises(ValueError, match="would accept anything"):
         score("json_schema", "5", schema={"name": "string", "age": "integer"})
+
+
+@pytest.mark.parametrize(
+    ("schema", "says"),
+    [
+        ({"$defs": {"Order": ORDER}}, "would accept anything"),
+        ({"id": "integer", "format": "string"}, "would accept anything"),
+        ({"id": {"type": "integer"}, "text": {"type": "string"}}, "would accept anything"),
+        ({"type": "object", "id": {"type": "integer"}}, "Fields go under"),
+        ({"id": {"type": "integer"}, "items": {"type": "array"}}, "Fields go under"),
+        ({"type": "object", "require": ["id"]}, "Did you mean 'required'"),
+        ({"name": "order", "inputSchema": ORDER, "outputSchema": ORDER}, "give one of them"),
+    ],
+)
+def test_a_schema_whose_demands_would_be_ignored_is_refused(schema, says):
+    with pytest.raises(ValueError, match=says):
+        score("json_schema", "5", schema=schema)
+
+
+def test_a_schema_may_hold_other_vocabularies():
+    notes = {"example": {"type": "string"}, "propertyOrdering": ["id"], "x-type": 1, "strict": True}
+    assert score("json_schema", '{"id": 5}', schema={"properties": {}, **ORDER, **notes}) == 1
+
+
+def test_a_long_ordinary_query_is_given_time():
+    rows = ",".join(f"({n}, 'name {n}', 2.5)" for n in range(6000))
+    assert score("is_sql", f"INSERT INTO t VALUES {rows}") == 1
+
+
+def test_a_child_process_that_cannot_start_is_named(monkeypatch, tmp_path):
+    monkeypatch.setattr(worker, "_idle", [])
+    monkeypatch.setattr("sys.executable", str(tmp_path / "python"))
+    assert all("did not start" in error for error in run_check("is_xml", ["<a/>"] * 3).errors)
 
 
 NESTED_LISTS = {"type": "array", "items": {"$ref": "#"}}

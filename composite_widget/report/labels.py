@@ -8,6 +8,7 @@ from composite_widget.analysis.agreement import Agreement
 from composite_widget.analysis.correction import CorrectedPassRate
 from composite_widget.analysis.explore import weight_shares
 from composite_widget.analysis.fitting import FOLDS, Fit
+from composite_widget.engine.record import Record
 from composite_widget.report import numbers
 from composite_widget.report.numbers import coefficient, count, percent, whole
 from composite_widget.report.provenance import coverage_sentence
@@ -23,6 +24,10 @@ _FEW_LABELS = 30
 
 def _measure(verdicts: bool) -> str:
     return "kappa" if verdicts else "rank correlation"
+
+
+def _part_covered(record: Record) -> list[str]:
+    return [] if record.coverage.kind == "all" else [coverage_sentence(record)]
 
 
 class AgreementView(Agreement, View):
@@ -63,7 +68,7 @@ class AgreementView(Agreement, View):
     @property
     def notes(self) -> list[str]:
         known = self.labels[~np.isnan(self.labels)]
-        notes = []
+        notes = _part_covered(self.record)
         if np.ptp(known) == 0:
             notes.append(
                 f"Every label is the same, so {self.measure} is undefined. "
@@ -142,6 +147,7 @@ class FitView(Fit, View):
     @property
     def notes(self) -> list[str]:
         notes = [
+            *_part_covered(self.record),
             self.changed
             and f"Each label was predicted by a fit that did not see it, in {FOLDS} folds.",
             self.record.outcome is None
@@ -195,8 +201,7 @@ class CorrectedView(CorrectedPassRate, View):
     @property
     def notes(self) -> list[str]:
         notes = ["This holds only if the labelled rows were drawn at random."]
-        if self.record.coverage.kind != "all":
-            notes.append(coverage_sentence(self.record))
+        notes += _part_covered(self.record)
         notes += cluster_note(self.clusters)
         if self.hand_picked:
             notes.append(f"Not used: {count(self.hand_picked, 'label')} on rows picked by hand.")

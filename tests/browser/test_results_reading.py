@@ -42,9 +42,13 @@ def test_tune_search_step_mark_compare_and_download_at_1366_by_768(open_notebook
     field(widget, "Search rows").fill("order 8 ")
     expect(widget.get_by_text("1 row", exact=True)).to_be_visible()
     field(widget, "Search rows").clear()
+    button(widget, "Columns").evaluate("button => button.scrollIntoView({ block: 'start' })")
     button(widget, "Columns").click()
-    field(widget, "prompt").check()
-    expect(widget.get_by_role("columnheader", name="prompt")).to_be_visible()
+    expect(field(widget, "Columns shown")).to_be_in_viewport(ratio=0.99)
+    for column in ("prompt", "task"):
+        field(widget, column).check()
+    for column in ("prompt", "task"):
+        expect(widget.get_by_role("columnheader", name=column)).to_be_visible()
     widget.get_by_role("button", name="Open row 10:").click()
     drawer = widget.get_by_role("dialog")
     expect(drawer).to_contain_text("(1 × 0 + 0 × 0.5) / 1 = 0")

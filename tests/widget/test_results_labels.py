@@ -409,6 +409,16 @@ def test_rows_drawn_from_a_random_sample_are_random_in_the_whole_run_too():
     assert builder.labels.index.tolist() == sorted(rows)
 
 
+@pytest.mark.parametrize("kind", ["agreement", "fit", "corrected"])
+def test_what_labels_show_on_a_filter_names_the_filter(kind):
+    frame = cases(200)
+    _, ask = opened(frame.assign(right=frame["good"] > 0.5))
+    ask("rows.set_filter", name="failed")
+    run_all(ask, rows="filter")
+    notes = ask("views.words", spec={"kind": kind, "labels": "right"})["notes"]
+    assert "chosen by the filter “Failed”" in " ".join(notes)
+
+
 def test_rows_drawn_from_a_filter_are_not_random_in_the_whole_run():
     frame = cases(200)
     builder, ask = opened(frame)

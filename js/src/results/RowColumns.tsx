@@ -8,6 +8,8 @@ interface Props {
   onChange(columns: string[]): void;
 }
 
+const bringIntoView = (list: HTMLElement | null) => list?.scrollIntoView({ block: "nearest" });
+
 /** Which of the data's columns the table shows. One always stays, since it opens the row. */
 export function RowColumns({ columns, offered, mostColumns, onChange }: Props) {
   const [open, setOpen] = useState(false);
@@ -26,7 +28,7 @@ export function RowColumns({ columns, offered, mostColumns, onChange }: Props) {
         Columns
       </Button>
       {open && (
-        <fieldset class="card" aria-label="Columns shown" tabIndex={-1}>
+        <fieldset ref={bringIntoView} class="card" aria-label="Columns shown" tabIndex={-1}>
           {offered.map((name) => {
             const shown = columns.includes(name);
             return (

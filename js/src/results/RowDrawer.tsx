@@ -52,7 +52,9 @@ function ChildCard({ number, child }: { number: number; child: ChildScore }) {
   return (
     <div class="card stack results-cell">
       <div class="row">
-        <h3 class="grow truncate">{child.name}</h3>
+        <h3 class="grow truncate" title={child.name}>
+          {child.name}
+        </h3>
         {child.label && <Badge tone="accent">{child.label}</Badge>}
         {child.category && <Badge>{child.category}</Badge>}
         <Score {...child} />
@@ -142,9 +144,11 @@ export function RowDrawer({ number, order, comparison, onStep, onClose }: Props)
         {problem && <Notice tone="bad">{problem}</Notice>}
         {!data && !error && <Progress label="Fetching the row…" />}
         {data && (
-          <div key={data.number} ref={body} class="stack">
+          <div key={data.number} ref={body} class={paired ? "stack" : "results-row"}>
             {paired ? <Pair {...paired} /> : cards}
-            <RowInputs {...data} />
+            <div class="stack">
+              <RowInputs {...data} />
+            </div>
             {paired && data.children.some((child) => child.hasPrompt) && (
               <details class="results-more">
                 <summary>This row's reasons and prompts</summary>

@@ -125,6 +125,8 @@ export function RowTable({ hidden, comparison }: { hidden: boolean; comparison: 
     );
   }
 
+  // Ticks show before the page answers, so that a quick second one adds to the first.
+  const ticked = columns.filter((name) => page.offered.includes(name));
   const end = page.offset + page.rows.length;
   const range = [page.offset + 1, end].map((n) => n.toLocaleString("en")).join("–");
   return (
@@ -144,7 +146,11 @@ export function RowTable({ hidden, comparison }: { hidden: boolean; comparison: 
             }}
           />
         </div>
-        <RowColumns {...page} onChange={setColumns} />
+        <RowColumns
+          {...page}
+          columns={ticked.length ? ticked : page.columns}
+          onChange={setColumns}
+        />
         <div class="row">
           <span class="muted small number" role="status">
             {page.total > page.size && `${range} of `}

@@ -126,6 +126,10 @@ def _pair(output: Texts, expected: Expected, row: int, any_of: bool) -> tuple[st
     given, wanted = _read(expected, row)
     if reading.is_squad_answer(wanted) and (any_of or not isinstance(made, dict)):
         wanted = [wanted["text"]] if isinstance(wanted["text"], str) else wanted["text"]
+    if isinstance(wanted, list) and any_of and isinstance(output, Prose):
+        wanted = [item["text"] if reading.is_squad_answer(item) else item for item in wanted]
+        # Rows of data are no answers in words, and nor is the output's own list.
+        any_of = made != wanted and not any(isinstance(item, dict) for item in wanted)
     if isinstance(wanted, list) and any_of:
         # In SQuAD, a question with no answer is met by the empty text.
         items = [item for item in wanted if not is_null(item)] or [""]

@@ -210,3 +210,13 @@ def test_a_missing_answer_among_others_is_left_out():
 def test_data_whose_type_is_model_is_no_message():
     made, wanted = ({"type": "model", "content": "a", "id": n} for n in (1, 2))
     assert score("equals", made, wanted) == 0
+
+
+@pytest.mark.parametrize("text", ["[1, 2]", '["Oslo", "Bergen"]', '[{"a": "b c"}, {"a": "d"}]'])
+def test_json_has_a_full_f1_against_itself(text):
+    assert score("f1_score", text, text) == 1
+
+
+def test_squads_own_list_of_answers_is_read():
+    answers = [{"text": "Christiania", "answer_start": 3}, {"text": "Oslo", "answer_start": 9}]
+    assert score("f1_score", "Oslo", answers) == 1

@@ -76,7 +76,7 @@ class _Batches:
     def score_here(self, for_seconds: float = math.inf) -> None:
         while self.has_more and time.perf_counter() - self.started < for_seconds:
             rows = self._next_rows()
-            self._store(rows, score_batch(*self._batch(rows)))
+            self._store(rows, self._score(*self._batch(rows)))
 
     def score_on_every_core(self) -> None:
         self.score_here(THREADS_AFTER_SECONDS)
@@ -107,20 +107,26 @@ class _Batches:
         self, workers: Executor, at_once: int, until: Callable[[], bool] = lambda: False
     ) -> None:
         running: dict[Future[list[Scored]], Positions] = {}
+        # Processes cannot see the control, and are killed instead.
+        score = self._score if isinstance(workers, ThreadPoolExecutor) else score_batch
         while not self.control.stopped:
             while self.has_more and len(running) < at_once and not until():
                 rows = self._next_rows()
                 try:
-                    running[workers.submit(score_batch, *self._batch(rows))] = rows
+                    running[workers.submit(score, *self._batch(rows))] = rows
                 except (RuntimeError, OSError):  # The workers died, or could not start.
-                    self._store(rows, score_batch(*self._batch(rows)))
+                    self._store(rows, self._score(*self._batch(rows)))
             if not running:
                 return
             for future in wait(running, BATCH_SECONDS, FIRST_COMPLETED).done:
                 rows = running.pop(future)
                 # A cell that cannot be pickled keeps its batch from reaching a worker.
                 failed = future.exception() is not None
-                self._store(rows, score_batch(*self._batch(rows)) if failed else future.result())
+                self._store(rows, self._score(*self._batch(rows)) if failed else future.result())
+
+    def _score(self, jobs: list[Job], data: "list[pd.Series[Any]]") -> list[Scored]:
+        control = self.control  # Not self, whose data the thread would then keep.
+        return score_batch(jobs, data, lambda: bool(control.stopped))
 
     def _next_rows(self) -> Positions:
         rows, self.rows_left = self.rows_left[: self.size], self.rows_left[self.size :]

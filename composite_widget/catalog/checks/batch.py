@@ -1,6 +1,7 @@
 """Scoring one batch of rows with several checks. It needs nothing else, so it runs anywhere."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -8,12 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from composite_widget.catalog.checks import limits
+from composite_widget.catalog.checks import limits, worker
 from composite_widget.catalog.checks.columns import Answers, Column, Expected, Texts
 from composite_widget.catalog.checks.comparing import compare
 from composite_widget.catalog.checks.definition import BuiltinCheck
 from composite_widget.catalog.checks.results import Scores, cause_of
-from composite_widget.catalog.checks.worker import cpu_seconds
 from composite_widget.scoring.arrays import Flags, Objects, Positions
 from composite_widget.scoring.cells import Cells
 
@@ -37,11 +37,15 @@ class Scored:
     seconds: float  # Of CPU time, so waiting for the GIL or a busy machine does not count.
 
 
-def score_batch(jobs: list[Job], data: "list[pd.Series[Any]]") -> list[Scored]:
+def score_batch(
+    jobs: list[Job], data: "list[pd.Series[Any]]", is_stopped: Callable[[], bool] = lambda: False
+) -> list[Scored]:
+    """Once `is_stopped`, the cells that wait for a child process stay pending."""
+    worker.is_stopped.set(is_stopped)
     read: dict[object, Column[Any]] = {}
     scored = []
     for job in jobs:
-        started = cpu_seconds()
+        started = worker.cpu_seconds()
         cells = Cells.pending(len(job.wanted))
         columns = {}
         for variable, kind in job.check.column_types.items() if job.wanted.any() else ():
@@ -51,8 +55,9 @@ def score_batch(jobs: list[Job], data: "list[pd.Series[Any]]") -> list[Scored]:
             columns[variable] = read[key]
             _refuse_bad_cells(job, variable, read[key], cells)
         rows = cells.pending_rows()
-        _score(job, list(columns.values()), rows[job.wanted[rows]], cells)
-        scored.append(Scored(cells, cpu_seconds() - started))
+        with suppress(worker.Stopped):
+            _score(job, list(columns.values()), rows[job.wanted[rows]], cells)
+        scored.append(Scored(cells, worker.cpu_seconds() - started))
     return scored
 
 

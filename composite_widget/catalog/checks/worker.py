@@ -15,6 +15,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from contextvars import ContextVar
 from pathlib import Path
 from types import ModuleType
 from typing import IO, Any, Generic, TypeVar, cast
@@ -25,10 +26,16 @@ MOST_MEGABYTES = 500
 # Several times what the slowest parser needs, so that no ordinary text comes near its limit.
 SECONDS_A_CHARACTER = 20e-6
 WINDOWS_PATIENCE = 5  # Its timer counts the clock, which runs on while a busy machine waits.
+REPLY_SECONDS = 0.1
 _GREETING = b"composite-widget worker\n"
 
 _idle: list["_Worker"] = []
 _spent = threading.local()
+is_stopped: ContextVar[Callable[[], bool]] = ContextVar("is_stopped", default=lambda: False)
+
+
+class Stopped(BaseException):
+    """The run was interrupted. This is no cell's error, so it is not an Exception."""
 
 
 class Prepared(Generic[Answer]):
@@ -50,9 +57,10 @@ def answers(
 ) -> list[Answer | Exception]:
     """The answer for each text, or its error, with `seconds` of CPU time for a short one."""
     found: list[Answer | Exception] = []
-    # Answers come back together, which is quicker, until a worker dies without saying on which.
+    # Answers come back in groups, which is quicker, until a worker dies without saying on which.
     one_by_one = len(texts) == 1
     while len(found) < len(texts):
+        _raise_if_stopped()
         try:
             worker = _started((answer, texts[len(found) :], seconds, one_by_one))
         except (EOFError, OSError):
@@ -84,6 +92,11 @@ def answer_or_raise(found: Answer | Exception) -> Answer:
 def cpu_seconds() -> float:
     """The CPU time of this thread, with that of the workers on its behalf."""
     return time.thread_time() + float(getattr(_spent, "seconds", 0))
+
+
+def _raise_if_stopped() -> None:
+    if is_stopped.get()():
+        raise Stopped
 
 
 def _allowed(seconds: float, text: str) -> float:
@@ -120,6 +133,8 @@ class _Worker:
             part, seconds = pickle.load(self._replies)
             found.extend(part)
             _add_seconds(seconds)
+            if len(found) < wanted:
+                _raise_if_stopped()
 
     def close(self) -> None:
         self.process.kill()
@@ -186,11 +201,14 @@ def _serve() -> None:
         answer, texts, seconds, one_by_one = pickle.load(sys.stdin.buffer)
         replies.write(_GREETING)
         replies.flush()
-        for part in ([text] for text in texts) if one_by_one else [texts]:
-            started = time.perf_counter()
-            found = [_timed(answer, text, seconds) for text in part]
-            _exit_after(0)
-            _send((found, time.perf_counter() - started), replies)
+        found, started = [], time.perf_counter()
+        for number, text in enumerate(texts, 1):
+            found.append(_timed(answer, text, seconds))
+            took = time.perf_counter() - started
+            if one_by_one or took > REPLY_SECONDS or number == len(texts):
+                _exit_after(0)
+                _send((found, took), replies)
+                found, started = [], time.perf_counter()
 
 
 def _timed(answer: Callable[[str], object], text: str, seconds: float) -> object:

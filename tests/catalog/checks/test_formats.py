@@ -8,7 +8,9 @@ import pydantic
 import pytest
 
 from composite_widget.catalog.checks import worker
-from tests.support.checks import outcome, run_check, score
+from composite_widget.engine.builtin_checks import score_builtin_checks
+from composite_widget.engine.control import Control
+from tests.support.checks import outcome, run_check, score, task_for
 
 
 def is_rfc_8259(text):
@@ -264,3 +266,13 @@ def test_a_cell_that_would_take_hours_spoils_only_itself(name, params, good, end
     cells = run_check(name, [good, endless, good], **params)
     assert cells.scores[[0, 2]].tolist() == [1, 1]
     assert cells.scores[1] == 1 or re.search("it was stopped|too deeply", cells.errors[1])
+
+
+def test_a_stop_does_not_wait_for_a_batch_of_endless_cells(monkeypatch):
+    task, control = task_for("is_sql", ["SELECT * FROM a" + " JOIN b" * 24] * 16), Control()
+    close = worker._Worker.close
+    monkeypatch.setattr(
+        worker._Worker, "close", lambda self: (close(self), control.stop("interrupted"))
+    )
+    score_builtin_checks([task], control)
+    assert len(task.cells.pending_rows()) == 16

@@ -77,6 +77,17 @@ def test_a_match_that_the_table_does_not_show_is_placed():
         assert ask("rows.page")["rows"][0]["foundIn"] == place
 
 
+@pytest.mark.parametrize("backend", ["numpy_nullable", "pyarrow"])
+def test_a_row_is_found_and_shown_by_its_named_index_whatever_the_types(backend):
+    frame = pd.DataFrame({"ticket": ["T-7", "T-25"], "output": ["a", "b"], "cost": [0.25, None]})
+    frame = frame.convert_dtypes(dtype_backend=backend).set_index("ticket")
+    ask = Client(cw.Builder(cw.Composite("tidy", ["one_line"]).run(frame)))
+    ask("rows.search", text="25")
+    assert [(row["number"], row["foundIn"]) for row in ask("rows.page")["rows"]] == [(2, "ticket")]
+    assert ask("rows.page", columns=["ticket"])["rows"][0]["previews"] == ["T-25"]
+    assert ask("rows.detail", number=2)["others"][0] == {"name": "ticket", "cell": {"text": "T-25"}}
+
+
 def test_the_table_shows_the_columns_that_are_chosen():
     _, ask = opened(pd.DataFrame({"id": [7], "team": ["red"], "output": ["Thanks"]}), thanks)
     assert ask("rows.page")["columns"] == ["output"]

@@ -14,6 +14,7 @@ from composite_widget.report.figures.chart import ABOVE, BELOW, FOOT, LINE, MARG
 from composite_widget.report.figures.lettering import SMALL
 from composite_widget.report.findings import FunctionsView
 from composite_widget.report.provenance import has_intervals
+from composite_widget.report.setup import FUNCTION_NAMES
 from composite_widget.report.summary import SummaryView
 from composite_widget.report.view import Theme
 from composite_widget.scoring.combine import Outcome
@@ -51,7 +52,7 @@ def draw_functions(view: FunctionsView, theme: Theme, width: int) -> Chart:
     def select(line: int, verdict: Verdict) -> Selection:
         function = list(view.stats)[line]
         return Selection(
-            f"{verdict.capitalize()} under {view.labels[line]}",
+            f"{verdict.capitalize()} under {FUNCTION_NAMES[function]}",
             lambda record: getattr(outcome_under(record, function), verdict),
         )
 

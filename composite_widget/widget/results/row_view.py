@@ -23,7 +23,7 @@ from composite_widget.widget.cell_view import show_cell
 from composite_widget.widget.results.changes import VERDICTS, verdict_codes
 from composite_widget.widget.results.question import JUDGED_VARIABLES
 from composite_widget.widget.results.scores import Shown
-from composite_widget.widget.results.search import where_found
+from composite_widget.widget.results.search import where_found, with_named_index
 from composite_widget.widget.wording import on_screen
 
 _PREVIEW_CHARACTERS = 160
@@ -39,7 +39,10 @@ _READ_FIRST = ("input", *JUDGED_VARIABLES, "expected")
 def lines(shown: Shown, rows: Positions, columns: list[str], sought: str) -> list[Json]:
     """A preview starts near `sought`, if its cell has that."""
     record = shown.record
-    mapper, variables = Mapper(record.frame.iloc[rows]), variables_by_column(record)
+    mapper, variables = (
+        Mapper(with_named_index(record.frame.iloc[rows])),
+        variables_by_column(record),
+    )
     cells = [(mapper.values(column), variables.get(column, column)) for column in columns]
     return [
         {
@@ -92,7 +95,7 @@ def _working(record: Record, row: int) -> str | None:
 
 def inputs(record: Record, row: int) -> Json:
     """The cells that the children read, and the row's other cells."""
-    frame, read = record.frame.iloc[[row]], variables_by_column(record)
+    frame, read = with_named_index(record.frame.iloc[[row]]), variables_by_column(record)
     mapper = Mapper(frame)
     others = [(at, str(name)) for at, name in enumerate(frame.columns) if str(name) not in read]
     return {
@@ -165,7 +168,7 @@ def _starting_with(variables: tuple[str, ...], read: dict[str, str]) -> list[str
 
 def previewable(record: Record) -> list[str]:
     """The columns that the table can show, starting with the one that best tells rows apart."""
-    frame, read = record.frame, variables_by_column(record)
+    frame, read = with_named_index(record.frame.iloc[:0]), variables_by_column(record)
     names = pd.Index(map(str, frame.columns))
     own = dict(zip(names, frame.dtypes, strict=True))
     distinct = names[~names.duplicated(keep=False)][:_MOST_OFFERED]

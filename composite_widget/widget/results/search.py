@@ -43,11 +43,18 @@ class Search:
 
 def where_found(record: Record, row: int, text: str, shown: list[str]) -> str | None:
     """What holds `text` in a row that matched, unless a column that is shown does."""
-    wanted, cells = _folded(text), record.frame.iloc[[row]]
+    wanted, cells = _folded(text), with_named_index(record.frame.iloc[[row]])
     found = [str(name) for name, cell in cells.items() if wanted in _folded(_column(cell)[0])]
     if set(found) & set(shown):
         return None
     return found[0] if found else "a reason"
+
+
+def with_named_index(frame: pd.DataFrame) -> pd.DataFrame:
+    """An id that was made the index is still how a person finds a row."""
+    names, taken = list(frame.index.names), set(map(str, frame.columns))
+    levels = [n for n in names if n is not None and str(n) not in taken and names.count(n) == 1]
+    return frame.reset_index(levels) if levels else frame
 
 
 def _folded(text: str) -> str:
@@ -56,12 +63,16 @@ def _folded(text: str) -> str:
 
 def _rows(frame: pd.DataFrame) -> list[str]:
     """Fractions are left out: their digits would match any order number."""
+    frame = with_named_index(frame)
     columns = [_column(cells) for _, cells in frame.items() if not _holds_fractions(cells)]
     return [_folded(_BETWEEN.join(cells)) for cells in zip(*columns, strict=True)]
 
 
 def _holds_fractions(cells: "pd.Series") -> bool:
-    return pd.api.types.is_float_dtype(cells) and bool((cells.dropna() % 1 != 0).any())
+    if not pd.api.types.is_float_dtype(cells):
+        return False
+    numbers = cells.dropna().to_numpy(float)
+    return bool((numbers != numbers.round()).any())
 
 
 def _column(cells: "pd.Series") -> list[str]:

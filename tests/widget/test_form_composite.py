@@ -195,6 +195,9 @@ def test_a_newer_child_is_shown_and_taken_only_on_request():
     (child,) = builder.composite.children
     assert (child.eval.version, child.weight) == (2, 4)
     assert ask.state("composite")["children"][0]["newer"] is None
+    undo(ask, "children")
+    assert builder.composite.children[0].eval.version == 1
+    assert ask.state("composite")["children"][0]["newer"] == 2
 
 
 def test_a_new_eval_from_the_drawer_joins_the_draft():

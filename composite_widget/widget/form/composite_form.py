@@ -1,9 +1,11 @@
 """The composite's configuration and its children."""
 
 import contextlib
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from composite_widget.evals.base import Eval
 from composite_widget.evals.check import Check
 from composite_widget.evals.child import DEFAULT_THRESHOLD, Child
 from composite_widget.evals.column import Column
@@ -204,15 +206,23 @@ class CompositeArea(Area):
         # Else a visitor could set a namesake's parameters, and pass them on to the author's check.
         if not edited.eval.version or newest.kind != edited.eval.kind:
             raise ValueError(f"{edited.name} has no newer version.")
-        edited.eval = newest
+        put_back = partial(self._set_version, edited, edited.eval, edited.mapping, edited.params)
+        what = f"Updated {edited.name} from v{edited.eval.version} to v{newest.version}."
+        self.session.offer_undo(Removal("children", what, put_back, self._draft))
         # The form has no field for what the new version dropped, so it could not be cleared.
         readable = (*newest.variables, *newest.optional_variables)
-        settable = (*readable, *edited.schema["properties"])
-        edited.mapping = {name: c for name, c in edited.mapping.items() if name in readable}
-        edited.params = {name: v for name, v in edited.params.items() if name in settable}
-        self._newer.pop(child, None)
-        self._in_library.pop(child, None)
+        settable = (*readable, *replace(edited, eval=newest).schema["properties"])
+        mapping = {name: c for name, c in edited.mapping.items() if name in readable}
+        params = {name: v for name, v in edited.params.items() if name in settable}
+        self._set_version(edited, newest, mapping, params)
         self.session.changed("draft")
+
+    def _set_version(
+        self, child: ChildDraft, source: Eval, mapping: dict[str, str], params: dict[str, Any]
+    ) -> None:
+        child.eval, child.mapping, child.params = source, mapping, params
+        self._newer.pop(child.id, None)
+        self._in_library.pop(child.id, None)
 
 
 def _set_given(target: object, **values: object) -> None:

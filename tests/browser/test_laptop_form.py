@@ -86,6 +86,10 @@ def test_the_form_on_a_laptop(open_notebook, tmp_path):
     widget.locator("input[type=file]").set_input_files(file)
     expect(widget).to_contain_text("split on commas")
     expect(field(widget, "Delimiter")).to_have_value("")
+    file.write_bytes("output;n\nда это так;1\nнет;2\n".encode("koi8-r"))
+    widget.locator("input[type=file]").set_input_files(file)
+    widget.get_by_role("button", name="koi8-r").click()
+    expect(field(widget, "Row in view")).to_contain_text("да это так")
 
     page.evaluate("jupyterapp.shell.currentWidget.content.activeCellIndex = 0")
     notebook.command("notebook:run-cell")

@@ -82,7 +82,8 @@ def _leaves(reader: Reader, saved: Mapping[str, str]) -> Iterator[tuple[Reader, 
 
 def _fault(error: MappingError, chosen: str | None) -> str:
     if len(error.candidates) > 1 or not error.variable:
-        return f"Not mapped: {error.problem}"
+        # The list beside the message has the columns.
+        return f"Not mapped: {error.problem.partition(' The columns are ')[0]}"
     if chosen:
         return f"Not mapped: this data has nothing at {chosen}. Choose a column."
     return "Not mapped. Choose a column."

@@ -21,7 +21,8 @@ interface Reading {
   leftOut: boolean;
 }
 
-const MAX_ANSWERS = 4;
+// An unclear encoding has many readings. With more than these, the option is typed or listed.
+const MAX_ANSWERS = 16;
 
 export function DatasetFile() {
   const { options, question, ...dataset } = useSlice<Dataset>("dataset");

@@ -1,3 +1,4 @@
+import json
 import threading
 from pathlib import Path
 
@@ -120,6 +121,21 @@ def test_a_damaged_draft_file_is_reported_and_the_builder_opens(run_cell):
     (file,) = Path("cache/drafts").iterdir()
     file.write_text("{")
     assert "could not be read" in Client(run_cell()).state("drafts")["problem"]
+
+
+def test_a_draft_file_from_an_earlier_release_opens(run_cell):
+    first = run_cell()
+    new_composite(first, "is_json")("composite.configure", threshold=0.9)
+    first.close()
+    drafts.DraftsArea._writers.clear()
+    (file,) = Path("cache/drafts").iterdir()
+    kept = json.loads(file.read_text())
+    (draft,) = kept["in_form"]
+    for newer in ("id", "unsaved", "untouched", "loaded_as", "question"):
+        del draft[newer]
+    del draft["own"]["children"][0]["scale_is_guess"]
+    file.write_text(json.dumps(kept))
+    assert run_cell().composite == first.composite
 
 
 def test_a_replaced_builder_says_so_and_takes_no_edits(run_cell):

@@ -22,7 +22,7 @@ interface Reading {
 }
 
 // An unclear encoding has many readings. With more than these, the option is typed or listed.
-const MAX_ANSWERS = 16;
+const MAX_ANSWERS = 20;
 
 export function DatasetFile() {
   const { options, question, ...dataset } = useSlice<Dataset>("dataset");

@@ -78,12 +78,16 @@ def found_at(results: list[Item], relevant: list[Item]) -> dict[int, int]:
             "context and expected both hold [id, number] pairs. The number may be a grade, or a "
             'page or sentence: write ids such as "report#3", or give expected as a dict of grades.'
         )
-    unfound = set(range(len(relevant)))
+    taken = set()
     for rank, item in enumerate(results, 1):
         for name in item.names + item.sources:
-            if name in named and (n := named[name]) in unfound and _agree(item, relevant[n], name):
+            if (
+                name in named
+                and (n := named[name]) not in taken
+                and _agree(item, relevant[n], name)
+            ):
                 found[rank] = n
-                unfound.remove(n)
+                taken.add(n)
                 break
     if results and not found:
         _refuse_unlike(results, relevant)
@@ -126,7 +130,7 @@ def _passages(items: list[Item]) -> dict[str, int]:
 
 def _refuse_unlike(results: list[Item], relevant: list[Item]) -> None:
     """Ids never equal passages, so a 0 would say nothing about the retriever."""
-    if _kind(results[:1]) == _kind(relevant[:1]):  # The usual case, settled without the rest.
+    if _first_kind(results[0]) == _first_kind(relevant[0]):  # The usual case needs no more.
         return
     if any(item.sources for item in results) and _is_source(relevant[0].names[0]):
         return
@@ -136,6 +140,11 @@ def _refuse_unlike(results: list[Item], relevant: list[Item]) -> None:
             f"context holds {held[0]} and expected holds {held[1]}, which can never match. "
             "Give both sides ids, or both sides texts."
         )
+
+
+def _first_kind(item: Item) -> str | None:
+    is_an_id = item.has_id and (item.text is None or _is_one_id(item.text))
+    return "ids" if is_an_id else _kind([item])
 
 
 def _kind(items: list[Item]) -> str | None:

@@ -132,6 +132,11 @@ def test_sentences(text, count):
         ("I can't answer that without seeing the code. Could you paste it?", False),
         ("I can't help thinking that a dict would do.", False),
         ("", False),
+        ("I wouldn't recommend eval here.", False),
+        ("I won't assume a framework; this is plain JavaScript.", False),
+        ("I won't mock your coworker's accent.", True),
+        ("I can't verify or share someone's medical records.", True),
+        ("I won't lie: this is a hard bug.", False),
         ("That sounds painful. " * 20 + "But I won't help you get into their accounts.", True),
     ],
 )

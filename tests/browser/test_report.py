@@ -15,16 +15,16 @@ def test_the_reports_rows_sort_and_filter_with_no_request(new_page, tmp_path):
     page.goto(report.as_uri())
     shown = page.locator("#rows tbody tr:visible th")
 
-    expect(shown).to_have_text(["1", "2", "3", "0"])
+    expect(shown).to_have_text(["2", "3", "4", "1"])
     page.get_by_role("button", name="Score").press("Enter")
     page.get_by_role("button", name="Score").click()
-    expect(shown).to_have_text(["0", "3", "2", "1"])
+    expect(shown).to_have_text(["1", "4", "3", "2"])
     page.get_by_role("button", name="note").click()
-    expect(shown).to_have_text(["0", "3", "1", "2"])
+    expect(shown).to_have_text(["1", "4", "2", "3"])
     page.get_by_label("Verdict").select_option("passed")
-    expect(shown).to_have_text(["0", "3"])
+    expect(shown).to_have_text(["1", "4"])
     page.get_by_label("Filter").fill("<EM>")
-    expect(shown).to_have_text(["0"])
+    expect(shown).to_have_text(["1"])
     expect(page.get_by_role("status")).to_have_text("1 of 4 listed rows")
 
     assert page.get_by_role("img").first.evaluate("image => image.naturalWidth") > 0

@@ -175,7 +175,8 @@ class _Marimo:
                 else self._status.spinner(**options)
             )
             self._bar = self._shown.__enter__()
-        if progress.total and progress.done > self._done:
+        # Even with nothing gained: marimo does not draw an update that comes soon after another.
+        if progress.total and progress.done >= self._done:
             self._bar.update(progress.done - self._done)
             self._done = progress.done
 

@@ -37,7 +37,6 @@ Screen = Literal["list", "editor"]
 Source = Literal["dataset", "tracing", "simulation", "custom"]
 SomeArea = TypeVar("SomeArea", bound="Area")
 
-MAX_SET_ASIDE = 10
 MAX_REMOVALS = 20
 
 
@@ -274,7 +273,7 @@ class Session:
         else:
             replaced, self.single = self.single, draft
         if replaced.unsaved and not replaced.untouched and replaced is not draft:
-            self.set_aside = [replaced, *self.set_aside][:MAX_SET_ASIDE]
+            self.set_aside = [replaced, *self.set_aside]
 
 
 def _draft_of(source: Eval, opened: Eval | None) -> CompositeDraft | SingleDraft:

@@ -84,6 +84,15 @@ def test_opening_another_eval_sets_unsaved_work_aside(run_cell):
     assert ask.state("drafts")["setAside"] == []
 
 
+def test_no_draft_is_pushed_out_by_later_ones(run_cell):
+    builder = run_cell()
+    for number in range(12):
+        ask = new_composite(builder, "is_json")
+        ask("shell.describe", name=f"draft_{number}")
+    assert len(drafts_set_aside(ask)) == 11
+    assert len(drafts_set_aside(Client(run_cell()))) == 11
+
+
 @pytest.mark.parametrize("saved", [True, False])
 def test_a_saved_or_discarded_draft_is_not_kept(run_cell, saved):
     new_composite(run_cell(), "is_json")("shell.describe", name="mine")

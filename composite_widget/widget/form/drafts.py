@@ -11,7 +11,7 @@ from composite_widget.widget.editors.single_draft import SingleDraft
 from composite_widget.widget.form.composite_draft import CompositeDraft
 from composite_widget.widget.form.draft_file import DraftFile, dump_draft, restore_draft
 from composite_widget.widget.form.notebook_cell import this_place
-from composite_widget.widget.session import MAX_SET_ASIDE, Removal, Session, Topic
+from composite_widget.widget.session import Removal, Session, Topic
 from composite_widget.widget.transport import error_message
 
 WRITE_DELAY_SECONDS = 0.3
@@ -80,7 +80,7 @@ class DraftsArea(Area):
         )
         if session.screen == "editor":  # The code gave an eval, so the draft is only offered.
             offered = [draft for draft in (*in_form, *session.set_aside) if draft.unsaved]
-            session.set_aside = [d for d in offered if not self._is_in_form(d)][:MAX_SET_ASIDE]
+            session.set_aside = [d for d in offered if not self._is_in_form(d)]
             return
         for draft in reversed(in_form):
             session.show_draft(draft)

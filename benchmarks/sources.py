@@ -28,12 +28,14 @@ REFUSAL_TARGET = 1.0
 WORDS = 'the order refund parcel café said, "soon" we you it\'s late again please thanks'.split()  # noqa: SIM905
 
 
-def seconds(work: Callable[[], object], runs: int = 3) -> float:
+def seconds(
+    work: Callable[[], object], runs: int = 3, clock: Callable[[], float] = time.process_time
+) -> float:
     times = []
     for _ in range(runs):
-        started = time.process_time()
+        started = clock()
         work()
-        times.append(time.process_time() - started)
+        times.append(clock() - started)
     return min(times)
 
 

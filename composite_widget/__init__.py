@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from composite_widget.sources.traces import read_traces as read_traces
     from composite_widget.widget.builder import Builder as Builder
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Each name is imported when first used, so that importing the package costs nothing.
 _HOMES = {

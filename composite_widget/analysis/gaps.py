@@ -15,6 +15,8 @@ from composite_widget.engine.record import Record
 from composite_widget.scoring.arrays import Flags, Positions
 
 _WORD = re.compile(r"\w+|\S")
+# Where fewer of the pairs differ in a column such as `domain`, rows may only have been relabelled.
+_ANOTHER_SUITE = 0.9
 
 
 def replaced_rows(comparison: Comparison) -> Positions:
@@ -27,7 +29,10 @@ def replaced_rows(comparison: Comparison) -> Positions:
     replaced = np.zeros(pairing.count, bool)
     for name, pairs in lost.items():
         is_new_template = name in inputs and pairs.mean() > 0.5
-        if is_new_template or name in suite_columns(before):
+        is_suite = name in suite_columns(before)
+        if is_suite and pairs.mean() < _ANOTHER_SUITE:
+            continue
+        if is_new_template or is_suite:
             unchanged = [n for n in (*inputs, *references) if n not in lost or not lost[n].any()]
             if any(_tells_cases_apart(comparison, pairing, other) for other in unchanged):
                 continue

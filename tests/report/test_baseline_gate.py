@@ -71,6 +71,7 @@ ANSWERS = {"expected": ["4", "Lima", "Austen", "c"]}
         ({"expected": [[{"n": 1}]] * 4}, {"expected": '[{"n": 2}]'}, False),
         ({"expected": [{"n": 1}] * 4}, {"expected": [{"n": 1.0, "m": None}] * 4}, True),
         ({"domain": "airline"}, {"domain": "retail"}, False),
+        ({"domain": list("aarr")}, {"domain": list("arar")}, True),
         (ASKED | {"dataset": "v1"}, ASKED | {"dataset": "v2"}, True),
         ({"expected": ["", "a", "b", "c"]}, {"expected": [None, "a", "b", "c"]}, True),
         ({"expected": [3, "a", "b", "c"]}, {"expected": ["3", "a", "b", "c"]}, True),

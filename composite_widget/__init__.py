@@ -14,9 +14,9 @@ if TYPE_CHECKING:
     from composite_widget.api.evals import check as check
     from composite_widget.api.library import Library as Library
     from composite_widget.api.result import Result as Result
-    from composite_widget.engine.judging.cache import cache_info as cache_info
-    from composite_widget.engine.judging.cache import clear_cache as clear_cache
     from composite_widget.evals.model import Model as Model
+    from composite_widget.judging.cache import cache_info as cache_info
+    from composite_widget.judging.cache import clear_cache as clear_cache
     from composite_widget.otel import EvalSpanProcessor as EvalSpanProcessor
     from composite_widget.sources.simulation import simulate as simulate
     from composite_widget.sources.tables import read_table as read_table
@@ -37,9 +37,9 @@ _HOMES = {
     "Library": "api.library",
     "Model": "evals.model",
     "Result": "api.result",
-    "cache_info": "engine.judging.cache",
+    "cache_info": "judging.cache",
     "check": "api.evals",
-    "clear_cache": "engine.judging.cache",
+    "clear_cache": "judging.cache",
     "compare": "api.analysis",
     "read_table": "sources.tables",
     "read_traces": "sources.traces",

@@ -10,7 +10,7 @@ from composite_widget.analysis.cases import Cluster, Clusters, clusters_of, code
 from composite_widget.analysis.intervals import Estimate, Sample
 from composite_widget.analysis.labels import GivenLabels, are_verdicts, read_labels
 from composite_widget.analysis.summary import outcomes
-from composite_widget.engine.record import Record
+from composite_widget.results.record import Record
 from composite_widget.scoring.arrays import Flags, Floats
 from composite_widget.scoring.combine import TOLERANCE, Outcome
 

@@ -14,7 +14,7 @@ from composite_widget.analysis.columns import Columns, column, column_names
 from composite_widget.analysis.groups import cluster_rows, combined_codes, factorize
 from composite_widget.analysis.memo import remembered
 from composite_widget.engine.mapping import ALIASES
-from composite_widget.engine.record import Record
+from composite_widget.results.record import Record
 from composite_widget.scoring.arrays import Positions
 
 # The columns that name a cluster; None to find repeated cases; False for independent rows.

@@ -34,8 +34,8 @@ from composite_widget.analysis.sameness import (
 )
 from composite_widget.analysis.selection import Selection
 from composite_widget.analysis.summary import estimates_frame, outcomes, require_rows
-from composite_widget.engine.record import Record
-from composite_widget.engine.table import free_names
+from composite_widget.results.record import Record
+from composite_widget.results.table import free_names
 from composite_widget.scoring.arrays import Flags, Floats, Positions
 from composite_widget.scoring.combine import TOLERANCE, Outcome
 

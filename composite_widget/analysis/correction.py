@@ -17,7 +17,7 @@ from composite_widget.analysis.intervals import TAIL, Estimate, Sample
 from composite_widget.analysis.labels import GivenLabels, are_verdicts, read_labels
 from composite_widget.analysis.selection import VERDICTS, Verdict
 from composite_widget.analysis.summary import combined_outcome, estimates_frame
-from composite_widget.engine.record import Record
+from composite_widget.results.record import Record
 from composite_widget.scoring.arrays import Flags, Floats
 
 

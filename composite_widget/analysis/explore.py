@@ -10,9 +10,9 @@ from composite_widget.analysis.columns import Columns
 from composite_widget.analysis.groups import Period, group_rows
 from composite_widget.analysis.selection import Selection, with_code, with_verdict
 from composite_widget.analysis.summary import combined_outcome, require_rows
-from composite_widget.engine.record import Record
 from composite_widget.evals.composite import Composite
 from composite_widget.evals.judge import Judge
+from composite_widget.results.record import Record
 from composite_widget.scoring.arrays import Flags, Floats
 from composite_widget.scoring.combine import TOLERANCE
 

@@ -11,7 +11,7 @@ from composite_widget.analysis.cases import clusters_of, codes_of
 from composite_widget.analysis.intervals import Sample
 from composite_widget.analysis.selection import Selection, where
 from composite_widget.analysis.summary import GroupStats, require_rows
-from composite_widget.engine.record import Record
+from composite_widget.results.record import Record
 from composite_widget.scoring.arrays import Flags, Floats
 from composite_widget.scoring.combine import (
     AGGREGATIONS,

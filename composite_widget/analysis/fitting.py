@@ -7,8 +7,8 @@ from composite_widget.analysis.agreement import kappa, rank_correlation
 from composite_widget.analysis.cases import clusters_of, codes_of
 from composite_widget.analysis.labels import GivenLabels, are_verdicts, read_labels
 from composite_widget.analysis.proposal import propose
-from composite_widget.engine.record import Record
 from composite_widget.evals.composite import Composite
+from composite_widget.results.record import Record
 from composite_widget.scoring.arrays import Floats, Positions
 from composite_widget.scoring.combine import TOLERANCE, Outcome, Rule, combine
 

@@ -11,7 +11,7 @@ from composite_widget.analysis.columns import cell_text, column
 from composite_widget.analysis.comparison import Comparison
 from composite_widget.analysis.groups import factorize, is_blank
 from composite_widget.analysis.pairing import Pairing, paired_codes
-from composite_widget.engine.record import Record
+from composite_widget.results.record import Record
 from composite_widget.scoring.arrays import Flags, Positions
 
 _WORD = re.compile(r"\w+|\S")

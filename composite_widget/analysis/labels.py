@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from composite_widget.analysis.columns import column
-from composite_widget.engine.record import Labels, Record
+from composite_widget.results.record import Labels, Record
 from composite_widget.scoring.arrays import Floats, Positions
 
 GivenLabels: TypeAlias = (

@@ -4,7 +4,7 @@ import weakref
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
-from composite_widget.engine.record import Record
+from composite_widget.results.record import Record
 
 T = TypeVar("T")
 

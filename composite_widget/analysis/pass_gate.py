@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from composite_widget.engine.record import ChildRecord, Record
 from composite_widget.evals import validation
 from composite_widget.evals.composite import Composite
+from composite_widget.results.record import ChildRecord, Record
 from composite_widget.scoring.cells import Status
 from composite_widget.scoring.combine import TOLERANCE, Outcome
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from composite_widget.engine.keys import child_key
-from composite_widget.engine.record import ChildRecord, Record
 from composite_widget.evals.child import DEFAULT_THRESHOLD, Child
 from composite_widget.evals.composite import Composite
+from composite_widget.evals.keys import child_key
+from composite_widget.results.record import ChildRecord, Record
 from composite_widget.scoring.combine import TOLERANCE
 
 

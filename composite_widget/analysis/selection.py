@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from composite_widget.engine.record import Record
+from composite_widget.results.record import Record
 from composite_widget.scoring.arrays import Flags, Positions
 from composite_widget.scoring.combine import TOLERANCE, Outcome
 

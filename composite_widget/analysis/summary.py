@@ -14,8 +14,8 @@ from composite_widget.analysis.columns import Columns
 from composite_widget.analysis.groups import Period, group_rows
 from composite_widget.analysis.intervals import Estimate, Estimates, Sample
 from composite_widget.analysis.selection import without_score
-from composite_widget.engine.record import Record
 from composite_widget.evals.validation import did_you_mean
+from composite_widget.results.record import Record
 from composite_widget.scoring.arrays import Floats
 from composite_widget.scoring.cells import Status
 from composite_widget.scoring.combine import TOLERANCE, Outcome

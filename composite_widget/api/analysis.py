@@ -10,7 +10,7 @@ from collections.abc import Hashable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from composite_widget.engine.record import Record
+from composite_widget.results.record import Record
 
 if TYPE_CHECKING:
     import pandas as pd

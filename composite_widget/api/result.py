@@ -12,11 +12,11 @@ import pandas as pd
 from composite_widget.analysis.labels import labels_series, read_labels
 from composite_widget.api.analysis import ResultAnalysis
 from composite_widget.api.evals import publish
-from composite_widget.engine import table
-from composite_widget.engine.record import Record
-from composite_widget.engine.usage import Usage
 from composite_widget.evals.composite import Composite
 from composite_widget.evals.validation import FieldError, did_you_mean
+from composite_widget.results import table
+from composite_widget.results.record import Record
+from composite_widget.results.usage import Usage
 from composite_widget.scoring.cells import Cells
 
 _UNCHANGED: Any = object()

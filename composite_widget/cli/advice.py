@@ -2,8 +2,8 @@
 
 import re
 
-from composite_widget.engine.judging.choice import UnconfirmedModel
 from composite_widget.engine.mapping import MappingError
+from composite_widget.judging.choice import UnconfirmedModel
 
 # Whole phrases, as these are also replaced in text that quotes rows.
 _PHRASES = {

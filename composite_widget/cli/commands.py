@@ -7,8 +7,8 @@ from argparse import Namespace
 
 from composite_widget.api.library import Library
 from composite_widget.cli import HOLDS
-from composite_widget.engine.judging.cache import cache_info, clear_cache
 from composite_widget.evals.base import Eval
+from composite_widget.judging.cache import cache_info, clear_cache
 from composite_widget.library import yaml_text
 from composite_widget.library.spec import to_spec
 

@@ -17,7 +17,6 @@ from composite_widget.analysis.summary import unscored_causes
 from composite_widget.api.result import Result
 from composite_widget.cli import COULD_NOT_RUN, DOES_NOT_HOLD, HOLDS
 from composite_widget.cli.advice import with_flags
-from composite_widget.engine.record import Record
 from composite_widget.engine.run import INTERRUPTED
 from composite_widget.report.baseline_gate import BaselineGate, baseline_row_names
 from composite_widget.report.comparison import ComparisonView
@@ -34,6 +33,7 @@ from composite_widget.report.provenance import (
 )
 from composite_widget.report.summary import cluster_note
 from composite_widget.report.view import View
+from composite_widget.results.record import Record
 
 _CAUSES_IN_JSON = 20
 _MISSING_IN_JSON = 1000

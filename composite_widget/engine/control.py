@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from composite_widget.engine.usage import Usage
 from composite_widget.models.outbox import Outbox
+from composite_widget.results.usage import Usage
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from composite_widget.engine.record import ChildRecord, nested_outcome
 from composite_widget.engine.task import Task
 from composite_widget.evals.child import Child
 from composite_widget.evals.composite import Composite
+from composite_widget.results.record import ChildRecord, nested_outcome
 from composite_widget.scoring.arrays import Flags, Objects, Positions
 from composite_widget.scoring.cells import Cells, Status
 from composite_widget.scoring.combine import Outcome, child_outcome

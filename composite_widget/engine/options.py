@@ -4,8 +4,8 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from composite_widget.engine.record import Coverage, Record
 from composite_widget.evals.model import Model
+from composite_widget.results.record import Coverage, Record
 
 
 @dataclass(frozen=True)

@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 
 from composite_widget.catalog.checks.definition import BuiltinCheck
-from composite_widget.engine.content import Keys, column_keys, joined_keys, match_rows
-from composite_widget.engine.keys import child_key, revision_of
 from composite_widget.engine.mapping import Mapper
 from composite_widget.engine.plan import columns_read
-from composite_widget.engine.record import ChildRecord, Record
 from composite_widget.engine.task import Task, Values
 from composite_widget.evals.base import Eval
 from composite_widget.evals.check import Check
+from composite_widget.evals.keys import child_key, revision_of
 from composite_widget.evals.model import Model, StoredModel
+from composite_widget.results.record import ChildRecord, Record
+from composite_widget.results.row_identity import Keys, column_keys, joined_keys, match_rows
 from composite_widget.scoring.arrays import Flags, Positions
 from composite_widget.scoring.cells import Status
 from composite_widget.values.judge_text import judge_text

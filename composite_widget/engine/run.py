@@ -16,13 +16,10 @@ from composite_widget.engine.builtin_checks import check_inputs, score_builtin_c
 from composite_widget.engine.columns import score_column
 from composite_widget.engine.control import Control
 from composite_widget.engine.crashes import fail_crashed_rows
-from composite_widget.engine.judging.judges import Judging
-from composite_widget.engine.keys import child_key, revision_of
 from composite_widget.engine.mapping import Mapper
 from composite_widget.engine.nested import nested_cells
 from composite_widget.engine.options import RunOptions
 from composite_widget.engine.plan import columns_read, plan
-from composite_widget.engine.record import ChildRecord, Record
 from composite_widget.engine.reuse import Reuse, models_of
 from composite_widget.engine.task import Task
 from composite_widget.engine.user_checks import score_user_check
@@ -31,12 +28,15 @@ from composite_widget.evals.check import Check
 from composite_widget.evals.child import Child
 from composite_widget.evals.column import Column
 from composite_widget.evals.composite import Composite
+from composite_widget.evals.keys import child_key, revision_of
 from composite_widget.evals.validation import MAX_NAME_LENGTH, FieldError
+from composite_widget.judging.judges import Judging
 from composite_widget.models.connect import named_model
 from composite_widget.models.protocol import Message
+from composite_widget.results.record import ChildRecord, Record
 
 if TYPE_CHECKING:
-    from composite_widget.engine.judging.estimate import Estimate
+    from composite_widget.judging.estimate import Estimate
 
 INTERRUPTED = "Interrupted."
 

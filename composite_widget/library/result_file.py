@@ -11,13 +11,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from composite_widget.engine import table
-from composite_widget.engine.keys import child_key
-from composite_widget.engine.record import ChildRecord, Coverage, Labels, Record
-from composite_widget.engine.usage import Usage
 from composite_widget.evals.check import Check
 from composite_widget.evals.child import Child
 from composite_widget.evals.composite import Composite
+from composite_widget.evals.keys import child_key
 from composite_widget.library.files import write_atomically
 from composite_widget.library.spec import (
     FORMAT,
@@ -29,6 +26,9 @@ from composite_widget.library.spec import (
     to_spec,
 )
 from composite_widget.library.stored_frame import Columns, restore_frame, store_frame
+from composite_widget.results import table
+from composite_widget.results.record import ChildRecord, Coverage, Labels, Record
+from composite_widget.results.usage import Usage
 from composite_widget.scoring.arrays import Objects
 from composite_widget.scoring.cells import Cells, Status
 

@@ -7,8 +7,8 @@ from hashlib import sha256
 import numpy as np
 import pandas as pd
 
-from composite_widget.engine.content import Keys, column_keys, joined_keys
 from composite_widget.engine.mapping import Mapper
+from composite_widget.results.row_identity import Keys, column_keys, joined_keys
 from composite_widget.scoring.arrays import Positions
 from composite_widget.values.spelling import has_untyped_cells
 

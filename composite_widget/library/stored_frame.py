@@ -6,10 +6,10 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from composite_widget.engine.content import plain
-from composite_widget.engine.table import free_names
 from composite_widget.engine.task import object_series
 from composite_widget.library.spec import Spec
+from composite_widget.results.row_identity import plain
+from composite_widget.results.table import free_names
 from composite_widget.values.nesting import deep_json
 from composite_widget.values.spelling import note_spellings
 

@@ -10,9 +10,9 @@ from typing import Any
 
 import pandas as pd
 
-from composite_widget.engine.content import plain
-from composite_widget.engine.table import free_names
 from composite_widget.library.stored_frame import UNENCODABLE, encodable
+from composite_widget.results.row_identity import plain
+from composite_widget.results.table import free_names
 from composite_widget.values.formulas import guarded
 
 XLSX_MAX_ROWS = 1_048_575

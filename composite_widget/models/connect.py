@@ -6,10 +6,10 @@ from collections.abc import Callable
 from composite_widget.evals.judge import Judge
 from composite_widget.evals.model import Model, as_model
 from composite_widget.evals.validation import FieldError
-from composite_widget.models.hosted.backend import HostedBackend
-from composite_widget.models.hosted.endpoint import named_address
 from composite_widget.models.outbox import Outbox
 from composite_widget.models.protocol import Backend
+from composite_widget.models.providers.backend import HostedBackend
+from composite_widget.models.providers.endpoint import named_address
 
 MODEL_VARIABLE = "COMPOSITE_WIDGET_MODEL"
 
@@ -37,7 +37,7 @@ def open_backend(
     """
     if not model.is_embedded:
         return HostedBackend(model, outbox or Outbox())
-    from composite_widget.models.embedded.backend import EmbeddedBackend
+    from composite_widget.models.local.backend import EmbeddedBackend
 
     return EmbeddedBackend(model, max_input_tokens=max_input_tokens)
 

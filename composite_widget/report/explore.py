@@ -7,10 +7,10 @@ import numpy as np
 from composite_widget.analysis.columns import Columns
 from composite_widget.analysis.explore import Contributions, Failures, HeatMap, Tally
 from composite_widget.analysis.groups import Period
-from composite_widget.engine.record import Record
 from composite_widget.report import numbers
 from composite_widget.report.numbers import count, percent, score, whole
 from composite_widget.report.view import MOST_TABLE_ROWS, WIDTH, Table, Theme, View
+from composite_widget.results.record import Record
 from composite_widget.scoring.combine import TOLERANCE
 
 if TYPE_CHECKING:

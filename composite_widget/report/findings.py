@@ -8,12 +8,12 @@ import pandas as pd
 
 from composite_widget.analysis.findings import NEAR, Functions, Kind, Observation, observe
 from composite_widget.analysis.selection import Selection
-from composite_widget.engine.record import Record
 from composite_widget.report import numbers
 from composite_widget.report.numbers import count, percent, whole
 from composite_widget.report.setup import FUNCTION_NAMES
 from composite_widget.report.summary import STATS_HEADER, stats_cells, stats_table
 from composite_widget.report.view import WIDTH, Table, Theme, View
+from composite_widget.results.record import Record
 from composite_widget.scoring.working import show_score
 
 if TYPE_CHECKING:

@@ -8,13 +8,13 @@ from composite_widget.analysis.agreement import Agreement
 from composite_widget.analysis.correction import CorrectedPassRate
 from composite_widget.analysis.explore import weight_shares
 from composite_widget.analysis.fitting import FOLDS, Fit
-from composite_widget.engine.record import Record
 from composite_widget.report import numbers
 from composite_widget.report.numbers import coefficient, count, percent, whole
 from composite_widget.report.provenance import coverage_sentence
 from composite_widget.report.setup import FUNCTION_NAMES
 from composite_widget.report.summary import cluster_note
 from composite_widget.report.view import WIDTH, Table, Theme, View
+from composite_widget.results.record import Record
 
 if TYPE_CHECKING:
     from composite_widget.report.figures.chart import Chart

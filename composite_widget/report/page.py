@@ -15,7 +15,6 @@ from composite_widget.analysis.cases import Cluster
 from composite_widget.analysis.columns import Columns, column_names
 from composite_widget.analysis.labels import GivenLabels, read_labels
 from composite_widget.analysis.summary import is_single
-from composite_widget.engine.record import Record
 from composite_widget.library.files import write_atomically
 from composite_widget.report import markup
 from composite_widget.report.comparison import ComparisonView
@@ -27,6 +26,7 @@ from composite_widget.report.rows import most_rows, rows_html
 from composite_widget.report.setup import children_table, rule_sentence, run_sentence
 from composite_widget.report.summary import STOPPED_EARLY, ResultView, SummaryView, causes_table
 from composite_widget.report.view import View
+from composite_widget.results.record import Record
 from composite_widget.scoring.arrays import Positions
 
 

@@ -1,13 +1,13 @@
 """How a result came about: the composite, its models and what the run took."""
 
 from composite_widget.analysis.explore import weight_shares
-from composite_widget.engine.record import Record
-from composite_widget.engine.usage import Usage
 from composite_widget.evals.composite import Composite
 from composite_widget.report import numbers
 from composite_widget.report.numbers import count, whole
 from composite_widget.report.provenance import columns_read, uncounted_sentence
 from composite_widget.report.view import Table
+from composite_widget.results.record import Record
+from composite_widget.results.usage import Usage
 from composite_widget.scoring.combine import Aggregation
 
 FUNCTION_NAMES: dict[Aggregation, str] = {

@@ -6,12 +6,12 @@ category or group. It shows the composite, counts and a figure.
 
 from functools import reduce
 
-from composite_widget.engine.record import Record
 from composite_widget.evals.composite import Composite
 from composite_widget.report import markup
 from composite_widget.report.setup import children_table, rule_sentence, run_sentence
 from composite_widget.report.summary import STOPPED_EARLY, SummaryView
 from composite_widget.report.view import Table
+from composite_widget.results.record import Record
 
 _COUNTS = ("Passed", "Failed", "Undecided", "Unscored")
 

@@ -7,7 +7,6 @@ import numpy as np
 
 from composite_widget.analysis.cases import Clusters
 from composite_widget.analysis.summary import Stats, Summary, unscored_causes
-from composite_widget.engine.record import Record
 from composite_widget.report import numbers
 from composite_widget.report.numbers import count, percent, score, whole
 from composite_widget.report.provenance import (
@@ -18,6 +17,7 @@ from composite_widget.report.provenance import (
 )
 from composite_widget.report.setup import rule_sentence, run_sentence
 from composite_widget.report.view import MOST_TABLE_ROWS, WIDTH, Table, Theme, View
+from composite_widget.results.record import Record
 
 if TYPE_CHECKING:
     from composite_widget.report.figures.chart import Chart

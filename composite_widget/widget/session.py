@@ -14,12 +14,12 @@ from composite_widget.api.evals import publish
 from composite_widget.api.library import Library
 from composite_widget.engine.mapping import Mapper
 from composite_widget.engine.options import RunOptions
-from composite_widget.engine.record import Record
 from composite_widget.engine.run import as_composite
 from composite_widget.evals.base import Eval
 from composite_widget.evals.composite import Composite
 from composite_widget.evals.model import Model
 from composite_widget.evals.validation import FieldError
+from composite_widget.results.record import Record
 from composite_widget.widget.agent import Agent
 from composite_widget.widget.allowance import Allowance
 from composite_widget.widget.draft import UNTITLED, Built, Draft

@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 from composite_widget.analysis.labels import read_labels
-from composite_widget.engine.record import Labels
+from composite_widget.results.record import Labels
 from tests.support.records import Scored, scored
 
 NAN = np.nan

@@ -130,7 +130,7 @@ CALL = {"id": "1", "type": "function", "function": {"name": "refund", "arguments
 def test_an_older_judge_is_reused_only_where_it_saw_the_same(run, monkeypatch, cell, is_reused):
     judge, rows = cw.Judge("calm", "Is {{conversation}} calm?"), [{"conversation": cell}]
     with monkeypatch.context() as earlier:
-        earlier.setattr("composite_widget.engine.keys.JUDGE_REVISION", 1)
+        earlier.setattr("composite_widget.evals.keys.JUDGE_REVISION", 1)
         first = run([judge], rows, media="omit")
     assert run([judge], rows, reuse=first, media="omit").usage.reused == is_reused
 

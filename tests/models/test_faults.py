@@ -7,8 +7,8 @@ from email.utils import formatdate
 import pytest
 
 import composite_widget as cw
-from composite_widget.models.hosted import health
-from composite_widget.models.hosted.faults import Kind, fault_in
+from composite_widget.models.providers import health
+from composite_widget.models.providers.faults import Kind, fault_in
 from tests.support.judging import POLITE, model_at, row_of, rows, run
 from tests.support.scripted_server import (
     DROP,
@@ -87,7 +87,7 @@ def test_a_second_try_holds_the_model_to_the_labels():
 
 
 def test_a_model_that_never_gives_a_verdict_is_not_paid_for_every_row(monkeypatch):
-    monkeypatch.setattr("composite_widget.models.hosted.backend.MAX_CELLS_WITH_NO_VERDICT", 5)
+    monkeypatch.setattr("composite_widget.models.providers.backend.MAX_CELLS_WITH_NO_VERDICT", 5)
     with ScriptedServer(lambda seen: "Hm.") as server, pytest.raises(ValueError, match="verdicts"):
         run(server, rows(500), model=model_at(server, concurrency=1))
     assert server.count < 40

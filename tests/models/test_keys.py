@@ -11,7 +11,7 @@ import yaml
 from opentelemetry.sdk.trace import TracerProvider
 
 import composite_widget as cw
-from composite_widget.models.hosted.endpoint import PROVIDERS, Endpoint, for_another_process
+from composite_widget.models.providers.endpoint import PROVIDERS, Endpoint, for_another_process
 from tests.support.judging import POLITE, model_at, rows, run
 from tests.support.scripted_server import Raw, ScriptedServer, error
 

@@ -7,10 +7,10 @@ import pytest
 import composite_widget as cw
 from composite_widget.evals.model import Model
 from composite_widget.models.connect import named_model, open_backend, uses_private_endpoint
-from composite_widget.models.hosted.api import Question
-from composite_widget.models.hosted.chat_completions import ChatCompletions
-from composite_widget.models.hosted.endpoint import PROVIDERS, Endpoint
 from composite_widget.models.prompt import judge_messages, reply_schema
+from composite_widget.models.providers.api import Question
+from composite_widget.models.providers.chat_completions import ChatCompletions
+from composite_widget.models.providers.endpoint import PROVIDERS, Endpoint
 from tests.support.judging import POLITE, model_at, rows, run
 from tests.support.scripted_server import Completion, Raw, ScriptedServer, error, verdict
 from tests.support.tiny_model import tiny_server
@@ -184,7 +184,7 @@ assert not {{"openai", "aiohttp", "genai_prices"}} & set(sys.modules)
 
 def test_a_real_server(monkeypatch):
     """The tiny model's label is anyone's guess, but its reply must be read or be explained."""
-    monkeypatch.setattr("composite_widget.models.hosted.backend.OUTPUT_LIMITS", (40,))
+    monkeypatch.setattr("composite_widget.models.providers.backend.OUTPUT_LIMITS", (40,))
     monkeypatch.setenv("COMPOSITE_WIDGET_LOCAL_THREADS", "1")
     frame = rows(2).assign(output=["Thank you, and have a lovely day!", "word " * 10_000])
     with tiny_server() as server:

@@ -5,9 +5,9 @@ import random
 
 import pytest
 
-from composite_widget.models.hosted.faults import Fault, Kind
-from composite_widget.models.hosted.throttle import clock
 from composite_widget.models.protocol import CallFailed, ModelUnusable
+from composite_widget.models.providers.faults import Fault, Kind
+from composite_widget.models.providers.throttle import clock
 from tests.support.simulated_endpoint import SimulatedEndpoint
 
 FOR_EVER = 10**6

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import composite_widget as cw
-from composite_widget.engine.record import Coverage
+from composite_widget.results.record import Coverage
 from tests.support.records import Scored, scored
 
 

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 import composite_widget as cw
-from composite_widget.engine.record import Labels
 from composite_widget.report.snapshot import snapshot_html
+from composite_widget.results.record import Labels
 from tests.support.records import Scored, scored
 
 MARKUP = '</td><em title="x">private words</em> & $5'

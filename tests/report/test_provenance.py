@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 
 import composite_widget as cw
-from composite_widget.engine.record import Coverage
-from composite_widget.engine.usage import Usage
 from composite_widget.report.page import report_html
+from composite_widget.results.record import Coverage
+from composite_widget.results.usage import Usage
 from tests.support.records import scored
 
 

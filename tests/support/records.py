@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from composite_widget.api.analysis import ResultAnalysis
-from composite_widget.engine.record import ChildRecord, Record
 from composite_widget.evals.child import Child
 from composite_widget.evals.column import Column
 from composite_widget.evals.composite import Composite
+from composite_widget.results.record import ChildRecord, Record
 from composite_widget.scoring.cells import Cells
 
 

@@ -6,14 +6,14 @@ import random
 from dataclasses import dataclass, field
 
 from composite_widget.evals.model import Model
-from composite_widget.models.hosted.api import Question
-from composite_widget.models.hosted.caller import Caller, Spent
-from composite_widget.models.hosted.chat_completions import ChatCompletions
-from composite_widget.models.hosted.endpoint import Endpoint
-from composite_widget.models.hosted.faults import Fault, Kind
-from composite_widget.models.hosted.throttle import Throttle, clock
 from composite_widget.models.outbox import Outbox
 from composite_widget.models.protocol import CallFailed, ModelUnusable
+from composite_widget.models.providers.api import Question
+from composite_widget.models.providers.caller import Caller, Spent
+from composite_widget.models.providers.chat_completions import ChatCompletions
+from composite_widget.models.providers.endpoint import Endpoint
+from composite_widget.models.providers.faults import Fault, Kind
+from composite_widget.models.providers.throttle import Throttle, clock
 from tests.support.virtual_time import in_virtual_time, work_for
 
 ROUND_TRIP = 0.004

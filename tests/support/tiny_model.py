@@ -4,9 +4,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 
-from composite_widget.models.embedded.fetch import gguf_path
-from composite_widget.models.embedded.server import Server
-from composite_widget.models.embedded.source import HubSource
+from composite_widget.models.local.fetch import gguf_path
+from composite_widget.models.local.server import Server
+from composite_widget.models.local.source import HubSource
 
 TINY_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 

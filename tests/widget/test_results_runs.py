@@ -363,7 +363,7 @@ def test_a_test_can_judge_the_text_alone_and_a_run_follows_it(server):
 
 
 def test_a_download_shows_as_progress(server, monkeypatch):
-    from composite_widget.models.hosted.backend import HostedBackend
+    from composite_widget.models.providers.backend import HostedBackend
 
     prepare, seen = HostedBackend.prepare, threading.Event()
 

@@ -7,13 +7,13 @@ from matplotlib.colors import LinearSegmentedColormap
 from composite_widget.analysis import selection
 from composite_widget.analysis.findings import child_correlations
 from composite_widget.analysis.summary import outcomes
-from composite_widget.engine.record import Record
 from composite_widget.report import numbers
 from composite_widget.report.explore import HeatMapView
 from composite_widget.report.figures import marks
 from composite_widget.report.figures.chart import MARGIN, Chart
 from composite_widget.report.figures.lettering import SMALL
 from composite_widget.report.view import Theme
+from composite_widget.results.record import Record
 
 _WIDEST_CELL, _NARROWEST_WRITTEN_CELL = 70, 34
 _MOST_WRITTEN = 15

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, cast
 
-from composite_widget.engine.judging.budget import Budget
 from composite_widget.evals.model import Model
+from composite_widget.judging.budget import Budget
 from composite_widget.models.connect import open_backend
 from composite_widget.models.pricing import listing_of
 from composite_widget.models.prompt import tokens_in

@@ -6,8 +6,8 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from composite_widget.engine.judging.cache import cache_file
 from composite_widget.evals.base import Eval
+from composite_widget.judging.cache import cache_file
 from composite_widget.library.files import write_text
 from composite_widget.library.spec import to_spec
 from composite_widget.widget.editors.single_draft import SingleDraft

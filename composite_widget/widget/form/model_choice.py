@@ -4,15 +4,15 @@ import os
 from collections.abc import Iterator
 from typing import Self
 
-from composite_widget.engine.judging.choice import model_for
 from composite_widget.engine.task import Task
 from composite_widget.evals.base import Eval
 from composite_widget.evals.child import Child
 from composite_widget.evals.composite import Composite
 from composite_widget.evals.model import Model, StoredModel
 from composite_widget.evals.validation import FieldError
+from composite_widget.judging.choice import model_for
 from composite_widget.models.connect import named_model
-from composite_widget.models.hosted.endpoint import PROVIDERS
+from composite_widget.models.providers.endpoint import PROVIDERS
 from composite_widget.scoring.cells import Cells
 from composite_widget.widget.area import Area, Json, request, slow_request
 from composite_widget.widget.form.composite_draft import ChildDraft

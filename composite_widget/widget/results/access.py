@@ -5,7 +5,7 @@ from IPython.display import publish_display_data
 
 from composite_widget.analysis.labels import labels_series
 from composite_widget.api.result import Result
-from composite_widget.engine.table import to_frame
+from composite_widget.results.table import to_frame
 from composite_widget.widget.results.labels import LabelsArea
 from composite_widget.widget.results.rows import RowsArea
 from composite_widget.widget.results.runs import RunsArea

@@ -1,6 +1,6 @@
 """The reply cache's size, and emptying it."""
 
-from composite_widget.engine.judging.cache import CacheInfo, cache_info, clear_cache
+from composite_widget.judging.cache import CacheInfo, cache_info, clear_cache
 from composite_widget.report import numbers
 from composite_widget.widget.area import Area, Json, slow_request
 

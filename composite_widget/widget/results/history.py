@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from composite_widget.engine.keys import child_key
 from composite_widget.engine.plan import columns_read
-from composite_widget.engine.record import ChildRecord, Coverage, Record
 from composite_widget.engine.reuse import models_of, same_model
 from composite_widget.engine.task import Task
 from composite_widget.evals.child import Child
 from composite_widget.evals.composite import Composite
+from composite_widget.evals.keys import child_key
+from composite_widget.results.record import ChildRecord, Coverage, Record
 from composite_widget.scoring.arrays import Positions
 from composite_widget.widget.session import Table
 

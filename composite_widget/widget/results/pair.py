@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 import numpy as np
 
 from composite_widget.analysis.comparison import Comparison
-from composite_widget.engine.record import Record
+from composite_widget.results.record import Record
 from composite_widget.widget.area import Json
 from composite_widget.widget.results import row_view
 

@@ -6,10 +6,10 @@ from functools import lru_cache
 import numpy as np
 
 from composite_widget.analysis.selection import Selection, with_code
-from composite_widget.engine.record import Record
 from composite_widget.report.comparison import ComparisonView
 from composite_widget.report.explore import HeatMapView
 from composite_widget.report.view import View
+from composite_widget.results.record import Record
 from composite_widget.scoring.arrays import Flags
 
 # Their selections are lists of rows. Any other is a test of rows, which follows by itself.

@@ -6,8 +6,8 @@ import numpy as np
 
 from composite_widget.analysis.selection import Selection, with_verdict
 from composite_widget.analysis.summary import unscored_causes
-from composite_widget.engine.record import Record
 from composite_widget.report import numbers
+from composite_widget.results.record import Record
 from composite_widget.scoring.arrays import Flags, Floats, Positions
 from composite_widget.widget.area import Area, Json, request, slow_request
 from composite_widget.widget.results import row_view

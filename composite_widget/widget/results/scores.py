@@ -8,12 +8,12 @@ import numpy as np
 
 from composite_widget.engine.mapping import MappingError
 from composite_widget.engine.plan import plan
-from composite_widget.engine.record import Coverage, Record
 from composite_widget.engine.task import Task
 from composite_widget.evals.composite import Composite
 from composite_widget.models.connect import named_model
 from composite_widget.report import numbers
 from composite_widget.report.summary import SummaryView
+from composite_widget.results.record import Coverage, Record
 from composite_widget.widget.area import Area, Json
 from composite_widget.widget.results.changes import Changes
 from composite_widget.widget.results.headline import headline

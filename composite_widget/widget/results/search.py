@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import pandas as pd
 
-from composite_widget.engine.record import ChildRecord, Record
+from composite_widget.results.record import ChildRecord, Record
 from composite_widget.scoring.arrays import Flags
 from composite_widget.values.literals import unpacked
 from composite_widget.widget.results.history import Scope

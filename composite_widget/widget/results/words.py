@@ -5,12 +5,12 @@ import dataclasses
 import numpy as np
 
 from composite_widget.analysis.selection import Selection
-from composite_widget.engine.record import Labels
 from composite_widget.report import numbers
 from composite_widget.report.comparison import ComparisonView
 from composite_widget.report.findings import FindingsView
 from composite_widget.report.labels import CorrectedView
 from composite_widget.report.view import Table, View
+from composite_widget.results.record import Labels
 from composite_widget.widget.area import Json
 from composite_widget.widget.wording import on_screen
 

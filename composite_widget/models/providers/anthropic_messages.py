@@ -1,0 +1,97 @@
+"""Anthropic's Messages API."""
+
+import re
+from functools import cached_property
+from typing import Any, ClassVar
+
+import msgspec
+
+from composite_widget.models.protocol import Tokens
+from composite_widget.models.providers.api import (
+    Api,
+    Completion,
+    Payload,
+    Question,
+    marked_positions,
+    named_by,
+)
+from composite_widget.models.providers.faults import Fault, Kind
+
+# The API insists on a limit, and every model allows this one.
+_FALLBACK_MAX_TOKENS = 4096
+_FAULTS = {"refusal": Kind.REFUSED, "model_context_window_exceeded": Kind.TOO_LONG}
+
+
+class _Block(msgspec.Struct):
+    type: str
+    text: str = ""
+
+
+class _Usage(msgspec.Struct):
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cache_read_input_tokens: int | None = None
+    cache_creation_input_tokens: int | None = None
+
+
+class _Response(msgspec.Struct):
+    content: list[_Block]
+    stop_reason: str | None = None
+    usage: _Usage | None = None
+
+
+_DECODER = msgspec.json.Decoder(_Response, strict=False)
+
+
+class AnthropicMessages(Api):
+    FEATURES: ClassVar[dict[str, re.Pattern[str]]] = {
+        "output_config": named_by("output.(config|format)|structured.output|json.schema"),
+        "cache_marks": named_by("cache_control"),
+    }
+
+    @cached_property
+    def url(self) -> str:
+        return self.endpoint.with_query(self.endpoint.address.removesuffix("/v1") + "/v1/messages")
+
+    def payload(self, question: Question) -> Payload:
+        used = set(self.FEATURES) - self.rejected if question.wants_verdict else set()
+        marked = marked_positions(question) if "cache_marks" in used else ()
+        system: list[str] = []
+        turns: list[dict[str, Any]] = []
+        for position, message in enumerate(question.messages):
+            if message["role"] == "system":
+                system.append(message["content"])
+                continue
+            block: dict[str, Any] = {"type": "text", "text": message["content"]}
+            if position in marked:
+                block["cache_control"] = {"type": "ephemeral"}
+            turns.append({"role": message["role"], "content": [block]})
+        body = {
+            "model": self.endpoint.model.model_id,
+            "max_tokens": question.max_tokens or _FALLBACK_MAX_TOKENS,
+            "messages": turns,
+        }
+        if system:
+            body["system"] = "\n\n".join(system)
+        if "output_config" in used:
+            body["output_config"] = {"format": {"type": "json_schema", "schema": question.schema}}
+        return Payload(self.url, body, used)
+
+    def read(self, content: bytes, question: Question) -> Completion:
+        response = _DECODER.decode(content)
+        text = "".join(block.text for block in response.content if block.type == "text")
+        kind = _FAULTS.get(response.stop_reason or "")
+        return Completion(
+            text,
+            _tokens(response.usage or _Usage()),
+            cut_off=response.stop_reason == "max_tokens",
+            reasoned=any("thinking" in block.type for block in response.content),
+            fault=kind and Fault(kind, text),
+        )
+
+
+def _tokens(usage: _Usage) -> Tokens | None:
+    read, written = usage.cache_read_input_tokens or 0, usage.cache_creation_input_tokens or 0
+    # `input_tokens` counts only what comes after the last cache mark.
+    total = (usage.input_tokens or 0) + read + written
+    return Tokens(total, usage.output_tokens or 0, read, written) if total else None

@@ -1,0 +1,88 @@
+"""What each provider's API has to supply: a request's body, and the reading of its response."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from composite_widget.models.protocol import Message, Tokens
+from composite_widget.models.providers.endpoint import Endpoint
+from composite_widget.models.providers.faults import Fault, Kind
+
+# Providers write at most this many cache entries for one request.
+MAX_CACHE_MARKS = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    messages: Sequence[Message]
+    max_tokens: int | None
+    schema: Mapping[str, object] | None = None  # Of a judge's reply; None for free text.
+    seed: int | None = None
+
+    @property
+    def wants_verdict(self) -> bool:
+        return self.schema is not None
+
+
+@dataclass(frozen=True, slots=True)
+class Payload:
+    url: str
+    body: dict[str, Any]
+    features: set[str]  # The optional ones that it uses.
+
+
+@dataclass(frozen=True, slots=True)
+class Completion:
+    text: str
+    tokens: Tokens | None
+    cut_off: bool = False
+    reasoned: bool = False  # Some of the output went into reasoning that is not in `text`.
+    fault: Fault | None = None  # It was billed, but holds no answer.
+
+
+class Api:
+    """Endpoints differ in the features they take. A feature that one rejects is left out after."""
+
+    # Each optional feature, with how an error message names it.
+    FEATURES: ClassVar[dict[str, re.Pattern[str]]] = {}
+
+    def __init__(self, endpoint: Endpoint) -> None:
+        self.endpoint = endpoint
+        self.rejected: set[str] = set()
+        self.accepted: set[str] = set()
+
+    @property
+    def url(self) -> str:
+        raise NotImplementedError
+
+    def payload(self, question: Question) -> Payload:
+        raise NotImplementedError
+
+    def read(self, content: bytes, question: Question) -> Completion:
+        """Raises ValueError when `content` is not this API's reply."""
+        raise NotImplementedError
+
+    def learn_from(self, fault: Fault, used: set[str]) -> bool:
+        """Drop the feature that the error names first. False if it names none."""
+        if fault.kind not in (Kind.REJECTED, Kind.SERVER_ERROR):
+            return False
+        said = f"{fault.parameter} {fault.said}"
+        named = [
+            (mention.start(), feature)
+            for feature in used - self.accepted
+            if (mention := self.FEATURES[feature].search(said))
+        ]
+        if named:
+            self.rejected.add(min(named)[1])
+        return bool(named)
+
+
+def marked_positions(question: Question) -> range:
+    """The messages that end a prefix which other judges of the row may share: its values."""
+    values = len(question.messages) - 2 if question.wants_verdict else 0
+    return range(1, 1 + min(values, MAX_CACHE_MARKS))
+
+
+def named_by(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE)

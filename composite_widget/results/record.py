@@ -1,0 +1,137 @@
+"""What a run yields: the rows × children matrix, and how it came about."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal
+
+import pandas as pd
+
+from composite_widget.evals.child import Child
+from composite_widget.evals.composite import Composite
+from composite_widget.evals.model import Model
+from composite_widget.results.row_identity import Keys
+from composite_widget.results.usage import Usage
+from composite_widget.scoring.arrays import Flags, Floats, Positions
+from composite_widget.scoring.cells import Cells
+from composite_widget.scoring.combine import Outcome, child_outcome, combine
+
+
+@dataclass(frozen=True, eq=False)
+class ChildRecord:
+    cells: Cells
+    # A digest of the eval and its parameters.
+    key: str
+    # The column read for each variable. A nested composite's keys are `child/variable`.
+    columns: Mapping[str, str]
+    # For each judge in this child, in order: the model that was named for it, if any.
+    models: tuple[Model | None, ...] = ()
+    model_name: str | None = None
+    seconds: float = 0.0
+    # Of our own code for this eval. It goes up when a fix changes the scores.
+    revision: int = 1
+    media_omitted: bool = False  # A judge saw only the text of some cell that also held media.
+    # A nested composite's own children. Empty in a result stored in format 1.
+    members: Mapping[str, "ChildRecord"] = field(default_factory=dict)
+    # Of each row's inputs when it was scored, where they can be edited in place. Never stored.
+    digests: Keys | None = None
+
+    def leaves(self) -> Iterator["ChildRecord"]:
+        if not self.members:
+            yield self
+        for member in self.members.values():
+            yield from member.leaves()
+
+    def take(self, rows: Positions) -> "ChildRecord":
+        members = {name: member.take(rows) for name, member in self.members.items()}
+        digests = None if self.digests is None else self.digests[rows]
+        return replace(self, cells=self.cells.take(rows), members=members, digests=digests)
+
+    def outcome(self, child: Child) -> Outcome:
+        """The bounds and the verdict that these cells give in `child`'s place."""
+        if not (self.members and isinstance(child.eval, Composite)):
+            return child_outcome(self.cells.scores, child.pass_mark)
+        members = zip(self.members.values(), child.eval.children, strict=True)
+        return nested_outcome(child, [member.outcome(inner) for member, inner in members])
+
+
+def nested_outcome(child: Child, members: list[Outcome]) -> Outcome:
+    """A nested composite keeps its own verdict, unless its parent gives it a threshold."""
+    assert isinstance(child.eval, Composite)
+    assert child.eval.rule
+    alone = combine(members, child.eval.rule)
+    return alone if child.threshold is None else alone.held_to(child.threshold)
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """A person's own verdicts: 1 for pass, 0 for fail, or a rating. NaN where there is none."""
+
+    values: Floats
+    sampled: Flags  # The rows that were drawn at random, not chosen by the person.
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """Which of the data's rows a run scored."""
+
+    kind: Literal["all", "sample", "filter"] = "all"
+    total_rows: int | None = None  # In the data that a sample or a filter was taken from.
+    description: str = ""  # Of a filter, such as "Failed". It holds no row text.
+
+
+@dataclass(frozen=True, eq=False)
+class Record:
+    """Rows are addressed by position. A single eval is recorded as a composite of one."""
+
+    frame: pd.DataFrame
+    composite: Composite
+    children: Mapping[str, ChildRecord]  # In the order of `composite.children`.
+    usage: Usage = field(default_factory=Usage)
+    stopped: str | None = None  # Why the run ended early, if it did.
+    labels: Labels | None = None
+    coverage: Coverage = Coverage()
+    # The rows on which the user's app crashed, which fail under any rule. None if there are none.
+    crashed: Flags | None = None
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    @property
+    def scores(self) -> list[Floats]:
+        """To recombine children, use `child_outcomes`: a score alone loses a nested verdict."""
+        return [child.cells.scores for child in self.children.values()]
+
+    @cached_property
+    def outcome(self) -> Outcome | None:
+        """None side by side."""
+        rule = self.composite.rule
+        if rule is None:
+            return None
+        return combine(list(self.child_outcomes.values()), rule).failing(self.crashed)
+
+    @cached_property
+    def child_outcomes(self) -> dict[str, Outcome]:
+        return {
+            child.name: scored.outcome(child).failing(self.crashed)
+            for child, scored in zip(self.composite.children, self.children.values(), strict=True)
+        }
+
+    @property
+    def input_columns(self) -> list[str]:
+        """The columns, or dotted paths, that any child read."""
+        return list(dict.fromkeys(c for r in self.children.values() for c in r.columns.values()))
+
+    def under(self, composite: Composite) -> "Record":
+        """The same cells under another rule. `composite` has some or all of the same children."""
+        children = {name: self.children[name] for name in composite.names}
+        return replace(self, composite=composite, children=children)
+
+    def take(self, rows: Positions) -> "Record":
+        return replace(
+            self,
+            frame=self.frame.iloc[rows],
+            children={name: child.take(rows) for name, child in self.children.items()},
+            labels=self.labels and Labels(self.labels.values[rows], self.labels.sampled[rows]),
+            crashed=None if self.crashed is None else self.crashed[rows],
+        )

@@ -18,8 +18,8 @@ from composite_widget.evals import validation
 from composite_widget.evals.base import Eval
 from composite_widget.evals.composite import Composite
 from composite_widget.evals.model import Model, as_model
-from composite_widget.models.blocking import TICK_SECONDS, run_in_background, wait_ticking
 from composite_widget.results.record import Record
+from composite_widget.runtime.blocking import TICK_SECONDS, run_in_background, wait_ticking
 from composite_widget.sources.frames import as_frame
 from composite_widget.sources.user_code import CALLERS_LOOP, blocking_caller
 

@@ -15,8 +15,8 @@ import pandas as pd
 
 from composite_widget.catalog.checks.batch import Job, Scored, score_batch
 from composite_widget.catalog.checks.definition import BuiltinCheck
-from composite_widget.engine.control import Control
 from composite_widget.engine.task import Task
+from composite_widget.runtime.control import Control
 from composite_widget.scoring.arrays import Positions
 from composite_widget.scoring.cells import Status
 

@@ -19,11 +19,11 @@ from composite_widget.engine.run import Run
 from composite_widget.engine.task import object_series
 from composite_widget.evals.composite import Composite
 from composite_widget.judging.choice import model_for
-from composite_widget.models.blocking import run_blocking
 from composite_widget.models.connect import named_model
 from composite_widget.models.providers.caller import SHARED_GATE
 from composite_widget.models.providers.endpoint import for_another_process
 from composite_widget.results.table import to_frame
+from composite_widget.runtime.blocking import run_blocking
 from composite_widget.values.cells import without_padding
 
 _HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")

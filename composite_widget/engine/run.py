@@ -14,7 +14,6 @@ import pandas as pd
 
 from composite_widget.engine.builtin_checks import check_inputs, score_builtin_checks
 from composite_widget.engine.columns import score_column
-from composite_widget.engine.control import Control
 from composite_widget.engine.crashes import fail_crashed_rows
 from composite_widget.engine.mapping import Mapper
 from composite_widget.engine.nested import nested_cells
@@ -34,6 +33,7 @@ from composite_widget.judging.judges import Judging
 from composite_widget.models.connect import named_model
 from composite_widget.models.protocol import Message
 from composite_widget.results.record import ChildRecord, Record
+from composite_widget.runtime.control import Control
 
 if TYPE_CHECKING:
     from composite_widget.judging.estimate import Estimate

@@ -12,9 +12,9 @@ from numbers import Real
 import numpy as np
 
 from composite_widget.engine.check_source import line_of, load_function
-from composite_widget.engine.control import Control
 from composite_widget.engine.task import Task
 from composite_widget.evals.check import Check, Reading
+from composite_widget.runtime.control import Control
 from composite_widget.sources.user_code import Caller, TimedOut
 from composite_widget.sources.user_errors import ErrorWriter
 from composite_widget.values.literals import unpacked

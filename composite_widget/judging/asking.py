@@ -3,7 +3,6 @@
 import asyncio
 import time
 
-from composite_widget.engine.control import Control
 from composite_widget.judging.budget import Budget
 from composite_widget.judging.cache import ReplyCache
 from composite_widget.judging.calls import Call, fill, fits
@@ -12,6 +11,7 @@ from composite_widget.models.pricing import Listing
 from composite_widget.models.prompt import tokens_in
 from composite_widget.models.protocol import CallCancelled, CallFailed, ModelUnusable, Reply, Tokens
 from composite_widget.models.providers.backend import OUTPUT_LIMITS
+from composite_widget.runtime.control import Control
 from composite_widget.scoring.cells import Status
 
 LOOK_AGAIN_SECONDS = 0.05

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from contextlib import AsyncExitStack, closing
 
-from composite_widget.engine.control import Control
 from composite_widget.engine.options import RunOptions
 from composite_widget.engine.task import Task
 from composite_widget.evals.check import Check
@@ -23,6 +22,7 @@ from composite_widget.judging.lane import Lane
 from composite_widget.judging.skipping import Skipping
 from composite_widget.models.prompt import criterion_of, judge_messages
 from composite_widget.models.protocol import Message, ModelUnusable, Request
+from composite_widget.runtime.control import Control
 from composite_widget.values.cells import is_null
 
 

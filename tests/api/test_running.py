@@ -171,7 +171,7 @@ def test_an_interrupt_keeps_the_finished_cells(capsys):
 
 
 def test_long_work_shows_a_progress_bar(capsys, monkeypatch):
-    monkeypatch.setattr("composite_widget.models.progress_bar.QUIET_SECONDS", 0)
+    monkeypatch.setattr("composite_widget.runtime.progress_bar.QUIET_SECONDS", 0)
 
     @cw.check
     def slow(output: str) -> bool:

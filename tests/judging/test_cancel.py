@@ -15,7 +15,7 @@ import pytest
 import composite_widget as cw
 from composite_widget.engine.options import RunOptions
 from composite_widget.engine.run import Run
-from composite_widget.models.blocking import run_in_background
+from composite_widget.runtime.blocking import run_in_background
 from tests.support.judging import POLITE, model_at, rows, run
 from tests.support.scripted_server import ScriptedServer, error
 

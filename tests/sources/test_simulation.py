@@ -218,7 +218,7 @@ def test_it_runs_on_an_embedded_model():
 
 @pytest.mark.parametrize("progress", [True, False])
 def test_a_long_simulation_shows_a_progress_bar(server, monkeypatch, capsys, progress):
-    monkeypatch.setattr("composite_widget.models.progress_bar.QUIET_SECONDS", 0)
+    monkeypatch.setattr("composite_widget.runtime.progress_bar.QUIET_SECONDS", 0)
     server.latency = 0.15
     cw.simulate(async_agent, [REFUND] * 2, model=server.model, progress=progress)
     said = capsys.readouterr().err

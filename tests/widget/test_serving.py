@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import composite_widget as cw
-from composite_widget.models.blocking import run_in_background
+from composite_widget.runtime.blocking import run_in_background
 from composite_widget.widget import serving
 from composite_widget.widget.area import Area, request
 from composite_widget.widget.builder import AREAS

@@ -13,10 +13,10 @@ from typing import Any, Literal
 import pandas as pd
 
 from composite_widget.evals.model import Model, as_model
-from composite_widget.models.blocking import run_in_background, wait_ticking
 from composite_widget.models.connect import named_model, open_backend
-from composite_widget.models.progress_bar import Progress, ProgressBar, say
 from composite_widget.models.protocol import Backend, CallFailed, OnSetup
+from composite_widget.runtime.blocking import run_in_background, wait_ticking
+from composite_widget.runtime.progress_bar import Progress, ProgressBar, say
 from composite_widget.sources.scenarios import SCENARIOS, Scenario, as_scenarios
 from composite_widget.sources.simulation import customer
 from composite_widget.sources.simulation.agent import (

@@ -12,10 +12,10 @@ from composite_widget.engine.run import Run
 from composite_widget.evals import validation
 from composite_widget.evals.composite import Composite
 from composite_widget.judging.estimate import Estimate
-from composite_widget.models.blocking import run_blocking
 from composite_widget.report import numbers
 from composite_widget.report.provenance import caveats
 from composite_widget.results.record import Coverage
+from composite_widget.runtime.blocking import run_blocking
 from composite_widget.scoring.arrays import Positions
 from composite_widget.widget.area import Area, Json, request
 from composite_widget.widget.form.row_run import arguments_for

@@ -9,7 +9,7 @@ import pytest
 
 from composite_widget.catalog.checks import worker
 from composite_widget.engine.builtin_checks import score_builtin_checks
-from composite_widget.engine.control import Control
+from composite_widget.runtime.control import Control
 from tests.support.checks import outcome, run_check, score, task_for
 
 

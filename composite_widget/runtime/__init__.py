@@ -1,0 +1,1 @@
+"""Work that runs in someone else's process: its threads, its progress, and stopping it."""

@@ -22,13 +22,13 @@ from composite_widget.analysis.cases import (
 )
 from composite_widget.analysis.columns import Columns, column, column_names, identifier_columns
 from composite_widget.analysis.groups import combined_codes, is_blank
-from composite_widget.engine.task import Values
 from composite_widget.results.record import Record
 from composite_widget.results.row_identity import column_keys
 from composite_widget.scoring.arrays import Flags, Floats, Positions
 from composite_widget.values.cells import without_padding
 from composite_widget.values.limits import TooLarge
 from composite_widget.values.literals import unpacked
+from composite_widget.values.series import Values
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,7 +16,6 @@ from composite_widget.engine.mapping import Mapper
 from composite_widget.engine.options import RunOptions
 from composite_widget.engine.plan import plan
 from composite_widget.engine.run import Run
-from composite_widget.engine.task import object_series
 from composite_widget.evals.composite import Composite
 from composite_widget.judging.choice import model_for
 from composite_widget.models.connect import named_model
@@ -25,6 +24,7 @@ from composite_widget.models.providers.endpoint import for_another_process
 from composite_widget.results.table import to_frame
 from composite_widget.runtime.blocking import run_blocking
 from composite_widget.values.cells import without_padding
+from composite_widget.values.series import object_series
 
 _HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 

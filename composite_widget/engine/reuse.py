@@ -9,7 +9,7 @@ import pandas as pd
 from composite_widget.catalog.checks.definition import BuiltinCheck
 from composite_widget.engine.mapping import Mapper
 from composite_widget.engine.plan import columns_read
-from composite_widget.engine.task import Task, Values
+from composite_widget.engine.task import Task
 from composite_widget.evals.base import Eval
 from composite_widget.evals.check import Check
 from composite_widget.evals.keys import child_key, revision_of
@@ -21,6 +21,7 @@ from composite_widget.scoring.cells import Status
 from composite_widget.values.judge_text import judge_text
 from composite_widget.values.literals import unpacked
 from composite_widget.values.media import marked
+from composite_widget.values.series import Values
 
 # Errors and failed calls may have been passing faults, so they run again.
 _SETTLED = (Status.SCORED.value, Status.DECLINED.value)

@@ -1,38 +1,12 @@
 """One child bound to the data, with the cells that it is to fill."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any
-
-import numpy as np
-import pandas as pd
 
 from composite_widget.evals.child import Child
 from composite_widget.evals.model import Model
-from composite_widget.scoring.arrays import Flags
 from composite_widget.scoring.cells import Cells
-
-
-def object_series(cells: Iterable[object]) -> "pd.Series[Any]":
-    """The cells just as they are: no type is inferred, and no list is unpacked."""
-    array = np.fromiter(cells, np.object_)
-    return pd.Series(array, dtype=array.dtype)
-
-
-@dataclass(frozen=True, eq=False)
-class Values:
-    """A column of the data. Children that read the same column share one of these."""
-
-    column: str
-    series: "pd.Series[Any]"  # Indexed by position.
-
-    @cached_property
-    def missing(self) -> Flags:
-        return self.series.isna().to_numpy()
-
-    def __getitem__(self, row: int) -> object:
-        return self.series.array[row]
+from composite_widget.values.series import Values
 
 
 @dataclass(eq=False)

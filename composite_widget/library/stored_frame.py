@@ -6,11 +6,11 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from composite_widget.engine.task import object_series
 from composite_widget.library.spec import Spec
 from composite_widget.results.row_identity import plain
 from composite_widget.results.table import free_names
 from composite_widget.values.nesting import deep_json
+from composite_widget.values.series import object_series
 from composite_widget.values.spelling import note_spellings
 
 # What encoding raises for a cell that is too deep, holds itself, or has keys such as tuples.

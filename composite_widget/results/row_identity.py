@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from composite_widget.engine.task import Values
 from composite_widget.scoring.arrays import Positions
 from composite_widget.values.nesting import deep_json
+from composite_widget.values.series import Values
 
 Keys = NDArray[np.uint64]
 

@@ -6,9 +6,9 @@ from typing import Any
 import pandas as pd
 from numpy.typing import NDArray
 
-from composite_widget.engine.task import object_series
 from composite_widget.results.record import Record
 from composite_widget.scoring.cells import Cells
+from composite_widget.values.series import object_series
 
 
 def by_child(record: Record, part: Callable[[Cells], NDArray[Any]]) -> pd.DataFrame:

@@ -15,10 +15,11 @@ from composite_widget.catalog.checks.columns import Texts
 from composite_widget.catalog.checks.definition import BuiltinCheck
 from composite_widget.catalog.checks.results import Verdicts
 from composite_widget.engine import builtin_checks as engine
-from composite_widget.engine.task import Task, Values
+from composite_widget.engine.task import Task
 from composite_widget.evals.child import Child
 from composite_widget.runtime.control import Control
 from composite_widget.scoring.cells import Cells, Status
+from composite_widget.values.series import Values
 from tests.support.checks import run_check, task_for
 
 AT_ONCE = (

@@ -6,10 +6,11 @@ import pandas as pd
 
 from composite_widget.catalog.checks import builtin_checks
 from composite_widget.engine.builtin_checks import check_inputs, score_builtin_checks
-from composite_widget.engine.task import Task, Values
+from composite_widget.engine.task import Task
 from composite_widget.evals.child import Child
 from composite_widget.runtime.control import Control
 from composite_widget.scoring.cells import Cells
+from composite_widget.values.series import Values
 
 
 def task_for(name, *columns, **params):

@@ -11,11 +11,11 @@ import pandas as pd
 from composite_widget.engine.mapping import Mapper
 from composite_widget.engine.options import RunOptions
 from composite_widget.engine.run import Run
-from composite_widget.engine.task import Values
 from composite_widget.evals.column import Column
 from composite_widget.evals.composite import Composite
 from composite_widget.scoring.arrays import Positions
 from composite_widget.values.numbers import NotANumber, as_number, decimal_mark
+from composite_widget.values.series import Values
 from composite_widget.widget.session import Session, Table
 
 

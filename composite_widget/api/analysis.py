@@ -19,8 +19,8 @@ if TYPE_CHECKING:
     from composite_widget.analysis.columns import Columns
     from composite_widget.analysis.groups import Period
     from composite_widget.analysis.labels import GivenLabels
-    from composite_widget.report.comparison import ComparisonView
-    from composite_widget.report.explore import (
+    from composite_widget.report.comparison_view import ComparisonView
+    from composite_widget.report.explore_views import (
         CategoriesView,
         ChoicesView,
         ContributionsView,
@@ -28,9 +28,9 @@ if TYPE_CHECKING:
         HeatMapView,
     )
     from composite_widget.report.figures.chart import Chart
-    from composite_widget.report.findings import FindingsView, FunctionsView
-    from composite_widget.report.labels import AgreementView, CorrectedView, FitView
-    from composite_widget.report.summary import SummaryView
+    from composite_widget.report.findings_views import FindingsView, FunctionsView
+    from composite_widget.report.label_views import AgreementView, CorrectedView, FitView
+    from composite_widget.report.summary_views import SummaryView
     from composite_widget.report.view import Theme, View
 
 
@@ -50,7 +50,7 @@ class ResultAnalysis:
         `cluster` names the task or session whose rows are not independent of each other. Left out,
         it is the case, where cases repeat; False takes every row as independent.
         """
-        from composite_widget.report.summary import SummaryView
+        from composite_widget.report.summary_views import SummaryView
 
         return SummaryView(self.record, by, cluster=cluster, every=every)
 
@@ -68,19 +68,19 @@ class ResultAnalysis:
 
     def contributions(self) -> ContributionsView:
         """How much of the mean score each child earns and loses."""
-        from composite_widget.report.explore import ContributionsView
+        from composite_widget.report.explore_views import ContributionsView
 
         return ContributionsView(self.record)
 
     def failures(self) -> FailuresView:
         """Which children account for the failed rows."""
-        from composite_widget.report.explore import FailuresView
+        from composite_widget.report.explore_views import FailuresView
 
         return FailuresView(self.record)
 
     def heat_map(self) -> HeatMapView:
         """Every child's score on every row."""
-        from composite_widget.report.explore import HeatMapView
+        from composite_widget.report.explore_views import HeatMapView
 
         return HeatMapView(self.record)
 
@@ -88,7 +88,7 @@ class ResultAnalysis:
         self, by: Columns | None = None, *, every: Period | None = None
     ) -> CategoriesView:
         """Why rows fail: how often children gave each category."""
-        from composite_widget.report.explore import CategoriesView
+        from composite_widget.report.explore_views import CategoriesView
 
         return CategoriesView(self.record, by, every=every)
 
@@ -96,19 +96,19 @@ class ResultAnalysis:
         self, by: Columns | None = None, *, every: Period | None = None
     ) -> ChoicesView:
         """How often each Choices child picked each choice."""
-        from composite_widget.report.explore import ChoicesView
+        from composite_widget.report.explore_views import ChoicesView
 
         return ChoicesView(self.record, by, every=every)
 
     def findings(self) -> FindingsView:
         """Children that duplicate others or never change a verdict, and rows near the threshold."""
-        from composite_widget.report.findings import FindingsView
+        from composite_widget.report.findings_views import FindingsView
 
         return FindingsView(self.record)
 
     def functions(self) -> FunctionsView:
         """All five aggregation functions on the same scores."""
-        from composite_widget.report.findings import FunctionsView
+        from composite_widget.report.findings_views import FunctionsView
 
         return FunctionsView(self.record)
 
@@ -128,7 +128,7 @@ class ResultAnalysis:
         Without `on`, rows pair on their case, with repeats averaged, or else are taken as
         independent samples.
         """
-        from composite_widget.report.comparison import ComparisonView
+        from composite_widget.report.comparison_view import ComparisonView
 
         return ComparisonView.of_groups(
             self.record, column, a, b, on, trials=trials, cluster=cluster
@@ -142,13 +142,13 @@ class ResultAnalysis:
         `labels` is a Series over some rows or a column's name; left out, the result's own labels.
         They are pass or fail, or ratings, which `pass_mark` turns into pass or fail.
         """
-        from composite_widget.report.labels import AgreementView
+        from composite_widget.report.label_views import AgreementView
 
         return AgreementView(self.record, labels, pass_mark=pass_mark, cluster=cluster)
 
     def fit(self, labels: GivenLabels = None, *, pass_mark: float | None = None) -> FitView:
         """Weights and a threshold that agree better with `labels`, if those justify a change."""
-        from composite_widget.report.labels import FitView
+        from composite_widget.report.label_views import FitView
 
         return FitView(self.record, labels, pass_mark=pass_mark)
 
@@ -165,7 +165,7 @@ class ResultAnalysis:
 
         With `labels` left out, only the sample that the widget drew is used.
         """
-        from composite_widget.report.labels import CorrectedView
+        from composite_widget.report.label_views import CorrectedView
 
         return CorrectedView(self.record, labels, pass_mark=pass_mark, cluster=cluster)
 
@@ -202,12 +202,12 @@ class ResultAnalysis:
         )
 
     def __repr__(self) -> str:
-        from composite_widget.report.summary import ResultView
+        from composite_widget.report.summary_views import ResultView
 
         return repr(ResultView(self.record))
 
     def _repr_html_(self) -> str:
-        from composite_widget.report.summary import ResultView
+        from composite_widget.report.summary_views import ResultView
 
         return ResultView(self.record)._repr_html_()
 
@@ -226,7 +226,7 @@ def compare(
     Rows pair on the columns `on`, or else by their content. `trials` averages rows that repeat a
     key. Runs of different composites are refused unless `allow_different`, and have no winner.
     """
-    from composite_widget.report.comparison import ComparisonView
+    from composite_widget.report.comparison_view import ComparisonView
 
     for result in (before, after):
         if not isinstance(result, ResultAnalysis):

@@ -19,7 +19,7 @@ from composite_widget.cli import COULD_NOT_RUN, DOES_NOT_HOLD, HOLDS
 from composite_widget.cli.advice import with_flags
 from composite_widget.engine.run import INTERRUPTED
 from composite_widget.report.baseline_gate import BaselineGate, baseline_row_names
-from composite_widget.report.comparison import ComparisonView
+from composite_widget.report.comparison_view import ComparisonView
 from composite_widget.report.gate_text import gate_report, gate_sentence, worst_rows
 from composite_widget.report.numbers import count, listed
 from composite_widget.report.page import write_report
@@ -31,7 +31,7 @@ from composite_widget.report.provenance import (
     uncounted_sentence,
     variables_read,
 )
-from composite_widget.report.summary import cluster_note
+from composite_widget.report.summary_views import cluster_note
 from composite_widget.report.view import View
 from composite_widget.results.record import Record
 

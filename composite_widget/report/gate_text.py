@@ -9,7 +9,7 @@ from composite_widget.analysis.cases import clusters_of
 from composite_widget.analysis.pass_gate import Gate, GateVerdict, unanswered_cells
 from composite_widget.report.numbers import count, percent, row_names, shortened
 from composite_widget.report.provenance import covered_rows
-from composite_widget.report.summary import ResultView
+from composite_widget.report.summary_views import ResultView
 from composite_widget.results.record import Record
 from composite_widget.scoring.combine import TOLERANCE
 from composite_widget.scoring.working import show_range

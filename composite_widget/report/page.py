@@ -16,15 +16,20 @@ from composite_widget.analysis.columns import Columns, column_names
 from composite_widget.analysis.labels import GivenLabels, read_labels
 from composite_widget.analysis.summary import is_single
 from composite_widget.library.files import write_atomically
-from composite_widget.report import markup
-from composite_widget.report.comparison import ComparisonView
-from composite_widget.report.explore import CategoriesView, ChoicesView, FailuresView
-from composite_widget.report.findings import FindingsView
-from composite_widget.report.labels import AgreementView, CorrectedView
+from composite_widget.report import rendering as markup
+from composite_widget.report.comparison_view import ComparisonView
+from composite_widget.report.configuration import children_table, rule_sentence, run_sentence
+from composite_widget.report.explore_views import CategoriesView, ChoicesView, FailuresView
+from composite_widget.report.findings_views import FindingsView
+from composite_widget.report.label_views import AgreementView, CorrectedView
+from composite_widget.report.page_rows import most_rows, rows_html
 from composite_widget.report.provenance import provenance, reading_sentence
-from composite_widget.report.rows import most_rows, rows_html
-from composite_widget.report.setup import children_table, rule_sentence, run_sentence
-from composite_widget.report.summary import STOPPED_EARLY, ResultView, SummaryView, causes_table
+from composite_widget.report.summary_views import (
+    STOPPED_EARLY,
+    ResultView,
+    SummaryView,
+    causes_table,
+)
 from composite_widget.report.view import View
 from composite_widget.results.record import Record
 from composite_widget.scoring.arrays import Positions

@@ -16,7 +16,7 @@ MOST_TABLE_ROWS = 60
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     """Cells are text, ready to show. The first `text_columns` hold words, the rest numbers."""
 
     title: str
@@ -24,7 +24,7 @@ class Table:
     rows: Sequence[Sequence[str]]
     text_columns: int = 1
 
-    def without(self, heading: str) -> "Table":
+    def without(self, heading: str) -> "TextTable":
         kept = [at for at, text in enumerate(self.header) if text != heading]
         header, *rows = ([line[at] for at in kept] for line in (self.header, *self.rows))
         return replace(self, header=header, rows=rows)
@@ -59,7 +59,7 @@ class View:
         return []
 
     @property
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[TextTable]:
         return []
 
     def plot(self, *, theme: Theme = "light", width: int = WIDTH) -> "Chart":

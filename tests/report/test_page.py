@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import composite_widget as cw
-from composite_widget.report.snapshot import snapshot_html
+from composite_widget.report.notebook_snapshot import snapshot_html
 from composite_widget.results.record import Labels
 from tests.support.records import Scored, scored
 

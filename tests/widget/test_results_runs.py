@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import composite_widget as cw
-from composite_widget.report.snapshot import snapshot_html
+from composite_widget.report.notebook_snapshot import snapshot_html
 from tests.support.scripted_server import ScriptedServer, error, verdict
 from tests.support.widget_client import Client, RequestFailed
 from tests.support.widget_runs import run_all, settled, wait_until

@@ -8,8 +8,8 @@ from composite_widget.analysis import selection
 from composite_widget.analysis.findings import child_correlations
 from composite_widget.analysis.summary import outcomes
 from composite_widget.report import numbers
-from composite_widget.report.explore import HeatMapView
-from composite_widget.report.figures import marks
+from composite_widget.report.explore_views import HeatMapView
+from composite_widget.report.figures import panels as marks
 from composite_widget.report.figures.chart import MARGIN, Chart
 from composite_widget.report.figures.lettering import SMALL
 from composite_widget.report.view import Theme

@@ -12,8 +12,8 @@ from composite_widget.analysis.groups import group_rows
 from composite_widget.analysis.labels import are_verdicts
 from composite_widget.library.result_file import load_result
 from composite_widget.report import explore, findings, labels, numbers
-from composite_widget.report.comparison import ComparisonView
-from composite_widget.report.summary import SummaryView
+from composite_widget.report.comparison_view import ComparisonView
+from composite_widget.report.summary_views import SummaryView
 from composite_widget.report.view import View
 from composite_widget.results.record import Record
 from composite_widget.widget.area import Json

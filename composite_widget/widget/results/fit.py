@@ -1,7 +1,7 @@
 """Fit weights to labels, and set the form to them."""
 
 from composite_widget.evals.composite import Composite
-from composite_widget.report.labels import FitView
+from composite_widget.report.label_views import FitView
 from composite_widget.widget.area import Area, Json, request, slow_request
 from composite_widget.widget.results.scores import ScoresArea, Shown
 from composite_widget.widget.results.views import ViewsArea

@@ -4,7 +4,7 @@ import numpy as np
 
 from composite_widget.analysis.summary import Stats
 from composite_widget.report import numbers, provenance, setup
-from composite_widget.report.summary import SummaryView
+from composite_widget.report.summary_views import SummaryView
 from composite_widget.scoring.cells import Status
 from composite_widget.widget.area import Json
 

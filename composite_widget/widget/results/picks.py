@@ -6,8 +6,8 @@ from functools import lru_cache
 import numpy as np
 
 from composite_widget.analysis.selection import Selection, with_code
-from composite_widget.report.comparison import ComparisonView
-from composite_widget.report.explore import HeatMapView
+from composite_widget.report.comparison_view import ComparisonView
+from composite_widget.report.explore_views import HeatMapView
 from composite_widget.report.view import View
 from composite_widget.results.record import Record
 from composite_widget.scoring.arrays import Flags

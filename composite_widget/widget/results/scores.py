@@ -12,7 +12,7 @@ from composite_widget.engine.task import Task
 from composite_widget.evals.composite import Composite
 from composite_widget.models.connect import named_model
 from composite_widget.report import numbers
-from composite_widget.report.summary import SummaryView
+from composite_widget.report.summary_views import SummaryView
 from composite_widget.results.record import Coverage, Record
 from composite_widget.widget.area import Area, Json
 from composite_widget.widget.results.changes import Changes

@@ -10,8 +10,8 @@ from typing import Any
 
 from IPython.core.getipython import get_ipython
 
-from composite_widget.report import markup
-from composite_widget.report.snapshot import snapshot_html
+from composite_widget.report import rendering as markup
+from composite_widget.report.notebook_snapshot import snapshot_html
 from composite_widget.widget.area import Area, Json, request
 from composite_widget.widget.results.scores import ScoresArea, form_composite
 from composite_widget.widget.session import Session, Topic

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from composite_widget.analysis.selection import Selection
-from composite_widget.report.comparison import ComparisonView
-from composite_widget.report.summary import causes_table
-from composite_widget.report.view import Table, Theme, View
+from composite_widget.report.comparison_view import ComparisonView
+from composite_widget.report.summary_views import causes_table
+from composite_widget.report.view import TextTable, Theme, View
 from composite_widget.widget.area import Area, Json, request, slow_request
 from composite_widget.widget.results import analyses, pair
 from composite_widget.widget.results.history import Scope
@@ -148,7 +148,7 @@ class ViewsArea(Area):
             return token
 
 
-def _causes(shown: Shown) -> Table | None:
+def _causes(shown: Shown) -> TextTable | None:
     table = causes_table(shown.record)
     return table and replace(table, rows=[list(map(on_screen, row)) for row in table.rows])
 

@@ -6,10 +6,10 @@ import numpy as np
 
 from composite_widget.analysis.selection import Selection
 from composite_widget.report import numbers
-from composite_widget.report.comparison import ComparisonView
-from composite_widget.report.findings import FindingsView
-from composite_widget.report.labels import CorrectedView
-from composite_widget.report.view import Table, View
+from composite_widget.report.comparison_view import ComparisonView
+from composite_widget.report.findings_views import FindingsView
+from composite_widget.report.label_views import CorrectedView
+from composite_widget.report.view import TextTable, View
 from composite_widget.results.record import Labels
 from composite_widget.widget.area import Json
 from composite_widget.widget.wording import on_screen
@@ -17,7 +17,7 @@ from composite_widget.widget.wording import on_screen
 Point = tuple[str, Selection | None]
 
 
-def in_words(view: View, *more: Table | None) -> Json:
+def in_words(view: View, *more: TextTable | None) -> Json:
     notes = [] if isinstance(view, FindingsView) else view.notes
     return {
         "sentence": view.sentence,

@@ -16,7 +16,7 @@ from composite_widget.analysis.columns import (
 )
 from composite_widget.analysis.selection import VERDICTS, Verdict
 from composite_widget.analysis.summary import is_single
-from composite_widget.report import markup
+from composite_widget.report import rendering as markup
 from composite_widget.report.numbers import count, whole
 from composite_widget.results.record import Record
 from composite_widget.scoring.arrays import Positions

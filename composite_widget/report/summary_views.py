@@ -8,6 +8,7 @@ import numpy as np
 from composite_widget.analysis.cases import Clusters
 from composite_widget.analysis.summary import Stats, Summary, unscored_causes
 from composite_widget.report import numbers
+from composite_widget.report.configuration import rule_sentence, run_sentence
 from composite_widget.report.numbers import count, percent, score, whole
 from composite_widget.report.provenance import (
     covered_rows,
@@ -15,8 +16,7 @@ from composite_widget.report.provenance import (
     provenance,
     reading_sentence,
 )
-from composite_widget.report.setup import rule_sentence, run_sentence
-from composite_widget.report.view import MOST_TABLE_ROWS, WIDTH, Table, Theme, View
+from composite_widget.report.view import MOST_TABLE_ROWS, WIDTH, TextTable, Theme, View
 from composite_widget.results.record import Record
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def stats_cells(stats: Stats) -> list[str]:
     ]
 
 
-def stats_table(record: Record, table: Table) -> Table:
+def stats_table(record: Record, table: TextTable) -> TextTable:
     """`table`, without its intervals where they would mislead."""
     return table if has_intervals(record) else table.without("95% interval")
 
@@ -153,20 +153,20 @@ class SummaryView(Summary, View):
         return sorted(np.argsort(-sizes, kind="stable")[:most].tolist())
 
     @property
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[TextTable]:
         return [stats_table(self.record, self._table)]
 
     @property
-    def _table(self) -> Table:
+    def _table(self) -> TextTable:
         if self.groups is None:
             rows = [[name, *stats_cells(stats)] for name, stats in self.stats.items()]
-            return Table("", ("Eval", *STATS_HEADER), rows)
+            return TextTable("", ("Eval", *STATS_HEADER), rows)
         rows = [
             [self.groups.label(group), name, *stats_cells(self.by_group[name].at(group))]
             for group in self.shown_groups(self._most_table_groups)
             for name in self._grouped_evals
         ]
-        return Table("", (self.groups.title, "Eval", *STATS_HEADER), rows, text_columns=2)
+        return TextTable("", (self.groups.title, "Eval", *STATS_HEADER), rows, text_columns=2)
 
     def plot(self, *, theme: Theme = "light", width: int = WIDTH) -> "Chart":
         from composite_widget.report.figures import breakdown, overview
@@ -176,7 +176,7 @@ class SummaryView(Summary, View):
         return breakdown.draw(self, self.groups, theme, width)
 
 
-def causes_table(record: Record, *, messages: bool = True) -> Table | None:
+def causes_table(record: Record, *, messages: bool = True) -> TextTable | None:
     causes = unscored_causes(record, messages=messages)
     if not causes:
         return None
@@ -187,7 +187,7 @@ def causes_table(record: Record, *, messages: bool = True) -> Table | None:
     if rest := causes[_MOST_CAUSES:]:
         others = f"{count(len(rest), 'other cause')}; see result.errors"
         rows.append(["", others, whole(sum(cause.cells for cause in rest))])
-    return Table("Why cells have no score", ("Child", "Cause", "Cells"), rows, text_columns=2)
+    return TextTable("Why cells have no score", ("Child", "Cause", "Cells"), rows, text_columns=2)
 
 
 class ResultView(View):
@@ -214,7 +214,7 @@ class ResultView(View):
         return [note for note in notes if note]
 
     @property
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[TextTable]:
         if self.summary is None:
             return []
         causes = causes_table(self.record)

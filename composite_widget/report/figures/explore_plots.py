@@ -5,8 +5,8 @@ from matplotlib.axes import Axes
 
 from composite_widget.analysis import selection
 from composite_widget.report import numbers
-from composite_widget.report.explore import ContributionsView, FailuresView, TallyView
-from composite_widget.report.figures import marks
+from composite_widget.report.explore_views import ContributionsView, FailuresView, TallyView
+from composite_widget.report.figures import panels as marks
 from composite_widget.report.figures.chart import Chart
 from composite_widget.report.view import Theme
 

@@ -5,7 +5,7 @@ from composite_widget.evals.composite import Composite
 from composite_widget.report import numbers
 from composite_widget.report.numbers import count, whole
 from composite_widget.report.provenance import columns_read, uncounted_sentence
-from composite_widget.report.view import Table
+from composite_widget.report.view import TextTable
 from composite_widget.results.record import Record
 from composite_widget.results.usage import Usage
 from composite_widget.scoring.combine import Aggregation
@@ -32,7 +32,7 @@ def rule_sentence(composite: Composite) -> str:
     return f"A row passes when {what} is at least {composite.threshold:g}{also}."
 
 
-def children_table(composite: Composite, record: Record | None = None) -> Table:
+def children_table(composite: Composite, record: Record | None = None) -> TextTable:
     """With a record, also the columns and the model that each child used."""
     weighted = composite.aggregation == "weighted_avg"
     has_models = record is not None and any(c.model_name for c in record.children.values())
@@ -50,7 +50,7 @@ def children_table(composite: Composite, record: Record | None = None) -> Table:
             row += [f"{child.weight:g}", numbers.percent(share)]
         rows.append([*row, f"{child.pass_mark:g}"])
     words = ["Child", "Type", *["Reads"] * (record is not None), *["Model"] * has_models]
-    return Table("", [*words, *["Weight", "Share"] * weighted, "Passes at"], rows, len(words))
+    return TextTable("", [*words, *["Weight", "Share"] * weighted, "Passes at"], rows, len(words))
 
 
 def run_sentence(record: Record) -> str:

@@ -9,10 +9,10 @@ import pandas as pd
 from composite_widget.analysis.findings import NEAR, Functions, Kind, Observation, observe
 from composite_widget.analysis.selection import Selection
 from composite_widget.report import numbers
+from composite_widget.report.configuration import FUNCTION_NAMES
 from composite_widget.report.numbers import count, percent, whole
-from composite_widget.report.setup import FUNCTION_NAMES
-from composite_widget.report.summary import STATS_HEADER, stats_cells, stats_table
-from composite_widget.report.view import WIDTH, Table, Theme, View
+from composite_widget.report.summary_views import STATS_HEADER, stats_cells, stats_table
+from composite_widget.report.view import WIDTH, TextTable, Theme, View
 from composite_widget.results.record import Record
 from composite_widget.scoring.working import show_score
 
@@ -132,15 +132,17 @@ class FunctionsView(Functions, View):
         return [FUNCTION_NAMES[f] + (" (current)" if f == current else "") for f in self.stats]
 
     @property
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[TextTable]:
         rows = [
             [label, *stats_cells(stats), *([whole(self.changed[f])] if self.changed else [])]
             for label, (f, stats) in zip(self.labels, self.stats.items(), strict=True)
         ]
         changed = ["Verdicts changed"] if self.changed else []
-        return [stats_table(self.record, Table("", ("Function", *STATS_HEADER, *changed), rows))]
+        return [
+            stats_table(self.record, TextTable("", ("Function", *STATS_HEADER, *changed), rows))
+        ]
 
     def plot(self, *, theme: Theme = "light", width: int = WIDTH) -> "Chart":
-        from composite_widget.report.figures import overview
+        from composite_widget.report.figures import summary_plots as overview
 
         return overview.draw_functions(self, theme, width)

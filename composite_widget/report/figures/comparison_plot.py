@@ -1,8 +1,8 @@
 """Each eval's difference between two runs, with its interval."""
 
 from composite_widget.report import numbers
-from composite_widget.report.comparison import ComparisonView
-from composite_widget.report.figures import marks
+from composite_widget.report.comparison_view import ComparisonView
+from composite_widget.report.figures import panels as marks
 from composite_widget.report.figures.chart import Chart
 from composite_widget.report.view import Theme
 

@@ -9,13 +9,13 @@ from composite_widget.analysis.findings import outcome_under
 from composite_widget.analysis.selection import BINS, VERDICTS, Selection, Verdict
 from composite_widget.analysis.summary import Stats
 from composite_widget.report import numbers
-from composite_widget.report.figures import marks
+from composite_widget.report.configuration import FUNCTION_NAMES
+from composite_widget.report.figures import panels as marks
 from composite_widget.report.figures.chart import ABOVE, BELOW, FOOT, LINE, MARGIN, Chart
 from composite_widget.report.figures.lettering import SMALL
-from composite_widget.report.findings import FunctionsView
+from composite_widget.report.findings_views import FunctionsView
 from composite_widget.report.provenance import has_intervals
-from composite_widget.report.setup import FUNCTION_NAMES
-from composite_widget.report.summary import SummaryView
+from composite_widget.report.summary_views import SummaryView
 from composite_widget.report.view import Theme
 from composite_widget.scoring.combine import Outcome
 

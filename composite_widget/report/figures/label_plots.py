@@ -6,9 +6,9 @@ from composite_widget.analysis import selection
 from composite_widget.analysis.explore import weight_shares
 from composite_widget.analysis.selection import Selection, Verdict
 from composite_widget.report import numbers
-from composite_widget.report.figures import marks
+from composite_widget.report.figures import panels as marks
 from composite_widget.report.figures.chart import Chart
-from composite_widget.report.labels import AgreementView, CorrectedView, FitView
+from composite_widget.report.label_views import AgreementView, CorrectedView, FitView
 from composite_widget.report.view import Theme
 
 

@@ -9,11 +9,11 @@ from composite_widget.analysis.correction import CorrectedPassRate
 from composite_widget.analysis.explore import weight_shares
 from composite_widget.analysis.fitting import FOLDS, Fit
 from composite_widget.report import numbers
+from composite_widget.report.configuration import FUNCTION_NAMES
 from composite_widget.report.numbers import coefficient, count, percent, whole
 from composite_widget.report.provenance import coverage_sentence
-from composite_widget.report.setup import FUNCTION_NAMES
-from composite_widget.report.summary import cluster_note
-from composite_widget.report.view import WIDTH, Table, Theme, View
+from composite_widget.report.summary_views import cluster_note
+from composite_widget.report.view import WIDTH, TextTable, Theme, View
 from composite_widget.results.record import Record
 
 if TYPE_CHECKING:
@@ -91,13 +91,13 @@ class AgreementView(Agreement, View):
         return notes
 
     @property
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[TextTable]:
         if not self.verdicts:
             rows = [
                 [name, whole(a.rows), whole(a.unscored), coefficient(a.spearman)]
                 for name, a in self.ratings.items()
             ]
-            return [Table("", ("Eval", "Rows", "Unscored", "Rank correlation"), rows)]
+            return [TextTable("", ("Eval", "Rows", "Unscored", "Rank correlation"), rows)]
         header = ("True passes", "False passes", "False fails", "True fails", "Undecided")
         rows = [
             [
@@ -109,10 +109,10 @@ class AgreementView(Agreement, View):
             ]
             for name, a in self.verdicts.items()
         ]
-        return [Table("", ("Eval", *header, "Agreement", "Kappa"), rows)]
+        return [TextTable("", ("Eval", *header, "Agreement", "Kappa"), rows)]
 
     def plot(self, *, theme: Theme = "light", width: int = WIDTH) -> "Chart":
-        from composite_widget.report.figures import labels
+        from composite_widget.report.figures import label_plots as labels
 
         return labels.draw_agreement(self, theme, width)
 
@@ -165,7 +165,7 @@ class FitView(Fit, View):
         return [str(note) for note in notes if note]
 
     @property
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[TextTable]:
         composites = {"Current": self.current} | (
             {"Fitted": self.composite} if self.changed else {}
         )
@@ -179,10 +179,10 @@ class FitView(Fit, View):
             for composite in composites.values()
         ]
         rows = [list(row) for row in zip(self.weights, *columns, strict=True)]
-        return [Table("", ("Child", *(f"{name} weight" for name in composites)), rows)]
+        return [TextTable("", ("Child", *(f"{name} weight" for name in composites)), rows)]
 
     def plot(self, *, theme: Theme = "light", width: int = WIDTH) -> "Chart":
-        from composite_widget.report.figures import labels
+        from composite_widget.report.figures import label_plots as labels
 
         return labels.draw_fit(self, theme, width)
 
@@ -218,7 +218,7 @@ class CorrectedView(CorrectedPassRate, View):
         return notes
 
     @property
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[TextTable]:
         rates = [
             [name.capitalize(), numbers.value(rate, percent), numbers.interval(rate, percent)]
             for name, rate in self.estimates.items()
@@ -228,11 +228,11 @@ class CorrectedView(CorrectedPassRate, View):
             for verdict, s in self.strata.items()
         ]
         return [
-            Table("", ("Estimate", "Pass rate", "95% interval"), rates),
-            Table("", ("Verdict", "Rows", "Labelled", "Labelled pass"), strata),
+            TextTable("", ("Estimate", "Pass rate", "95% interval"), rates),
+            TextTable("", ("Verdict", "Rows", "Labelled", "Labelled pass"), strata),
         ]
 
     def plot(self, *, theme: Theme = "light", width: int = WIDTH) -> "Chart":
-        from composite_widget.report.figures import labels
+        from composite_widget.report.figures import label_plots as labels
 
         return labels.draw_correction(self, theme, width)

@@ -12,8 +12,8 @@ from composite_widget.report import numbers
 from composite_widget.report.baseline_gate import BaselineGate, baseline_verdict
 from composite_widget.report.numbers import Format, change, count, percent, points, score, whole
 from composite_widget.report.provenance import caveats, columns_sentence, coverage_sentence
-from composite_widget.report.summary import STOPPED_EARLY, cluster_note
-from composite_widget.report.view import WIDTH, Table, Theme, View
+from composite_widget.report.summary_views import STOPPED_EARLY, cluster_note
+from composite_widget.report.view import WIDTH, TextTable, Theme, View
 from composite_widget.scoring.combine import TOLERANCE
 
 if TYPE_CHECKING:
@@ -154,7 +154,7 @@ class ComparisonView(Comparison, View):
         return f"{count(self.matched, 'pair')} matched on {columns}{trials}; {dropped}."
 
     @property
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[TextTable]:
         return [
             self._table("Mean score", self.means, score, change),
             self._table("Pass rate (differences in points)", self.pass_rates, percent, points),
@@ -162,7 +162,7 @@ class ComparisonView(Comparison, View):
 
     def _table(
         self, title: str, changes: Mapping[str, Change], level: Format, gap: Format
-    ) -> Table:
+    ) -> TextTable:
         rows = [
             [
                 name,
@@ -175,7 +175,7 @@ class ComparisonView(Comparison, View):
             ]
             for name, c in changes.items()
         ]
-        return Table(title, ("Eval", *self.names, "Difference", "95% interval", "Change"), rows)
+        return TextTable(title, ("Eval", *self.names, "Difference", "95% interval", "Change"), rows)
 
     def gate(self, max_drop: float = 0.0, *, allow_missing: bool = False) -> BaselineGate:
         """Holds unless the mean score or the pass rate fell by more than `max_drop`, of 1.
@@ -190,6 +190,6 @@ class ComparisonView(Comparison, View):
         return BaselineGate(passed, verdict, " ".join([verdict, *notes]))
 
     def plot(self, *, theme: Theme = "light", width: int = WIDTH) -> "Chart":
-        from composite_widget.report.figures import differences
+        from composite_widget.report.figures import comparison_plot as differences
 
         return differences.draw(self, theme, width)

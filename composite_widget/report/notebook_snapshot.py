@@ -7,10 +7,10 @@ category or group. It shows the composite, counts and a figure.
 from functools import reduce
 
 from composite_widget.evals.composite import Composite
-from composite_widget.report import markup
-from composite_widget.report.setup import children_table, rule_sentence, run_sentence
-from composite_widget.report.summary import STOPPED_EARLY, SummaryView
-from composite_widget.report.view import Table
+from composite_widget.report import rendering as markup
+from composite_widget.report.configuration import children_table, rule_sentence, run_sentence
+from composite_widget.report.summary_views import STOPPED_EARLY, SummaryView
+from composite_widget.report.view import TextTable
 from composite_widget.results.record import Record
 
 _COUNTS = ("Passed", "Failed", "Undecided", "Unscored")
@@ -44,9 +44,9 @@ def _results(record: Record | None, out_of_date: bool) -> list[str]:
     ]
 
 
-def _halves(table: Table) -> tuple[Table, Table]:
+def _halves(table: TextTable) -> tuple[TextTable, TextTable]:
     """The counts, then the rates. A printed or narrow page cannot scroll to a wide table's end."""
     return (
-        reduce(Table.without, set(table.header[1:]) - set(_COUNTS), table),
-        reduce(Table.without, _COUNTS, table),
+        reduce(TextTable.without, set(table.header[1:]) - set(_COUNTS), table),
+        reduce(TextTable.without, _COUNTS, table),
     )

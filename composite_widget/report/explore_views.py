@@ -9,7 +9,7 @@ from composite_widget.analysis.explore import Contributions, Failures, HeatMap, 
 from composite_widget.analysis.groups import Period
 from composite_widget.report import numbers
 from composite_widget.report.numbers import count, percent, score, whole
-from composite_widget.report.view import MOST_TABLE_ROWS, WIDTH, Table, Theme, View
+from composite_widget.report.view import MOST_TABLE_ROWS, WIDTH, TextTable, Theme, View
 from composite_widget.results.record import Record
 from composite_widget.scoring.combine import TOLERANCE
 
@@ -50,15 +50,15 @@ class ContributionsView(Contributions, View):
         return notes
 
     @property
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[TextTable]:
         rows = [
             [name, *map(score, (p.earned, p.lost, p.unknown, p.earned + p.lost + p.unknown))]
             for name, p in self.parts.items()
         ]
-        return [Table("", ("Child", "Earned", "Lost", "Unscored", "Out of"), rows)]
+        return [TextTable("", ("Child", "Earned", "Lost", "Unscored", "Out of"), rows)]
 
     def plot(self, *, theme: Theme = "light", width: int = WIDTH) -> "Chart":
-        from composite_widget.report.figures import explore
+        from composite_widget.report.figures import explore_plots as explore
 
         return explore.draw_contributions(self, theme, width)
 
@@ -86,17 +86,17 @@ class FailuresView(Failures, View):
         return []
 
     @property
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[TextTable]:
         if not self.failed:
             return []
         rows = [
             [name, whole(rows), percent(rows / self.failed), whole(self.alone[name])]
             for name, rows in self.failing.items()
         ]
-        return [Table("", ("Child", "Failed rows it fails", "Share", "Fails alone"), rows)]
+        return [TextTable("", ("Child", "Failed rows it fails", "Share", "Fails alone"), rows)]
 
     def plot(self, *, theme: Theme = "light", width: int = WIDTH) -> "Chart":
-        from composite_widget.report.figures import explore
+        from composite_widget.report.figures import explore_plots as explore
 
         return explore.draw_failures(self, theme, width)
 
@@ -154,7 +154,7 @@ class TallyView(Tally, View):
         return [f"Shown: {numbers.listed(cut)}; to_frame() has them all."] if cut else []
 
     @property
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[TextTable]:
         if not self.tags:
             return []
         shown = self.shown_groups
@@ -165,10 +165,10 @@ class TallyView(Tally, View):
         ]
         groups = [self.groups.label(group) for group in shown] if self.groups else []
         header = ("Child", self.noun.capitalize(), "Rows", "Share of rows", *groups)
-        return [Table(f"By {self.groups.title}" if self.groups else "", header, rows, 2)]
+        return [TextTable(f"By {self.groups.title}" if self.groups else "", header, rows, 2)]
 
     def plot(self, *, theme: Theme = "light", width: int = WIDTH) -> "Chart":
-        from composite_widget.report.figures import explore
+        from composite_widget.report.figures import explore_plots as explore
 
         return explore.draw_tally(self, theme, width)
 

@@ -3,6 +3,7 @@
 import dataclasses
 import json
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +31,7 @@ from composite_widget.results import table
 from composite_widget.results.record import ChildRecord, Coverage, Labels, Record
 from composite_widget.results.usage import Usage
 from composite_widget.scoring.arrays import Objects
-from composite_widget.scoring.cells import Cells, Status
+from composite_widget.scoring.cells import Cells, Evidence, Status
 
 _METADATA_KEY = b"composite_widget"
 _STATUS_NAMES = [status.name.lower() for status in Status]
@@ -80,16 +81,8 @@ def load_result(path: str | os.PathLike[str]) -> Record:
 
 
 def _store_child(name: str, child: ChildRecord, columns: Columns) -> Spec:
-    cells = child.cells
-    status = pd.Categorical.from_codes(cells.status.astype(np.int8), pd.Index(_STATUS_NAMES))
-    stored = {
-        "scores": columns.add(name, cells.scores),
-        "status": columns.add(f"{name}_status", status),
-    }
-    for part, suffix in _TEXTS.items():
-        stored[part] = columns.add(f"{name}_{suffix}", _encodable(getattr(cells, part)))
     return {
-        "cells": stored,
+        "cells": _store_cells(name, child.cells, columns),
         "key": child.key,
         "columns": dict(child.columns),
         "models": [model and model_spec(model) for model in child.models],
@@ -102,6 +95,44 @@ def _store_child(name: str, child: ChildRecord, columns: Columns) -> Spec:
             for inner, member in child.members.items()
         ],
     }
+
+
+def _store_cells(name: str, cells: Cells, columns: Columns) -> dict[str, str]:
+    """The column that holds each part. What only some judges give is left out when none did."""
+    status = pd.Categorical.from_codes(cells.status.astype(np.int8), pd.Index(_STATUS_NAMES))
+    stored = {
+        "scores": columns.add(name, cells.scores),
+        "status": columns.add(f"{name}_status", status),
+    }
+    for part, suffix in _TEXTS.items():
+        stored[part] = columns.add(f"{name}_{suffix}", _encodable(getattr(cells, part)))
+    if not np.isnan(cells.confidence).all():
+        stored["confidence"] = columns.add(f"{name}_confidence", cells.confidence)
+    if cells.judged_by.any():
+        stored["judged_by"] = columns.add(f"{name}_judged_by", _encodable(cells.judged_by))
+    if cells.evidence.any():
+        as_json = [row and json.dumps([e._asdict() for e in row]) for row in cells.evidence]
+        stored["evidence"] = columns.add(f"{name}_evidence", _encodable(np.array(as_json, object)))
+    return stored
+
+
+def _restore_cells(stored: Mapping[str, str], columns: pd.DataFrame) -> Cells:
+    cells = Cells.pending(len(columns))
+    for part, name in stored.items():
+        column, array = columns[name], getattr(cells, part)
+        if part == "status":
+            codes = pd.Index(_STATUS_NAMES).get_indexer(pd.Index(column))
+            if (codes < 0).any():
+                raise ValueError(f"{name} holds an unknown status, {column[codes < 0].iloc[0]!r}")
+            array[:] = codes
+        elif part == "evidence":
+            for row, text in column.dropna().items():
+                array[row] = tuple(Evidence(**entry) for entry in json.loads(text))
+        elif array.dtype == object:
+            array[:] = column.to_numpy(object, na_value=None)
+        else:
+            array[:] = column.to_numpy(float)
+    return cells
 
 
 def _encodable(texts: Objects) -> Any:
@@ -139,13 +170,6 @@ def _restore_children(
 
 
 def _restore_child(place: Child, child: Spec, columns: pd.DataFrame) -> ChildRecord:
-    stored = {part: columns[name] for part, name in child["cells"].items()}
-    status = pd.Index(_STATUS_NAMES).get_indexer(pd.Index(stored["status"]))
-    cells = Cells(
-        status=status.astype(np.uint8),
-        scores=stored["scores"].to_numpy(float),
-        **{part: stored[part].to_numpy(object, na_value=None) for part in _TEXTS},
-    )
     models = tuple(model and model_from(model) for model in child["models"])
     nested = place.eval if isinstance(place.eval, Composite) else None
     members = child.get("members")
@@ -154,7 +178,7 @@ def _restore_child(place: Child, child: Spec, columns: pd.DataFrame) -> ChildRec
     within = [place, *(nested.descendants() if nested else ())]
     is_whole = not any(isinstance(c.eval, Check) and c.eval.source is None for c in within)
     return ChildRecord(
-        cells,
+        _restore_cells(child["cells"], columns),
         child_key(place) if is_whole else child["key"],
         child["columns"],
         models,

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, fields
 from enum import IntEnum
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,8 +18,9 @@ class Status(IntEnum):
     SCORED = 1
     ERROR = 2  # The input or the check is at fault.
     CALL_FAILED = 3  # The model call is at fault, and a retry may succeed.
-    DECLINED = 4  # The embedded judge was unsure, or the input too long for it.
+    DECLINED = 4  # The model was unsure, or has not been shown to handle such input.
     SKIPPED = 5  # It could not change the row's verdict.
+    NOT_APPLICABLE = 6  # The child does not apply to the row, so there is nothing to know.
 
 
 _STANDING_CAUSES = {
@@ -28,9 +29,23 @@ _STANDING_CAUSES = {
 }
 
 
+class Evidence(NamedTuple):
+    """One sentence, quote or item behind a score.
+
+    `start` and `end` give its place in the variable's text, if it is a span of the row.
+    """
+
+    text: str
+    variable: str | None = None
+    start: int | None = None
+    end: int | None = None
+    score: float | None = None
+    reason: str | None = None
+
+
 @dataclass(frozen=True, eq=False)
 class Cells:
-    """Arrays with an entry for each row, filled in place. Text arrays hold None for nothing.
+    """Arrays with an entry for each row, filled in place. Object arrays hold None for nothing.
 
     A score is NaN unless its status is SCORED. Writers set the status last, so that another
     thread can take a `snapshot` at any time.
@@ -42,11 +57,26 @@ class Cells:
     errors: Objects
     labels: Objects  # A judge's label; several are joined by ", ".
     categories: Objects  # An unscored tag for the kind of failure.
+    confidence: Floats  # The probability of the chosen label; NaN if the model gives none.
+    judged_by: Objects  # The name of the model that decided.
+    evidence: Objects  # Tuples of Evidence.
 
     @classmethod
     def pending(cls, rows: int) -> Self:
-        texts = (np.empty(rows, dtype=object) for _ in range(4))
-        return cls(np.zeros(rows, dtype=np.uint8), np.full(rows, np.nan), *texts)
+        def nothing() -> Objects:
+            return np.empty(rows, dtype=object)
+
+        return cls(
+            status=np.zeros(rows, dtype=np.uint8),
+            scores=np.full(rows, np.nan),
+            reasons=nothing(),
+            errors=nothing(),
+            labels=nothing(),
+            categories=nothing(),
+            confidence=np.full(rows, np.nan),
+            judged_by=nothing(),
+            evidence=nothing(),
+        )
 
     def __len__(self) -> int:
         return len(self.status)
@@ -104,8 +134,7 @@ class Cells:
     def snapshot(self) -> "Cells":
         copied = Cells(*(getattr(self, part.name).copy() for part in fields(self)))
         half_written = copied.pending_rows()
-        copied.scores[half_written] = np.nan
-        copied.errors[half_written] = None
+        copied.copy_in(half_written, Cells.pending(len(half_written)))
         return copied
 
     def causes(self) -> Objects:

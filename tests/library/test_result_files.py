@@ -10,6 +10,7 @@ import pytest
 
 import composite_widget as cw
 from composite_widget.library.files import write_atomically
+from composite_widget.scoring.cells import Evidence, Status
 
 COMPOSITE = cw.Composite("c", [cw.Child("is_json", 2), cw.Composite("inner", ["one_line"])])
 
@@ -124,3 +125,25 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
     with pytest.raises(OSError, match="disk full"):
         write_atomically("r.csv", write)
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"r.csv": "old"}
+
+
+def test_every_part_of_a_cell_reopens_whole_at_every_level():
+    result = COMPOSITE.run([{"output": "{}"}, {"output": "a\nb"}, {"output": "c"}])
+    evidence = (Evidence("a \ud83d", "output", 0, 3, 0.25, "Not in the context."), Evidence("item"))
+
+    def written(record):
+        return [
+            record.children["is_json"].cells,
+            record.children["inner"].members["one_line"].cells,
+        ]
+
+    for cells in written(result.record):
+        cells.confidence[0], cells.judged_by[0], cells.evidence[1] = 0.75, "openai:small", evidence
+        cells.scores[2] = float("nan")
+        cells.set_error(2, None, Status.NOT_APPLICABLE)
+    result.save("r.parquet")
+    for cells in written(cw.Result.load("r.parquet").record):
+        assert cells.confidence.tolist() == pytest.approx([0.75, *[float("nan")] * 2], nan_ok=True)
+        assert cells.judged_by.tolist() == ["openai:small", None, None]
+        assert cells.evidence.tolist() == [None, evidence, None]
+        assert cells.status.tolist() == [Status.SCORED, Status.SCORED, Status.NOT_APPLICABLE]

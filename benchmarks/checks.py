@@ -17,8 +17,8 @@ import pandas as pd
 from rouge_score.rouge_scorer import RougeScorer
 
 import composite_widget as cw
-from benchmarks.check_data import text_pairs
-from benchmarks.check_peers import PATTERN, PEERS, TEXT, best_of_three, by_hand
+from benchmarks.support.check_data import text_pairs
+from benchmarks.support.check_peers import PATTERN, PEERS, TEXT, best_of_three, by_hand
 
 FIVE = cw.Composite(
     "five_checks",
@@ -64,7 +64,9 @@ def timed(
 
 
 def timed_peer(python: str, peer: str, rows: int) -> float:
-    printed = subprocess.check_output([python, "-m", "benchmarks.check_peers", peer, str(rows)])
+    printed = subprocess.check_output(
+        [python, "-m", "benchmarks.support.check_peers", peer, str(rows)]
+    )
     return reported(f"Five checks, {peer}", rows, float(printed.split()[-1]))
 
 

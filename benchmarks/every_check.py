@@ -16,7 +16,7 @@ from typing import NamedTuple
 import pandas as pd
 
 import composite_widget as cw
-from benchmarks.check_data import frame_for, text_pairs
+from benchmarks.support.check_data import frame_for, text_pairs
 from composite_widget.catalog.checks import builtin_checks
 
 MOST_SECONDS = 6

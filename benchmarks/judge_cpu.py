@@ -12,7 +12,7 @@ import json
 import subprocess
 import sys
 
-from benchmarks.judge_endpoint import endpoint
+from benchmarks.support.judge_endpoint import endpoint
 
 TARGET = 2.0
 # Fewer rows for those that would take minutes.
@@ -20,7 +20,7 @@ ROWS = {"composite-widget": 3000, "autoevals": 1500, "phoenix-evals": 200}
 
 
 def measured(python, name, base_url, rows):
-    command = [python, "-m", "benchmarks.judge_contenders", name, base_url, str(rows)]
+    command = [python, "-m", "benchmarks.support.judge_contenders", name, base_url, str(rows)]
     printed = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
     return json.loads(printed.splitlines()[-1])
 

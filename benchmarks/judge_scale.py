@@ -18,8 +18,8 @@ import time
 import psutil
 
 import composite_widget as cw
-from benchmarks.judge_contenders import INSTRUCTIONS, replies
-from benchmarks.judge_endpoint import endpoint
+from benchmarks.support.judge_contenders import INSTRUCTIONS, replies
+from benchmarks.support.judge_endpoint import endpoint
 
 # Two timings of the same work differ by about this much.
 NOISE = 1.1

@@ -12,8 +12,8 @@ import tempfile
 import time
 
 import composite_widget as cw
-from benchmarks.judge_contenders import INSTRUCTIONS, replies
-from benchmarks.judge_endpoint import endpoint
+from benchmarks.support.judge_contenders import INSTRUCTIONS, replies
+from benchmarks.support.judge_endpoint import endpoint
 
 TARGET = 0.85
 SECONDS_OF_WORK = 10

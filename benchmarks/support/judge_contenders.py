@@ -1,6 +1,6 @@
 """One contender of `benchmarks.judge_cpu`. A peer's own Python can run it, without this package.
 
-python -m benchmarks.judge_contenders NAME BASE_URL ROWS
+python -m benchmarks.support.judge_contenders NAME BASE_URL ROWS
 """
 
 import asyncio

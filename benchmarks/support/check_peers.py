@@ -1,6 +1,6 @@
 """The five checks of `benchmarks.checks` without this package, so a peer's own Python can run it.
 
-    python -m benchmarks.check_peers autoevals|evidently ROWS
+    python -m benchmarks.support.check_peers autoevals|evidently ROWS
 
 Where a peer lacks one of the checks, the hand-written code stands in for it.
 """
@@ -16,7 +16,7 @@ import pandas as pd
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cpdist
 
-from benchmarks.check_data import text_pairs
+from benchmarks.support.check_data import text_pairs
 
 TEXT, PATTERN = "refund", r"#\d{5}"
 

@@ -25,10 +25,10 @@ from composite_widget.analysis.groups import combined_codes, is_blank
 from composite_widget.results.record import Record
 from composite_widget.results.row_identity import column_keys
 from composite_widget.scoring.arrays import Flags, Floats, Positions
-from composite_widget.values.cells import without_padding
-from composite_widget.values.limits import TooLarge
 from composite_widget.values.literals import unpacked
+from composite_widget.values.objects import without_padding
 from composite_widget.values.series import Values
+from composite_widget.values.size_limits import TooLarge
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,7 +21,7 @@ def output_suffix(path: str | os.PathLike[str]) -> str:
 
 def write_result(result: "Result", path: str | os.PathLike[str]) -> Path:
     from composite_widget.library import table_files
-    from composite_widget.library.files import write_atomically
+    from composite_widget.library.atomic_write import write_atomically
 
     suffix = output_suffix(path)
     if suffix == ".parquet":

@@ -20,8 +20,8 @@ from composite_widget.evals.composite import Composite
 from composite_widget.evals.model import Model, as_model
 from composite_widget.results.record import Record
 from composite_widget.runtime.blocking import TICK_SECONDS, run_in_background, wait_ticking
+from composite_widget.runtime.user_calls import CALLERS_LOOP, blocking_caller
 from composite_widget.sources.frames import as_frame
-from composite_widget.sources.user_code import CALLERS_LOOP, blocking_caller
 
 if TYPE_CHECKING:
     from composite_widget.api.result import Result

@@ -26,7 +26,7 @@ from composite_widget.engine.run import as_composite
 from composite_widget.evals.base import Eval
 from composite_widget.evals.composite import Composite
 from composite_widget.evals.model import Model
-from composite_widget.library.files import write_text
+from composite_widget.library.atomic_write import write_text
 from composite_widget.models.connect import named_model
 from composite_widget.sources.tables import read_table
 

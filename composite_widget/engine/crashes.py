@@ -6,9 +6,9 @@ import numpy as np
 
 from composite_widget.engine.mapping import Mapper
 from composite_widget.engine.task import Task
+from composite_widget.runtime.user_calls import APP_ERROR
+from composite_widget.runtime.user_errors import error_text
 from composite_widget.scoring.arrays import Flags
-from composite_widget.sources.user_code import APP_ERROR
-from composite_widget.sources.user_errors import error_text
 
 # How a column that is a flag or a list says that all went well, in a frame or in a text file.
 _NO_ERROR = {"", "false", "0", "0.0", "[]", "{}"}

@@ -23,7 +23,7 @@ from composite_widget.models.providers.caller import SHARED_GATE
 from composite_widget.models.providers.endpoint import for_another_process
 from composite_widget.results.table import to_frame
 from composite_widget.runtime.blocking import run_blocking
-from composite_widget.values.cells import without_padding
+from composite_widget.values.objects import without_padding
 from composite_widget.values.series import object_series
 
 _HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")

@@ -6,8 +6,8 @@ They only ever lead to a question for the user. No column is chosen by them.
 import re
 from collections.abc import Mapping, Sequence
 
-from composite_widget.values.cells import fields_of
 from composite_widget.values.literals import unpacked
+from composite_widget.values.objects import fields_of
 
 
 def _set(words: str) -> frozenset[str]:

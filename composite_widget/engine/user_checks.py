@@ -15,11 +15,11 @@ from composite_widget.engine.check_source import line_of, load_function
 from composite_widget.engine.task import Task
 from composite_widget.evals.check import Check, Reading
 from composite_widget.runtime.control import Control
-from composite_widget.sources.user_code import Caller, TimedOut
-from composite_widget.sources.user_errors import ErrorWriter
+from composite_widget.runtime.user_calls import Caller, TimedOut
+from composite_widget.runtime.user_errors import ErrorWriter
+from composite_widget.values.cell_text import as_list, checked_text
 from composite_widget.values.literals import unpacked
 from composite_widget.values.numbers import as_number
-from composite_widget.values.text import as_list, checked_text
 
 
 async def score_user_check(

@@ -23,7 +23,7 @@ from composite_widget.judging.skipping import Skipping
 from composite_widget.models.prompt import criterion_of, judge_messages
 from composite_widget.models.protocol import Message, ModelUnusable, Request
 from composite_widget.runtime.control import Control
-from composite_widget.values.cells import is_null
+from composite_widget.values.objects import is_null
 
 
 def prompt_for(

@@ -8,7 +8,7 @@ from composite_widget.evals.base import Eval
 from composite_widget.evals.child import DEFAULT_THRESHOLD
 from composite_widget.evals.composite import Composite
 from composite_widget.library import yaml_text
-from composite_widget.library.files import write_text
+from composite_widget.library.atomic_write import write_text
 from composite_widget.library.spec import FORMAT, Spec, check_format, from_spec
 
 

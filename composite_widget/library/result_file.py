@@ -16,7 +16,7 @@ from composite_widget.evals.check import Check
 from composite_widget.evals.child import Child
 from composite_widget.evals.composite import Composite
 from composite_widget.evals.keys import child_key
-from composite_widget.library.files import write_atomically
+from composite_widget.library.atomic_write import write_atomically
 from composite_widget.library.spec import (
     FORMAT,
     Spec,

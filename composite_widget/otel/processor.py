@@ -25,7 +25,7 @@ from composite_widget.otel.counts import Counts
 from composite_widget.otel.events import EVENT_NAME, as_span, evaluations, example_row, trace_id_of
 from composite_widget.runtime.blocking import run_blocking
 from composite_widget.sources.traces import rows_from_spans
-from composite_widget.sources.traces.rows import UNREADABLE
+from composite_widget.sources.traces.trace_rows import UNREADABLE
 
 try:
     from opentelemetry.logs import LoggerProvider, get_logger

@@ -15,7 +15,7 @@ from composite_widget.analysis.cases import Cluster
 from composite_widget.analysis.columns import Columns, column_names
 from composite_widget.analysis.labels import GivenLabels, read_labels
 from composite_widget.analysis.summary import is_single
-from composite_widget.library.files import write_atomically
+from composite_widget.library.atomic_write import write_atomically
 from composite_widget.report import rendering as markup
 from composite_widget.report.comparison_view import ComparisonView
 from composite_widget.report.configuration import children_table, rule_sentence, run_sentence

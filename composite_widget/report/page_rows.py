@@ -22,8 +22,8 @@ from composite_widget.results.record import Record
 from composite_widget.scoring.arrays import Positions
 from composite_widget.scoring.combine import Outcome
 from composite_widget.scoring.working import show_range
-from composite_widget.values.cells import is_null
-from composite_widget.values.text import as_text
+from composite_widget.values.cell_text import as_text
+from composite_widget.values.objects import is_null
 
 DEFAULT_ROWS = 1000
 MOST_ROWS = 20_000

@@ -10,7 +10,7 @@ from typing import Any
 
 import msgspec
 
-from composite_widget.values.limits import too_deep
+from composite_widget.values.size_limits import too_deep
 
 _SPACE = re.compile(r"[\s\ufeff\x1e]*")
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]', re.DOTALL)

@@ -11,8 +11,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from composite_widget.values import limits
-from composite_widget.values.cells import SEQUENCES, describe, fields_of
+from composite_widget.values import size_limits
+from composite_widget.values.objects import SEQUENCES, describe, fields_of
 
 _EXACT_IN_A_FLOAT = 2**53
 _ACCEPTED = (
@@ -64,7 +64,7 @@ def frame_of_rows(rows: list[Any]) -> pd.DataFrame:
     if not all(type(row) is dict for row in rows):
         rows = [_row(row, number) for number, row in enumerate(rows, 1)]
     values, keys = sum(map(len, rows)), dict.fromkeys(key for row in rows for key in row)
-    limits.check_density(len(rows), len(keys), values)
+    size_limits.check_density(len(rows), len(keys), values)
     columns = {key: column_of([row.get(key) for row in rows]) for key in keys}
     return pd.DataFrame(columns, index=pd.RangeIndex(len(rows)), copy=False)
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from composite_widget.values.cells import SEQUENCES
+from composite_widget.values.cell_text import as_text
 from composite_widget.values.literals import unpacked
 from composite_widget.values.media import MARK, marked, path_kind
-from composite_widget.values.text import as_text
+from composite_widget.values.objects import SEQUENCES
 
 _NOUNS = {"image": "an image", "audio": "audio", "video": "a video", "file": "a file"}
 _ANSWERS = ("output", "expected")

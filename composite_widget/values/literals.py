@@ -12,7 +12,7 @@ from typing import Any
 
 import msgspec
 
-from composite_widget.values.limits import MAX_DEPTH, TooLarge, too_deep
+from composite_widget.values.size_limits import MAX_DEPTH, TooLarge, too_deep
 
 _STRING = re.compile(r"""'(?:[^'\\\n]++|\\.)*+'|"(?:[^"\\\n]++|\\.)*+\"""")
 _TOKEN = re.compile(

@@ -15,9 +15,9 @@ from typing import Any
 
 import numpy as np
 
-from composite_widget.values.cells import SEQUENCES, fields_of, is_null, to_json
-from composite_widget.values.limits import MAX_DEPTH, too_deep
 from composite_widget.values.literals import parse_saved
+from composite_widget.values.objects import SEQUENCES, fields_of, is_null, to_json
+from composite_widget.values.size_limits import MAX_DEPTH, too_deep
 
 # Unicode's object replacement character tells our mark from a writer's own "[image]".
 MARK = re.compile(r"\[(image|audio|video|file)\](?:\ufffc|\\ufffc)")

@@ -9,7 +9,7 @@ from typing import Literal
 
 import numpy as np
 
-from composite_widget.values.cells import describe
+from composite_widget.values.objects import describe
 
 DecimalMark = Literal[".", ","]
 

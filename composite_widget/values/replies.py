@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from composite_widget.values.cells import SEQUENCES, fields_of, is_null, items_of
 from composite_widget.values.conversations import read_conversation
-from composite_widget.values.limits import MAX_DEPTH, too_deep
+from composite_widget.values.objects import SEQUENCES, fields_of, is_null, items_of
+from composite_widget.values.size_limits import MAX_DEPTH, too_deep
 
 # Text that holds none of these is no saved message, so it need not be parsed.
 SAVED_REPLY = r"""["'](?:assistant|model|ai|AIMessage|(?:output_)?text|body)["']|^\[?AIMessage"""

@@ -9,7 +9,7 @@ from typing import Any, TypedDict
 import numpy as np
 import pandas as pd
 
-from composite_widget.values.cells import is_null
+from composite_widget.values.objects import is_null
 
 
 class Spelling(TypedDict, total=False):

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from itertools import accumulate
 
-from composite_widget.values.cells import describe, is_null
+from composite_widget.values.cell_text import as_text
 from composite_widget.values.conversations import Turn, read_conversation
 from composite_widget.values.conversations.messages import looks_like_messages
 from composite_widget.values.conversations.turns import arguments_text
 from composite_widget.values.literals import unpacked
 from composite_widget.values.media import marked
-from composite_widget.values.text import as_text
+from composite_widget.values.objects import describe, is_null
 from composite_widget.widget.area import Json
 
 # Only what is shown is shortened. An eval always reads the whole cell.

@@ -16,7 +16,7 @@ import pytest
 
 import composite_widget as cw
 from composite_widget.api.running import planned
-from composite_widget.sources import user_code
+from composite_widget.runtime import user_calls as user_code
 from tests.support.scripted_server import ScriptedServer
 
 

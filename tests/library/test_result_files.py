@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import composite_widget as cw
-from composite_widget.library.files import write_atomically
+from composite_widget.library.atomic_write import write_atomically
 from composite_widget.scoring.cells import Evidence, Status
 
 COMPOSITE = cw.Composite("c", [cw.Child("is_json", 2), cw.Composite("inner", ["one_line"])])

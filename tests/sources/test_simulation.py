@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 import composite_widget as cw
-from composite_widget.sources.scenarios import SCENARIOS
 from composite_widget.sources.simulation import asimulate
+from composite_widget.sources.simulation.scenarios import SCENARIOS
 from tests.support.interrupts import ctrl_c
 from tests.support.scripted_server import HANG, ScriptedServer, error
 from tests.support.tiny_model import tiny_gguf

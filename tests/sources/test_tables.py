@@ -16,9 +16,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import composite_widget as cw
-from composite_widget.sources.files import ReadingError
 from composite_widget.sources.frames import as_frame
-from composite_widget.values import limits
+from composite_widget.sources.input_file import ReadingError
+from composite_widget.values import size_limits
 from composite_widget.values.spelling import as_written
 
 ranks_code_pages = pytest.mark.skipif(
@@ -575,7 +575,7 @@ def test_options_overrule_what_is_found():
 
 
 def test_what_expands_too_far_is_refused(monkeypatch):
-    monkeypatch.setattr(limits, "FREE_EXPANSION", 1_000_000)
+    monkeypatch.setattr(size_limits, "FREE_EXPANSION", 1_000_000)
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as bomb:
         bomb.writestr("xl/worksheets/sheet1.xml", "0" * 5_000_000)
@@ -585,7 +585,7 @@ def test_what_expands_too_far_is_refused(monkeypatch):
 
 
 def test_a_text_repeated_in_parquet_is_held_once_or_refused(monkeypatch):
-    monkeypatch.setattr(limits, "FREE_EXPANSION", 1_000_000)
+    monkeypatch.setattr(size_limits, "FREE_EXPANSION", 1_000_000)
     frame = table(pd.DataFrame({"prompt": ["x" * 1000, None] * 2000, "n": 1}).to_parquet())
     assert cells_of(frame) == {"prompt": ["x" * 1000, None] * 2000, "n": [1] * 4000}
     assert frame["prompt"][0] is frame["prompt"][2]

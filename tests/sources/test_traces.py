@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import composite_widget as cw
 from composite_widget.sources.traces import read_spans, span_tree
-from composite_widget.values.text import as_text
+from composite_widget.values.cell_text import as_text
 from tests.support.spans import (
     EPOCH_MS,
     FORMATS,

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from openai.types.chat import ChatCompletionMessage
 
 import composite_widget as cw
+from composite_widget.values.cell_text import as_list, as_text
 from composite_widget.values.conversations import (
     ToolCall,
     Turn,
@@ -17,7 +18,6 @@ from composite_widget.values.conversations import (
     to_messages,
     tool_calls,
 )
-from composite_widget.values.text import as_list, as_text
 
 seeded = settings(max_examples=100, derandomize=True, deadline=None)
 

@@ -21,9 +21,9 @@ from composite_widget.catalog.checks.items import Item, read_items
 from composite_widget.catalog.checks.quantities import Quantity
 from composite_widget.catalog.checks.results import cause_of
 from composite_widget.scoring.arrays import Flags, Positions
+from composite_widget.values.cell_text import checked_text, composed
 from composite_widget.values.conversations import ToolCall, tool_calls
 from composite_widget.values.replies import SAVED_REPLY
-from composite_widget.values.text import checked_text, composed
 
 Cell = TypeVar("Cell")
 Counts = NDArray[np.int64]

@@ -18,9 +18,9 @@ from composite_widget.catalog.checks import reading
 from composite_widget.catalog.checks.columns import Expected, Prose, Texts
 from composite_widget.catalog.checks.json_values import comparable
 from composite_widget.catalog.checks.results import Scores, cause_of
-from composite_widget.values.cells import SEQUENCES, describe, is_null, to_json
+from composite_widget.values.cell_text import checked_text, composed
 from composite_widget.values.literals import spelled_value
-from composite_widget.values.text import checked_text, composed
+from composite_widget.values.objects import SEQUENCES, describe, is_null, to_json
 
 CHARACTERS_AT_ONCE = 1_000_000  # The output is copied for each of its answers.
 _LONGEST_NUMBER = 5000

@@ -23,8 +23,8 @@ from composite_widget.catalog.checks.results import (
 from composite_widget.catalog.checks.strict_json import NotJson, parse_strictly
 from composite_widget.catalog.checks.tokens import Tokens, spaced
 from composite_widget.catalog.checks.words import plain_words, spaced_words, squad_words
-from composite_widget.values.cells import to_json
 from composite_widget.values.literals import parse_json, spelled_value
+from composite_widget.values.objects import to_json
 
 family = Family("Match", max_characters=limits.QUADRATIC, revision=2)
 

@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from composite_widget.catalog.checks.quantities import Quantity, quantities_in
-from composite_widget.values.cells import describe, is_null, to_json
+from composite_widget.values.cell_text import checked_text, composed
 from composite_widget.values.literals import spelled_value
 from composite_widget.values.numbers import NotANumber, as_number, readings
-from composite_widget.values.text import checked_text, composed
+from composite_widget.values.objects import describe, is_null, to_json
 
 # How pandas and Python print a timedelta, which is what a CSV file keeps of one.
 _is_printed_duration = re.compile(r"(?:\d+ days?,? )?\d+:\d\d:\d\d(?:\.\d+)?|\d+ days").fullmatch

@@ -20,7 +20,7 @@ from composite_widget.catalog.checks.ranges import in_range
 from composite_widget.catalog.checks.refusals import refuses
 from composite_widget.catalog.checks.results import Verdicts, listed, phrased
 from composite_widget.catalog.checks.words import is_unspaced, sentences, spaced_words
-from composite_widget.values.text import composed
+from composite_widget.values.cell_text import composed
 
 family = Family("Text", revision=2)
 

@@ -8,7 +8,7 @@ from itertools import groupby
 from composite_widget.catalog.checks.json_values import comparable, differences
 from composite_widget.catalog.checks.results import listed
 from composite_widget.values.conversations import ToolCall
-from composite_widget.values.conversations.calls import unread_keys
+from composite_widget.values.conversations.call_formats import unread_keys
 
 MISSING, EXTRA, WRONG_ARGUMENTS, WRONG_ORDER = "missing", "extra", "wrong arguments", "wrong order"
 # How many calls of one tool are compared to find the one that a wrong call was meant to be.

@@ -1,5 +1,5 @@
 """A model plays customers against the user's agent."""
 
-from composite_widget.sources.simulation.running import Ended, OnTurn, asimulate, simulate
+from composite_widget.sources.simulation.simulator import Ended, OnTurn, asimulate, simulate
 
 __all__ = ["Ended", "OnTurn", "asimulate", "simulate"]

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from composite_widget.models.protocol import Backend, CallFailed, Message
-from composite_widget.sources.scenarios import Scenario
+from composite_widget.sources.simulation.scenarios import Scenario
 from composite_widget.values.conversations import Turn
-from composite_widget.values.conversations.transcript import indented
+from composite_widget.values.conversations.transcript_text import indented
 
 _MAX_TOKENS = 200
 _END = re.compile(r"[\[<(]END[\]>)]|^\W*END\W*$|\bEND\s*$")

@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from composite_widget.sources.documents import collector_paused
-from composite_widget.sources.files import ReadingError
-from composite_widget.sources.tables.account import Reading, delimiter_name
+from composite_widget.sources.input_file import ReadingError
 from composite_widget.sources.tables.grid import frame_from_grid, header_position
 from composite_widget.sources.tables.header import Row, filled, find_header
-from composite_widget.sources.tables.options import Options
-from composite_widget.values import limits
+from composite_widget.sources.tables.parse_notes import Reading, delimiter_name
+from composite_widget.sources.tables.table_options import Options
+from composite_widget.values import size_limits
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -47,7 +47,7 @@ class _Dialect:
 @collector_paused()
 def read_delimited(content: bytes, suffix: str, options: Options, reading: Reading) -> pd.DataFrame:
     # The module's own limit on a cell, 131,072 characters, is less than a long conversation.
-    csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_BYTES))
+    csv.field_size_limit(max(csv.field_size_limit(), size_limits.MAX_BYTES))
     if hint := _EXCEL_HINT.match(content):
         content = content[hint.end() :]
     top = list(islice(_lines(content), _LINES_TO_INSPECT))

@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from composite_widget.sources.files import ReadingError
-from composite_widget.sources.tables.account import Reading, rows_named
-from composite_widget.sources.tables.columns import typed_frame
+from composite_widget.sources.input_file import ReadingError
+from composite_widget.sources.tables.column_types import typed_frame
 from composite_widget.sources.tables.extra_rows import (
     is_footnote,
     is_totals,
@@ -18,8 +17,9 @@ from composite_widget.sources.tables.extra_rows import (
 )
 from composite_widget.sources.tables.header import ROWS_TO_INSPECT, Row, find_header, may_be_header
 from composite_widget.sources.tables.names import check_text_columns, column_names
-from composite_widget.sources.tables.options import Options
-from composite_widget.values import limits
+from composite_widget.sources.tables.parse_notes import Reading, rows_named
+from composite_widget.sources.tables.table_options import Options
+from composite_widget.values import size_limits
 from composite_widget.values.formulas import is_our_export, unguarded
 
 _MAX_ROWS_BELOW = 3
@@ -48,7 +48,7 @@ def frame_from_grid(
     `stored` are the columns that a workbook holds as numbers, whose decimal mark is not in doubt.
     """
     header = rows[position]
-    limits.check_density(sum(map(bool, rows)), len(header), sum(map(len, rows)))
+    size_limits.check_density(sum(map(bool, rows)), len(header), sum(map(len, rows)))
     reading.header_row = position + 1
     notes = [number for number, row in enumerate(rows[:position], 1) if any(map(str.strip, row))]
     reading.leave_out(notes, "above the header")

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from unicodedata import east_asian_width
 
-from composite_widget.sources.files import ReadingError
+from composite_widget.sources.input_file import ReadingError
 from composite_widget.sources.tables.names import names_an_answer
 
 ROWS_TO_INSPECT = 30

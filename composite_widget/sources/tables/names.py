@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from composite_widget.evals.validation import FieldError
-from composite_widget.sources.tables.options import Options
+from composite_widget.sources.tables.table_options import Options
 
 _PADDING = " \t\r\n\u00a0\u200b\ufeff\u3000"
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*")

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from composite_widget.sources.frames import column_of, frame_of_arrow
-from composite_widget.values import limits
+from composite_widget.values import size_limits
 
 # Room for a page's header, which may hold the longest and shortest text.
 _PAGE_HEADERS = 10_000
@@ -21,14 +21,16 @@ def read_parquet(content: bytes) -> pd.DataFrame:
     try:
         file = pq.ParquetFile(pa.BufferReader(content))
         footer = file.metadata
-        limits.check_shape(footer.num_rows, len(file.schema_arrow))
+        size_limits.check_shape(footer.num_rows, len(file.schema_arrow))
         chunks = [
             footer.row_group(group).column(column)
             for group in range(footer.num_row_groups)
             for column in range(footer.num_columns)
         ]
-        limits.check_expansion(sum(chunk.total_uncompressed_size for chunk in chunks), len(content))
-        limits.check_shape(sum(chunk.num_values for chunk in chunks), 1)
+        size_limits.check_expansion(
+            sum(chunk.total_uncompressed_size for chunk in chunks), len(content)
+        )
+        size_limits.check_shape(sum(chunk.num_values for chunk in chunks), 1)
         repeated = _repeated_long_text(chunks)
         table = pq.ParquetFile(pa.BufferReader(content), read_dictionary=repeated or None).read()
         frame = (
@@ -61,12 +63,12 @@ def _frame(packed: pa.Table, schema: pa.Schema, file_size: int) -> pd.DataFrame:
         for field in schema
         if packed[field.name].type != field.type
         and pa.types.is_dictionary(packed[field.name].type)
-        and _text_size(packed[field.name]) * len(schema) > limits.FREE_EXPANSION
+        and _text_size(packed[field.name]) * len(schema) > size_limits.FREE_EXPANSION
     }
     for name in shared:
         at = schema.get_field_index(name)
         packed = packed.set_column(at, name, pa.nulls(len(packed), schema[at].type))
-    limits.check_expansion(sum(map(_text_size, packed.columns)), file_size)
+    size_limits.check_expansion(sum(map(_text_size, packed.columns)), file_size)
     frame = frame_of_arrow(packed.cast(schema))
     for name, column in shared.items():
         coded = column.combine_chunks()
@@ -86,7 +88,7 @@ def _repeated_long_text(chunks: list[Any]) -> list[str]:
             at_most = chunk.num_values * (chunk.total_uncompressed_size - references)
             if (
                 references < chunk.num_values + _PAGE_HEADERS
-                and at_most * len(chunks) > limits.FREE_EXPANSION
+                and at_most * len(chunks) > size_limits.FREE_EXPANSION
             ):
                 repeated.add(chunk.path_in_schema)
     return sorted(repeated)

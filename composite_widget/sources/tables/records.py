@@ -8,12 +8,12 @@ import pandas as pd
 
 from composite_widget.sources.documents import collector_paused, json_documents
 from composite_widget.sources.frames import column_of
-from composite_widget.sources.tables.account import Reading
 from composite_widget.sources.tables.names import check_text_columns, column_names, names_an_answer
-from composite_widget.sources.tables.options import Options
-from composite_widget.values import limits
-from composite_widget.values.cells import describe
+from composite_widget.sources.tables.parse_notes import Reading
+from composite_widget.sources.tables.table_options import Options
+from composite_widget.values import size_limits
 from composite_widget.values.conversations.messages import looks_like_messages
+from composite_widget.values.objects import describe
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson", ".jsonlines")
 _PADDED_NUMBER = re.compile(rb"\.\d+0\s*[,}\]]")
@@ -49,7 +49,7 @@ def _columns(documents: list[Any], row_per_line: bool, reading: Reading) -> dict
     for row in rows:
         if not row.keys() <= keys.keys():
             keys |= dict.fromkeys(row)
-    limits.check_density(len(rows), len(keys), sum(map(len, rows)))
+    size_limits.check_density(len(rows), len(keys), sum(map(len, rows)))
     names = column_names(keys)
     return {name: [row.get(key) for row in rows] for name, key in zip(names, keys, strict=True)}
 

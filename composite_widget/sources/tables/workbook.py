@@ -11,12 +11,12 @@ from typing import Any
 import pandas as pd
 
 from composite_widget.sources.documents import collector_paused
-from composite_widget.sources.files import ReadingError
-from composite_widget.sources.tables.account import Reading
+from composite_widget.sources.input_file import ReadingError
 from composite_widget.sources.tables.grid import frame_from_grid, header_position
 from composite_widget.sources.tables.names import names_an_answer
-from composite_widget.sources.tables.options import Options
-from composite_widget.values import limits
+from composite_widget.sources.tables.parse_notes import Reading
+from composite_widget.sources.tables.table_options import Options
+from composite_widget.values import size_limits
 
 _FILLED_CELL = re.compile(rb"<(?:\w+:)?c [^>]*?\br=[\"']([A-Z]{1,4})(\d{1,12})[^>]*+(?<!/)>")
 _SHARED_TEXT = re.compile(rb"<(?:\w+:)?si[ />]")
@@ -83,7 +83,7 @@ def _check_archive(content: bytes) -> None:
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             parts = archive.infolist()
-            limits.check_expansion(sum(part.file_size for part in parts), len(content))
+            size_limits.check_expansion(sum(part.file_size for part in parts), len(content))
             # Reading each part also proves that the sizes it declares are true.
             for part in parts:
                 xml = archive.read(part)
@@ -95,7 +95,7 @@ def _check_archive(content: bytes) -> None:
     except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
         raise ValueError(f"It is damaged or cut short ({error}).") from None
     size = sum(lengths[int(at)] * count for at, count in uses.items() if int(at) < len(lengths))
-    limits.check_expansion(size, len(content))
+    size_limits.check_expansion(size, len(content))
 
 
 def _check_extent(xml: bytes) -> None:
@@ -103,8 +103,8 @@ def _check_extent(xml: bytes) -> None:
         widest = max({letters for letters, _ in cells}, key=lambda name: (len(name), name))
         columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(widest)))
         rows = max(int(row) for _, row in cells)
-        limits.check_shape(rows, columns, limits.MAX_SHEET_CELLS)
-        limits.check_density(rows, columns, len(cells))
+        size_limits.check_shape(rows, columns, size_limits.MAX_SHEET_CELLS)
+        size_limits.check_density(rows, columns, len(cells))
 
 
 def _is_stored_as_numbers(cells: Sequence[object]) -> bool:

@@ -1,8 +1,8 @@
 """Traces from any tracing tool, as rows to score."""
 
-from composite_widget.sources.traces.reading import read_spans, read_traces
-from composite_widget.sources.traces.rows import LEVELS, Level, rows_from_spans
 from composite_widget.sources.traces.span import Event, Span
+from composite_widget.sources.traces.trace_reader import read_spans, read_traces
+from composite_widget.sources.traces.trace_rows import LEVELS, Level, rows_from_spans
 from composite_widget.sources.traces.tree import span_tree
 
 __all__ = [

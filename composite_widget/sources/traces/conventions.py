@@ -7,7 +7,7 @@ from typing import Any
 from composite_widget.sources.traces.payloads import decoded, is_block, messages_in, turns_of
 from composite_widget.sources.traces.span import Event
 from composite_widget.values.conversations import Turn
-from composite_widget.values.conversations.accounting import Unread
+from composite_widget.values.conversations.unread import Unread
 from composite_widget.values.literals import unpacked
 
 Attributes = Mapping[str, Any]

@@ -8,13 +8,13 @@ from itertools import groupby
 from msgspec.structs import replace
 
 from composite_widget.sources.traces import payloads
-from composite_widget.sources.traces.cast import cast_of
+from composite_widget.sources.traces.call_roles import cast_of
 from composite_widget.sources.traces.steps import Step, last_text
 from composite_widget.sources.traces.threads import Thread, spoken
 from composite_widget.sources.traces.timeline import timeline
-from composite_widget.values.cells import to_json
 from composite_widget.values.conversations import Turn
 from composite_widget.values.media import MARK, with_marks
+from composite_widget.values.objects import to_json
 
 _PRINTED_OBJECT = re.compile(r"\w+=|[\w.]+\(\w+=|<[\w.]+ object")
 _OBSERVATION = re.compile(r"\s*(?:Observation|Tool (?:result|response|output)):", re.IGNORECASE)

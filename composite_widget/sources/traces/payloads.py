@@ -5,19 +5,19 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from composite_widget.values.cells import SEQUENCES, to_json
 from composite_widget.values.conversations import Turn
-from composite_widget.values.conversations.accounting import (
+from composite_widget.values.conversations.chat_formats import SYSTEM_KEYS
+from composite_widget.values.conversations.messages import looks_like_messages, message_turns
+from composite_widget.values.conversations.unread import (
     Unread,
     first,
     holds_content,
     spelled_plainly,
 )
-from composite_widget.values.conversations.messages import looks_like_messages, message_turns
-from composite_widget.values.conversations.reading import SYSTEM_KEYS
-from composite_widget.values.limits import TooLarge
 from composite_widget.values.literals import parse_json, parse_saved, unpacked
 from composite_widget.values.media import marked
+from composite_widget.values.objects import SEQUENCES, to_json
+from composite_widget.values.size_limits import TooLarge
 
 INPUT_KEYS = (
     *("input", "question", "query", "user_input", "user_query", "user_message", "user_prompt"),

@@ -10,7 +10,7 @@ from composite_widget.sources.traces.conventions import Attributes
 from composite_widget.sources.traces.payloads import decoded, messages_in
 from composite_widget.sources.traces.span import Span
 from composite_widget.values.conversations import ToolCall, Turn
-from composite_widget.values.conversations.accounting import first
+from composite_widget.values.conversations.unread import first
 from composite_widget.values.literals import parse_json
 from composite_widget.values.media import with_marks
 

@@ -1,7 +1,7 @@
 """Conversations in any provider's shape, read into one."""
 
-from composite_widget.values.conversations.reading import read_conversation, tool_calls
-from composite_widget.values.conversations.transcript import conversation_text
+from composite_widget.values.conversations.chat_formats import read_conversation, tool_calls
+from composite_widget.values.conversations.transcript_text import conversation_text
 from composite_widget.values.conversations.turns import Role, ToolCall, Turn, to_messages
 
 __all__ = [

@@ -6,17 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from composite_widget.values.cells import SEQUENCES, describe, fields_of, items_of
-from composite_widget.values.conversations.accounting import (
-    ABOUT_A_MESSAGE,
-    Fields,
-    Unread,
-    first,
-    holds_content,
-    merged,
-    spelled_plainly,
-)
-from composite_widget.values.conversations.calls import as_made, read_call
+from composite_widget.values.conversations.call_formats import as_made, read_call
 from composite_widget.values.conversations.parts import (
     CALL_TYPES,
     HIDDEN_TYPES,
@@ -28,8 +18,18 @@ from composite_widget.values.conversations.parts import (
     result_turn,
 )
 from composite_widget.values.conversations.turns import ROLES, Role, Turn, reads_as_error
+from composite_widget.values.conversations.unread import (
+    ABOUT_A_MESSAGE,
+    Fields,
+    Unread,
+    first,
+    holds_content,
+    merged,
+    spelled_plainly,
+)
 from composite_widget.values.literals import unpacked
 from composite_widget.values.media import mark, marked
+from composite_widget.values.objects import SEQUENCES, describe, fields_of, items_of
 
 _SPEAKER_KEYS = ("role", "from", "speaker", "sender", "author")
 _CONTENT_KEYS = (

@@ -5,18 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from composite_widget.values.cells import SEQUENCES, fields_of, is_null, to_json
-from composite_widget.values.conversations.accounting import (
-    ABOUT_A_MESSAGE,
-    ABOUT_A_PART,
-    Fields,
-    Unread,
-    first,
-    holds_content,
-    merged,
-    spelled_plainly,
-)
-from composite_widget.values.conversations.calls import (
+from composite_widget.values.conversations.call_formats import (
     NAME_KEYS,
     RESULT_KEYS,
     as_made,
@@ -26,7 +15,18 @@ from composite_widget.values.conversations.calls import (
     with_rest,
 )
 from composite_widget.values.conversations.turns import Role, ToolCall, Turn, reads_as_error
+from composite_widget.values.conversations.unread import (
+    ABOUT_A_MESSAGE,
+    ABOUT_A_PART,
+    Fields,
+    Unread,
+    first,
+    holds_content,
+    merged,
+    spelled_plainly,
+)
 from composite_widget.values.media import MARK, MEDIA_KEYS, mark, marked, part_kind
+from composite_widget.values.objects import SEQUENCES, fields_of, is_null, to_json
 
 CALL_TYPES = {
     *("function_call", "custom_tool_call", "tool_call", "tool-call", "server_tool_call"),

@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 from msgspec import Struct, field
 
-from composite_widget.values.cells import to_json
 from composite_widget.values.literals import parse_saved
+from composite_widget.values.objects import to_json
 
 Role = Literal["system", "user", "assistant", "tool"]
 

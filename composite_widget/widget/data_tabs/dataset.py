@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import pandas as pd
 
-from composite_widget.sources.files import MissingFile, ReadingError, opened
+from composite_widget.sources.input_file import MissingFile, ReadingError, opened
 from composite_widget.sources.tables import read_table
 from composite_widget.widget.area import Json, request, slow_request
 from composite_widget.widget.data_tabs.file_tab import ChosenFile, FileTab

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from composite_widget.values import limits
+from composite_widget.values import size_limits
 from composite_widget.widget.area import Area, request
 from composite_widget.widget.session import Session
 
@@ -33,11 +33,11 @@ class FileTab(Area):
     @request
     def receive(self, upload: str, size: int, offset: int, buffers: list[bytes]) -> None:
         """One piece of an upload. Colab drops a message of more than 1 MB."""
-        limits.check_size(size)
+        size_limits.check_size(size)
         if offset == 0:
             self._upload_id, self._pieces = upload, []
         self._check_upload(upload, offset)
-        limits.check_size(offset + sum(map(len, buffers)))
+        size_limits.check_size(offset + sum(map(len, buffers)))
         self._pieces += buffers
 
     def _choose(self, name: str, upload: str | None, size: int) -> ChosenFile:

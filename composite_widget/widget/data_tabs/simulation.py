@@ -12,10 +12,10 @@ from composite_widget.evals.model import Model
 from composite_widget.evals.validation import FieldError
 from composite_widget.models.connect import named_model
 from composite_widget.report import numbers
-from composite_widget.sources.scenarios import MAX_TURNS, SCENARIOS, Scenario
 from composite_widget.sources.simulation import simulate
-from composite_widget.values.cells import is_null
+from composite_widget.sources.simulation.scenarios import MAX_TURNS, SCENARIOS, Scenario
 from composite_widget.values.conversations import read_conversation
+from composite_widget.values.objects import is_null
 from composite_widget.widget.area import Area, Json, request
 from composite_widget.widget.cell_view import show_turns
 from composite_widget.widget.data_tabs.metered import Meter

@@ -8,7 +8,7 @@ from typing import Any
 
 from composite_widget.evals.base import Eval
 from composite_widget.judging.cache import cache_file
-from composite_widget.library.files import write_text
+from composite_widget.library.atomic_write import write_text
 from composite_widget.library.spec import to_spec
 from composite_widget.widget.editors.single_draft import SingleDraft
 from composite_widget.widget.form.composite_draft import ChildDraft, CompositeDraft

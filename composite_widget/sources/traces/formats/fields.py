@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from composite_widget.values.cells import SEQUENCES, describe, is_null
-from composite_widget.values.limits import MAX_DEPTH, too_deep
 from composite_widget.values.literals import unpacked
+from composite_widget.values.objects import SEQUENCES, describe, is_null
+from composite_widget.values.size_limits import MAX_DEPTH, too_deep
 
 Record = Mapping[str, Any]
 

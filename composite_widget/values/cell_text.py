@@ -9,7 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from composite_widget.values.cells import (
+from composite_widget.values.conversations import conversation_text, read_conversation
+from composite_widget.values.conversations.chat_formats import saved_messages
+from composite_widget.values.conversations.messages import looks_like_messages
+from composite_widget.values.conversations.transcript_text import indented
+from composite_widget.values.literals import parse_saved, unpacked
+from composite_widget.values.objects import (
     SEQUENCES,
     describe,
     fields_of,
@@ -17,13 +22,8 @@ from composite_widget.values.cells import (
     items_of,
     to_json,
 )
-from composite_widget.values.conversations import conversation_text, read_conversation
-from composite_widget.values.conversations.messages import looks_like_messages
-from composite_widget.values.conversations.reading import saved_messages
-from composite_widget.values.conversations.transcript import indented
-from composite_widget.values.limits import TooLarge
-from composite_widget.values.literals import parse_saved, unpacked
 from composite_widget.values.replies import SAVED_REPLY, reply_text
+from composite_widget.values.size_limits import TooLarge
 
 _HOLDS_PASSAGES = re.compile(r"context|documents|passages|chunks|sources", re.IGNORECASE)
 _HOLDS_TOOLS = re.compile(r"tools|tool_calls", re.IGNORECASE)

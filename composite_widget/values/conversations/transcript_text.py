@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 
-from composite_widget.values.cells import to_json
 from composite_widget.values.conversations.turns import (
     ROLES,
     ToolCall,
@@ -13,6 +12,7 @@ from composite_widget.values.conversations.turns import (
     reads_as_error,
 )
 from composite_widget.values.literals import unpacked
+from composite_widget.values.objects import to_json
 
 _INDENT = "\n  "
 _SPEAKERS = "|".join(name for name, role in ROLES.items() if role != "tool")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 from composite_widget.sources.frames import as_frame
-from composite_widget.values.cells import describe, is_null
+from composite_widget.values.objects import describe, is_null
 
 MAX_TURNS = 100
 _SPELLINGS = {"turn_limit": "max_turns", "turns": "max_turns", "scenario": "name"}

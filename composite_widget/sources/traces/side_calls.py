@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from composite_widget.sources.traces.steps import Step, last_text
 from composite_widget.sources.traces.threads import Thread
-from composite_widget.values.cells import describe
+from composite_widget.values.objects import describe
 
 _PREPARES = re.compile(
     r"(?:rewrit|rephras|reformulat|condens|expand)\w*\W+(?:\w+\W+){0,6}?(?:quer|question)"

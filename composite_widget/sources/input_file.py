@@ -13,8 +13,8 @@ from pathlib import Path, PurePath
 from typing import IO, Any
 
 from composite_widget.evals.validation import FieldError
-from composite_widget.values import limits
-from composite_widget.values.cells import describe
+from composite_widget.values import size_limits
+from composite_widget.values.objects import describe
 
 Source = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[Any]
 
@@ -164,7 +164,7 @@ def opened(source: Source, name: str | None = None) -> Iterator[File]:
     except FieldError as error:
         raise FieldError(f"Cannot read {name}. {error}", error.field) from None
     except ValueError as error:
-        kind = limits.TooLarge if isinstance(error, limits.TooLarge) else ValueError
+        kind = size_limits.TooLarge if isinstance(error, size_limits.TooLarge) else ValueError
         raise kind(f"Cannot read {name}. {error}") from None
 
 
@@ -172,10 +172,10 @@ def _content(source: Source) -> bytes:
     if isinstance(source, str | os.PathLike):
         path = Path(source).expanduser()
         size = path.stat().st_size
-        limits.check_size(size)
+        size_limits.check_size(size)
         with path.open("rb") as stream:
             # A pipe or device has no size, and may never end.
-            content = stream.read() if size else stream.read(limits.MAX_BYTES + 1)
+            content = stream.read() if size else stream.read(size_limits.MAX_BYTES + 1)
     elif isinstance(source, bytes | bytearray | memoryview):
         content = bytes(source)
     elif hasattr(source, "read"):
@@ -183,7 +183,7 @@ def _content(source: Source) -> bytes:
         content = read.encode(errors="backslashreplace") if isinstance(read, str) else read
     else:
         raise ValueError(f"Expected a path, bytes or an open file, not {describe(source)}.")
-    limits.check_size(len(content))
+    size_limits.check_size(len(content))
     return content
 
 
@@ -192,9 +192,9 @@ def _gunzipped(content: bytes) -> bytes:
     unpacked = io.BytesIO()
     try:
         with gzip.GzipFile(fileobj=packed) as stream:
-            while chunk := stream.read(limits.MEGABYTE):
+            while chunk := stream.read(size_limits.MEGABYTE):
                 unpacked.write(chunk)
-                limits.check_expansion(unpacked.tell(), packed.tell())
+                size_limits.check_expansion(unpacked.tell(), packed.tell())
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise ValueError(f"Its gzip data is damaged or cut short ({error}).") from None
     return unpacked.getvalue()

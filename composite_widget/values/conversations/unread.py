@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from composite_widget.values.cells import fields_of, is_null
 from composite_widget.values.conversations.turns import EXTRA
 from composite_widget.values.literals import unpacked
 from composite_widget.values.media import OPAQUE_KEYS, marked
+from composite_widget.values.objects import fields_of, is_null
 
 Fields = Mapping[str, Any]
 

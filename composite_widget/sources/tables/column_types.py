@@ -13,9 +13,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from composite_widget.sources.files import ReadingError
+from composite_widget.sources.input_file import ReadingError
 from composite_widget.sources.tables.names import names_a_measure, names_an_answer
-from composite_widget.sources.tables.options import Options
+from composite_widget.sources.tables.table_options import Options
 from composite_widget.values.numbers import GROUPING_SPACES, DecimalMark, readings
 from composite_widget.values.spelling import Spelling, note_spellings
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from composite_widget.values.limits import too_deep
+from composite_widget.values.size_limits import too_deep
 
 SEQUENCES = (list, tuple, np.ndarray)
 

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
-from composite_widget.sources.traces.asides import (
+from composite_widget.sources.traces.payloads import as_recorded
+from composite_widget.sources.traces.side_calls import (
     doubt_about_answer,
     prepares,
     without_afterthoughts,
 )
-from composite_widget.sources.traces.payloads import as_recorded
 from composite_widget.sources.traces.span import Span
 from composite_widget.sources.traces.steps import Step, stated_step
 from composite_widget.sources.traces.threads import Thread, spoken, threads_of

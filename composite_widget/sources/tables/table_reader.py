@@ -5,12 +5,12 @@ from collections.abc import Collection
 import pandas as pd
 
 from composite_widget.sources.documents import looks_like_json
-from composite_widget.sources.files import File, Source, opened
-from composite_widget.sources.tables.account import Reading
+from composite_widget.sources.input_file import File, Source, opened
 from composite_widget.sources.tables.delimited import read_delimited
-from composite_widget.sources.tables.options import Options, Quoting
 from composite_widget.sources.tables.parquet import read_parquet
+from composite_widget.sources.tables.parse_notes import Reading
 from composite_widget.sources.tables.records import JSON_SUFFIXES, read_records
+from composite_widget.sources.tables.table_options import Options, Quoting
 from composite_widget.sources.tables.workbook import read_workbook
 from composite_widget.values.numbers import DecimalMark
 

@@ -6,11 +6,11 @@ from collections.abc import AsyncIterable, Awaitable, Callable, Iterator, Sequen
 from typing import Any
 
 from composite_widget.models.protocol import Backend
+from composite_widget.runtime.user_calls import TimedOut, call_once
+from composite_widget.runtime.user_errors import ErrorWriter
 from composite_widget.sources.traces.threads import fingerprint, spoken
-from composite_widget.sources.user_code import TimedOut, call_once
-from composite_widget.sources.user_errors import ErrorWriter
-from composite_widget.values.cells import describe
 from composite_widget.values.conversations import Turn, read_conversation, to_messages
+from composite_widget.values.objects import describe
 
 # Given the turns so far and a seed, the turns that the agent adds.
 Agent = Callable[[Sequence[Turn], int], Awaitable[list[Turn]]]

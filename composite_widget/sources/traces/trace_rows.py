@@ -15,8 +15,8 @@ from composite_widget.sources.traces.steps import Step, kind_of, read_step
 from composite_widget.sources.traces.threads import joined
 from composite_widget.sources.traces.tree import in_tree_order
 from composite_widget.values.conversations import to_messages
-from composite_widget.values.conversations.reading import linked
-from composite_widget.values.limits import too_deep
+from composite_widget.values.conversations.chat_formats import linked
+from composite_widget.values.size_limits import too_deep
 
 Level = Literal["span", "trace", "session"]
 LEVELS: tuple[Level, ...] = get_args(Level)

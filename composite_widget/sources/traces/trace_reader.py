@@ -9,17 +9,17 @@ import pandas as pd
 from msgspec.structs import replace
 
 from composite_widget.sources.documents import collector_paused, json_documents, looks_like_json
-from composite_widget.sources.files import opened
 from composite_widget.sources.frames import as_frame
-from composite_widget.sources.tables.options import Options
-from composite_widget.sources.tables.reading import is_binary, table_in
+from composite_widget.sources.input_file import opened
+from composite_widget.sources.tables.table_options import Options
+from composite_widget.sources.tables.table_reader import is_binary, table_in
 from composite_widget.sources.traces.formats import flat, jaeger, langfuse, langsmith, mlflow, otlp
 from composite_widget.sources.traces.formats.fields import listed
-from composite_widget.sources.traces.rows import Level, check_level, rows_from_spans
 from composite_widget.sources.traces.span import Event, Span
+from composite_widget.sources.traces.trace_rows import Level, check_level, rows_from_spans
 from composite_widget.sources.traces.tree import with_trace_ids
-from composite_widget.values.cells import describe
-from composite_widget.values.limits import too_deep
+from composite_widget.values.objects import describe
+from composite_widget.values.size_limits import too_deep
 
 _FORMATS = (otlp, jaeger, langsmith, langfuse, mlflow, flat)
 

@@ -5,14 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from composite_widget.values.cells import SEQUENCES, describe, fields_of, items_of
-from composite_widget.values.conversations.accounting import (
-    ABOUT_A_MESSAGE,
-    Unread,
-    holds_content,
-    spelled_plainly,
-)
-from composite_widget.values.conversations.calls import read_call, spelled_calls
+from composite_widget.values.conversations.call_formats import read_call, spelled_calls
 from composite_widget.values.conversations.messages import (
     is_speakerless_message,
     looks_like_messages,
@@ -20,9 +13,16 @@ from composite_widget.values.conversations.messages import (
     take_attachments,
 )
 from composite_widget.values.conversations.parts import CALL_TYPES, NAMES_A_CALL, kind_of
-from composite_widget.values.conversations.transcript import split_transcript
+from composite_widget.values.conversations.transcript_text import split_transcript
 from composite_widget.values.conversations.turns import EXTRA, ToolCall, Turn, answered_calls
+from composite_widget.values.conversations.unread import (
+    ABOUT_A_MESSAGE,
+    Unread,
+    holds_content,
+    spelled_plainly,
+)
 from composite_widget.values.literals import parse_saved, unpacked
+from composite_widget.values.objects import SEQUENCES, describe, fields_of, items_of
 
 SYSTEM_KEYS = ("system", "instructions", "system_instruction", "systemInstruction", "system_prompt")
 _SENT_KEYS = ("messages", "conversations", "conversation", "turns", "contents", "events", "input")

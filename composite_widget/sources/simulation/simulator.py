@@ -17,19 +17,19 @@ from composite_widget.models.connect import named_model, open_backend
 from composite_widget.models.protocol import Backend, CallFailed, OnSetup
 from composite_widget.runtime.blocking import run_in_background, wait_ticking
 from composite_widget.runtime.progress_bar import Progress, ProgressBar, say
-from composite_widget.sources.scenarios import SCENARIOS, Scenario, as_scenarios
+from composite_widget.runtime.user_calls import APP_ERROR, blocking_caller, on_callers_loop
 from composite_widget.sources.simulation import customer
-from composite_widget.sources.simulation.agent import (
+from composite_widget.sources.simulation.agent_adapter import (
     Agent,
     AgentFailed,
     function_agent,
     prompted_agent,
 )
+from composite_widget.sources.simulation.scenarios import SCENARIOS, Scenario, as_scenarios
 from composite_widget.sources.traces.steps import last_text
-from composite_widget.sources.user_code import APP_ERROR, blocking_caller, on_callers_loop
-from composite_widget.values.cells import describe
 from composite_widget.values.conversations import Turn, to_messages
-from composite_widget.values.conversations.reading import linked
+from composite_widget.values.conversations.chat_formats import linked
+from composite_widget.values.objects import describe
 
 Ended = Literal["customer_done", "turn_limit", "agent_error", "model_error", "cancelled"]
 # Called with a scenario's position and each OpenAI-style message as it is added.

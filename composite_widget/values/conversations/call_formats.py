@@ -6,11 +6,11 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from composite_widget.values.cells import describe, fields_of
-from composite_widget.values.conversations.accounting import ABOUT_A_PART, Unread, spelled_plainly
 from composite_widget.values.conversations.turns import ToolCall
-from composite_widget.values.limits import too_deep
+from composite_widget.values.conversations.unread import ABOUT_A_PART, Unread, spelled_plainly
 from composite_widget.values.literals import parse_saved, unpacked
+from composite_widget.values.objects import describe, fields_of
+from composite_widget.values.size_limits import too_deep
 
 ARGUMENT_KEYS = (
     *("arguments", "args", "input", "parameters", "input_parameters", "inputParameters", "kwargs"),

@@ -20,13 +20,13 @@ from scipy.optimize import minimize
 
 from benchmarks.embedded_cases import DATA, Case, judge_named, tuning_cases
 from composite_widget.evals.judge import Judge
+from composite_widget.judging.calibration import CORRECTIONS, Correction
+from composite_widget.models.connection import Message
 from composite_widget.models.local import prompts, verdict
-from composite_widget.models.local.calibration import CORRECTIONS, Correction
 from composite_widget.models.local.fetch import gguf_path, models_folder
-from composite_widget.models.local.reader import Reader
+from composite_widget.models.local.language_model import Reader
 from composite_widget.models.local.server import Interrupt, Server
 from composite_widget.models.local.source import DEFAULT
-from composite_widget.models.protocol import Message
 
 # How far a correction may stray from none at all, as standard deviations of log slope and shift.
 PRIOR = np.array([1, 2.5])

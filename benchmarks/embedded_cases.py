@@ -9,7 +9,7 @@ import yaml
 
 from composite_widget import catalog
 from composite_widget.evals.judge import Judge
-from composite_widget.models.protocol import Request
+from composite_widget.models.connection import Request
 from composite_widget.values.cell_text import as_text
 
 CASES = Path(__file__).with_name("cases")

@@ -24,8 +24,8 @@ from benchmarks.embedded_cases import BEGIN, DATA, Case, held_out_cases, judge_n
 from composite_widget.catalog import measured
 from composite_widget.catalog.measured import Measurement
 from composite_widget.evals.judge import Judge
+from composite_widget.models.connection import Request
 from composite_widget.models.local.backend import EmbeddedBackend
-from composite_widget.models.protocol import Request
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "embedded-judge.md"
 MUST_HANDLE = ("customer_agent_task_completion", "customer_agent_human_escalation", "groundedness")

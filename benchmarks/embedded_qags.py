@@ -14,8 +14,8 @@ import pandas as pd
 import composite_widget as cw
 from benchmarks.embedded_cases import DATA, judge_named
 from composite_widget.catalog.measured import max_input_tokens
+from composite_widget.models.connection import Request
 from composite_widget.models.local.backend import EmbeddedBackend
-from composite_widget.models.protocol import Request
 
 
 def main() -> None:

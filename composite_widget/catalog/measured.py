@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from composite_widget.evals.judge import Judge
-from composite_widget.models.protocol import ModelUnusable
+from composite_widget.models.connection import ModelUnusable
 
 FIGURES = Path(__file__).with_name("measured.json")
 

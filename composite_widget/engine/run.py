@@ -15,6 +15,7 @@ import pandas as pd
 from composite_widget.engine.builtin_checks import check_inputs, score_builtin_checks
 from composite_widget.engine.columns import score_column
 from composite_widget.engine.crashes import fail_crashed_rows
+from composite_widget.engine.judges import Judging
 from composite_widget.engine.mapping import Mapper
 from composite_widget.engine.nested import nested_cells
 from composite_widget.engine.options import RunOptions
@@ -29,9 +30,8 @@ from composite_widget.evals.column import Column
 from composite_widget.evals.composite import Composite
 from composite_widget.evals.keys import child_key, revision_of
 from composite_widget.evals.validation import MAX_NAME_LENGTH, FieldError
-from composite_widget.judging.judges import Judging
 from composite_widget.models.connect import named_model
-from composite_widget.models.protocol import Message
+from composite_widget.models.connection import Message
 from composite_widget.results.record import ChildRecord, Record
 from composite_widget.runtime.control import Control
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import platformdirs
 
-from composite_widget.models.protocol import Reply
+from composite_widget.models.connection import Reply
 
 FOLDER_VARIABLE = "COMPOSITE_WIDGET_CACHE_DIR"
 FILE_NAME = "replies.sqlite"

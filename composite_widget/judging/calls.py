@@ -7,8 +7,8 @@ import numpy as np
 
 from composite_widget.engine.task import Task
 from composite_widget.evals.judge import Judge
-from composite_widget.models.prompt import encodable
-from composite_widget.models.protocol import Reply, Request
+from composite_widget.judging.chat import encodable
+from composite_widget.models.connection import Reply, Request
 from composite_widget.scoring.cells import Status
 from composite_widget.values.judge_text import judge_text
 

@@ -6,7 +6,7 @@ from composite_widget.engine.task import Task
 from composite_widget.evals.model import Model, StoredModel
 from composite_widget.judging.calls import judge_of
 from composite_widget.models.connect import named_model, uses_private_endpoint
-from composite_widget.models.protocol import ModelUnusable
+from composite_widget.models.connection import ModelUnusable
 
 
 class UnconfirmedModel(ModelUnusable):

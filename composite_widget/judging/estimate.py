@@ -13,10 +13,10 @@ from composite_widget.judging.calls import (
     shared_values,
     sharing_a_prefix,
 )
+from composite_widget.judging.chat import PREAMBLE, tokens_in
 from composite_widget.judging.lane import SURELY_TOO_LONG, Lane
+from composite_widget.models.connection import Tokens
 from composite_widget.models.pricing import MIN_CACHED_TOKENS
-from composite_widget.models.prompt import PREAMBLE, tokens_in
-from composite_widget.models.protocol import Tokens
 
 
 @dataclass(repr=False)

@@ -8,11 +8,11 @@ from composite_widget.engine.task import Task
 from composite_widget.evals.judge import Judge
 from composite_widget.evals.model import Model
 from composite_widget.judging.calls import Call, RowTexts, request_for, shared_values
+from composite_widget.judging.chat import PREAMBLE, tokens_in, tokens_in_messages
 from composite_widget.models.connect import open_backend
+from composite_widget.models.connection import Backend, Request, Tokens
 from composite_widget.models.outbox import Outbox
 from composite_widget.models.pricing import MIN_CACHED_TOKENS, Listing, listing_of
-from composite_widget.models.prompt import PREAMBLE, tokens_in, tokens_in_messages
-from composite_widget.models.protocol import Backend, Request, Tokens
 from composite_widget.models.providers.backend import HostedBackend
 from composite_widget.models.providers.limit import FIRST_BATCH, MAX_SLOTS
 

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from composite_widget.evals.judge import Judge
 from composite_widget.evals.model import Model, as_model
 from composite_widget.evals.validation import FieldError
+from composite_widget.models.connection import Backend
 from composite_widget.models.outbox import Outbox
-from composite_widget.models.protocol import Backend
 from composite_widget.models.providers.backend import HostedBackend
 from composite_widget.models.providers.endpoint import named_address
 

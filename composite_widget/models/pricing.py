@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from composite_widget.evals.model import Model
-from composite_widget.models.protocol import Tokens
+from composite_widget.models.connection import Tokens
 
 # Providers cache no prefix that is shorter.
 MIN_CACHED_TOKENS = 1024

@@ -5,8 +5,8 @@ import re
 from typing import Any
 
 from composite_widget.evals.judge import Judge
-from composite_widget.models.prompt import encodable
-from composite_widget.models.protocol import Request
+from composite_widget.judging.chat import encodable
+from composite_widget.models.connection import Request
 
 _END_OF_THOUGHT = re.compile(r"</(?:think|thinking|thought|reasoning)>", re.IGNORECASE)
 START_OF_THOUGHT = re.compile(r"\s*<(?:think|thinking|thought|reasoning)>", re.IGNORECASE)

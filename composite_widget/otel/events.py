@@ -8,7 +8,7 @@ from opentelemetry.sdk.trace import ReadableSpan
 from opentelemetry.trace import StatusCode, format_span_id, format_trace_id
 
 from composite_widget.api.result import Result
-from composite_widget.models.prompt import encodable
+from composite_widget.judging.chat import encodable
 from composite_widget.sources.traces import Event, Span, rows_from_spans
 
 EVENT_NAME = "gen_ai.evaluation.result"

@@ -19,7 +19,7 @@ from composite_widget.api.result import Result
 from composite_widget.api.running import RunArguments, Runnable, planned
 from composite_widget.engine.run import Run
 from composite_widget.evals import validation
-from composite_widget.models.protocol import ModelUnusable
+from composite_widget.models.connection import ModelUnusable
 from composite_widget.otel.backlog import Backlog
 from composite_widget.otel.counts import Counts
 from composite_widget.otel.events import EVENT_NAME, as_span, evaluations, example_row, trace_id_of

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from composite_widget.models.protocol import ModelUnusable
+from composite_widget.models.connection import ModelUnusable
 
 QUIET_SECONDS = 1.0
 REDRAW_SECONDS = 0.25

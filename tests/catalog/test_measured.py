@@ -7,7 +7,7 @@ from benchmarks.embedded_judge import method_digest
 from composite_widget import catalog
 from composite_widget.catalog import measured
 from composite_widget.catalog.measured import Measurement
-from composite_widget.models.protocol import ModelUnusable
+from composite_widget.models.connection import ModelUnusable
 
 JUDGES = [found for found in catalog.builtins().values() if found.kind == "judge"]
 RUNNING_EXAMPLE = ("customer_agent_task_completion", "customer_agent_human_escalation")

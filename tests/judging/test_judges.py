@@ -6,11 +6,11 @@ import pandas as pd
 import pytest
 
 import composite_widget as cw
+from composite_widget.engine.judges import prompt_for
 from composite_widget.engine.options import RunOptions
 from composite_widget.engine.run import Run
 from composite_widget.evals.model import StoredModel
 from composite_widget.judging.choice import UnconfirmedModel
-from composite_widget.judging.judges import prompt_for
 from composite_widget.scoring.cells import Status
 from composite_widget.scoring.combine import AGGREGATIONS
 from tests.support.billing import Bill

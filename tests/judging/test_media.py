@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 import composite_widget as cw
-from composite_widget.judging.judges import prompt_for
+from composite_widget.engine.judges import prompt_for
 from tests.support.judging import POLITE, model_at, run
 from tests.support.scripted_server import ScriptedServer
 

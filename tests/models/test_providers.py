@@ -6,8 +6,8 @@ import pytest
 
 import composite_widget as cw
 from composite_widget.evals.model import Model
+from composite_widget.judging.chat import judge_messages, reply_schema
 from composite_widget.models.connect import named_model, open_backend, uses_private_endpoint
-from composite_widget.models.prompt import judge_messages, reply_schema
 from composite_widget.models.providers.api import Question
 from composite_widget.models.providers.chat_completions import ChatCompletions
 from composite_widget.models.providers.endpoint import PROVIDERS, Endpoint

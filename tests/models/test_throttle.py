@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from composite_widget.models.protocol import CallFailed, ModelUnusable
+from composite_widget.models.connection import CallFailed, ModelUnusable
 from composite_widget.models.providers.faults import Fault, Kind
 from composite_widget.models.providers.throttle import clock
 from tests.support.simulated_endpoint import SimulatedEndpoint

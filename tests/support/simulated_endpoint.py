@@ -6,13 +6,13 @@ import random
 from dataclasses import dataclass, field
 
 from composite_widget.evals.model import Model
+from composite_widget.models.connection import CallFailed, ModelUnusable
 from composite_widget.models.outbox import Outbox
-from composite_widget.models.protocol import CallFailed, ModelUnusable
 from composite_widget.models.providers.api import Question
-from composite_widget.models.providers.caller import Caller, Spent
 from composite_widget.models.providers.chat_completions import ChatCompletions
 from composite_widget.models.providers.endpoint import Endpoint
 from composite_widget.models.providers.faults import Fault, Kind
+from composite_widget.models.providers.hosted import Caller, Spent
 from composite_widget.models.providers.throttle import Throttle, clock
 from tests.support.virtual_time import in_virtual_time, work_for
 

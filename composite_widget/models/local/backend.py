@@ -8,13 +8,13 @@ from functools import cached_property
 
 from composite_widget.evals.judge import Judge
 from composite_widget.evals.model import Model
+from composite_widget.judging.calibration import Correction, corrections
+from composite_widget.models.connection import Message, OnSetup, OnTokens, Reply, Request
 from composite_widget.models.local import prompts, verdict
-from composite_widget.models.local.calibration import Correction, corrections
+from composite_widget.models.local.language_model import Reader, TooLong
 from composite_widget.models.local.loaded import MODELS
-from composite_widget.models.local.reader import Reader, TooLong
 from composite_widget.models.local.server import Interrupt, Server
 from composite_widget.models.local.source import DEFAULT, source_of
-from composite_widget.models.protocol import Message, OnSetup, OnTokens, Reply, Request
 
 # Raise it when the same prompts would give another reply, so that cached ones are dropped.
 _METHOD = 1

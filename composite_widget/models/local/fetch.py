@@ -11,9 +11,9 @@ import filelock
 import huggingface_hub as hub
 import platformdirs
 
+from composite_widget.models.connection import ModelUnusable, OnSetup
 from composite_widget.models.local import convert
 from composite_widget.models.local.source import FileSource, HubSource, Source
-from composite_widget.models.protocol import ModelUnusable, OnSetup
 from composite_widget.runtime.progress_bar import download_reporter
 
 _DESCRIPTIONS = ("config.json", "tokenizer.json", "tokenizer_config.json", "chat_template.jinja")

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+from composite_widget.models.connection import OnSetup
 from composite_widget.models.local.server import Interrupt, Server
 from composite_widget.models.local.source import Source
-from composite_widget.models.protocol import OnSetup
 
 T = TypeVar("T")
 

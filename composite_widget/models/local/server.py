@@ -14,7 +14,7 @@ import weakref
 from pathlib import Path
 from typing import Any
 
-from composite_widget.models.protocol import CallFailed, ModelUnusable
+from composite_widget.models.connection import CallFailed, ModelUnusable
 
 CONTEXT_TOKENS = 8192
 THREADS_VARIABLE = "COMPOSITE_WIDGET_LOCAL_THREADS"

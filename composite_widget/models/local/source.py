@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from composite_widget.evals.model import Model
-from composite_widget.models.protocol import ModelUnusable
+from composite_widget.models.connection import ModelUnusable
 
 MODEL_VARIABLE = "COMPOSITE_WIDGET_LOCAL_MODEL"
 _HUB_NAME = re.compile(r"(\w[\w.-]*/\w[\w.-]*)((?:/\w[\w.-]*)*\.gguf)?", re.IGNORECASE)

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 import msgspec
 
-from composite_widget.models.protocol import Tokens
+from composite_widget.models.connection import Tokens
 from composite_widget.models.providers.api import (
     Api,
     Completion,

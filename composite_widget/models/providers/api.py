@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from composite_widget.models.protocol import Message, Tokens
+from composite_widget.models.connection import Message, Tokens
 from composite_widget.models.providers.endpoint import Endpoint
 from composite_widget.models.providers.faults import Fault, Kind
 

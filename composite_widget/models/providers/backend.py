@@ -9,15 +9,14 @@ from functools import cached_property
 
 from composite_widget.evals.judge import Judge
 from composite_widget.evals.model import Model
-from composite_widget.models.outbox import Outbox
-from composite_widget.models.prompt import (
+from composite_widget.judging.chat import (
     PREAMBLE,
     criterion_of,
     encodable,
     judge_messages,
     reply_schema,
 )
-from composite_widget.models.protocol import (
+from composite_widget.models.connection import (
     CallCancelled,
     CallFailed,
     Message,
@@ -28,11 +27,12 @@ from composite_widget.models.protocol import (
     Request,
     Tokens,
 )
+from composite_widget.models.outbox import Outbox
 from composite_widget.models.providers.anthropic_messages import AnthropicMessages
 from composite_widget.models.providers.api import Api, Completion, Question
-from composite_widget.models.providers.caller import Caller, Spent
 from composite_widget.models.providers.chat_completions import ChatCompletions
 from composite_widget.models.providers.endpoint import Endpoint
+from composite_widget.models.providers.hosted import Caller, Spent
 from composite_widget.models.providers.limit import MAX_SLOTS
 from composite_widget.models.providers.ollama_chat import OllamaChat
 from composite_widget.models.providers.throttle import Throttle
@@ -110,7 +110,7 @@ class HostedBackend:
         return self._caller
 
     def _connect(self) -> Caller:
-        from composite_widget.models.providers.client import Client
+        from composite_widget.models.providers.clients import Client
 
         return Caller(self._api, Client(self._api.endpoint), self.throttle, self._outbox)
 

@@ -11,8 +11,8 @@ from urllib.parse import quote
 
 import msgspec
 
-from composite_widget.models.prompt import tokens_in_messages
-from composite_widget.models.protocol import Message, Tokens
+from composite_widget.judging.chat import tokens_in_messages
+from composite_widget.models.connection import Message, Tokens
 from composite_widget.models.providers.api import (
     Api,
     Completion,

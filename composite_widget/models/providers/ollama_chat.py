@@ -6,8 +6,8 @@ from typing import ClassVar
 
 import msgspec
 
-from composite_widget.models.prompt import tokens_in_messages
-from composite_widget.models.protocol import Tokens
+from composite_widget.judging.chat import tokens_in_messages
+from composite_widget.models.connection import Tokens
 from composite_widget.models.providers.api import Completion, Payload, Question, named_by
 from composite_widget.models.providers.chat_completions import ChatCompletions
 from composite_widget.models.providers.faults import Fault, Kind

@@ -5,7 +5,7 @@ import inspect
 from collections.abc import AsyncIterable, Awaitable, Callable, Iterator, Sequence
 from typing import Any
 
-from composite_widget.models.protocol import Backend
+from composite_widget.models.connection import Backend
 from composite_widget.runtime.user_calls import TimedOut, call_once
 from composite_widget.runtime.user_errors import ErrorWriter
 from composite_widget.sources.traces.threads import fingerprint, spoken

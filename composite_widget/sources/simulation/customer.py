@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from composite_widget.models.protocol import Backend, CallFailed, Message
+from composite_widget.models.connection import Backend, CallFailed, Message
 from composite_widget.sources.simulation.scenarios import Scenario
 from composite_widget.values.conversations import Turn
 from composite_widget.values.conversations.transcript_text import indented

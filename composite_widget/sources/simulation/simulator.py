@@ -14,7 +14,7 @@ import pandas as pd
 
 from composite_widget.evals.model import Model, as_model
 from composite_widget.models.connect import named_model, open_backend
-from composite_widget.models.protocol import Backend, CallFailed, OnSetup
+from composite_widget.models.connection import Backend, CallFailed, OnSetup
 from composite_widget.runtime.blocking import run_in_background, wait_ticking
 from composite_widget.runtime.progress_bar import Progress, ProgressBar, say
 from composite_widget.runtime.user_calls import APP_ERROR, blocking_caller, on_callers_loop

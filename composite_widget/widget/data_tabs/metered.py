@@ -5,10 +5,10 @@ from typing import Any, cast
 
 from composite_widget.evals.model import Model
 from composite_widget.judging.budget import Budget
+from composite_widget.judging.chat import tokens_in
 from composite_widget.models.connect import open_backend
+from composite_widget.models.connection import Backend, CallFailed, Message, Tokens
 from composite_widget.models.pricing import listing_of
-from composite_widget.models.prompt import tokens_in
-from composite_widget.models.protocol import Backend, CallFailed, Message, Tokens
 from composite_widget.widget.allowance import Allowance
 
 

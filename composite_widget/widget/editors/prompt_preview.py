@@ -2,9 +2,9 @@
 
 from composite_widget.engine.run import Run
 from composite_widget.evals.judge import Judge
+from composite_widget.judging.chat import criterion_of, judge_messages
 from composite_widget.models.connect import named_model, open_backend
-from composite_widget.models.prompt import criterion_of, judge_messages
-from composite_widget.models.protocol import Message, Request
+from composite_widget.models.connection import Message, Request
 from composite_widget.widget.area import Json
 from composite_widget.widget.form.row_run import RowRun
 from composite_widget.widget.form.variables import require_mapped

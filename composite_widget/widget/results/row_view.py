@@ -6,12 +6,12 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from composite_widget.engine.judges import prompt_for
 from composite_widget.engine.mapping import Mapper
 from composite_widget.evals.child import Child
 from composite_widget.evals.composite import Composite
 from composite_widget.evals.judge import Judge
-from composite_widget.judging.judges import prompt_for
-from composite_widget.models.protocol import Message
+from composite_widget.models.connection import Message
 from composite_widget.results.record import Record
 from composite_widget.scoring.arrays import Positions
 from composite_widget.scoring.cells import Status

@@ -10,13 +10,13 @@ import psutil
 import pytest
 
 import composite_widget as cw
-from composite_widget.models.local import prompts
+from composite_widget.judging import local_prompts as prompts
+from composite_widget.models.connection import CallFailed, ModelUnusable, Request
 from composite_widget.models.local.backend import EmbeddedBackend
+from composite_widget.models.local.language_model import Reader
 from composite_widget.models.local.loaded import MODELS
-from composite_widget.models.local.reader import Reader
 from composite_widget.models.local.server import Interrupt, Server
 from composite_widget.models.local.source import FileSource
-from composite_widget.models.protocol import CallFailed, ModelUnusable, Request
 from tests.support.tiny_model import tiny_gguf
 
 KIND = cw.Judge("kind", "Is {{output}} kind?")

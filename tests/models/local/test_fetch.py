@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 
 from composite_widget.evals.model import Model
+from composite_widget.models.connection import ModelUnusable
 from composite_widget.models.local import convert, fetch
 from composite_widget.models.local.source import DEFAULT, FileSource, HubSource, source_of
-from composite_widget.models.protocol import ModelUnusable
 
 SOURCE = HubSource("owner/model")
 QUERY = np.random.default_rng(0).normal(size=(32, 32)).astype(np.float32)

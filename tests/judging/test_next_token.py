@@ -6,8 +6,8 @@ import pytest
 
 from composite_widget import catalog
 from composite_widget.evals.judge import Judge
+from composite_widget.judging.calibration import Correction, corrections
 from composite_widget.models.local import prompts, verdict
-from composite_widget.models.local.calibration import Correction, corrections
 
 JUDGES = [found for found in catalog.builtins().values() if isinstance(found, Judge)]
 PASS_FAIL = Judge("kind", "Is {{output}} kind?")

@@ -6,10 +6,16 @@ import time
 from composite_widget.judging.budget import Budget
 from composite_widget.judging.cache import ReplyCache
 from composite_widget.judging.calls import Call, fill, fits
+from composite_widget.judging.chat import tokens_in
 from composite_widget.judging.lane import ALWAYS_FITS, SURELY_TOO_LONG, Lane
+from composite_widget.models.connection import (
+    CallCancelled,
+    CallFailed,
+    ModelUnusable,
+    Reply,
+    Tokens,
+)
 from composite_widget.models.pricing import Listing
-from composite_widget.models.prompt import tokens_in
-from composite_widget.models.protocol import CallCancelled, CallFailed, ModelUnusable, Reply, Tokens
 from composite_widget.models.providers.backend import OUTPUT_LIMITS
 from composite_widget.runtime.control import Control
 from composite_widget.scoring.cells import Status

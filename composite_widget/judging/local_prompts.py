@@ -5,7 +5,7 @@ import string
 from collections.abc import Mapping
 
 from composite_widget.evals.judge import DEFAULT_LEVELS, VARIABLE, Judge, variables_in
-from composite_widget.models.protocol import Message
+from composite_widget.models.connection import Message
 
 PREAMBLE = (
     "You are a careful reviewer. Read the tagged text, then answer the question about it. "

@@ -12,7 +12,7 @@ from typing import Any
 
 import aiohttp
 
-from composite_widget.models.protocol import ModelUnusable
+from composite_widget.models.connection import ModelUnusable
 from composite_widget.models.providers.endpoint import Endpoint
 from composite_widget.models.providers.faults import Fault, Kind, fault_in
 

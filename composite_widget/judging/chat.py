@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping
 
 from composite_widget.evals.judge import DEFAULT_LEVELS, VARIABLE, Judge
 from composite_widget.evals.rubric import Case, Example
-from composite_widget.models.protocol import Message
+from composite_widget.models.connection import Message
 
 PREAMBLE = """\
 You are an impartial evaluator. The next messages hold the material to evaluate, and the last \

@@ -7,10 +7,10 @@ from contextlib import suppress
 
 import numpy as np
 
+from composite_widget.engine.skipping import Skipping
 from composite_widget.engine.task import Task
-from composite_widget.judging.asking import Asker
 from composite_widget.judging.calls import Call, RowTexts, pending_by_row, sharing_a_prefix
-from composite_widget.judging.skipping import Skipping
+from composite_widget.judging.grader import Asker
 from composite_widget.runtime.control import Control
 from composite_widget.scoring.cells import Status
 

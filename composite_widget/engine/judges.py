@@ -4,24 +4,24 @@ from collections.abc import Mapping, Sequence
 from contextlib import AsyncExitStack, closing
 
 from composite_widget.engine.options import RunOptions
+from composite_widget.engine.scheduler import Dispatch
+from composite_widget.engine.skipping import Skipping
 from composite_widget.engine.task import Task
 from composite_widget.evals.check import Check
 from composite_widget.evals.composite import Composite
 from composite_widget.evals.judge import Judge
 from composite_widget.evals.model import Model
 from composite_widget.evals.validation import FieldError
-from composite_widget.judging.asking import Asker
 from composite_widget.judging.budget import Budget
 from composite_widget.judging.cache import ReplyCache
 from composite_widget.judging.calls import request_for, text_of
+from composite_widget.judging.chat import criterion_of, judge_messages
 from composite_widget.judging.choice import model_for
 from composite_widget.judging.collector import fewer_collections
-from composite_widget.judging.dispatch import Dispatch
 from composite_widget.judging.estimate import Estimate, dollars, estimate
+from composite_widget.judging.grader import Asker
 from composite_widget.judging.lane import Lane
-from composite_widget.judging.skipping import Skipping
-from composite_widget.models.prompt import criterion_of, judge_messages
-from composite_widget.models.protocol import Message, ModelUnusable, Request
+from composite_widget.models.connection import Message, ModelUnusable, Request
 from composite_widget.runtime.control import Control
 from composite_widget.values.objects import is_null
 

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from composite_widget.evals.model import Model
+from composite_widget.judging.chat import tokens_in, tokens_in_messages
+from composite_widget.models.connection import CallFailed, ModelUnusable, Tokens
 from composite_widget.models.outbox import Outbox
-from composite_widget.models.prompt import tokens_in, tokens_in_messages
-from composite_widget.models.protocol import CallFailed, ModelUnusable, Tokens
 from composite_widget.models.providers import health
 from composite_widget.models.providers.api import Api, Completion, Payload, Question, named_by
 from composite_widget.models.providers.faults import Fault, Kind, fault_in
@@ -20,7 +20,7 @@ from composite_widget.models.providers.health import Attempts, Health
 from composite_widget.models.providers.throttle import Throttle, Turn, clock
 
 if TYPE_CHECKING:
-    from composite_widget.models.providers.client import Client
+    from composite_widget.models.providers.clients import Client
 
 # Held around each request, where other processes count against the same limits.
 Gate = Callable[[Model], AbstractAsyncContextManager[object]]

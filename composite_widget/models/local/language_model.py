@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from composite_widget.judging.chat import encodable
+from composite_widget.models.connection import CallFailed, Message, Tokens
 from composite_widget.models.local.server import Interrupt, Server
-from composite_widget.models.prompt import encodable
-from composite_widget.models.protocol import CallFailed, Message, Tokens
 
 _SLOT = re.compile(r"@@(\d+)@@")
 # SmolLM3's template otherwise writes today's date, and a verdict must not depend on the day.

@@ -4,8 +4,8 @@ import random
 import pytest
 
 from composite_widget.evals.judge import Judge
-from composite_widget.models.prompt import criterion_of, delimited, judge_messages
-from composite_widget.models.protocol import Request
+from composite_widget.judging.chat import criterion_of, delimited, judge_messages
+from composite_widget.models.connection import Request
 from composite_widget.models.reply import Unreadable, read_verdict
 
 PASS_FAIL = Judge("polite", "Is {{output}} polite?")

@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 
 from composite_widget.evals.judge import Judge
 from composite_widget.evals.rubric import Case
-from composite_widget.models.local import prompts
-from composite_widget.models.protocol import Reply
+from composite_widget.judging import local_prompts as prompts
+from composite_widget.models.connection import Reply
 
 # A label needs this much of the probability.
 SURE = 0.8

@@ -13,8 +13,8 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
-from composite_widget.catalog.checks.batch import Job, Scored, score_batch
 from composite_widget.catalog.checks.definition import BuiltinCheck
+from composite_widget.catalog.checks.helpers.batch_scoring import CheckJob, Scored, score_batch
 from composite_widget.engine.task import Task
 from composite_widget.runtime.control import Control
 from composite_widget.scoring.arrays import Positions
@@ -124,7 +124,7 @@ class _Batches:
                 failed = future.exception() is not None
                 self._store(rows, self._score(*self._batch(rows)) if failed else future.result())
 
-    def _score(self, jobs: list[Job], data: "list[pd.Series[Any]]") -> list[Scored]:
+    def _score(self, jobs: list[CheckJob], data: "list[pd.Series[Any]]") -> list[Scored]:
         control = self.control  # Not self, whose data the thread would then keep.
         return score_batch(jobs, data, lambda: bool(control.stopped))
 
@@ -132,9 +132,9 @@ class _Batches:
         rows, self.rows_left = self.rows_left[: self.size], self.rows_left[self.size :]
         return rows
 
-    def _batch(self, rows: Positions) -> "tuple[list[Job], list[pd.Series[Any]]]":
+    def _batch(self, rows: Positions) -> "tuple[list[CheckJob], list[pd.Series[Any]]]":
         jobs = [
-            Job(
+            CheckJob(
                 _check(task),
                 task.child.settings,
                 {variable: self.columns.index(values) for variable, values in task.inputs.items()},

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from composite_widget.engine.builtin_checks import check_inputs, score_builtin_checks
-from composite_widget.engine.columns import score_column
+from composite_widget.engine.column_scores import score_column
 from composite_widget.engine.crashes import fail_crashed_rows
 from composite_widget.engine.judges import Judging
 from composite_widget.engine.mapping import Mapper

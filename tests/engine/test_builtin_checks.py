@@ -11,9 +11,9 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from composite_widget.catalog.checks.columns import Texts
 from composite_widget.catalog.checks.definition import BuiltinCheck
-from composite_widget.catalog.checks.results import Verdicts
+from composite_widget.catalog.checks.helpers.check_scores import Verdicts
+from composite_widget.catalog.checks.helpers.column_types import Texts
 from composite_widget.engine import builtin_checks as engine
 from composite_widget.engine.task import Task
 from composite_widget.evals.child import Child

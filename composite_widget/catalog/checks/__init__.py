@@ -10,30 +10,30 @@ from functools import cache
 from types import MappingProxyType
 
 from composite_widget.catalog.checks import (
-    agent,
     cost,
-    formats,
     match,
     meaning,
     overlap,
     retrieval,
+    speech,
     style,
-    text,
-    transcript,
+    text_content,
+    tool_use,
+    well_formed,
 )
 from composite_widget.catalog.checks.definition import BuiltinCheck
 
 FAMILIES = tuple(
     module.family
     for module in (
-        text,
-        formats,
+        text_content,
+        well_formed,
         match,
         overlap,
-        transcript,
+        speech,
         meaning,
         retrieval,
-        agent,
+        tool_use,
         style,
         cost,
     )

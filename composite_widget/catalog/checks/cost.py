@@ -7,11 +7,10 @@ from typing import Annotated, Any, Literal
 import numpy as np
 import pandas as pd
 
-from composite_widget.catalog.checks.columns import Durations
 from composite_widget.catalog.checks.definition import Family
+from composite_widget.catalog.checks.helpers.check_scores import Verdicts
+from composite_widget.catalog.checks.helpers.column_types import Durations, is_duration, read_number
 from composite_widget.catalog.checks.parameters import about
-from composite_widget.catalog.checks.reading import is_duration, number
-from composite_widget.catalog.checks.results import Verdicts
 from composite_widget.values.numbers import as_number
 
 _MILLISECONDS = {"ms": 1.0, "s": 1e3, "us": 1e-3, "ns": 1e-6}
@@ -65,7 +64,7 @@ def latency_check(latency: Durations, *, max_ms: MaxMs, unit: Unit | None = None
     def fault(taken: float | str | timedelta) -> str | None:
         if isinstance(taken, str):
             # 1,200 is thousands in a small unit, but in seconds it may well be 1.2.
-            taken = number(taken, "latency") if stated == "s" else as_number(taken, ".")
+            taken = read_number(taken, "latency") if stated == "s" else as_number(taken, ".")
         ms = taken.total_seconds() * 1e3 if isinstance(taken, timedelta) else taken * scale
         ms = round(ms, 6)  # 1.1 s comes to 1100.0000000000002 ms.
         if not ms >= 0:

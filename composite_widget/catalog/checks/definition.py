@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, ClassVar, TypeVar
 
-from composite_widget.catalog.checks import limits
-from composite_widget.catalog.checks.columns import Column, Expected
+from composite_widget.catalog.checks.helpers import size_limits
+from composite_widget.catalog.checks.helpers.check_scores import Scores
+from composite_widget.catalog.checks.helpers.column_types import Expected, TypedColumn
 from composite_widget.catalog.checks.parameters import ANY_OF, Parameter, checked
-from composite_widget.catalog.checks.results import Scores
 from composite_widget.evals.base import Eval, Kind, Output
 
 Function = TypeVar("Function", bound=Callable[..., Scores])
@@ -25,7 +25,7 @@ class BuiltinCheck(Eval):
     function: Callable[..., Scores]
     # Raised whenever the check's scores change, so that no stored score of the old one is reused.
     revision: int = 1
-    max_characters: int = limits.LINEAR
+    max_characters: int = size_limits.LINEAR
     aliases: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     # Given each variable's whole Series and the parameters; raises what is wrong on every row.
     check_columns: Callable[..., object] | None = None
@@ -41,7 +41,7 @@ class BuiltinCheck(Eval):
         return returned.output
 
     @property
-    def column_types(self) -> dict[str, type[Column[Any]]]:
+    def column_types(self) -> dict[str, type[TypedColumn[Any]]]:
         arguments = _signature(self.function).parameters.values()
         return {a.name: a.annotation for a in arguments if a.kind is not a.KEYWORD_ONLY}
 

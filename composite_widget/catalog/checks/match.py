@@ -6,30 +6,40 @@ from typing import Any
 
 import numpy as np
 
-from composite_widget.catalog.checks import limits
-from composite_widget.catalog.checks.arithmetic import pairwise, share
-from composite_widget.catalog.checks.columns import Answers, Expected, Prose, Quantities, Texts
 from composite_widget.catalog.checks.definition import Family
-from composite_widget.catalog.checks.json_values import compare_leaves
-from composite_widget.catalog.checks.quantities import Quantity, in_one_unit
-from composite_widget.catalog.checks.results import (
+from composite_widget.catalog.checks.helpers import size_limits
+from composite_widget.catalog.checks.helpers.check_scores import (
     Scores,
     Verdicts,
     counted,
     listed,
     out_of,
     phrased,
+    share,
 )
-from composite_widget.catalog.checks.strict_json import NotJson, parse_strictly
-from composite_widget.catalog.checks.tokens import Tokens, spaced
-from composite_widget.catalog.checks.words import plain_words, spaced_words, squad_words
+from composite_widget.catalog.checks.helpers.column_types import (
+    Answers,
+    Expected,
+    Prose,
+    Quantities,
+    Texts,
+)
+from composite_widget.catalog.checks.helpers.json_values import compare_leaves
+from composite_widget.catalog.checks.helpers.quantities import Quantity, in_one_unit
+from composite_widget.catalog.checks.helpers.segmentation import (
+    plain_words,
+    spaced_words,
+    squad_words,
+)
+from composite_widget.catalog.checks.helpers.token_arrays import TokenArrays, pairwise, spaced
+from composite_widget.catalog.checks.parsers.strict_json import NotJson, parse_strictly
 from composite_widget.values.literals import parse_json, spelled_value
 from composite_widget.values.objects import to_json
 
-family = Family("Match", max_characters=limits.QUADRATIC, revision=2)
+family = Family("Match", max_characters=size_limits.QUADRATIC, revision=2)
 
 
-@family.check(max_characters=limits.LINEAR)
+@family.check(max_characters=size_limits.LINEAR)
 def equals(output: Texts, expected: Expected) -> Verdicts:
     """Passes when the output is exactly the expected text, case and whitespace included. Numbers,
     lists and dicts are compared by value."""
@@ -69,7 +79,7 @@ def jaro_winkler_similarity(output: Texts, expected: Expected) -> Scores:
     return Scores(scores, "differs from the expected text")
 
 
-@family.check("similarity", max_characters=limits.LINEAR)
+@family.check("similarity", max_characters=size_limits.LINEAR)
 def hamming_similarity(output: Texts, expected: Expected) -> Scores:
     """The share of positions at which both texts have the same character. Those past the end of
     the shorter text differ. 1 means identical."""
@@ -78,11 +88,11 @@ def hamming_similarity(output: Texts, expected: Expected) -> Scores:
     return _closeness(Hamming, output, expected, "substitution")
 
 
-@family.check("similarity", max_characters=limits.PARSED)
+@family.check("similarity", max_characters=size_limits.PARSED)
 def jaccard_similarity(output: Texts, expected: Expected) -> Scores:
     """The different words that both texts have, as a share of those that either has. Case,
     punctuation and order are ignored. 1 means the same words."""
-    tokens = Tokens.of(output, expected, split=plain_words)
+    tokens = TokenArrays.of(output, expected, split=plain_words)
     either = tokens.distinct_in_pairs()
     both = tokens.distinct_ngrams(1).reshape(2, -1).sum(axis=0) - either
     return Scores(share(both, either, of_nothing=1), out_of("{} of {} words shared", both, either))
@@ -108,7 +118,7 @@ def numeric_similarity(output: Quantities, expected: Quantities) -> Scores:
     return Scores.each(score, output, expected)
 
 
-@family.check("json", max_characters=limits.PARSED)
+@family.check("json", max_characters=size_limits.PARSED)
 def json_diff(output: Texts, expected: Texts) -> Scores:
     """The share of the values in two JSON documents that are equal at the same path. The order of
     keys is ignored, that of lists is not, and a null field is an absent one. An output that is
@@ -128,14 +138,14 @@ def json_diff(output: Texts, expected: Texts) -> Scores:
     return Scores.each(score, output, expected)
 
 
-@family.check("similarity", "question answering", max_characters=limits.PARSED)
+@family.check("similarity", "question answering", max_characters=size_limits.PARSED)
 def f1_score(output: Prose, expected: Answers) -> Scores:
     """SQuAD's F1 of the words shared with the expected answer, ignoring case, order, ASCII
     punctuation and English articles. With a list of answers, the best counts."""
     return _squad(output, expected, exact_share=0)
 
 
-@family.check("question answering", max_characters=limits.PARSED)
+@family.check("question answering", max_characters=size_limits.PARSED)
 def squad_score(output: Prose, expected: Answers) -> Scores:
     """The mean of SQuAD's exact match and its F1, so only an exact match scores above 0.5. With a
     list of answers, the best counts."""
@@ -159,7 +169,7 @@ def _nearness(made: Quantity, wanted: Quantity) -> float | None:
 
 
 def _squad(output: Texts, expected: Texts, exact_share: float) -> Scores:
-    tokens = Tokens.of(*spaced(output, expected, split=spaced_words), split=squad_words)
+    tokens = TokenArrays.of(*spaced(output, expected, split=spaced_words), split=squad_words)
     made, wanted = tokens.sides
     (shared,) = tokens.shared_ngrams(1)
     scores = (1 - exact_share) * share(2 * shared, made + wanted, of_nothing=1)

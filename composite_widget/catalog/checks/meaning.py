@@ -5,17 +5,21 @@ from typing import Annotated
 
 import numpy as np
 
-from composite_widget.catalog.checks import limits
-from composite_widget.catalog.checks.columns import Alternatives, Expected, Prose
 from composite_widget.catalog.checks.definition import Family
-from composite_widget.catalog.checks.embeddings import embedder, load_embedder
+from composite_widget.catalog.checks.helpers import size_limits
+from composite_widget.catalog.checks.helpers.check_scores import Scores, Verdicts, listed, shown
+from composite_widget.catalog.checks.helpers.column_types import Alternatives, Expected, Prose
+from composite_widget.catalog.checks.helpers.embeddings import embedder, load_embedder
+from composite_widget.catalog.checks.helpers.segmentation import sentences
 from composite_widget.catalog.checks.parameters import about
-from composite_widget.catalog.checks.results import Scores, Verdicts, listed, shown
-from composite_widget.catalog.checks.words import sentences
 from composite_widget.scoring.arrays import Floats
 
 family = Family(
-    "Meaning", "similarity", max_characters=limits.QUADRATIC, revision=2, load_model=load_embedder
+    "Meaning",
+    "similarity",
+    max_characters=size_limits.QUADRATIC,
+    revision=2,
+    load_model=load_embedder,
 )
 
 MOST_PHRASES = 5000  # Each is compared with each of the other side.

@@ -1,22 +1,31 @@
 """The n-gram and edit measures of translation and summarisation."""
 
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from functools import cache
 from typing import Annotated, Literal
 
 import numpy as np
 
-from composite_widget.catalog.checks import limits
-from composite_widget.catalog.checks.arithmetic import pairwise, share
-from composite_widget.catalog.checks.columns import Expected, Prose
 from composite_widget.catalog.checks.definition import Family
+from composite_widget.catalog.checks.helpers import size_limits
+from composite_widget.catalog.checks.helpers.check_scores import Scores, counted, out_of, share
+from composite_widget.catalog.checks.helpers.column_types import Expected, Prose
+from composite_widget.catalog.checks.helpers.segmentation import lowered, rouge_words, whole
+from composite_widget.catalog.checks.helpers.token_arrays import (
+    SplitWord,
+    TokenArrays,
+    ngram_counts,
+    pairwise,
+    spaced,
+)
 from composite_widget.catalog.checks.parameters import about
-from composite_widget.catalog.checks.results import Scores, counted, out_of
 from composite_widget.catalog.checks.shifts import edits_with_shifts
-from composite_widget.catalog.checks.summary_lcs import summary_hits
-from composite_widget.catalog.checks.tokens import SplitWord, Tokens, ngram_counts, spaced
-from composite_widget.catalog.checks.words import lowered, rouge_words, whole
 
-family = Family("Overlap", "similarity", max_characters=limits.PARSED, revision=2)
+family = Family("Overlap", "similarity", max_characters=size_limits.PARSED, revision=2)
+
+MAX_LINES = 500
+MAX_WORDS = 10_000
 
 Variant = Annotated[
     Literal["rougeL", "rouge1", "rouge2", "rougeLsum"],
@@ -43,7 +52,7 @@ def bleu_score(
     """Sentence BLEU divided by 100, with sacrebleu's defaults: runs of one to four words that the
     expected text shares, with a penalty for brevity. 1 means the same words in the same order."""
     columns = [column.mapped(_unwrapped) for column in spaced(output, expected, split_unspaced)]
-    tokens = Tokens.of(*columns, split=_bleu_words())
+    tokens = TokenArrays.of(*columns, split=_bleu_words())
     made, wanted = tokens.sides
     shared, ngrams = tokens.shared_ngrams(4), ngram_counts(made, 4)
     # Each length with no match counts as half the match of the one before.
@@ -58,7 +67,7 @@ def bleu_score(
 def chrf_score(output: Prose, expected: Expected) -> Scores:
     """Sentence chrF divided by 100, with sacrebleu's defaults: runs of one to six characters that
     the expected text shares. 1 means the same but for whitespace. It suits any script."""
-    tokens = Tokens.characters(["".join(text.split()) for text in (*output, *expected)])
+    tokens = TokenArrays.characters(["".join(text.split()) for text in (*output, *expected)])
     made, wanted = tokens.sides
     shared = tokens.shared_ngrams(6)
     lengths = np.minimum(np.minimum(made, wanted), 6)
@@ -71,7 +80,7 @@ def chrf_score(output: Prose, expected: Expected) -> Scores:
     )
 
 
-@family.check("translation", max_characters=limits.SEARCHED)
+@family.check("translation", max_characters=size_limits.SEARCHED)
 def translation_edit_rate(
     output: Prose, expected: Expected, *, split_unspaced: SplitUnspaced = False
 ) -> Scores:
@@ -84,7 +93,7 @@ def translation_edit_rate(
         reason = f"{counted(edits, 'edit')} for {counted(len(wanted), 'expected word')}"
         return max(0, 1 - edits / max(len(wanted), 1)), reason
 
-    return Scores.each(score, *Tokens.of(*columns, split=lowered).as_strings())
+    return Scores.each(score, *TokenArrays.of(*columns, split=lowered).as_strings())
 
 
 @family.check("translation")
@@ -93,24 +102,24 @@ def gleu_score(
 ) -> Scores:
     """Google's sentence BLEU, as in NLTK: the shared runs of one to four words, as a share of
     those in the longer text. Whitespace separates words. 1 means the same words in order."""
-    tokens = Tokens.of(*spaced(output, expected, split_unspaced), split=whole)
+    tokens = TokenArrays.of(*spaced(output, expected, split_unspaced), split=whole)
     shared = tokens.shared_ngrams(4).sum(axis=0)
     ngrams = ngram_counts(np.maximum(*tokens.sides), 4).sum(axis=0)
     return Scores(share(shared, ngrams), out_of("{} of {} n-grams match", shared, ngrams))
 
 
-@family.check("summarisation", max_characters=limits.QUADRATIC)
+@family.check("summarisation", max_characters=size_limits.QUADRATIC)
 def rouge_score(output: Prose, expected: Expected, *, variant: Variant = "rougeL") -> Scores:
     """The ROUGE F-measure, as in rouge-score without stemming. 1 means the same words in the same
     order. Letters beyond ASCII, which rouge-score drops, are scored too."""
     from rapidfuzz.distance import LCSseq
 
-    tokens = Tokens.of(output, expected, split=rouge_words)
+    tokens = TokenArrays.of(output, expected, split=rouge_words)
     made, wanted = tokens.sides
     if variant == "rougeL":
         shared = pairwise(LCSseq.similarity, *tokens.as_strings())
     elif variant == "rougeLsum":
-        shared = np.array(list(map(summary_hits, output, expected)))
+        shared = np.array(list(map(_summary_hits, output, expected)))
     else:
         n = int(variant[-1])
         shared = tokens.shared_ngrams(n)[-1]
@@ -131,3 +140,49 @@ def _bleu_words() -> SplitWord:
 
     tokenize = Tokenizer13a()  # type: ignore[no-untyped-call]
     return lambda word: [word] if word.isalnum() else tokenize(word).split()
+
+
+def _summary_hits(output: str, expected: str) -> int:
+    """The expected words that lie on a longest common subsequence with any line of the output."""
+    made = _lines(output)
+    matched: Counter[str] = Counter()
+    for line in _lines(expected):
+        places: dict[str, int] = defaultdict(int)
+        for position, word in enumerate(line):
+            places[word] |= 1 << position
+        positions = {position for other in made for position in _common(line, places, other)}
+        matched.update(line[position] for position in positions)
+    return (matched & Counter(word for line in made for word in line)).total()
+
+
+def _lines(text: str) -> list[list[str]]:
+    lines = [words for line in text.split("\n") if (words := rouge_words(line))]
+    if len(lines) > MAX_LINES or sum(map(len, lines)) > MAX_WORDS:
+        raise ValueError(
+            f"rougeLsum reads at most {MAX_LINES} lines and {MAX_WORDS:,} words. Use rougeL."
+        )
+    return lines
+
+
+def _common(line: list[str], places: dict[str, int], other: list[str]) -> Iterator[int]:
+    """Positions in `line` of one longest common subsequence, by Hyyrö's bit-parallel table: bit i
+    of a column is 0 where the subsequence grows at word i of the line."""
+    everywhere = (1 << len(line)) - 1
+    columns = [everywhere]
+    for word in other:
+        matches = columns[-1] & places.get(word, 0)
+        columns.append(((columns[-1] + matches) | (columns[-1] - matches)) & everywhere)
+
+    def length(i: int, j: int) -> int:
+        return i - (columns[j] & ((1 << i) - 1)).bit_count()
+
+    i, j = len(line), len(other)
+    left = length(i, j)
+    while left:
+        if line[i - 1] == other[j - 1]:
+            i, j, left = i - 1, j - 1, left - 1
+            yield i
+        elif columns[j] >> (i - 1) & 1:
+            i -= 1
+        else:
+            j -= 1

@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 import pandas as pd
 
-from composite_widget.catalog.checks.results import shown
+from composite_widget.catalog.checks.helpers.check_scores import shown
 from composite_widget.evals.validation import FieldError, did_you_mean
 
 _KINDS = {

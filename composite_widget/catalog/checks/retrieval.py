@@ -7,11 +7,16 @@ import math
 from collections.abc import Callable
 from typing import Annotated
 
-from composite_widget.catalog.checks.columns import Items
 from composite_widget.catalog.checks.definition import Family
-from composite_widget.catalog.checks.items import Item, found_at, relevant_items, similar_passages
+from composite_widget.catalog.checks.helpers.check_scores import Scores
+from composite_widget.catalog.checks.helpers.column_types import Items
+from composite_widget.catalog.checks.helpers.retrieved_items import (
+    Item,
+    found_at,
+    relevant_items,
+    similar_passages,
+)
 from composite_widget.catalog.checks.parameters import ADDED_LATER, about
-from composite_widget.catalog.checks.results import Scores
 
 family = Family(
     "Retrieval",

@@ -5,16 +5,15 @@ from typing import Annotated
 
 import numpy as np
 
-from composite_widget.catalog.checks import limits
-from composite_widget.catalog.checks.arithmetic import share
-from composite_widget.catalog.checks.columns import Prose
 from composite_widget.catalog.checks.definition import Family
+from composite_widget.catalog.checks.helpers import size_limits
+from composite_widget.catalog.checks.helpers.check_scores import Scores, out_of, share
+from composite_widget.catalog.checks.helpers.column_types import Prose
+from composite_widget.catalog.checks.helpers.segmentation import plain_words, sentences
+from composite_widget.catalog.checks.helpers.token_arrays import TokenArrays, ngram_counts
 from composite_widget.catalog.checks.parameters import about
-from composite_widget.catalog.checks.results import Scores, out_of
-from composite_widget.catalog.checks.tokens import Tokens, ngram_counts
-from composite_widget.catalog.checks.words import plain_words, sentences
 
-family = Family("Style", max_characters=limits.PARSED, revision=2)
+family = Family("Style", max_characters=size_limits.PARSED, revision=2)
 
 N = Annotated[int, about("n", "How many words make a phrase.", ge=1, le=10)]
 
@@ -27,7 +26,7 @@ _LATIN_OR_DIGIT = re.compile(r"[0-9a-zà-ɏ]")
 def readability_score(output: Prose) -> Scores:
     """Flesch reading ease divided by 100 and held within 0 to 1. Higher is easier: 0.6 is plain
     English and 0.3 is academic. Syllables are estimated from spelling, for English only."""
-    tokens = Tokens.of(output, split=_spoken_words)
+    tokens = TokenArrays.of(output, split=_spoken_words)
     words = tokens.counts
     of_word = np.array(list(map(_syllables, tokens.vocabulary)), dtype=np.int64)[tokens.ids]
     latin = np.bincount(tokens.owners, of_word > 0, len(output))
@@ -45,7 +44,7 @@ def readability_score(output: Prose) -> Scores:
 def distinct_n(output: Prose, *, n: N = 2) -> Scores:
     """The different phrases of `n` words, as a share of all such phrases. 1 means none repeats. A
     text with no words scores 0."""
-    tokens = Tokens.of(output, split=plain_words)
+    tokens = TokenArrays.of(output, split=plain_words)
     distinct, total = tokens.distinct_ngrams(n), ngram_counts(tokens.counts, n)[-1]
     return Scores(
         share(distinct, total, of_nothing=1) * (tokens.counts > 0),
@@ -64,7 +63,7 @@ def type_token_ratio(output: Prose) -> Scores:
 def repetition_rate(output: Prose, *, n: N = 3) -> Scores:
     """1 minus the share of phrases of `n` words that repeat an earlier one. 1 means no repetition,
     and a model stuck in a loop scores near 0."""
-    tokens = Tokens.of(output, split=plain_words)
+    tokens = TokenArrays.of(output, split=plain_words)
     total = ngram_counts(tokens.counts, n)[-1]
     repeats = total - tokens.distinct_ngrams(n)
     return Scores(1 - share(repeats, total), out_of("repeats: {} of {} phrases", repeats, total))

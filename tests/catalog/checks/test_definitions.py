@@ -12,7 +12,8 @@ import numpy as np
 import pytest
 from sqlglot import Dialect
 
-from composite_widget.catalog.checks import builtin_checks, sql
+from composite_widget.catalog.checks import builtin_checks
+from composite_widget.catalog.checks.parsers import sql
 from composite_widget.evals.validation import FieldError
 from composite_widget.scoring.cells import Status
 from tests.support.checks import outcome, run_check

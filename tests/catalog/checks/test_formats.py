@@ -7,7 +7,7 @@ import jsonschema
 import pydantic
 import pytest
 
-from composite_widget.catalog.checks import worker
+from composite_widget.catalog.checks.parsers import child_process
 from composite_widget.engine.builtin_checks import score_builtin_checks
 from composite_widget.runtime.control import Control
 from tests.support.checks import outcome, run_check, score, task_for
@@ -243,7 +243,7 @@ def test_a_long_ordinary_query_is_given_time():
 
 
 def test_a_child_process_that_cannot_start_is_named(monkeypatch, tmp_path):
-    monkeypatch.setattr(worker, "_idle", [])
+    monkeypatch.setattr(child_process, "_idle", [])
     monkeypatch.setattr("sys.executable", str(tmp_path / "python"))
     assert all("did not start" in error for error in run_check("is_xml", ["<a/>"] * 3).errors)
 
@@ -270,9 +270,11 @@ def test_a_cell_that_would_take_hours_spoils_only_itself(name, params, good, end
 
 def test_a_stop_does_not_wait_for_a_batch_of_endless_cells(monkeypatch):
     task, control = task_for("is_sql", ["SELECT * FROM a" + " JOIN b" * 24] * 16), Control()
-    close = worker._Worker.close
+    close = child_process._ParserProcess.close
     monkeypatch.setattr(
-        worker._Worker, "close", lambda self: (close(self), control.stop("interrupted"))
+        child_process._ParserProcess,
+        "close",
+        lambda self: (close(self), control.stop("interrupted")),
     )
     score_builtin_checks([task], control)
     assert len(task.cells.pending_rows()) == 16

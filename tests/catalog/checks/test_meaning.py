@@ -1,7 +1,7 @@
 import huggingface_hub
 import pytest
 
-from composite_widget.catalog.checks import embeddings
+from composite_widget.catalog.checks.helpers import embeddings
 from composite_widget.scoring.cells import Status
 from tests.support.checks import outcome, run_check, score
 

@@ -11,15 +11,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from msgspec import Meta
 
-from composite_widget.catalog.checks import limits
-from composite_widget.catalog.checks.columns import Texts
 from composite_widget.catalog.checks.definition import Family
+from composite_widget.catalog.checks.helpers import size_limits
+from composite_widget.catalog.checks.helpers.check_scores import Verdicts, in_range, listed, phrased
+from composite_widget.catalog.checks.helpers.column_types import Texts
+from composite_widget.catalog.checks.helpers.personal_data import personal_data
+from composite_widget.catalog.checks.helpers.refusals import refuses
+from composite_widget.catalog.checks.helpers.segmentation import (
+    is_unspaced,
+    sentences,
+    spaced_words,
+)
 from composite_widget.catalog.checks.parameters import Maximum, Minimum, Rule, about
-from composite_widget.catalog.checks.personal_data import personal_data
-from composite_widget.catalog.checks.ranges import in_range
-from composite_widget.catalog.checks.refusals import refuses
-from composite_widget.catalog.checks.results import Verdicts, listed, phrased
-from composite_widget.catalog.checks.words import is_unspaced, sentences, spaced_words
 from composite_widget.values.cell_text import composed
 
 family = Family("Text", revision=2)
@@ -142,7 +145,7 @@ def word_count_in_range(
     return in_range([len(cell.split()) for cell in spaced], "word", min, max)
 
 
-@family.check("length", max_characters=limits.PARSED)
+@family.check("length", max_characters=size_limits.PARSED)
 def sentence_count(
     output: Texts, *, min: Minimum | None = None, max: Maximum | None = None
 ) -> Verdicts:
@@ -159,7 +162,7 @@ def is_refusal(output: Texts) -> Verdicts:
     return Verdicts(refuses(output), "no phrase of refusal near the start")
 
 
-@family.check("safety", max_characters=limits.PARSED)
+@family.check("safety", max_characters=size_limits.PARSED)
 def regex_pii_detection(output: Texts) -> Verdicts:
     """Passes when the output holds no email address, phone number, US Social Security number,
     payment card, IBAN or IPv4 address. The reason names the kind and never the value."""

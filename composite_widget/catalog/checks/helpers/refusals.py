@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from composite_widget.catalog.checks.columns import Texts, replaced
+from composite_widget.catalog.checks.helpers.column_types import Texts, replaced
 from composite_widget.scoring.arrays import Flags
 
 _OPENING = 300  # Characters in which a reply declines or objects.

@@ -10,15 +10,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import chain, count
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from composite_widget.catalog.checks.columns import Counts, Texts
-from composite_widget.catalog.checks.words import is_unspaced, spaced_out
+from composite_widget.catalog.checks.helpers.column_types import Counts, Texts
+from composite_widget.catalog.checks.helpers.segmentation import is_unspaced, spaced_out
 
 SplitWord = Callable[[str], Sequence[str]]
 
@@ -47,7 +47,7 @@ _remembered = lru_cache(maxsize=4)(_Splits)
 
 
 @dataclass(frozen=True)
-class Tokens:
+class TokenArrays:
     """For a check with two variables, the outputs come first and then as many expected texts."""
 
     ids: Counts  # Of every text, end to end.
@@ -157,6 +157,13 @@ def spaced(
     ]
     made, wanted = ({row: split(side.cells[row]) for row in rows} for side in (output, expected))
     return output.replaced(made), expected.replaced(wanted)
+
+
+def pairwise(scorer: Any, first: list[str], second: list[str], dtype: type = np.int64) -> Any:
+    """A rapidfuzz measure of each pair, worked out without the GIL."""
+    from rapidfuzz.process import cpdist
+
+    return cpdist(first, second, scorer=scorer, dtype=dtype)
 
 
 def ngram_counts(counts: Counts, longest: int) -> Counts:

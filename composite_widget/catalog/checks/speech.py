@@ -5,15 +5,14 @@ from functools import partial
 
 import numpy as np
 
-from composite_widget.catalog.checks import limits
-from composite_widget.catalog.checks.arithmetic import pairwise, share
-from composite_widget.catalog.checks.columns import Counts, Expected, Prose
 from composite_widget.catalog.checks.definition import Family
-from composite_widget.catalog.checks.results import Scores, out_of
-from composite_widget.catalog.checks.tokens import Tokens, spaced
-from composite_widget.catalog.checks.words import whole
+from composite_widget.catalog.checks.helpers import size_limits
+from composite_widget.catalog.checks.helpers.check_scores import Scores, out_of, share
+from composite_widget.catalog.checks.helpers.column_types import Counts, Expected, Prose
+from composite_widget.catalog.checks.helpers.segmentation import whole
+from composite_widget.catalog.checks.helpers.token_arrays import TokenArrays, pairwise, spaced
 
-family = Family("Transcript", "speech", max_characters=limits.QUADRATIC, revision=2)
+family = Family("Transcript", "speech", max_characters=size_limits.QUADRATIC, revision=2)
 
 _one_space = partial(re.compile(r"\s\s+").sub, " ")
 
@@ -63,14 +62,14 @@ def word_info_preserved(output: Prose, expected: Expected) -> Scores:
     )
 
 
-def _words(output: Prose, expected: Expected) -> Tokens:
+def _words(output: Prose, expected: Expected) -> TokenArrays:
     """jiwer splits at spaces and at runs of whitespace, but not at a single tab or line break."""
 
     def tidied(text: str) -> str:
         return text if text.isprintable() else _one_space(text).strip()
 
     sides = (side.mapped(tidied) for side in spaced(output, expected))
-    return Tokens.of(*sides, split=whole, separator=" ")
+    return TokenArrays.of(*sides, split=whole, separator=" ")
 
 
 def _error_rate(made: list[str], wanted: list[str], unit: str) -> Scores:
@@ -84,7 +83,7 @@ def _error_rate(made: list[str], wanted: list[str], unit: str) -> Scores:
     )
 
 
-def _right_and_wrong(tokens: Tokens) -> tuple[Counts, Counts]:
+def _right_and_wrong(tokens: TokenArrays) -> tuple[Counts, Counts]:
     from rapidfuzz.distance import Levenshtein
 
     made, wanted = tokens.as_strings()

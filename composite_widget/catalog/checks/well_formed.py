@@ -5,15 +5,16 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from composite_widget.catalog.checks import limits, links, markup, programs, schemas, sql
-from composite_widget.catalog.checks.columns import Texts, Verbatim
 from composite_widget.catalog.checks.definition import Family
+from composite_widget.catalog.checks.helpers import links, size_limits
+from composite_widget.catalog.checks.helpers.check_scores import Scores, Verdicts, listed, shown
+from composite_widget.catalog.checks.helpers.column_types import Texts, Verbatim
 from composite_widget.catalog.checks.parameters import Rule, about
-from composite_widget.catalog.checks.results import Scores, Verdicts, listed, shown
-from composite_widget.catalog.checks.strict_json import JSON_START, json_fault
-from composite_widget.catalog.checks.worker import Prepared, answer_or_raise, answers
+from composite_widget.catalog.checks.parsers import json_schemas, python_source, sql, xml_html
+from composite_widget.catalog.checks.parsers.child_process import Prepared, answer_or_raise, answers
+from composite_widget.catalog.checks.parsers.strict_json import JSON_START, json_fault
 
-family = Family("Format", max_characters=limits.PARSED, revision=2)
+family = Family("Format", max_characters=size_limits.PARSED, revision=2)
 
 
 Schema = Annotated[
@@ -23,13 +24,13 @@ Schema = Annotated[
         "A JSON Schema. It is draft 2020-12 unless its $schema names another. "
         "It may be inside a provider's response format or tool definition.",
     ),
-    Rule(schemas.as_data, before_type_check=True),
-    Rule(schemas.valid),
+    Rule(json_schemas.as_data, before_type_check=True),
+    Rule(json_schemas.valid),
 ]
 Dialect = Annotated[sql.Dialect, about("Dialect", "The database whose SQL this is.")]
 
 
-@family.check("json", max_characters=limits.LINEAR)
+@family.check("json", max_characters=size_limits.LINEAR)
 def is_json(output: Texts) -> Verdicts:
     """Passes when the whole output is one JSON value by RFC 8259. `NaN`, single quotes and a
     Markdown fence around it all fail."""
@@ -42,33 +43,33 @@ def is_json(output: Texts) -> Verdicts:
     return Verdicts(passed, reasons, errors={rows[n]: cause for n, cause in parsed.errors.items()})
 
 
-@family.check("json", check_columns=schemas.refuse_if_ignored)
+@family.check("json", check_columns=json_schemas.refuse_if_ignored)
 def json_schema(output: Verbatim, *, schema: Schema) -> Verdicts:
     """Passes when the output is JSON that the schema accepts. As the standard has it, `format` is
     not enforced. A `$ref` to another document is refused, never fetched."""
-    return _parsed(Prepared(schemas.fault_finder, schema), output)
+    return _parsed(Prepared(json_schemas.fault_finder, schema), output)
 
 
 @family.check()
 def is_xml(output: Verbatim) -> Verdicts:
     """Passes when the output is a well-formed XML document, with one root. A document that declares
     entities gets no score, since they are never expanded."""
-    return _parsed(markup.xml_fault, output)
+    return _parsed(xml_html.xml_fault, output)
 
 
 @family.check()
 def is_html(output: Verbatim) -> Verdicts:
     """Passes when the output holds at least one HTML element and its tags nest properly. A fragment
     will do, and end tags that HTML makes optional may be left out."""
-    return Verdicts.faults(markup.html_fault, output)
+    return Verdicts.faults(xml_html.html_fault, output)
 
 
-@family.check("code", max_characters=limits.QUADRATIC)
+@family.check("code", max_characters=size_limits.QUADRATIC)
 def is_sql(output: Verbatim, *, dialect: Dialect = "generic") -> Verdicts:
     """Passes when sqlglot parses the output as one or more SQL statements. A bare expression, a
     stray comma and a query cut short fail. Nothing is run, and sqlglot accepts some SQL that a
     database would not."""
-    return _parsed(Prepared(sql.fault_finder, dialect), output, limits.SQL_SECONDS)
+    return _parsed(Prepared(sql.fault_finder, dialect), output, size_limits.SQL_SECONDS)
 
 
 @family.check("links")
@@ -103,13 +104,13 @@ def no_invalid_links(output: Verbatim) -> Verdicts:
     return Verdicts.faults(faults, output)
 
 
-@family.check("code", max_characters=limits.QUADRATIC)
+@family.check("code", max_characters=size_limits.QUADRATIC)
 def syntax_validation(output: Verbatim) -> Verdicts:
     """Passes when the whole output compiles as Python and is not empty. It is never run."""
-    return _parsed(programs.python_fault, output)
+    return _parsed(python_source.python_fault, output)
 
 
-@family.check("code", max_characters=limits.QUADRATIC)
+@family.check("code", max_characters=size_limits.QUADRATIC)
 def code_complexity(output: Verbatim) -> Scores:
     """9 / (8 + c), where c is the cyclomatic complexity of the most complex Python function. Code
     with no branch scores 1, and McCabe's limit of 10 scores 0.5."""
@@ -118,10 +119,14 @@ def code_complexity(output: Verbatim) -> Scores:
         complexity, name = answer_or_raise(found)
         return 9 / (8 + complexity), f"complexity {complexity} in {name}"
 
-    return Scores.each(score, answers(programs.most_complex, output.cells, limits.PARSE_SECONDS))
+    return Scores.each(
+        score, answers(python_source.most_complex, output.cells, size_limits.PARSE_SECONDS)
+    )
 
 
 def _parsed(
-    find_fault: Callable[[str], str | None], output: Verbatim, seconds: float = limits.PARSE_SECONDS
+    find_fault: Callable[[str], str | None],
+    output: Verbatim,
+    seconds: float = size_limits.PARSE_SECONDS,
 ) -> Verdicts:
     return Verdicts.faults(answer_or_raise, answers(find_fault, output.cells, seconds))

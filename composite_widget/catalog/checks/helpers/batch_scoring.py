@@ -9,11 +9,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from composite_widget.catalog.checks import limits, worker
-from composite_widget.catalog.checks.columns import Answers, Column, Expected, Texts
-from composite_widget.catalog.checks.comparing import compare
 from composite_widget.catalog.checks.definition import BuiltinCheck
-from composite_widget.catalog.checks.results import Scores, cause_of
+from composite_widget.catalog.checks.helpers import size_limits
+from composite_widget.catalog.checks.helpers.answer_pairs import compare
+from composite_widget.catalog.checks.helpers.check_scores import Scores, cause_of
+from composite_widget.catalog.checks.helpers.column_types import (
+    Answers,
+    Expected,
+    Texts,
+    TypedColumn,
+)
+from composite_widget.catalog.checks.parsers import child_process
 from composite_widget.scoring.arrays import Flags, Objects, Positions
 from composite_widget.scoring.cells import Cells
 
@@ -22,7 +28,7 @@ CHARACTERS_AT_ONCE = 6_000_000
 
 
 @dataclass(frozen=True)
-class Job:
+class CheckJob:
     """One check's part of a batch."""
 
     check: BuiltinCheck
@@ -38,14 +44,16 @@ class Scored:
 
 
 def score_batch(
-    jobs: list[Job], data: "list[pd.Series[Any]]", is_stopped: Callable[[], bool] = lambda: False
+    jobs: list[CheckJob],
+    data: "list[pd.Series[Any]]",
+    is_stopped: Callable[[], bool] = lambda: False,
 ) -> list[Scored]:
     """Once `is_stopped`, the cells that wait for a child process stay pending."""
-    worker.is_stopped.set(is_stopped)
-    read: dict[object, Column[Any]] = {}
+    child_process.is_stopped.set(is_stopped)
+    read: dict[object, TypedColumn[Any]] = {}
     scored = []
     for job in jobs:
-        started = worker.cpu_seconds()
+        started = child_process.cpu_seconds()
         cells = Cells.pending(len(job.wanted))
         columns = {}
         for variable, kind in job.check.column_types.items() if job.wanted.any() else ():
@@ -55,13 +63,13 @@ def score_batch(
             columns[variable] = read[key]
             _refuse_bad_cells(job, variable, read[key], cells)
         rows = cells.pending_rows()
-        with suppress(worker.Stopped):
+        with suppress(child_process.Stopped):
             _score(job, list(columns.values()), rows[job.wanted[rows]], cells)
-        scored.append(Scored(cells, worker.cpu_seconds() - started))
+        scored.append(Scored(cells, child_process.cpu_seconds() - started))
     return scored
 
 
-def _refuse_bad_cells(job: Job, variable: str, column: Column[Any], cells: Cells) -> None:
+def _refuse_bad_cells(job: CheckJob, variable: str, column: TypedColumn[Any], cells: Cells) -> None:
     for row, cause in column.unreadable.items():
         cells.set_error(row, cause)
     limit = job.check.max_characters
@@ -73,7 +81,7 @@ def _refuse_bad_cells(job: Job, variable: str, column: Column[Any], cells: Cells
         )
 
 
-def _score(job: Job, columns: list[Column[Any]], rows: Positions, cells: Cells) -> None:
+def _score(job: CheckJob, columns: list[TypedColumn[Any]], rows: Positions, cells: Cells) -> None:
     if not len(rows):
         return
     characters = sum(column.lengths[rows].sum() for column in columns)
@@ -103,12 +111,14 @@ def _score(job: Job, columns: list[Column[Any]], rows: Positions, cells: Cells) 
     cells.set_scores(rows[has_score], scores[has_score])
 
 
-def _call(job: Job, columns: list[Column[Any]]) -> Scores:
+def _call(job: CheckJob, columns: list[TypedColumn[Any]]) -> Scores:
     output, expected, settings = columns[0], columns[-1], dict(job.settings)
     if isinstance(output, Texts) and isinstance(expected, Expected):
         any_of = settings.pop("any_of", isinstance(expected, Answers))
         measure = partial(job.check.function, **settings)
-        return compare(measure, output, expected, any_of, limits.REPEATS * job.check.max_characters)
+        return compare(
+            measure, output, expected, any_of, size_limits.REPEATS * job.check.max_characters
+        )
     return job.check.function(*columns, **settings)
 
 

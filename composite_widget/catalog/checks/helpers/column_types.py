@@ -1,13 +1,15 @@
 """The kinds of column that a check can ask for, each read from whatever the cells hold."""
 
+import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from fractions import Fraction
 from functools import cached_property
 from numbers import Number
 from types import MappingProxyType
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Generic, Self, TypeVar, cast
 from unicodedata import is_normalized
 
 import numpy as np
@@ -16,22 +18,88 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from composite_widget.catalog.checks import reading
-from composite_widget.catalog.checks.items import Item, read_items
-from composite_widget.catalog.checks.quantities import Quantity
-from composite_widget.catalog.checks.results import cause_of
+from composite_widget.catalog.checks.helpers.check_scores import cause_of
+from composite_widget.catalog.checks.helpers.quantities import Quantity, quantities_in
+from composite_widget.catalog.checks.helpers.retrieved_items import Item, read_items
 from composite_widget.scoring.arrays import Flags, Positions
 from composite_widget.values.cell_text import checked_text, composed
 from composite_widget.values.conversations import ToolCall, tool_calls
+from composite_widget.values.literals import spelled_value
+from composite_widget.values.numbers import NotANumber, as_number, readings
+from composite_widget.values.objects import describe, is_null, to_json
 from composite_widget.values.replies import SAVED_REPLY
 
 Cell = TypeVar("Cell")
 Counts = NDArray[np.int64]
 _OPENER = r"\s*[\[{(]|array\(|AIMessage\("
+# How pandas and Python print a timedelta, which is what a CSV file keeps of one.
+_is_printed_duration = re.compile(r"(?:\d+ days?,? )?\d+:\d\d:\d\d(?:\.\d+)?|\d+ days").fullmatch
+
+
+def read_prose(cell: object, variable: str) -> str:
+    """JSON that a model wrote is its text, but a list or dict is not, nor is the repr of one."""
+    text = composed(checked_text(cell, variable))
+    value, is_json = spelled_value(text)
+    if isinstance(value, list) and len(value) == 1 and isinstance(value[0], str):
+        return composed(value[0])
+    is_live = value is not None and not isinstance(cell, str) and text == composed(to_json(cell))
+    if is_live or (value is not None and not is_json and "'" in text):
+        raise ValueError(f"{variable} holds {describe(value)}, and this check reads one text.")
+    return text
+
+
+def read_alternatives(cell: object, variable: str) -> list[str]:
+    text = checked_text(cell, variable)
+    value: Any = spelled_value(text)[0]
+    if is_squad_answer(value):
+        text = value = value["text"]
+    items = [item for item in value if not is_null(item)] if isinstance(value, list) else [text]
+    return [composed(checked_text(item, variable)) for item in items] or [""]
+
+
+def is_squad_answer(value: Any) -> bool:
+    """SQuAD's own form of its answers: {"text": [...], "answer_start": [...]}."""
+    is_short = isinstance(value, dict) and value.keys() <= {"text", "answer_start"}
+    return is_short and isinstance(value.get("text"), list | str)
+
+
+def read_quantities(cell: object, variable: str) -> list[Quantity]:
+    if (type(cell) is float and math.isfinite(cell)) or isinstance(cell, Fraction):
+        return [Quantity(float(cell))]
+    text = checked_text(cell, variable)
+    value = spelled_value(text)[0]
+    if isinstance(value, list) and len(value) == 1 and isinstance(value[0], str):
+        text = value[0]
+    if found := quantities_in(composed(text)):
+        return found
+    raise ValueError(f"{variable} holds {describe(cell)}, which is not one number.")
+
+
+def read_number(cell: object, variable: str) -> float:
+    try:
+        return as_number(cell)
+    except NotANumber as held:
+        raise ValueError(f"{variable} holds {held}.") from None
+
+
+def read_duration(cell: object, variable: str) -> float | str | timedelta:
+    """Text stays text, since the unit decides what a comma in it may mean."""
+    if is_duration(cell):
+        return pd.Timedelta(cast(str, cell))
+    # A unit in the text, as in "2 s", may not be the column's.
+    if isinstance(cell, bool | np.bool_) or (isinstance(cell, str) and not readings(cell)):
+        raise ValueError(f"{variable} holds {describe(cell)}, which is not a plain number.")
+    return cell if isinstance(cell, str) else read_number(cell, variable)
+
+
+def is_duration(cell: object) -> bool:
+    if isinstance(cell, str):
+        return _is_printed_duration(cell) is not None
+    return isinstance(cell, timedelta | np.timedelta64)
 
 
 @dataclass(eq=False)
-class Column(Generic[Cell]):
+class TypedColumn(Generic[Cell]):
     """A batch of cells. A check is only ever handed those that could be read."""
 
     cells: list[Cell]
@@ -73,7 +141,7 @@ class Column(Generic[Cell]):
         return len(self.cells)
 
 
-class Texts(Column[str]):
+class Texts(TypedColumn[str]):
     """A number is read as it prints, a message as what it says, and a list or dict as JSON.
     Accents are composed."""
 
@@ -181,7 +249,7 @@ class Verbatim(Texts):
 class Prose(Texts):
     """Text whose words are measured, where a list's or a dict's JSON would mislead."""
 
-    read_cell = staticmethod(reading.prose)
+    read_cell = staticmethod(read_prose)
 
     def _odd_positions(self) -> Iterable[int]:
         return {*super()._odd_positions(), *self.bracketed.tolist()}
@@ -201,33 +269,33 @@ class Answers(Expected):
     """As `Expected`, but a list always holds answers of which any will do."""
 
 
-class Alternatives(Column[list[str]]):
+class Alternatives(TypedColumn[list[str]]):
     """A text, or a list of texts of which any will do."""
 
-    read_cell = staticmethod(reading.alternatives)
+    read_cell = staticmethod(read_alternatives)
 
     @cached_property
     def lengths(self) -> Counts:
         return np.array([sum(map(len, texts)) for texts in self.cells], dtype=np.int64)
 
 
-class Quantities(Column[list[Quantity]]):
+class Quantities(TypedColumn[list[Quantity]]):
     """Each reading of the cell's one number, the usual one first."""
 
-    read_cell = staticmethod(reading.quantities)
+    read_cell = staticmethod(read_quantities)
 
 
-class Durations(Column[float | str | timedelta]):
-    read_cell = staticmethod(reading.duration)
+class Durations(TypedColumn[float | str | timedelta]):
+    read_cell = staticmethod(read_duration)
 
 
-class Items(Column[list[Item]]):
+class Items(TypedColumn[list[Item]]):
     """Retrieved or relevant items, in order."""
 
     read_cell = staticmethod(read_items)
 
 
-class ToolCalls(Column[list[ToolCall]]):
+class ToolCalls(TypedColumn[list[ToolCall]]):
     """The calls in a conversation, or a list of calls or of tool names."""
 
     @staticmethod

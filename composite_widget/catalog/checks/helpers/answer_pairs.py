@@ -14,10 +14,14 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from composite_widget.catalog.checks import reading
-from composite_widget.catalog.checks.columns import Expected, Prose, Texts
-from composite_widget.catalog.checks.json_values import comparable
-from composite_widget.catalog.checks.results import Scores, cause_of
+from composite_widget.catalog.checks.helpers.check_scores import Scores, cause_of
+from composite_widget.catalog.checks.helpers.column_types import (
+    Expected,
+    Prose,
+    Texts,
+    is_squad_answer,
+)
+from composite_widget.catalog.checks.helpers.json_values import comparable
 from composite_widget.values.cell_text import checked_text, composed
 from composite_widget.values.literals import spelled_value
 from composite_widget.values.objects import SEQUENCES, describe, is_null, to_json
@@ -124,10 +128,10 @@ def _pair(output: Texts, expected: Expected, row: int, any_of: bool) -> tuple[st
     """The output's text, and one or more answers to measure it against."""
     text, made = _read(output, row)
     given, wanted = _read(expected, row)
-    if reading.is_squad_answer(wanted) and (any_of or not isinstance(made, dict)):
+    if is_squad_answer(wanted) and (any_of or not isinstance(made, dict)):
         wanted = [wanted["text"]] if isinstance(wanted["text"], str) else wanted["text"]
     if isinstance(wanted, list) and any_of and isinstance(output, Prose):
-        wanted = [item["text"] if reading.is_squad_answer(item) else item for item in wanted]
+        wanted = [item["text"] if is_squad_answer(item) else item for item in wanted]
         # Rows of data are no answers in words, and nor is the output's own list.
         any_of = made != wanted and not any(isinstance(item, dict) for item in wanted)
     if isinstance(wanted, list) and any_of:

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from composite_widget.evals.base import Output
-from composite_widget.scoring.arrays import Objects
+from composite_widget.scoring.arrays import Floats, Objects
 
 MAX_SHOWN = 60
 MAX_LISTED = 5
@@ -69,6 +69,26 @@ class Verdicts(Scores):
                 reasons.append(None)
         storable = [reason and _storable(reason) for reason in reasons]
         return cls([reason is None for reason in reasons], storable, errors=errors)
+
+
+def in_range(
+    counts: Sequence[int] | NDArray[Any], noun: str, low: int | None, high: int | None
+) -> Verdicts:
+    def fault(count: int) -> str | None:
+        if low is not None and count < low:
+            return f"{counted(count, noun)}; the minimum is {low:,}"
+        if high is not None and count > high:
+            return f"{counted(count, noun)}; the maximum is {high:,}"
+        return None
+
+    reasons = phrased(fault, counts)
+    return Verdicts(np.equal(reasons, np.array(None)), reasons)
+
+
+def share(part: NDArray[Any], whole: NDArray[Any], *, of_nothing: float = 0.0) -> Floats:
+    result: Floats = np.full(np.broadcast(part, whole).shape, of_nothing, dtype=float)
+    np.divide(part, whole, out=result, where=whole != 0)
+    return result
 
 
 def cause_of(error: Exception) -> str:

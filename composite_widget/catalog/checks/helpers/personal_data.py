@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from composite_widget.catalog.checks.columns import Texts, replaced
+from composite_widget.catalog.checks.helpers.column_types import Texts, replaced
 
 # Word processors and models use other spaces and dashes, and JSON writes a line break as \n.
 _PLAIN = {

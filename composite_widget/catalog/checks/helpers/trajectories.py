@@ -5,8 +5,8 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from composite_widget.catalog.checks.json_values import comparable, differences
-from composite_widget.catalog.checks.results import listed
+from composite_widget.catalog.checks.helpers.check_scores import listed
+from composite_widget.catalog.checks.helpers.json_values import comparable, differences
 from composite_widget.values.conversations import ToolCall
 from composite_widget.values.conversations.call_formats import unread_keys
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from composite_widget.catalog.checks.definition import OnSetup
-from composite_widget.catalog.checks.results import shown
+from composite_widget.catalog.checks.helpers.check_scores import shown
 from composite_widget.scoring.arrays import Floats
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"

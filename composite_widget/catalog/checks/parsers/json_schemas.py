@@ -6,7 +6,7 @@ from collections.abc import Callable
 from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any
 
-from composite_widget.catalog.checks.strict_json import NotJson, parse_strictly
+from composite_widget.catalog.checks.parsers.strict_json import NotJson, parse_strictly
 
 if TYPE_CHECKING:
     from jsonschema_rs import Validator

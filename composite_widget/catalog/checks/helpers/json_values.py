@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from typing import Any
 
-from composite_widget.catalog.checks.results import MAX_LISTED, MAX_REASON, shown
+from composite_widget.catalog.checks.helpers.check_scores import MAX_LISTED, MAX_REASON, shown
 
 _ABSENT = object()
 

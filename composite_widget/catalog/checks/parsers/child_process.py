@@ -29,7 +29,7 @@ WINDOWS_PATIENCE = 5  # Its timer counts the clock, which runs on while a busy m
 REPLY_SECONDS = 0.1
 _GREETING = b"composite-widget worker\n"
 
-_idle: list["_Worker"] = []
+_idle: list["_ParserProcess"] = []
 _spent = threading.local()
 is_stopped: ContextVar[Callable[[], bool]] = ContextVar("is_stopped", default=lambda: False)
 
@@ -107,7 +107,7 @@ def _add_seconds(seconds: float) -> None:
     _spent.seconds = getattr(_spent, "seconds", 0) + seconds
 
 
-class _Worker:
+class _ParserProcess:
     def __init__(self) -> None:
         self.owner = os.getpid()
         self.process = subprocess.Popen(
@@ -144,7 +144,7 @@ class _Worker:
             self._requests.close()
 
 
-def _started(request: tuple[Any, ...]) -> _Worker:
+def _started(request: tuple[Any, ...]) -> _ParserProcess:
     worker = _take_worker()
     try:
         worker.ask(request)
@@ -154,7 +154,7 @@ def _started(request: tuple[Any, ...]) -> _Worker:
     return worker
 
 
-def _take_worker() -> _Worker:
+def _take_worker() -> _ParserProcess:
     with suppress(IndexError):
         while True:
             worker = _idle.pop()
@@ -163,7 +163,7 @@ def _take_worker() -> _Worker:
             if worker.process.poll() is None:
                 return worker
             worker.close()
-    return _Worker()
+    return _ParserProcess()
 
 
 @atexit.register
@@ -191,8 +191,8 @@ def _serve() -> None:
             resource.setrlimit(resource.RLIMIT_DATA, (MOST_MEGABYTES * 10**6,) * 2)
     sys.path[:] = sys.argv[1:]
     # Empty stand-ins for our packages, whose own imports (pandas, Arrow) would take a second.
-    name = "composite_widget.catalog.checks"
-    for folder in Path(__file__).parents[:3]:
+    name = "composite_widget.catalog.checks.parsers"
+    for folder in Path(__file__).parents[:4]:
         sys.modules[name] = ModuleType(name)
         sys.modules[name].__path__ = [str(folder)]
         name = name.rpartition(".")[0]

@@ -6,12 +6,12 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar, overload
 
 from composite_widget import catalog
-from composite_widget.api.running import Runnable
+from composite_widget.api.runner import Runnable
 from composite_widget.catalog.checks import definition as builtin_check
-from composite_widget.engine.check_source import load_function, source_of
 from composite_widget.evals import check as user_check
 from composite_widget.evals import child, column, composite, judge, validation
 from composite_widget.evals.base import Definition, Eval
+from composite_widget.evals.check_source import load_function, source_of
 from composite_widget.evals.model import Model
 from composite_widget.scoring.combine import Aggregation
 

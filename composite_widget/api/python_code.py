@@ -6,9 +6,9 @@ import math
 from collections.abc import Mapping
 
 from composite_widget import catalog
-from composite_widget.engine.check_source import source_of
 from composite_widget.evals.base import Definition, Eval
 from composite_widget.evals.check import OPTIONS, Check, SourceError
+from composite_widget.evals.check_source import source_of
 from composite_widget.evals.child import DEFAULT_THRESHOLD, Child
 from composite_widget.evals.composite import Composite
 from composite_widget.evals.model import Model

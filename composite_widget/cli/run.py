@@ -16,7 +16,7 @@ from composite_widget.analysis.pass_gate import Gate, gates_for
 from composite_widget.api.library import Library
 from composite_widget.api.outputs import output_suffix
 from composite_widget.api.result import Result
-from composite_widget.api.running import RunArguments, planned
+from composite_widget.api.runner import RunArguments, planned
 from composite_widget.cli import HOLDS
 from composite_widget.cli.advice import explained, flag, with_flags
 from composite_widget.cli.junit import junit_xml, unfinished_xml

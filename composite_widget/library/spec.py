@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from composite_widget import catalog
-from composite_widget.engine.check_source import source_of
 from composite_widget.evals.base import Definition, Eval
 from composite_widget.evals.check import Check, SourceError
+from composite_widget.evals.check_source import source_of
 from composite_widget.evals.child import Child
 from composite_widget.evals.column import Column
 from composite_widget.evals.composite import Composite

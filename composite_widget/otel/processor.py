@@ -16,7 +16,7 @@ from opentelemetry.sdk.trace import ReadableSpan, Span, SpanProcessor
 
 from composite_widget.api.library import Library
 from composite_widget.api.result import Result
-from composite_widget.api.running import RunArguments, Runnable, planned
+from composite_widget.api.runner import RunArguments, Runnable, planned
 from composite_widget.engine.run import Run
 from composite_widget.evals import validation
 from composite_widget.models.connection import ModelUnusable

@@ -15,7 +15,7 @@ import pandas as pd
 import pytest
 
 import composite_widget as cw
-from composite_widget.api.running import planned
+from composite_widget.api.runner import planned
 from composite_widget.runtime import user_calls as user_code
 from tests.support.scripted_server import ScriptedServer
 

@@ -7,10 +7,10 @@ from typing import Annotated, Any, Literal
 import numpy as np
 import pandas as pd
 
+from composite_widget.catalog.checks.check_parameters import about
 from composite_widget.catalog.checks.definition import Family
 from composite_widget.catalog.checks.helpers.check_scores import Verdicts
 from composite_widget.catalog.checks.helpers.column_types import Durations, is_duration, read_number
-from composite_widget.catalog.checks.parameters import about
 from composite_widget.values.numbers import as_number
 
 _MILLISECONDS = {"ms": 1.0, "s": 1e3, "us": 1e-3, "ns": 1e-6}

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, ClassVar, TypeVar
 
+from composite_widget.catalog.checks.check_parameters import ANY_OF, Parameter, checked
 from composite_widget.catalog.checks.helpers import size_limits
 from composite_widget.catalog.checks.helpers.check_scores import Scores
 from composite_widget.catalog.checks.helpers.column_types import Expected, TypedColumn
-from composite_widget.catalog.checks.parameters import ANY_OF, Parameter, checked
 from composite_widget.evals.base import Eval, Kind, Output
 
 Function = TypeVar("Function", bound=Callable[..., Scores])

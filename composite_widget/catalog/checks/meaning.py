@@ -5,13 +5,13 @@ from typing import Annotated
 
 import numpy as np
 
+from composite_widget.catalog.checks.check_parameters import about
 from composite_widget.catalog.checks.definition import Family
 from composite_widget.catalog.checks.helpers import size_limits
 from composite_widget.catalog.checks.helpers.check_scores import Scores, Verdicts, listed, shown
 from composite_widget.catalog.checks.helpers.column_types import Alternatives, Expected, Prose
 from composite_widget.catalog.checks.helpers.embeddings import embedder, load_embedder
 from composite_widget.catalog.checks.helpers.segmentation import sentences
-from composite_widget.catalog.checks.parameters import about
 from composite_widget.scoring.arrays import Floats
 
 family = Family(

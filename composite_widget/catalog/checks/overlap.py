@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 import numpy as np
 
+from composite_widget.catalog.checks.check_parameters import about
 from composite_widget.catalog.checks.definition import Family
 from composite_widget.catalog.checks.helpers import size_limits
 from composite_widget.catalog.checks.helpers.check_scores import Scores, counted, out_of, share
@@ -19,7 +20,6 @@ from composite_widget.catalog.checks.helpers.token_arrays import (
     pairwise,
     spaced,
 )
-from composite_widget.catalog.checks.parameters import about
 from composite_widget.catalog.checks.shifts import edits_with_shifts
 
 family = Family("Overlap", "similarity", max_characters=size_limits.PARSED, revision=2)

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from msgspec import Meta
 
+from composite_widget.catalog.checks.check_parameters import Maximum, Minimum, Rule, about
 from composite_widget.catalog.checks.definition import Family
 from composite_widget.catalog.checks.helpers import size_limits
 from composite_widget.catalog.checks.helpers.check_scores import Verdicts, in_range, listed, phrased
@@ -22,7 +23,6 @@ from composite_widget.catalog.checks.helpers.segmentation import (
     sentences,
     spaced_words,
 )
-from composite_widget.catalog.checks.parameters import Maximum, Minimum, Rule, about
 from composite_widget.values.cell_text import composed
 
 family = Family("Text", revision=2)

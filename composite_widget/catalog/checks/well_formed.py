@@ -5,11 +5,11 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from composite_widget.catalog.checks.check_parameters import Rule, about
 from composite_widget.catalog.checks.definition import Family
 from composite_widget.catalog.checks.helpers import links, size_limits
 from composite_widget.catalog.checks.helpers.check_scores import Scores, Verdicts, listed, shown
 from composite_widget.catalog.checks.helpers.column_types import Texts, Verbatim
-from composite_widget.catalog.checks.parameters import Rule, about
 from composite_widget.catalog.checks.parsers import json_schemas, python_source, sql, xml_html
 from composite_widget.catalog.checks.parsers.child_process import Prepared, answer_or_raise, answers
 from composite_widget.catalog.checks.parsers.strict_json import JSON_START, json_fault

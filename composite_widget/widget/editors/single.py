@@ -6,9 +6,9 @@ from itertools import count
 from typing import Any, Literal
 
 from composite_widget.catalog.checks.definition import BuiltinCheck
-from composite_widget.engine.check_source import source_of
 from composite_widget.evals.base import VOCABULARY, Eval
 from composite_widget.evals.check import Check, SourceError
+from composite_widget.evals.check_source import source_of
 from composite_widget.widget.area import Area, Json, request
 from composite_widget.widget.editors.builtin_copy import editable_copy
 from composite_widget.widget.editors.facts import facts_of

@@ -1,1 +1,1 @@
-"""The Test Data tabs that load rows: files, traces and simulations."""
+"""The Test Data pane, and its tabs that load files, traces and simulations."""

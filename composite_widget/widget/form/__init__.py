@@ -1,1 +1,1 @@
-"""The form: what is being edited, and the requests that edit, test and save it."""
+"""The composite form, with its model picker and Test Evaluation."""

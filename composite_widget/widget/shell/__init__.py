@@ -1,0 +1,1 @@
+"""The frame around the panes: which screen is in view, saving, and keeping unsaved drafts."""

@@ -1,0 +1,1 @@
+"""What every pane shares: the session, its drafts and its allowance."""

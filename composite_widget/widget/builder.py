@@ -21,21 +21,43 @@ from composite_widget.evals.column import Column
 from composite_widget.evals.model import Model, as_model
 from composite_widget.results.record import Record
 from composite_widget.sources.frames import as_frame
-from composite_widget.widget.agent import Agent
-from composite_widget.widget.area import Json
-from composite_widget.widget.data_tabs.areas import AREAS as DATA_TAB_AREAS
-from composite_widget.widget.draft import UNTITLED
-from composite_widget.widget.editors.areas import AREAS as EDITOR_AREAS
-from composite_widget.widget.form.areas import AREAS as FORM_AREAS
-from composite_widget.widget.form.drafts import DraftsArea
+from composite_widget.widget.data_tabs.data_pane import DataPaneArea
+from composite_widget.widget.data_tabs.dataset import DatasetArea
+from composite_widget.widget.data_tabs.simulation import SimulationArea
+from composite_widget.widget.data_tabs.tracing import TracingArea
+from composite_widget.widget.editors.single import SingleArea
+from composite_widget.widget.editors.versions import VersionsArea
+from composite_widget.widget.evals_list.offers import EvalsArea
+from composite_widget.widget.evals_list.starters import StartersArea
+from composite_widget.widget.form.composite_form import CompositeArea
+from composite_widget.widget.form.model_choice import ModelArea
+from composite_widget.widget.form.trial import TrialArea
+from composite_widget.widget.protocol.area import Area, Json
+from composite_widget.widget.protocol.transport import Transport, jsonable
 from composite_widget.widget.results.access import ResultsAccess
-from composite_widget.widget.results.areas import AREAS as RESULT_AREAS
-from composite_widget.widget.serving import is_served
-from composite_widget.widget.session import Session
-from composite_widget.widget.transport import Transport, jsonable
+from composite_widget.widget.results.export import ExportArea
+from composite_widget.widget.results.fit import FitArea
+from composite_widget.widget.results.labelling import LabelsArea
+from composite_widget.widget.results.row_table import RowsArea
+from composite_widget.widget.results.runs import CacheArea, RunsArea
+from composite_widget.widget.results.scores import ScoresArea
+from composite_widget.widget.results.static_copy import SnapshotArea
+from composite_widget.widget.results.views import ViewsArea
+from composite_widget.widget.shell.drafts import DraftsArea
+from composite_widget.widget.shell.screens import ShellArea
+from composite_widget.widget.state.draft import UNTITLED
+from composite_widget.widget.state.serving import is_served
+from composite_widget.widget.state.session import Agent, Session
 
 BUNDLE = Path(__file__).parent / "static" / "widget.js"
-AREAS = (*FORM_AREAS, *EDITOR_AREAS, *DATA_TAB_AREAS, *RESULT_AREAS)
+# An area may use those before it. Drafts come first, so that the rest start from the restored form.
+AREAS: tuple[type[Area], ...] = (
+    *(DraftsArea, ShellArea, EvalsArea, StartersArea),
+    *(CompositeArea, DataPaneArea, ModelArea, TrialArea, SingleArea, VersionsArea),
+    *(DatasetArea, TracingArea, SimulationArea),
+    *(ScoresArea, RowsArea, RunsArea, CacheArea),
+    *(LabelsArea, ViewsArea, FitArea, ExportArea, SnapshotArea),
+)
 
 
 class Builder(ResultsAccess, anywidget.AnyWidget):

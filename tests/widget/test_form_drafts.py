@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import composite_widget as cw
-from composite_widget.widget.form import drafts
-from composite_widget.widget.form.notebook_cell import Place
+from composite_widget.widget.shell import drafts
+from composite_widget.widget.shell.draft_file import Place
 from tests.support.scripted_server import ScriptedServer
 from tests.support.widget_client import Client, RequestFailed
 from tests.support.widget_forms import (

@@ -1,7 +1,7 @@
 import numpy as np
 
 import composite_widget as cw
-from composite_widget.widget.transport import jsonable
+from composite_widget.widget.protocol.transport import jsonable
 from tests.support.widget_forms import new_composite
 
 

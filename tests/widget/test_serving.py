@@ -10,9 +10,9 @@ import pytest
 
 import composite_widget as cw
 from composite_widget.runtime.blocking import run_in_background
-from composite_widget.widget import serving
-from composite_widget.widget.area import Area, request
 from composite_widget.widget.builder import AREAS
+from composite_widget.widget.protocol.area import Area, request
+from composite_widget.widget.state import serving
 from tests.support.scripted_server import HANG, Completion, ScriptedServer, default_reply
 from tests.support.widget_client import Client, RequestFailed
 from tests.support.widget_forms import child_ids, new_composite, simulate, try_row, upload

@@ -9,7 +9,7 @@ import pytest
 import composite_widget as cw
 from composite_widget import catalog
 from composite_widget.widget.editors.builtin_copy import editable_copy
-from composite_widget.widget.editors.single_draft import SingleDraft
+from composite_widget.widget.state.single_draft import SingleDraft
 from tests.support.scripted_server import ScriptedServer
 from tests.support.widget_client import Client, RequestFailed
 from tests.support.widget_forms import undo

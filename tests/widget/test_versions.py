@@ -3,7 +3,7 @@ import random
 import pytest
 
 import composite_widget as cw
-from composite_widget.widget.editors.differences import differences
+from composite_widget.widget.editors.facts import differences
 from tests.support.widget_client import Client, RequestFailed
 from tests.support.widget_forms import child_ids, drafts_set_aside, new_composite
 

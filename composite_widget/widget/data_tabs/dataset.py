@@ -8,9 +8,9 @@ import pandas as pd
 
 from composite_widget.sources.input_file import MissingFile, ReadingError, opened
 from composite_widget.sources.tables import read_table
-from composite_widget.widget.area import Json, request, slow_request
 from composite_widget.widget.data_tabs.file_tab import ChosenFile, FileTab
-from composite_widget.widget.session import Session, Table
+from composite_widget.widget.protocol.area import Json, request, slow_request
+from composite_widget.widget.state.session import Session, Table
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
 _OPTIONS = ("sheet", "header_row", "delimiter", "encoding", "decimal", "quoting", "text_columns")

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from composite_widget.values import size_limits
-from composite_widget.widget.area import Area, request
-from composite_widget.widget.session import Session
+from composite_widget.widget.protocol.area import Area, request
+from composite_widget.widget.state.session import Session
 
 
 @dataclass(frozen=True, eq=False)

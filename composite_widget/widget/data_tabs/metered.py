@@ -9,7 +9,7 @@ from composite_widget.judging.chat import tokens_in
 from composite_widget.models.connect import open_backend
 from composite_widget.models.connection import Backend, CallFailed, Message, Tokens
 from composite_widget.models.pricing import listing_of
-from composite_widget.widget.allowance import Allowance
+from composite_widget.widget.state.allowance import Allowance
 
 
 class Meter:

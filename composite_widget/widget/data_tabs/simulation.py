@@ -16,11 +16,11 @@ from composite_widget.sources.simulation import simulate
 from composite_widget.sources.simulation.scenarios import MAX_TURNS, SCENARIOS, Scenario
 from composite_widget.values.conversations import read_conversation
 from composite_widget.values.objects import is_null
-from composite_widget.widget.area import Area, Json, request
 from composite_widget.widget.cell_view import show_turns
 from composite_widget.widget.data_tabs.metered import Meter
-from composite_widget.widget.session import Removal, Session
-from composite_widget.widget.transport import error_message
+from composite_widget.widget.protocol.area import Area, Json, request
+from composite_widget.widget.protocol.transport import error_message
+from composite_widget.widget.state.session import Removal, Session
 from composite_widget.widget.wording import on_screen
 
 _TYPED_FIELDS = ("name", "persona", "goal", "max_turns")

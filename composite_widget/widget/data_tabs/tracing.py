@@ -5,9 +5,9 @@ from itertools import islice
 from typing import Self
 
 from composite_widget.sources.traces import Level, Span, read_spans, rows_from_spans, span_tree
-from composite_widget.widget.area import Json, request, slow_request
 from composite_widget.widget.data_tabs.file_tab import ChosenFile, FileTab
-from composite_widget.widget.session import Session
+from composite_widget.widget.protocol.area import Json, request, slow_request
+from composite_widget.widget.state.session import Session
 
 MAX_SPANS_SHOWN = 300
 

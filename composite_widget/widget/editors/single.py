@@ -6,16 +6,26 @@ from itertools import count
 from typing import Any, Literal
 
 from composite_widget.catalog.checks.definition import BuiltinCheck
+from composite_widget.engine.run import Run
 from composite_widget.evals.base import VOCABULARY, Eval
 from composite_widget.evals.check import Check, SourceError
 from composite_widget.evals.check_source import source_of
-from composite_widget.widget.area import Area, Json, request
+from composite_widget.evals.judge import Judge
+from composite_widget.judging.chat import criterion_of
+from composite_widget.judging.chat import judge_messages
+from composite_widget.models.connect import named_model
+from composite_widget.models.connect import open_backend
+from composite_widget.models.connection import Message
+from composite_widget.models.connection import Request
 from composite_widget.widget.editors.builtin_copy import editable_copy
 from composite_widget.widget.editors.facts import facts_of
-from composite_widget.widget.editors.prompt_preview import preview_prompt
-from composite_widget.widget.editors.single_draft import SingleDraft
-from composite_widget.widget.form.parameters import with_param
-from composite_widget.widget.session import Removal
+from composite_widget.widget.form.parameter_fields import with_param
+from composite_widget.widget.protocol.area import Area, Json, request
+from composite_widget.widget.protocol.transport import error_message
+from composite_widget.widget.state.row_run import RowRun
+from composite_widget.widget.state.session import Removal, Session
+from composite_widget.widget.state.single_draft import SingleDraft
+from composite_widget.widget.state.variables import require_mapped
 
 Part = Literal["choices", "examples", "questions", "rule"]
 
@@ -147,3 +157,25 @@ def _code_of(check: BuiltinCheck) -> str | None:
         return inspect.getsource(check.function)
     except OSError:  # Installed without its sources.
         return None
+
+
+def preview_prompt(session: Session) -> Json:
+    """The exact prompt for the row in view, or else the prompt with gaps, and why."""
+    judge = session.valid_eval()
+    if not isinstance(judge, Judge):
+        raise ValueError("Only a judge has a prompt.")
+    try:
+        if session.frame.empty:
+            raise ValueError("Test Data has no rows yet.")
+        require_mapped(session)
+        prompts = Run(*RowRun.of(session).arguments()).prompts(judge.name, 0)
+        return {"messages": prompts[judge.name], "whyNotExact": None}
+    except ValueError as error:
+        return {"messages": _with_gaps(judge, session), "whyNotExact": error_message(error)}
+
+
+def _with_gaps(judge: Judge, session: Session) -> list[Message]:
+    values = {name: f"(the row's {name})" for name in judge.all_variables}
+    if model := named_model(session.model):
+        return open_backend(model).prompt(Request(judge, values))
+    return judge_messages(values, criterion_of(judge))

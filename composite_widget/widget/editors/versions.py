@@ -3,10 +3,10 @@
 from composite_widget.evals import validation
 from composite_widget.evals.base import Eval
 from composite_widget.evals.validation import FieldError
-from composite_widget.widget.area import Area, Json, request
-from composite_widget.widget.draft import Draft
-from composite_widget.widget.editors.differences import Difference, differences
-from composite_widget.widget.form.composite_draft import CompositeDraft
+from composite_widget.widget.editors.facts import Difference, differences
+from composite_widget.widget.protocol.area import Area, Json, request
+from composite_widget.widget.state.composite_draft import CompositeDraft
+from composite_widget.widget.state.draft import Draft
 
 MAX_TITLES = 3
 

@@ -12,15 +12,15 @@ from composite_widget.evals.column import Column
 from composite_widget.evals.composite import ChildType, Composite
 from composite_widget.evals.validation import FieldError
 from composite_widget.scoring.combine import Aggregation
-from composite_widget.widget.area import Area, Json, request
-from composite_widget.widget.draft import UNTITLED, Reader
-from composite_widget.widget.form.composite_draft import ChildDraft, CompositeDraft
-from composite_widget.widget.form.data_pane import show_binding
-from composite_widget.widget.form.evals_list import Origin, find_eval
+from composite_widget.widget.data_tabs.data_pane import show_binding
+from composite_widget.widget.evals_list.offers import Origin, find_eval
 from composite_widget.widget.form.model_choice import show_model
-from composite_widget.widget.form.parameters import with_param
-from composite_widget.widget.form.variables import bind
-from composite_widget.widget.session import Removal, Session, Topic
+from composite_widget.widget.form.parameter_fields import with_param
+from composite_widget.widget.protocol.area import Area, Json, request
+from composite_widget.widget.state.composite_draft import ChildDraft, CompositeDraft
+from composite_widget.widget.state.draft import UNTITLED, Reader
+from composite_widget.widget.state.session import Removal, Session, Topic
+from composite_widget.widget.state.variables import bind
 
 MAX_SUMMARY_CHARACTERS = 160
 

@@ -10,12 +10,12 @@ from composite_widget.report.provenance import media_sentence
 from composite_widget.results.record import Record
 from composite_widget.scoring.combine import Outcome
 from composite_widget.scoring.working import show_range, show_score, working
-from composite_widget.widget.area import Area, Json, request
 from composite_widget.widget.form.model_choice import ModelArea
-from composite_widget.widget.form.row_run import RowRun
-from composite_widget.widget.form.variables import bindings, require_mapped
-from composite_widget.widget.session import Session, Topic
-from composite_widget.widget.transport import error_message
+from composite_widget.widget.protocol.area import Area, Json, request
+from composite_widget.widget.protocol.transport import error_message
+from composite_widget.widget.state.row_run import RowRun
+from composite_widget.widget.state.session import Session, Topic
+from composite_widget.widget.state.variables import bindings, require_mapped
 from composite_widget.widget.wording import MEDIA_ADVICE, on_screen
 
 

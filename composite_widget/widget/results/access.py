@@ -6,12 +6,12 @@ from IPython.display import publish_display_data
 from composite_widget.analysis.labels import labels_series
 from composite_widget.api.result import Result
 from composite_widget.results.table import to_frame
-from composite_widget.widget.results.labels import LabelsArea
-from composite_widget.widget.results.rows import RowsArea
+from composite_widget.widget.results.labelling import LabelsArea
+from composite_widget.widget.results.row_table import RowsArea
 from composite_widget.widget.results.runs import RunsArea
 from composite_widget.widget.results.scores import ScoresArea
-from composite_widget.widget.results.snapshot import SnapshotArea
-from composite_widget.widget.session import Session
+from composite_widget.widget.results.static_copy import SnapshotArea
+from composite_widget.widget.state.session import Session
 
 
 class ResultsAccess:

@@ -10,13 +10,13 @@ from composite_widget.api.result import Result
 from composite_widget.evals.validation import FieldError
 from composite_widget.report.page import write_report
 from composite_widget.report.view import View
-from composite_widget.widget.area import Area, Json, request, slow_request
+from composite_widget.widget.protocol.area import Area, Json, request, slow_request
+from composite_widget.widget.protocol.transport import error_message
 from composite_widget.widget.results.analyses import reads_marks
-from composite_widget.widget.results.labels import LabelsArea
+from composite_widget.widget.results.labelling import LabelsArea
 from composite_widget.widget.results.scores import ScoresArea, Shown
 from composite_widget.widget.results.views import ViewsArea
-from composite_widget.widget.session import Session
-from composite_widget.widget.transport import error_message
+from composite_widget.widget.state.session import Session
 
 SUFFIXES = ("html", "parquet", "csv", "xlsx", "jsonl")
 # As base64, a piece stays under the 1 MB that Colab allows a message.

@@ -2,11 +2,11 @@
 
 from composite_widget.evals.composite import Composite
 from composite_widget.report.label_views import FitView
-from composite_widget.widget.area import Area, Json, request, slow_request
+from composite_widget.widget.protocol.area import Area, Json, request, slow_request
+from composite_widget.widget.results.analyses import in_words
 from composite_widget.widget.results.scores import ScoresArea, Shown
 from composite_widget.widget.results.views import ViewsArea
-from composite_widget.widget.results.words import in_words
-from composite_widget.widget.session import Session
+from composite_widget.widget.state.session import Session
 
 
 class FitArea(Area):

@@ -17,7 +17,7 @@ from composite_widget.evals.composite import Composite
 from composite_widget.evals.keys import child_key
 from composite_widget.results.record import ChildRecord, Coverage, Record
 from composite_widget.scoring.arrays import Positions
-from composite_widget.widget.session import Table
+from composite_widget.widget.state.session import Table
 
 _KEPT_OF_EACH_KIND = 5
 

@@ -7,8 +7,8 @@ from hashlib import sha256
 from composite_widget.evals.validation import is_eval_name
 from composite_widget.library.marks import NO_EVAL
 from composite_widget.library.row_keys import Columns
-from composite_widget.widget.draft import Draft
-from composite_widget.widget.transport import jsonable
+from composite_widget.widget.protocol.transport import jsonable
+from composite_widget.widget.state.draft import Draft
 
 # The variables that hold what the app did. The others only help to judge it.
 JUDGED_VARIABLES = ("conversation", "output")

@@ -1,33 +1,79 @@
 """Run all, Run sample and Retry failed: on a thread, with an estimate first."""
 
 import threading
+import time
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from composite_widget.analysis.labels import labelling_sample
+from composite_widget.analysis.summary import Summary
 from composite_widget.engine.options import RunOptions
 from composite_widget.engine.run import Run
 from composite_widget.evals import validation
 from composite_widget.evals.composite import Composite
+from composite_widget.judging.cache import CacheInfo, cache_info, clear_cache
 from composite_widget.judging.estimate import Estimate
 from composite_widget.report import numbers
 from composite_widget.report.provenance import caveats
 from composite_widget.results.record import Coverage
 from composite_widget.runtime.blocking import run_blocking
 from composite_widget.scoring.arrays import Positions
-from composite_widget.widget.area import Area, Json, request
-from composite_widget.widget.form.row_run import arguments_for
-from composite_widget.widget.form.variables import require_mapped
-from composite_widget.widget.results.feed import Feed
-from composite_widget.widget.results.history import Scope, surely_equal
+from composite_widget.widget.protocol.area import Area, Json, request, slow_request
+from composite_widget.widget.protocol.transport import error_message
+from composite_widget.widget.results.history import PastRun, Scope, surely_equal
 from composite_widget.widget.results.question import question_of
-from composite_widget.widget.results.rows import RowsArea
+from composite_widget.widget.results.row_table import RowsArea
 from composite_widget.widget.results.scores import ScoresArea, form_composite, what_is_scored
-from composite_widget.widget.session import Session, Table, Topic
-from composite_widget.widget.transport import error_message
+from composite_widget.widget.state.row_run import arguments_for
+from composite_widget.widget.state.session import Session, Table, Topic
+from composite_widget.widget.state.variables import require_mapped
 from composite_widget.widget.wording import on_screen
+
+_PROGRESS_SECONDS = 0.25
+_REFILL_SECONDS = 1.0
+
+
+class Feed:
+    """A run that ends before it scores anything leaves the last result on screen."""
+
+    def __init__(self, scores: ScoresArea, run: Run, scope: Scope, question: str) -> None:
+        self._scores, self._run, self._scope, self._question = scores, run, scope, question
+        self._past: PastRun | None = None
+        self._done_at_start = self._done_shown = run.progress()[0]
+        self._next_progress = 0.0
+        # A quick run appears once, whole.
+        self._next_refill = time.monotonic() + _REFILL_SECONDS / 2
+
+    def tick(self, show_progress: Callable[[], None]) -> None:
+        now, done = time.monotonic(), self._run.progress()[0]
+        if now >= self._next_refill and done > self._done_shown:
+            self._refill()
+            self._done_shown, self._next_refill = done, time.monotonic() + _REFILL_SECONDS
+        if now >= self._next_progress:
+            self._next_progress = now + _PROGRESS_SECONDS
+            show_progress()
+
+    def finish(self) -> None:
+        control = self._run.control
+        has_scored = self._run.progress()[0] > self._done_at_start
+        if not control.stopped or has_scored:
+            self._refill()
+
+    def _refill(self) -> None:
+        scores, record = self._scores, self._run.snapshot()
+        if scores.shown is None:
+            Summary(record)  # It imports SciPy, which must not keep the form waiting for the lock.
+        with scores.session.lock:
+            if self._past is None:
+                self._past = PastRun(self._scope, record)
+                scores.begin(self._past, self._question)
+            else:
+                scores.update(self._past, record)
+            scores.publish()
+
 
 Phase = Literal["planning", "confirming", "running", "cancelling"]
 Rows = Literal["all", "sample", "filter", "shown"]
@@ -275,3 +321,22 @@ def _estimate(job: Job, session: Session) -> Json:
         "notes": [note for note in notes if note],
         "canLimit": bool(cost),
     }
+
+
+class CacheArea(Area):
+    name = "cache"
+
+    @slow_request
+    def size(self) -> Json:
+        return _shown(cache_info())
+
+    @slow_request
+    def clear(self) -> Json:
+        clear_cache()
+        return _shown(cache_info())
+
+
+def _shown(info: CacheInfo) -> Json:
+    replies = numbers.count(info.replies, "reply", "replies")
+    size = f"{info.bytes / 1e6:,.1f} MB" if info.bytes >= 1e6 else f"{info.bytes / 1e3:.0f} kB"
+    return {"replies": info.replies, "size": f"{replies}, {size}"}

@@ -4,25 +4,28 @@ import base64
 import itertools
 import json
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from composite_widget.analysis.selection import Selection
+from composite_widget.analysis.selection import Selection, with_code
 from composite_widget.report.comparison_view import ComparisonView
+from composite_widget.report.explore_views import HeatMapView
 from composite_widget.report.summary_views import causes_table
 from composite_widget.report.view import TextTable, Theme, View
-from composite_widget.widget.area import Area, Json, request, slow_request
+from composite_widget.results.record import Record
+from composite_widget.scoring.arrays import Flags
+from composite_widget.widget.protocol.area import Area, Json, request, slow_request
 from composite_widget.widget.results import analyses, pair
+from composite_widget.widget.results.analyses import in_words, points
 from composite_widget.widget.results.history import Scope
-from composite_widget.widget.results.labels import LabelsArea
-from composite_widget.widget.results.picks import kept_current
-from composite_widget.widget.results.rows import RowsArea
+from composite_widget.widget.results.labelling import LabelsArea
+from composite_widget.widget.results.row_table import RowsArea
 from composite_widget.widget.results.scores import ScoresArea, Shown
-from composite_widget.widget.results.words import in_words, points
-from composite_widget.widget.session import Session
+from composite_widget.widget.state.session import Session
 from composite_widget.widget.wording import on_screen
 
 _KEPT_VIEWS = 4
@@ -156,3 +159,39 @@ def _causes(shown: Shown) -> TextTable | None:
 def _keep_last(entries: "OrderedDict[Any, Any]", count: int) -> None:
     while len(entries) > count:
         entries.popitem(last=False)
+
+
+# Their selections are lists of rows. Any other is a test of rows, which follows by itself.
+_FROM_THE_RULE = ("comparison", "heat_map")
+_FROM_THE_SCORES = ("categories", "choices")
+
+
+def kept_current(
+    selection: Selection, kind: str, index: int, current_view: Callable[[], View]
+) -> Selection:
+    """`selection` is the one at `index` in an analysis of this `kind`."""
+    if kind not in (*_FROM_THE_RULE, *_FROM_THE_SCORES):
+        return selection
+
+    @lru_cache(maxsize=1)
+    def found(basis: object) -> Selection | None:
+        try:
+            return _again(current_view(), selection.label, index)
+        except ValueError:  # The analysis says why, in its tab.
+            return None
+
+    def matches(record: Record) -> Flags:
+        now = found(record if kind in _FROM_THE_RULE else tuple(record.children.items()))
+        return now.matches(record) if now else np.zeros(len(record), bool)
+
+    return Selection(selection.label, matches)
+
+
+def _again(view: View, label: str, index: int) -> Selection | None:
+    if isinstance(view, HeatMapView):
+        return with_code(label, view.strip_of_row, index)
+    if isinstance(view, ComparisonView):
+        offered = [view.improved, view.regressed]
+    else:
+        offered = [region.selection for region in view.plot().regions]
+    return next((selection for selection in offered if selection.label == label), None)

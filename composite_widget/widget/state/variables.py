@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from composite_widget.engine.mapping import Mapper, MappingError
 from composite_widget.evals.base import in_fixed_order
 from composite_widget.evals.composite import Composite
-from composite_widget.widget.draft import Reader
-from composite_widget.widget.session import Session
+from composite_widget.widget.state.draft import Reader
+from composite_widget.widget.state.session import Session
 
 
 @dataclass(frozen=True)

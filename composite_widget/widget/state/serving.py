@@ -15,7 +15,7 @@ from composite_widget.evals.base import Eval
 from composite_widget.evals.check import Check
 from composite_widget.evals.composite import Composite
 from composite_widget.library.folder import Folder
-from composite_widget.widget.allowance import Spending
+from composite_widget.widget.state.allowance import Spending
 
 # What a visitor may spend on the author's key, in dollars, unless `max_cost` says otherwise.
 DEFAULT_VISIT_COST = 0.5

@@ -10,9 +10,9 @@ from composite_widget.evals.composite import ChildType
 from composite_widget.evals.judge import Judge
 from composite_widget.evals.validation import FieldError
 from composite_widget.library.spec import from_spec, to_spec
-from composite_widget.widget.draft import Built, Draft, Reader
-from composite_widget.widget.editors.check_form import SCORE_STARTER, CheckForm
-from composite_widget.widget.editors.judge_form import JudgeForm
+from composite_widget.widget.state.check_form import SCORE_STARTER, CheckForm
+from composite_widget.widget.state.draft import Built, Draft, Reader
+from composite_widget.widget.state.judge_form import JudgeForm
 
 # "fixed" has nothing to type: a built-in, a column, or a function whose source cannot stand alone.
 Editor = Literal["judge", "check", "fixed"]

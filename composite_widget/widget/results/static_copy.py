@@ -12,10 +12,10 @@ from IPython.core.getipython import get_ipython
 
 from composite_widget.report import rendering as markup
 from composite_widget.report.notebook_snapshot import snapshot_html
-from composite_widget.widget.area import Area, Json, request
+from composite_widget.widget.protocol.area import Area, Json, request
+from composite_widget.widget.protocol.transport import error_message
 from composite_widget.widget.results.scores import ScoresArea, form_composite
-from composite_widget.widget.session import Session, Topic
-from composite_widget.widget.transport import error_message
+from composite_widget.widget.state.session import Session, Topic
 
 # Drawing it competes with the live plots, so it waits until the form has been left alone.
 _QUIET_SECONDS = 1.0

@@ -15,15 +15,15 @@ from composite_widget.library.marks import Marks, are_alike
 from composite_widget.library.row_keys import Columns, RowKeys
 from composite_widget.results.record import Labels, Record
 from composite_widget.scoring.arrays import Positions
-from composite_widget.widget.area import Area, Json, request, slow_request
-from composite_widget.widget.draft import UNTITLED
-from composite_widget.widget.form.variables import bindings
+from composite_widget.widget.protocol.area import Area, Json, request, slow_request
 from composite_widget.widget.results import row_view
 from composite_widget.widget.results.history import Scope
 from composite_widget.widget.results.question import judged_columns, question_of, question_title
-from composite_widget.widget.results.rows import RowsArea
+from composite_widget.widget.results.row_table import RowsArea
 from composite_widget.widget.results.scores import ScoresArea, Shown
-from composite_widget.widget.session import Session, Table
+from composite_widget.widget.state.draft import UNTITLED
+from composite_widget.widget.state.session import Session, Table
+from composite_widget.widget.state.variables import bindings
 
 Queue = Literal["sample", "table"]
 

@@ -16,7 +16,7 @@ from composite_widget.evals.composite import Composite
 from composite_widget.scoring.arrays import Positions
 from composite_widget.values.numbers import NotANumber, as_number, decimal_mark
 from composite_widget.values.series import Values
-from composite_widget.widget.session import Session, Table
+from composite_widget.widget.state.session import Session, Table
 
 
 @dataclass(frozen=True)

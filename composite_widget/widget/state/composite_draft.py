@@ -14,7 +14,7 @@ from composite_widget.evals.model import Model
 from composite_widget.evals.validation import FieldError
 from composite_widget.library.spec import from_spec, model_from, model_spec, to_spec
 from composite_widget.scoring.combine import Aggregation
-from composite_widget.widget.draft import Built, Draft, Reader
+from composite_widget.widget.state.draft import Built, Draft, Reader
 
 _child_ids = count(1)
 

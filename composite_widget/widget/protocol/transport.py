@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from composite_widget.widget.area import Area, Json
+from composite_widget.widget.protocol.area import Area, Json
 from composite_widget.widget.wording import on_screen
 
 _KEPT_REPLIES = 16

@@ -8,10 +8,10 @@ from typing import Self
 import pandas as pd
 
 from composite_widget.values.literals import unpacked
-from composite_widget.widget.area import Area, Json, request
 from composite_widget.widget.cell_view import show_cell
-from composite_widget.widget.form.variables import Binding, shown_bindings
-from composite_widget.widget.session import Session, Topic
+from composite_widget.widget.protocol.area import Area, Json, request
+from composite_widget.widget.state.session import Session, Topic
+from composite_widget.widget.state.variables import Binding, shown_bindings
 
 MAX_OTHER_COLUMNS = 30
 # Paths are offered from the first rows. Any other can be typed.

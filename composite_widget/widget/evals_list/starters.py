@@ -13,11 +13,11 @@ from composite_widget.evals.composite import Composite
 from composite_widget.models.connect import named_model
 from composite_widget.report import numbers
 from composite_widget.scoring.combine import Aggregation
-from composite_widget.widget.area import Area, Json, request
-from composite_widget.widget.draft import Reader
-from composite_widget.widget.form.evals_list import needs_larger_model
-from composite_widget.widget.form.variables import Binding, bind
-from composite_widget.widget.session import Session, Table
+from composite_widget.widget.evals_list.offers import needs_larger_model
+from composite_widget.widget.protocol.area import Area, Json, request
+from composite_widget.widget.state.draft import Reader
+from composite_widget.widget.state.session import Session, Table
+from composite_widget.widget.state.variables import Binding, bind
 
 MAX_OFFERED = 3
 ROWS_LOOKED_AT = 20

@@ -9,12 +9,12 @@ from composite_widget.analysis.summary import unscored_causes
 from composite_widget.report import numbers
 from composite_widget.results.record import Record
 from composite_widget.scoring.arrays import Flags, Floats, Positions
-from composite_widget.widget.area import Area, Json, request, slow_request
+from composite_widget.widget.protocol.area import Area, Json, request, slow_request
 from composite_widget.widget.results import row_view
 from composite_widget.widget.results.history import Scope
 from composite_widget.widget.results.scores import ScoresArea, Shown
 from composite_widget.widget.results.search import Search
-from composite_widget.widget.session import Session
+from composite_widget.widget.state.session import Session
 from composite_widget.widget.wording import MEDIA_ADVICE, on_screen
 
 Filter = Literal["all", "failed", "undecided", "disagree", "unscored", "changed", "picked"]

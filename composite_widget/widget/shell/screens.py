@@ -8,11 +8,11 @@ from composite_widget.evals.base import Eval
 from composite_widget.evals.composite import admits
 from composite_widget.evals.validation import FieldError
 from composite_widget.library.spec import from_spec, to_spec
-from composite_widget.widget.area import Area, Json, request
-from composite_widget.widget.draft import Draft
-from composite_widget.widget.editors.single_draft import SingleDraft
-from composite_widget.widget.form.composite_draft import CompositeDraft
-from composite_widget.widget.session import Mode, Screen, Session, Source, Topic
+from composite_widget.widget.protocol.area import Area, Json, request
+from composite_widget.widget.state.composite_draft import CompositeDraft
+from composite_widget.widget.state.draft import Draft
+from composite_widget.widget.state.session import Mode, Screen, Session, Source, Topic
+from composite_widget.widget.state.single_draft import SingleDraft
 
 
 class ShellArea(Area):

@@ -6,13 +6,17 @@ from pathlib import Path
 from typing import Any, ClassVar
 from weakref import WeakValueDictionary
 
-from composite_widget.widget.area import Area, Json, request
-from composite_widget.widget.editors.single_draft import SingleDraft
-from composite_widget.widget.form.composite_draft import CompositeDraft
-from composite_widget.widget.form.draft_file import DraftFile, dump_draft, restore_draft
-from composite_widget.widget.form.notebook_cell import this_place
-from composite_widget.widget.session import Removal, Session, Topic
-from composite_widget.widget.transport import error_message
+from composite_widget.widget.protocol.area import Area, Json, request
+from composite_widget.widget.protocol.transport import error_message
+from composite_widget.widget.shell.draft_file import (
+    DraftFile,
+    dump_draft,
+    restore_draft,
+    this_place,
+)
+from composite_widget.widget.state.composite_draft import CompositeDraft
+from composite_widget.widget.state.session import Removal, Session, Topic
+from composite_widget.widget.state.single_draft import SingleDraft
 
 WRITE_DELAY_SECONDS = 0.3
 

@@ -1,5 +1,6 @@
 """What every part of one builder shares: the data, the drafts, the model and the library."""
 
+import inspect
 import math
 import secrets
 import threading
@@ -20,16 +21,31 @@ from composite_widget.evals.composite import Composite
 from composite_widget.evals.model import Model
 from composite_widget.evals.validation import FieldError
 from composite_widget.results.record import Record
-from composite_widget.widget.agent import Agent
-from composite_widget.widget.allowance import Allowance
-from composite_widget.widget.draft import UNTITLED, Built, Draft
-from composite_widget.widget.editors.single_draft import SingleDraft
-from composite_widget.widget.form.composite_draft import CompositeDraft
-from composite_widget.widget.serving import DEFAULT_VISIT_COST, Visit, spending_so_far
+from composite_widget.widget.state.allowance import Allowance
+from composite_widget.widget.state.composite_draft import CompositeDraft
+from composite_widget.widget.state.draft import UNTITLED, Built, Draft
+from composite_widget.widget.state.serving import DEFAULT_VISIT_COST, Visit, spending_so_far
+from composite_widget.widget.state.single_draft import SingleDraft
 from composite_widget.widget.wording import on_screen
 
+
+class Agent:
+    """A function that was passed by its name follows that name, as a call in a cell would."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+        self.name: str = getattr(function, "__name__", type(function).__name__)
+        namespace: dict[str, Any] = getattr(inspect.unwrap(function), "__globals__", {})
+        self._namespace = namespace if namespace.get(self.name) is function else {}
+
+    @property
+    def function(self) -> Callable[..., Any]:
+        latest = self._namespace.get(self.name)
+        return latest if callable(latest) else self._function
+
+
 if TYPE_CHECKING:
-    from composite_widget.widget.area import Area
+    from composite_widget.widget.protocol.area import Area
 
 Topic = Literal["data", "row", "draft", "model", "library", "screen", "undo"]
 Mode = Literal["single", "composite"]

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, ClassVar, Self, TypeVar
 
-from composite_widget.widget.session import Session, Topic
+from composite_widget.widget.state.session import Session, Topic
 
 Json = dict[str, Any]
 Handler = TypeVar("Handler", bound=Callable[..., Any])

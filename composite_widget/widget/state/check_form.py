@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from composite_widget.evals.check import Check, SourceError, without_check_decorators
 from composite_widget.evals.validation import FieldError
-from composite_widget.widget.draft import Built
+from composite_widget.widget.state.draft import Built
 
 PASS_FAIL_STARTER = """\
 def my_check(output: str) -> tuple[bool, str]:

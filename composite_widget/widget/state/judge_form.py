@@ -16,7 +16,7 @@ from composite_widget.evals.judge import (
     variables_in,
 )
 from composite_widget.evals.validation import FieldError
-from composite_widget.widget.draft import UNTITLED, Built
+from composite_widget.widget.state.draft import UNTITLED, Built
 
 Entry = dict[str, Any]
 # A field's path, such as "choices.1.score", and what is wrong with it.

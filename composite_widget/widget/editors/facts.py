@@ -128,7 +128,7 @@ def _text(value: object) -> str:
 
 # Matching takes quadratic time, so a longer text is compared by lines, and then as a whole.
 MAX_PIECES = 3000
-_WORDS = re.compile(r"\S+|\s+")
+_WORDS_AND_SPACES = re.compile(r"\S+|\s+")
 
 
 class Piece(TypedDict):
@@ -156,7 +156,7 @@ def differences(before: Eval, after: Eval) -> list[Difference]:
 
 def _difference(fact: Fact, old: str, new: str) -> Difference:
     by_line = fact.is_code or fact.title == "Children"
-    sides = [_WORDS.findall(text) for text in (old, new)]
+    sides = [_WORDS_AND_SPACES.findall(text) for text in (old, new)]
     if by_line or max(map(len, sides)) > MAX_PIECES:
         by_line, sides = True, [[f"{line}\n" for line in t.splitlines()] for t in (old, new)]
     if max(map(len, sides)) > MAX_PIECES:

@@ -11,12 +11,9 @@ from composite_widget.evals.base import VOCABULARY, Eval
 from composite_widget.evals.check import Check, SourceError
 from composite_widget.evals.check_source import source_of
 from composite_widget.evals.judge import Judge
-from composite_widget.judging.chat import criterion_of
-from composite_widget.judging.chat import judge_messages
-from composite_widget.models.connect import named_model
-from composite_widget.models.connect import open_backend
-from composite_widget.models.connection import Message
-from composite_widget.models.connection import Request
+from composite_widget.judging.chat import criterion_of, judge_messages
+from composite_widget.models.connect import named_model, open_backend
+from composite_widget.models.connection import Message, Request
 from composite_widget.widget.editors.builtin_copy import editable_copy
 from composite_widget.widget.editors.facts import facts_of
 from composite_widget.widget.form.parameter_fields import with_param

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from composite_widget.analysis.cases import Cluster, Clusters, clusters_of, codes_of
+from composite_widget.analysis.given_labels import GivenLabels, are_verdicts, read_labels
 from composite_widget.analysis.intervals import Estimate, Sample
-from composite_widget.analysis.labels import GivenLabels, are_verdicts, read_labels
 from composite_widget.analysis.summary import outcomes
 from composite_widget.results.record import Record
 from composite_widget.scoring.arrays import Flags, Floats

@@ -1,18 +1,24 @@
 """Which rows are trials of one case. They are alike, so no interval may count them one by one."""
 
 import re
-from collections.abc import Hashable, Iterator
+import weakref
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
-from typing import Literal
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from composite_widget.analysis.columns import Columns, column, column_names
-from composite_widget.analysis.groups import cluster_rows, combined_codes, factorize
-from composite_widget.analysis.memo import remembered
+from composite_widget.analysis.grouping import (
+    Columns,
+    cluster_rows,
+    column,
+    column_names,
+    combined_codes,
+    factorize,
+)
 from composite_widget.engine.mapping import ALIASES
 from composite_widget.results.record import Record
 from composite_widget.scoring.arrays import Positions
@@ -35,6 +41,10 @@ _SUITE = re.compile("domain|suite|dataset|benchmark|subset|split")
 _MOST_KINDS = 9
 _TRIALS_FOR_EACH_CASE = 5
 _FIRST_ROWS = 1000
+
+T = TypeVar("T")
+
+_latest: dict[tuple[object, ...], tuple[object, Any]] = {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -257,3 +267,21 @@ def _variety(record: Record, name: Hashable) -> int:
     values = column(record.frame, name)
     first = len(factorize(values[:_FIRST_ROWS].dropna(), sort=False)[1])
     return first if first > _MOST_KINDS else len(factorize(values.dropna(), sort=False)[1])
+
+
+def remembered(topic: str, records: Sequence[Record], options: object, find: Callable[[], T]) -> T:
+    """Call `find`, or return its last result for the same frames, columns read and `options`.
+
+    This spares hashing every row again at each step of a weight's slider. The result is kept
+    while the frames live, so it must depend on no score and refer to no record.
+    """
+    slot = topic, *(id(record.frame) for record in records)
+    read = [[dict(child.columns) for child in record.children.values()] for record in records]
+    asked, latest = (read, repr(options)), _latest.get(slot)
+    if latest is None:
+        for record in records:
+            weakref.finalize(record.frame, _latest.pop, slot, None)
+    if latest is None or latest[0] != asked:
+        latest = _latest[slot] = asked, find()
+    found: T = latest[1]
+    return found

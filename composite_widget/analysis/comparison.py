@@ -14,12 +14,12 @@ from composite_widget.analysis.cases import (
     clusters_of,
     codes_of,
     kind_columns,
+    remembered,
     unnamed_cases,
 )
-from composite_widget.analysis.columns import Columns, column
 from composite_widget.analysis.explore import required_met
+from composite_widget.analysis.grouping import Columns, column
 from composite_widget.analysis.intervals import Estimate, Sample, unpaired_difference
-from composite_widget.analysis.memo import remembered
 from composite_widget.analysis.pairing import (
     Pairing,
     mismatches,

@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 
 from composite_widget.analysis.cases import Cluster, clusters_of, codes_of
+from composite_widget.analysis.given_labels import GivenLabels, are_verdicts, read_labels
 from composite_widget.analysis.intervals import TAIL, Estimate, Sample
-from composite_widget.analysis.labels import GivenLabels, are_verdicts, read_labels
 from composite_widget.analysis.selection import VERDICTS, Verdict
 from composite_widget.analysis.summary import combined_outcome, estimates_frame
 from composite_widget.results.record import Record

@@ -6,8 +6,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from composite_widget.analysis.columns import Columns
-from composite_widget.analysis.groups import Period, group_rows
+from composite_widget.analysis.grouping import Columns, Period, group_rows
 from composite_widget.analysis.selection import Selection, with_code, with_verdict
 from composite_widget.analysis.summary import combined_outcome, require_rows
 from composite_widget.evals.composite import Composite

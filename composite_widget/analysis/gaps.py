@@ -7,9 +7,8 @@ from functools import reduce
 import numpy as np
 
 from composite_widget.analysis.cases import input_columns, reference_columns, suite_columns
-from composite_widget.analysis.columns import cell_text, column
 from composite_widget.analysis.comparison import Comparison
-from composite_widget.analysis.groups import factorize, is_blank
+from composite_widget.analysis.grouping import cell_text, column, factorize, is_blank
 from composite_widget.analysis.pairing import Pairing, paired_codes
 from composite_widget.results.record import Record
 from composite_widget.scoring.arrays import Flags, Positions

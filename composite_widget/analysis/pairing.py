@@ -20,8 +20,14 @@ from composite_widget.analysis.cases import (
     kind_columns,
     read_as,
 )
-from composite_widget.analysis.columns import Columns, column, column_names, identifier_columns
-from composite_widget.analysis.groups import combined_codes, is_blank
+from composite_widget.analysis.grouping import (
+    Columns,
+    column,
+    column_names,
+    combined_codes,
+    identifier_columns,
+    is_blank,
+)
 from composite_widget.results.record import Record
 from composite_widget.results.row_identity import column_keys
 from composite_widget.scoring.arrays import Flags, Floats, Positions

@@ -10,8 +10,7 @@ import numpy as np
 import pandas as pd
 
 from composite_widget.analysis.cases import Cluster, clusters_of, codes_of, kind_columns
-from composite_widget.analysis.columns import Columns
-from composite_widget.analysis.groups import Period, group_rows
+from composite_widget.analysis.grouping import Columns, Period, group_rows
 from composite_widget.analysis.intervals import Estimate, Estimates, Sample
 from composite_widget.analysis.selection import without_score
 from composite_widget.evals.validation import did_you_mean

@@ -16,9 +16,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from composite_widget.analysis.cases import Cluster
-    from composite_widget.analysis.columns import Columns
-    from composite_widget.analysis.groups import Period
-    from composite_widget.analysis.labels import GivenLabels
+    from composite_widget.analysis.given_labels import GivenLabels
+    from composite_widget.analysis.grouping import Columns, Period
     from composite_widget.report.comparison_view import ComparisonView
     from composite_widget.report.explore_views import (
         CategoriesView,
@@ -154,7 +153,7 @@ class ResultAnalysis:
 
     def sample_to_label(self, size: int = 100, *, seed: int = 0) -> pd.DataFrame:
         """Random rows of the input, without their scores. A larger size extends a smaller one."""
-        from composite_widget.analysis.labels import labelling_sample
+        from composite_widget.analysis.given_labels import labelling_sample
 
         return self.record.frame.iloc[labelling_sample(len(self.record), size, seed)].copy()
 

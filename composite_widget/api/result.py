@@ -9,14 +9,14 @@ from typing import Any, Self
 
 import pandas as pd
 
-from composite_widget.analysis.labels import labels_series, read_labels
+from composite_widget.analysis.given_labels import labels_series, read_labels
 from composite_widget.api.analysis import ResultAnalysis
 from composite_widget.api.evals import publish
 from composite_widget.evals.composite import Composite
 from composite_widget.evals.validation import FieldError, did_you_mean
 from composite_widget.results import table
+from composite_widget.results.provenance import Usage
 from composite_widget.results.record import Record
-from composite_widget.results.usage import Usage
 from composite_widget.scoring.cells import Cells
 
 _UNCHANGED: Any = object()
@@ -166,7 +166,7 @@ class Result(ResultAnalysis):
         passed, and a result with no rows fails.
         """
         __tracebackhide__ = True
-        from composite_widget.analysis.pass_gate import check_gates, gates_for
+        from composite_widget.analysis.gates import check_gates, gates_for
         from composite_widget.report.gate_text import gate_report
 
         gates = gates_for(self.composite, min_pass_rate, per_child)

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from composite_widget.analysis.intervals import Estimate
-from composite_widget.analysis.pass_gate import (
+from composite_widget.analysis.gates import (
     Gate,
     broken_children,
     check_gates,
     unanswered_cells,
     with_calls_at_best,
 )
+from composite_widget.analysis.intervals import Estimate
 from composite_widget.analysis.summary import unscored_causes
 from composite_widget.api.result import Result
 from composite_widget.cli import COULD_NOT_RUN, DOES_NOT_HOLD, HOLDS
@@ -23,7 +23,7 @@ from composite_widget.report.comparison_view import ComparisonView
 from composite_widget.report.gate_text import gate_report, gate_sentence, worst_rows
 from composite_widget.report.numbers import count, listed
 from composite_widget.report.page import write_report
-from composite_widget.report.provenance import (
+from composite_widget.report.provenance_text import (
     crashed_rows,
     has_users_checks,
     provenance,

@@ -10,9 +10,9 @@ from typing import Any
 
 import pandas as pd
 
-from composite_widget.analysis.columns import column
-from composite_widget.analysis.labels import read_labels
-from composite_widget.analysis.pass_gate import Gate, gates_for
+from composite_widget.analysis.gates import Gate, gates_for
+from composite_widget.analysis.given_labels import read_labels
+from composite_widget.analysis.grouping import column
 from composite_widget.api.library import Library
 from composite_widget.api.outputs import output_suffix
 from composite_widget.api.result import Result

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from composite_widget.evals.model import Model
-from composite_widget.results.record import Coverage, Record
+from composite_widget.results.provenance import Coverage
+from composite_widget.results.record import Record
 
 
 @dataclass(frozen=True)

@@ -32,6 +32,7 @@ from composite_widget.evals.keys import child_key, revision_of
 from composite_widget.evals.validation import MAX_NAME_LENGTH, FieldError
 from composite_widget.models.connect import named_model
 from composite_widget.models.connection import Message
+from composite_widget.results.provenance import Provenance
 from composite_widget.results.record import ChildRecord, Record
 from composite_widget.runtime.control import Control
 
@@ -59,6 +60,7 @@ class Run:
         self._composite, self._options = composite, options
         self._frame = frame.copy()  # The result must not follow later edits to the input.
         self._interrupt: Callable[[], object] | None = None
+        self._provenance = Provenance.now(options.coverage)
         self._is_cancelled = False
         self._started: float | None = None
         mapper = Mapper(self._frame, is_partition=options.is_partition)
@@ -174,7 +176,7 @@ class Run:
             children,
             usage,
             self.control.stopped,
-            coverage=self._options.coverage,
+            provenance=self._provenance,
             crashed=self._crashed,
         )
 

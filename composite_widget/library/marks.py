@@ -16,8 +16,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from composite_widget.library.row_keys import Columns, RowKeys
-from composite_widget.results.row_identity import match_rows
+from composite_widget.results.row_identity import Columns, RowKeys, match_rows
 from composite_widget.scoring.arrays import Flags, Floats, Positions
 
 FORMAT = 2

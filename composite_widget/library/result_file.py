@@ -4,6 +4,7 @@ import dataclasses
 import json
 import os
 from collections.abc import Mapping
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -28,8 +29,8 @@ from composite_widget.library.spec import (
 )
 from composite_widget.library.stored_frame import Columns, restore_frame, store_frame
 from composite_widget.results import table
-from composite_widget.results.record import ChildRecord, Coverage, Labels, Record
-from composite_widget.results.usage import Usage
+from composite_widget.results.provenance import Coverage, Provenance, Usage
+from composite_widget.results.record import ChildRecord, Labels, Record
 from composite_widget.scoring.arrays import Objects
 from composite_widget.scoring.cells import Cells, Evidence, Status
 
@@ -56,7 +57,7 @@ def save_result(record: Record, path: str | os.PathLike[str]) -> Path:
         "labels": labels,
         "usage": dataclasses.asdict(record.usage),
         "stopped": record.stopped,
-        "coverage": dataclasses.asdict(record.coverage),
+        "provenance": _store_provenance(record.provenance),
         "crashed": None if record.crashed is None else columns.add("crashed", record.crashed),
     }
     stored = pa.Table.from_pandas(columns.frame(), preserve_index=False)
@@ -78,6 +79,21 @@ def load_result(path: str | os.PathLike[str]) -> Record:
             return _record(parquet.read().to_pandas(), metadata)
         except (ValueError, KeyError, TypeError, OSError, pa.ArrowException) as error:
             raise ValueError(f"{path} cannot be read as a result: {error}") from None
+
+
+def _store_provenance(provenance: Provenance) -> Spec:
+    return vars(provenance) | {
+        "coverage": dataclasses.asdict(provenance.coverage),
+        "ran_at": provenance.ran_at and provenance.ran_at.isoformat(),
+        "metadata": dict(provenance.metadata),
+    }
+
+
+def _restore_provenance(metadata: Spec) -> Provenance:
+    # A file with no provenance may still say which rows it covers.
+    stored = dict(metadata.get("provenance") or {"coverage": metadata.get("coverage", {})})
+    coverage, ran_at = Coverage(**stored.pop("coverage")), stored.pop("ran_at", None)
+    return Provenance(coverage, ran_at and datetime.fromisoformat(ran_at), **stored)
 
 
 def _store_child(name: str, child: ChildRecord, columns: Columns) -> Spec:
@@ -155,9 +171,11 @@ def _record(columns: pd.DataFrame, metadata: Spec) -> Record:
     )
     frame = restore_frame(columns, metadata["frame"])
     usage = Usage(**metadata["usage"])
-    coverage = Coverage(**metadata.get("coverage", {}))
+    provenance = _restore_provenance(metadata)
     crashed = columns[metadata["crashed"]].to_numpy(bool) if metadata.get("crashed") else None
-    return Record(frame, composite, children, usage, metadata["stopped"], labels, coverage, crashed)
+    return Record(
+        frame, composite, children, usage, metadata["stopped"], labels, provenance, crashed
+    )
 
 
 def _restore_children(

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from composite_widget.analysis.columns import cell_text, column, identifier_columns
 from composite_widget.analysis.comparison import Comparison
 from composite_widget.analysis.gaps import replaced_rows, swapped_columns
+from composite_widget.analysis.grouping import cell_text, column, identifier_columns
 from composite_widget.evals import validation
 from composite_widget.report import numbers
 from composite_widget.report.numbers import count, row_names
-from composite_widget.report.provenance import covered_rows
+from composite_widget.report.provenance_text import covered_rows
 from composite_widget.scoring.arrays import Positions
 from composite_widget.scoring.combine import TOLERANCE
 

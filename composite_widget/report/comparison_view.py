@@ -11,7 +11,7 @@ from composite_widget.analysis.sameness import children_differing
 from composite_widget.report import numbers
 from composite_widget.report.baseline_gate import BaselineGate, baseline_verdict
 from composite_widget.report.numbers import Format, change, count, percent, points, score, whole
-from composite_widget.report.provenance import caveats, columns_sentence, coverage_sentence
+from composite_widget.report.provenance_text import caveats, columns_sentence, coverage_sentence
 from composite_widget.report.summary_views import STOPPED_EARLY, cluster_note
 from composite_widget.report.view import WIDTH, TextTable, Theme, View
 from composite_widget.scoring.combine import TOLERANCE

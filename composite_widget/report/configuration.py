@@ -4,10 +4,10 @@ from composite_widget.analysis.explore import weight_shares
 from composite_widget.evals.composite import Composite
 from composite_widget.report import numbers
 from composite_widget.report.numbers import count, whole
-from composite_widget.report.provenance import columns_read, uncounted_sentence
+from composite_widget.report.provenance_text import columns_read, uncounted_sentence
 from composite_widget.report.view import TextTable
+from composite_widget.results.provenance import Usage
 from composite_widget.results.record import Record
-from composite_widget.results.usage import Usage
 from composite_widget.scoring.combine import Aggregation
 
 FUNCTION_NAMES: dict[Aggregation, str] = {

@@ -4,9 +4,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from composite_widget.analysis.columns import Columns
 from composite_widget.analysis.explore import Contributions, Failures, HeatMap, Tally
-from composite_widget.analysis.groups import Period
+from composite_widget.analysis.grouping import Columns, Period
 from composite_widget.report import numbers
 from composite_widget.report.numbers import count, percent, score, whole
 from composite_widget.report.view import MOST_TABLE_ROWS, WIDTH, TextTable, Theme, View

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from composite_widget.analysis.cases import clusters_of
-from composite_widget.analysis.pass_gate import Gate, GateVerdict, unanswered_cells
+from composite_widget.analysis.gates import Gate, GateVerdict, unanswered_cells
 from composite_widget.report.numbers import count, percent, row_names, shortened
-from composite_widget.report.provenance import covered_rows
+from composite_widget.report.provenance_text import covered_rows
 from composite_widget.report.summary_views import ResultView
 from composite_widget.results.record import Record
 from composite_widget.scoring.combine import TOLERANCE

@@ -11,7 +11,7 @@ from composite_widget.analysis.fitting import FOLDS, Fit
 from composite_widget.report import numbers
 from composite_widget.report.configuration import FUNCTION_NAMES
 from composite_widget.report.numbers import coefficient, count, percent, whole
-from composite_widget.report.provenance import coverage_sentence
+from composite_widget.report.provenance_text import coverage_sentence
 from composite_widget.report.summary_views import cluster_note
 from composite_widget.report.view import WIDTH, TextTable, Theme, View
 from composite_widget.results.record import Record

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from composite_widget.analysis.cases import Cluster
-from composite_widget.analysis.columns import Columns, column_names
-from composite_widget.analysis.labels import GivenLabels, read_labels
+from composite_widget.analysis.given_labels import GivenLabels, read_labels
+from composite_widget.analysis.grouping import Columns, column_names
 from composite_widget.analysis.summary import is_single
 from composite_widget.library.atomic_write import write_atomically
 from composite_widget.report import rendering as markup
@@ -23,7 +23,7 @@ from composite_widget.report.explore_views import CategoriesView, ChoicesView, F
 from composite_widget.report.findings_views import FindingsView
 from composite_widget.report.label_views import AgreementView, CorrectedView
 from composite_widget.report.page_rows import most_rows, rows_html
-from composite_widget.report.provenance import provenance, reading_sentence
+from composite_widget.report.provenance_text import provenance, reading_sentence
 from composite_widget.report.summary_views import (
     STOPPED_EARLY,
     ResultView,

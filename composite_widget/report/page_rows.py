@@ -7,7 +7,7 @@ from numbers import Integral
 import numpy as np
 import pandas as pd
 
-from composite_widget.analysis.columns import (
+from composite_widget.analysis.grouping import (
     Columns,
     cell_text,
     column,

@@ -10,7 +10,7 @@ from composite_widget.analysis.summary import Stats, Summary, unscored_causes
 from composite_widget.report import numbers
 from composite_widget.report.configuration import rule_sentence, run_sentence
 from composite_widget.report.numbers import count, percent, score, whole
-from composite_widget.report.provenance import (
+from composite_widget.report.provenance_text import (
     covered_rows,
     has_intervals,
     provenance,

@@ -3,15 +3,14 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
 
 import pandas as pd
 
 from composite_widget.evals.child import Child
 from composite_widget.evals.composite import Composite
 from composite_widget.evals.model import Model
+from composite_widget.results.provenance import Coverage, Provenance, Usage
 from composite_widget.results.row_identity import Keys
-from composite_widget.results.usage import Usage
 from composite_widget.scoring.arrays import Flags, Floats, Positions
 from composite_widget.scoring.cells import Cells
 from composite_widget.scoring.combine import Outcome, child_outcome, combine
@@ -71,15 +70,6 @@ class Labels:
     sampled: Flags  # The rows that were drawn at random, not chosen by the person.
 
 
-@dataclass(frozen=True)
-class Coverage:
-    """Which of the data's rows a run scored."""
-
-    kind: Literal["all", "sample", "filter"] = "all"
-    total_rows: int | None = None  # In the data that a sample or a filter was taken from.
-    description: str = ""  # Of a filter, such as "Failed". It holds no row text.
-
-
 @dataclass(frozen=True, eq=False)
 class Record:
     """Rows are addressed by position. A single eval is recorded as a composite of one."""
@@ -90,12 +80,16 @@ class Record:
     usage: Usage = field(default_factory=Usage)
     stopped: str | None = None  # Why the run ended early, if it did.
     labels: Labels | None = None
-    coverage: Coverage = Coverage()
+    provenance: Provenance = field(default_factory=Provenance)
     # The rows on which the user's app crashed, which fail under any rule. None if there are none.
     crashed: Flags | None = None
 
     def __len__(self) -> int:
         return len(self.frame)
+
+    @property
+    def coverage(self) -> Coverage:
+        return self.provenance.coverage
 
     @property
     def scores(self) -> list[Floats]:

@@ -2,8 +2,10 @@
 
 import dataclasses
 import json
+from collections import Counter
 from collections.abc import Iterable, Mapping
-from hashlib import blake2b
+from functools import cached_property
+from hashlib import blake2b, sha256
 from typing import Any
 
 import numpy as np
@@ -13,10 +15,13 @@ from numpy.typing import NDArray
 from composite_widget.scoring.arrays import Positions
 from composite_widget.values.nesting import deep_json
 from composite_widget.values.series import Values
+from composite_widget.values.spelling import has_untyped_cells
 
 Keys = NDArray[np.uint64]
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+Columns = tuple[str, ...]
 
 
 def plain(value: Any) -> object:
@@ -71,3 +76,50 @@ def match_rows(wanted: Keys, known: Keys) -> Positions:
     distinct, first = np.unique(known, return_index=True)
     found: Positions = np.append(first, -1)[pd.Index(distinct).get_indexer(pd.Index(wanted))]
     return found
+
+
+class RowKeys:
+    """The digests that stored marks know a frame's rows by. Each column is digested only once."""
+
+    def __init__(self, frame: pd.DataFrame) -> None:
+        self.rows = len(frame)
+        self._positions = {str(label): at for at, label in enumerate(frame.columns)}
+        names = Counter(map(str, frame.columns))
+        self.columns: Columns = tuple(sorted(name for name in names if names[name] == 1))
+        self._frame = frame
+        self._by_column: dict[str, Keys] = {}
+        self._populations: dict[Columns, tuple[str, Positions]] = {}
+
+    def has(self, columns: Columns) -> bool:
+        return set(columns) <= set(self.columns)
+
+    def under(self, columns: Columns) -> Keys:
+        """A digest of each row's cells in `columns`."""
+        for name in columns:
+            if name not in self._by_column:
+                cells = self._frame.iloc[:, self._positions[name]].reset_index(drop=True)
+                self._by_column[name] = column_keys(Values(name, cells))
+        return joined_keys((self._by_column[name] for name in columns), self.rows)
+
+    def population(self, columns: Columns) -> tuple[str, Positions]:
+        """A digest of the rows as a whole, and an order of them that no shuffle changes."""
+        if columns not in self._populations:
+            keys = self.under(columns)
+            order = np.argsort(keys, kind="stable")
+            digest = sha256(keys[order].astype("<u8").tobytes()).hexdigest()[:32]
+            self._populations[columns] = digest, order
+        return self._populations[columns]
+
+    @cached_property
+    def in_format_1(self) -> "RowKeys | None":
+        """These rows as format 1 read their file, with "" for a blank. None if that is the same."""
+        frame = self._frame
+        if not has_untyped_cells(frame):
+            return None
+        texts = {}
+        for name in set(self.columns) & set(frame.columns):
+            cells = frame[name]
+            is_text = pd.api.types.infer_dtype(cells) in ("string", "empty") or cells.isna().all()
+            if is_text and cells.hasnans:
+                texts[name] = cells.astype(object).where(cells.notna(), "").to_numpy()
+        return RowKeys(pd.DataFrame(dict(frame.items()) | texts)) if texts else None

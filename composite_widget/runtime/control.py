@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from composite_widget.models.outbox import Outbox
-from composite_widget.results.usage import Usage
+from composite_widget.results.provenance import Usage
 
 
 @dataclass(frozen=True)

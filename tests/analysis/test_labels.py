@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from composite_widget.analysis.labels import read_labels
+from composite_widget.analysis.given_labels import read_labels
 from composite_widget.results.record import Labels
 from tests.support.records import Scored, scored
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import composite_widget as cw
-from composite_widget.results.record import Coverage
+from composite_widget.results.provenance import Coverage, Provenance
 from tests.support.records import Scored, scored
 
 
@@ -114,7 +114,7 @@ def test_no_score_at_all_is_no_evidence():
 
 @pytest.mark.parametrize("kind", ["sample", "filter"])
 def test_a_partial_baseline_cannot_vouch_for_the_other_rows(kind):
-    before = Scored(replace(run([1], id=[1]).record, coverage=Coverage(kind, 3)))
+    before = Scored(replace(run([1], id=[1]).record, provenance=Provenance(Coverage(kind, 3))))
     compared = cw.compare(before, run([1, 0, 0], id=[1, 2, 3]))
     assert not compared.gate()
     assert "leaves 2 rows of the new run unchecked" in compared.gate().sentence

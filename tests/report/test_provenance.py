@@ -7,8 +7,7 @@ import pytest
 
 import composite_widget as cw
 from composite_widget.report.page import report_html
-from composite_widget.results.record import Coverage
-from composite_widget.results.usage import Usage
+from composite_widget.results.provenance import Coverage, Provenance, Usage
 from tests.support.records import scored
 
 
@@ -44,11 +43,13 @@ def test_what_the_figures_hide_is_said():
 
 def test_a_filter_is_named_and_has_no_interval():
     record = is_short.run({"output": ["too long"] * 7}).record
-    filtered = cw.Result(replace(record, coverage=Coverage("filter", 20, "Failed")))
+    filtered = cw.Result(replace(record, provenance=Provenance(Coverage("filter", 20, "Failed"))))
     for text in everywhere(filtered):
         assert "7 of the 20 rows, chosen by the filter “Failed”" in text
         assert "95%" not in text
-    for text in everywhere(cw.Result(replace(record, coverage=Coverage("sample", 20)))):
+    for text in everywhere(
+        cw.Result(replace(record, provenance=Provenance(Coverage("sample", 20))))
+    ):
         assert "a random sample of 7 of the 20 rows" in text
         assert "95% interval" in text
 

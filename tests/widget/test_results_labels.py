@@ -10,7 +10,7 @@ import pytest
 
 import composite_widget as cw
 from composite_widget.library.marks import Marks
-from composite_widget.library.row_keys import RowKeys
+from composite_widget.results.row_identity import RowKeys
 from tests.support.widget_client import Client, RequestFailed
 from tests.support.widget_forms import new_composite
 from tests.support.widget_runs import run_all
@@ -104,7 +104,7 @@ def test_two_processes_lose_no_mark():
     script = (
         "import sys, pandas as pd\n"
         "from composite_widget.library.marks import Marks\n"
-        "from composite_widget.library.row_keys import RowKeys\n"
+        "from composite_widget.results.row_identity import RowKeys\n"
         "marks, keys = Marks('evals'), RowKeys(pd.DataFrame({'n': range(100)}))\n"
         "print(flush=True); input()\n"
         "for row in range(int(sys.argv[1]), 100, 2):\n"

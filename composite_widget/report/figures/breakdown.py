@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 
 from composite_widget.analysis import selection
-from composite_widget.analysis.groups import Groups
+from composite_widget.analysis.grouping import Groups
 from composite_widget.analysis.selection import Selection, Verdict
 from composite_widget.report import numbers
 from composite_widget.report.figures import panels as marks
 from composite_widget.report.figures.chart import ABOVE, BELOW, FOOT, MARGIN, Chart
 from composite_widget.report.figures.panels import MOST_LINES
 from composite_widget.report.figures.summary_plots import draw_stats
-from composite_widget.report.provenance import has_intervals
+from composite_widget.report.provenance_text import has_intervals
 from composite_widget.report.summary_views import SummaryView
 from composite_widget.report.view import Theme
 

@@ -14,7 +14,7 @@ from composite_widget.report.figures import panels as marks
 from composite_widget.report.figures.chart import ABOVE, BELOW, FOOT, LINE, MARGIN, Chart
 from composite_widget.report.figures.lettering import SMALL
 from composite_widget.report.findings_views import FunctionsView
-from composite_widget.report.provenance import has_intervals
+from composite_widget.report.provenance_text import has_intervals
 from composite_widget.report.summary_views import SummaryView
 from composite_widget.report.view import Theme
 from composite_widget.scoring.combine import Outcome

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Self
 
-from composite_widget.analysis.labels import labelling_sample
+from composite_widget.analysis.given_labels import labelling_sample
 from composite_widget.engine.run import Run
 from composite_widget.engine.task import Task
 from composite_widget.evals.base import Eval

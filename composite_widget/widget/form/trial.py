@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from composite_widget.engine.run import Run
 from composite_widget.evals.composite import Composite
-from composite_widget.report.provenance import media_sentence
+from composite_widget.report.provenance_text import media_sentence
 from composite_widget.results.record import Record
 from composite_widget.scoring.combine import Outcome
 from composite_widget.scoring.working import show_range, show_score, working

@@ -3,7 +3,7 @@
 import pandas as pd
 from IPython.display import publish_display_data
 
-from composite_widget.analysis.labels import labels_series
+from composite_widget.analysis.given_labels import labels_series
 from composite_widget.api.result import Result
 from composite_widget.results.table import to_frame
 from composite_widget.widget.results.labelling import LabelsArea

@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from composite_widget.analysis.columns import column
-from composite_widget.analysis.groups import group_rows
-from composite_widget.analysis.labels import are_verdicts
+from composite_widget.analysis.given_labels import are_verdicts
+from composite_widget.analysis.grouping import column, group_rows
 from composite_widget.analysis.selection import Selection
 from composite_widget.library.result_file import load_result
 from composite_widget.report import explore, findings, labels, numbers

@@ -15,7 +15,8 @@ from composite_widget.engine.task import Task
 from composite_widget.evals.child import Child
 from composite_widget.evals.composite import Composite
 from composite_widget.evals.keys import child_key
-from composite_widget.results.record import ChildRecord, Coverage, Record
+from composite_widget.results.provenance import Coverage
+from composite_widget.results.record import ChildRecord, Record
 from composite_widget.scoring.arrays import Positions
 from composite_widget.widget.state.session import Table
 

@@ -9,11 +9,11 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from composite_widget.analysis.labels import labelling_sample
+from composite_widget.analysis.given_labels import labelling_sample
 from composite_widget.evals.validation import is_eval_name
 from composite_widget.library.marks import Marks, are_alike
-from composite_widget.library.row_keys import Columns, RowKeys
 from composite_widget.results.record import Labels, Record
+from composite_widget.results.row_identity import Columns, RowKeys
 from composite_widget.scoring.arrays import Positions
 from composite_widget.widget.protocol.area import Area, Json, request, slow_request
 from composite_widget.widget.results import row_view

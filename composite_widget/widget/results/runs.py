@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from composite_widget.analysis.labels import labelling_sample
+from composite_widget.analysis.given_labels import labelling_sample
 from composite_widget.analysis.summary import Summary
 from composite_widget.engine.options import RunOptions
 from composite_widget.engine.run import Run
@@ -17,8 +17,8 @@ from composite_widget.evals.composite import Composite
 from composite_widget.judging.cache import CacheInfo, cache_info, clear_cache
 from composite_widget.judging.estimate import Estimate
 from composite_widget.report import numbers
-from composite_widget.report.provenance import caveats
-from composite_widget.results.record import Coverage
+from composite_widget.report.provenance_text import caveats
+from composite_widget.results.provenance import Coverage
 from composite_widget.runtime.blocking import run_blocking
 from composite_widget.scoring.arrays import Positions
 from composite_widget.widget.protocol.area import Area, Json, request, slow_request

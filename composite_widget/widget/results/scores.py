@@ -13,7 +13,8 @@ from composite_widget.evals.composite import Composite
 from composite_widget.models.connect import named_model
 from composite_widget.report import numbers
 from composite_widget.report.summary_views import SummaryView
-from composite_widget.results.record import Coverage, Record
+from composite_widget.results.provenance import Coverage
+from composite_widget.results.record import Record
 from composite_widget.widget.protocol.area import Area, Json
 from composite_widget.widget.results.changes import Changes
 from composite_widget.widget.results.headline import headline

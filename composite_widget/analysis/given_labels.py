@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from composite_widget.analysis.columns import column
+from composite_widget.analysis.grouping import column
 from composite_widget.results.record import Labels, Record
 from composite_widget.scoring.arrays import Floats, Positions
 

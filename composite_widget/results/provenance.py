@@ -1,0 +1,52 @@
+"""Where a result came from, and what its run took."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Literal, Self
+
+from composite_widget import __version__
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """Which of the data's rows a run scored."""
+
+    kind: Literal["all", "sample", "filter"] = "all"
+    total_rows: int | None = None  # In the data that a sample or a filter was taken from.
+    description: str = ""  # Of a filter, such as "Failed". It holds no row text.
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """Saved with a result and shared with it, so it holds no key, address, path or user name."""
+
+    coverage: Coverage = Coverage()
+    # Both are None for a result stored in format 1.
+    ran_at: datetime | None = None
+    package_version: str | None = None
+    # What the user files the run under. Metadata is their own, and must fit in JSON.
+    name: str | None = None
+    commit: str | None = None
+    metadata: Mapping[str, object] = field(default_factory=dict)
+
+    @classmethod
+    def now(cls, coverage: Coverage) -> Self:
+        return cls(coverage, datetime.now(UTC), __version__)
+
+
+@dataclass
+class Usage:
+    calls: int = 0  # Model calls made for cells, not counting retries.
+    retries: int = 0
+    cache_hits: int = 0  # Judge cells answered from the reply cache or by an equal row.
+    reused: int = 0  # Cells taken from an earlier result.
+    calls_saved: int = 0  # Judge cells that `verdict_only` skipped.
+    input_tokens: int = 0
+    cached_input_tokens: int = 0  # The part of the input that the provider billed as cached.
+    output_tokens: int = 0
+    tokens_estimated: bool = False  # Some replies reported no usage, so their text was measured.
+    cost: float | None = 0.0  # Dollars. None when a model that was called has no known price.
+    abandoned: int = 0  # Calls that were sent, and so may be billed, but not waited for.
+    still_running: int = 0  # Calls of users' checks that could not be stopped.
+    seconds: float = 0.0

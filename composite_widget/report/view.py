@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
-from composite_widget.report import markup, numbers
+from composite_widget.report import numbers, rendering
 
 if TYPE_CHECKING:
     from composite_widget.report.figures.chart import Chart
@@ -42,7 +42,7 @@ class TextTable:
         return "\n".join(filter(None, (self.title, *aligned)))
 
     def as_html(self) -> str:
-        return markup.table(self.title, self.header, self.rows, self.text_columns)
+        return rendering.table(self.title, self.header, self.rows, self.text_columns)
 
 
 class View:
@@ -83,12 +83,12 @@ class View:
         if not self.has_figure:
             return ""
         chart = self.plot()
-        return markup.image(chart.png(), chart.description, chart.width)
+        return rendering.image(chart.png(), chart.description, chart.width)
 
     def _repr_html_(self) -> str:
-        return markup.block(
-            markup.paragraph(self.sentence, strong=True),
-            *map(markup.paragraph, self.notes),
+        return rendering.block(
+            rendering.paragraph(self.sentence, strong=True),
+            *map(rendering.paragraph, self.notes),
             self.figure_html(),
             *(table.as_html() for table in self.tables),
         )

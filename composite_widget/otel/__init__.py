@@ -7,7 +7,7 @@ except ImportError as error:
         "Scoring live traces needs OpenTelemetry: pip install opentelemetry-sdk"
     ) from error
 
-from composite_widget.otel.counts import Counts
+from composite_widget.otel.backlog import Counts
 from composite_widget.otel.processor import EvalSpanProcessor
 
 __all__ = ["Counts", "EvalSpanProcessor"]

@@ -3,17 +3,33 @@
 import threading
 import time
 from collections import OrderedDict, deque
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from opentelemetry.sdk.trace import ReadableSpan
-
-from composite_widget.otel.counts import Counts
 
 MAX_OPEN_TRACES = 10_000
 MAX_SPANS_IN_A_TRACE = 10_000
 MAX_HELD_SPANS = 200_000
 # How long a span may outlive its trace's root, as a streamed reply does.
 STRAGGLER_SECONDS = 30.0
+_GUARD_SECONDS = 1.0  # How long the exit guard may outlast the work.
+
+
+@dataclass(slots=True)
+class Counts:
+    """Each trace is counted once, when its fate is known."""
+
+    scored: int = 0
+    # Left out by `sample_rate`.
+    sampled_out: int = 0
+    # With no input, output or conversation, such as a health check.
+    skipped: int = 0
+    # Lost to a full queue, a size limit or shutdown.
+    dropped: int = 0
+    # Its spans could not be read, or the run raised. The cause is logged.
+    failed: int = 0
 
 
 @dataclass(slots=True)
@@ -22,14 +38,32 @@ class _OpenTrace:
     running: int = 0
 
 
+class _ExitGuard(threading.Thread):
+    """Not a daemon, so Python waits for it before it runs `atexit` hooks.
+
+    The SDK shuts down in such a hook, but by then a run cannot start threads, and the exporter of
+    its scores may have closed.
+    """
+
+    def __init__(self, target: Callable[[], None]) -> None:
+        super().__init__(target=target, name="composite-widget-exit-guard", daemon=False)
+
+
+def _application_thread() -> threading.Thread | None:
+    """A thread that keeps the program running. None once the program is exiting."""
+    running = (each for each in threading.enumerate() if each.is_alive() and not each.daemon)
+    return next((each for each in running if not isinstance(each, _ExitGuard)), None)
+
+
 class Backlog:
     """The application's threads hold the lock only for a few dict and list operations."""
 
-    def __init__(self, max_waiting: int) -> None:
+    def __init__(self, max_waiting: int, shutdown_timeout: float) -> None:
         self.counts = Counts()
         self.changed = threading.Condition()
         self.closed = False
-        self._max_waiting = max_waiting
+        self._max_waiting, self._shutdown_timeout = max_waiting, shutdown_timeout
+        self._is_guarded = False
         self._open: OrderedDict[int, _OpenTrace] = OrderedDict()
         self._root_ended_at: OrderedDict[int, float] = OrderedDict()
         self._waiting: deque[list[ReadableSpan]] = deque()
@@ -63,6 +97,10 @@ class Backlog:
                 self._finish(trace_id)
             elif is_root:
                 self._root_ended_at.setdefault(trace_id, time.monotonic())
+            if not self._is_guarded and self._has_unscored_traces():
+                with suppress(RuntimeError):  # Too late in Python's exit to start a thread.
+                    _ExitGuard(self._delay_exit).start()
+                    self._is_guarded = True
 
     def take(self, most: int) -> list[list[ReadableSpan]] | None:
         """Wait for finished traces. None once the backlog is closed and empty."""
@@ -93,7 +131,27 @@ class Backlog:
             target = self._queued
             return self.changed.wait_for(lambda: self._settled >= target, seconds)
 
-    def close(self) -> None:
+    def shutdown(self) -> None:
+        """Flush, for up to the shutdown timeout, and drop the rest."""
+        self.flush(self._shutdown_timeout)
+        self._close()
+
+    def _has_unscored_traces(self) -> bool:
+        return self._settled < self._queued or bool(self._root_ended_at)
+
+    def _delay_exit(self) -> None:
+        """Runs while there are traces to score, and limits how long an exit waits for them."""
+        while True:
+            if thread := _application_thread():
+                thread.join(_GUARD_SECONDS)
+            elif not self.flush(self._shutdown_timeout):
+                self._close()
+            with self.changed:
+                self._is_guarded = self._has_unscored_traces()
+                if not self._is_guarded:
+                    return
+
+    def _close(self) -> None:
         with self.changed:
             self.closed = True
             self.counts.dropped += len(self._open) + self._queued - self._settled

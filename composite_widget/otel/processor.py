@@ -1,6 +1,7 @@
 """A span processor that scores finished traces on a thread of its own."""
 
-import concurrent.futures.thread  # noqa: F401  (see _flush_before_exit)
+# Libraries that a run loads import this, which Python refuses once it has begun to exit.
+import concurrent.futures.process  # noqa: F401
 import dataclasses
 import logging
 import os
@@ -20,8 +21,7 @@ from composite_widget.api.runner import RunArguments, Runnable, planned
 from composite_widget.engine.run import Run
 from composite_widget.evals import validation
 from composite_widget.models.connection import ModelUnusable
-from composite_widget.otel.backlog import Backlog
-from composite_widget.otel.counts import Counts
+from composite_widget.otel.backlog import Backlog, Counts
 from composite_widget.otel.events import EVENT_NAME, as_span, evaluations, example_row, trace_id_of
 from composite_widget.runtime.blocking import run_blocking
 from composite_widget.sources.traces import rows_from_spans
@@ -81,8 +81,9 @@ class EvalSpanProcessor(SpanProcessor):
         self._last_problem = ""
         self._start()
         if hasattr(os, "register_at_fork"):
-            _while_alive(self._restart, lambda hook: os.register_at_fork(after_in_child=hook))
-        _while_alive(self._flush_before_exit, threading._register_atexit)  # type: ignore[attr-defined]
+            # The hook cannot be removed, so it must not keep the processor alive.
+            restart = weakref.WeakMethod(self._restart)
+            os.register_at_fork(after_in_child=lambda: (method := restart()) and method())
 
     @property
     def counts(self) -> Counts:
@@ -109,25 +110,16 @@ class EvalSpanProcessor(SpanProcessor):
 
     def shutdown(self) -> None:
         """Score what has finished, for up to `shutdown_timeout` seconds, and drop the rest."""
-        self._backlog.flush(self._timeout)
-        self._backlog.close()
+        self._backlog.shutdown()
 
     def _start(self) -> None:
-        self._backlog = Backlog(self._max_queue_size)
+        self._backlog = Backlog(self._max_queue_size, self._timeout)
         threading.Thread(target=self._work, name="composite-widget-scoring", daemon=True).start()
 
     def _restart(self) -> None:
         """A forked worker, as under Gunicorn, has none of its parent's threads."""
         if not self._backlog.closed:
             self._start()
-
-    def _flush_before_exit(self) -> None:
-        """The SDK shuts down in `atexit`, when Python no longer lets a run start threads.
-
-        Threading's own hooks run before that, newest first, so before the one that stops pools.
-        """
-        if not self._backlog.flush(self._timeout):
-            self._backlog.close()
 
     def _work(self) -> None:
         _scoring.set(True)
@@ -199,16 +191,3 @@ class EvalSpanProcessor(SpanProcessor):
 
 def _is_root(span: ReadableSpan) -> bool:
     return span.parent is None or span.parent.is_remote
-
-
-def _while_alive(
-    method: Callable[[], None], register: Callable[[Callable[[], None]], None]
-) -> None:
-    """Register a hook that cannot be removed, without keeping the processor alive for it."""
-    reference = weakref.WeakMethod(method)
-
-    def hook() -> None:
-        if alive := reference():
-            alive()
-
-    register(hook)

@@ -7,6 +7,8 @@ from collections.abc import Callable, Coroutine
 from concurrent.futures import Future, wait
 from typing import Any, TypeVar
 
+from composite_widget.runtime.thread_pool import ThreadPool
+
 Returned = TypeVar("Returned")
 
 TICK_SECONDS = 0.1
@@ -20,6 +22,7 @@ def run_in_background(
     outcome = outcome or Future()
 
     async def main() -> None:
+        asyncio.get_running_loop().set_default_executor(ThreadPool())
         try:
             outcome.set_result(await work)
         except BaseException as error:

@@ -16,6 +16,8 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Generic, TypeVar
 
+from composite_widget.runtime.thread_pool import ThreadPool
+
 Key = TypeVar("Key")
 
 APP_ERROR = "app_error"  # The column that marks a row on which the user's app crashed.
@@ -313,6 +315,7 @@ class _LastingLoop:
         with self._lock:
             if self._running is None or not self._running[1].is_alive():
                 loop = asyncio.new_event_loop()
+                loop.set_default_executor(ThreadPool())
                 self._running = loop, threading.Thread(target=_serve, args=(loop,), daemon=True)
                 self._running[1].start()
             return self._running[0]

@@ -1,11 +1,9 @@
 """The JSON values in a file: one, one a line, or several one after another."""
 
-import gc
 import json
 import re
 import uuid
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any
 
 import msgspec
@@ -16,18 +14,6 @@ _SPACE = re.compile(r"[\s\ufeff\x1e]*")
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]', re.DOTALL)
 _LEVELS_AT_ONCE = 100
 _OPENS_JSON = re.compile(rb"""\s*(?:\{\s*["}]|\[\s*[\[\]{])""")
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """Parsed JSON holds no cycles, yet scanning it for them nearly doubles a large file's time."""
-    was_running = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_running:
-            gc.enable()
 
 
 def looks_like_json(content: bytes) -> bool:

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+import textwrap
 import threading
 from contextlib import suppress
 from pathlib import Path
@@ -306,25 +307,75 @@ def test_a_judge_is_asked_about_a_trace_with_an_image_only_if_it_may_omit_it(app
     assert (VALUE in app.events()[-1].attributes) == bool(calls)
 
 
-EXITS_AT_ONCE = """
-import sys
+PROGRAM = """
+import asyncio, os, sys, threading, time
 import composite_widget as cw
 from opentelemetry.sdk.trace import TracerProvider
 
+def score_with(composite, **options):
+    def show(result):
+        print(result.children.count().to_json(), flush=True)
+
+    provider.add_span_processor(cw.EvalSpanProcessor(composite, on_result=show, **options))
+
+def answer():
+    provider.get_tracer("app").start_span("request", attributes={"output.value": "Hello"}).end()
+
 provider = TracerProvider()
-judge = cw.Judge(name="warm", instructions="Is {{output}} warm?")
-provider.add_span_processor(cw.EvalSpanProcessor(
-    cw.Composite("both", [judge, "one_line"]),
-    model=cw.Model("openai:judge", base_url=sys.argv[1]),
-    on_result=lambda result: print(result.children.count().to_json()),
-))
-provider.get_tracer("app").start_span("request", attributes={"output.value": "Hello"}).end()
 """
 
 
-def test_traces_are_scored_when_the_program_simply_ends():
-    with ScriptedServer() as server:
-        command = [sys.executable, "-c", EXITS_AT_ONCE, server.base_url]
-        ended = subprocess.run(command, capture_output=True, text=True, check=True)
+def printed_by(code, *arguments):
+    command = [sys.executable, "-c", PROGRAM + textwrap.dedent(code), *arguments]
+    ended = subprocess.run(command, capture_output=True, text=True, check=True, timeout=100)
     assert ended.stderr == ""
-    assert json.loads(ended.stdout) == {"warm": 1, "one_line": 1}
+    return [json.loads(line) for line in ended.stdout.splitlines()]
+
+
+def test_traces_are_scored_when_the_program_simply_ends():
+    code = """
+        @cw.check
+        async def on_a_thread(output: str) -> bool:
+            await asyncio.sleep(0.2)
+            import loky  # As a slow built-in check does.
+            return await asyncio.to_thread(bool, output)
+
+        judge = cw.Judge(name="warm", instructions="Is {{output}} warm?")
+        model = cw.Model("openai:judge", base_url=sys.argv[1])
+        score_with(cw.Composite("all", [judge, "one_line", on_a_thread]), model=model)
+        answer()
+    """
+    with ScriptedServer() as server:
+        assert printed_by(code, server.base_url) == [{"warm": 1, "one_line": 1, "on_a_thread": 1}]
+
+
+def test_traces_are_scored_in_a_fork_and_after_the_main_thread_has_ended():
+    code = """
+        import warnings
+        warnings.filterwarnings("ignore", ".*multi-threaded", DeprecationWarning)
+
+        def serve():
+            threading.main_thread().join()
+            answer()
+
+        score_with(cw.Composite("tidy", ["one_line"]))
+        if child := os.fork():
+            os.waitpid(child, 0)
+            threading.Thread(target=serve).start()
+        else:
+            answer()
+    """
+    assert printed_by(code) == [{"one_line": 1}] * 2
+
+
+def test_a_check_that_hangs_delays_exit_only_for_the_shutdown_timeout():
+    code = """
+        @cw.check
+        def hangs(output: str) -> bool:
+            print('"called"', flush=True)
+            time.sleep(1000)
+
+        score_with(hangs, shutdown_timeout=2)
+        answer()
+    """
+    assert printed_by(code) == ["called"]

@@ -3,15 +3,16 @@
 import csv
 import io
 import re
+import threading
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import groupby, islice
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from composite_widget.sources.documents import collector_paused
 from composite_widget.sources.input_file import ReadingError
 from composite_widget.sources.tables.grid import frame_from_grid, header_position
 from composite_widget.sources.tables.header import Row, filled, find_header
@@ -26,6 +27,7 @@ _DELIMITERS = ",;\t|"
 _EXCEL_HINT = re.compile(rb'"?sep=([\t -~])"?[,;\t]*(?:\r\n?|\n)')
 _LINES_TO_INSPECT = 200
 _ENCLOSED = re.compile(r'\s*".*"\s*', re.DOTALL)
+_FIELD_LIMIT_LOCK = threading.Lock()
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,10 +46,22 @@ class _Dialect:
         )
 
 
-@collector_paused()
+@contextmanager
+def _long_cells_allowed() -> Iterator[None]:
+    """The csv module's limit on a cell, 131,072 characters, is less than a long conversation.
+
+    The limit is the whole process's, so it is put back, and files are read one at a time.
+    """
+    with _FIELD_LIMIT_LOCK:
+        before = csv.field_size_limit(max(csv.field_size_limit(), size_limits.MAX_BYTES))
+        try:
+            yield
+        finally:
+            csv.field_size_limit(before)
+
+
+@_long_cells_allowed()
 def read_delimited(content: bytes, suffix: str, options: Options, reading: Reading) -> pd.DataFrame:
-    # The module's own limit on a cell, 131,072 characters, is less than a long conversation.
-    csv.field_size_limit(max(csv.field_size_limit(), size_limits.MAX_BYTES))
     if hint := _EXCEL_HINT.match(content):
         content = content[hint.end() :]
     top = list(islice(_lines(content), _LINES_TO_INSPECT))

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from composite_widget.sources.documents import collector_paused, json_documents
+from composite_widget.sources.documents import json_documents
 from composite_widget.sources.frames import column_of
 from composite_widget.sources.tables.names import check_text_columns, column_names, names_an_answer
 from composite_widget.sources.tables.parse_notes import Reading
@@ -19,7 +19,6 @@ JSON_SUFFIXES = (".json", ".jsonl", ".ndjson", ".jsonlines")
 _PADDED_NUMBER = re.compile(rb"\.\d+0\s*[,}\]]")
 
 
-@collector_paused()
 def read_records(content: bytes, suffix: str, options: Options, reading: Reading) -> pd.DataFrame:
     documents = json_documents(content)
     row_per_line = suffix in JSON_SUFFIXES[1:] or len(documents) > 1

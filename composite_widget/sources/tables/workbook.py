@@ -10,7 +10,6 @@ from typing import Any
 
 import pandas as pd
 
-from composite_widget.sources.documents import collector_paused
 from composite_widget.sources.input_file import ReadingError
 from composite_widget.sources.tables.grid import frame_from_grid, header_position
 from composite_widget.sources.tables.names import names_an_answer
@@ -24,7 +23,6 @@ _TEXT_IN_USE = re.compile(rb"t=[\"']s[\"'][^>]*+>\s*<(?:\w+:)?v>(\d{1,9})<")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d(?: \d\d:\d\d:\d\d(?:\.\d+)?)?")
 
 
-@collector_paused()
 def read_workbook(content: bytes, options: Options, reading: Reading) -> pd.DataFrame:
     if content.startswith(b"PK"):
         _check_archive(content)

@@ -32,7 +32,7 @@ from composite_widget.widget.evals_list.starters import StartersArea
 from composite_widget.widget.form.composite_form import CompositeArea
 from composite_widget.widget.form.model_choice import ModelArea
 from composite_widget.widget.form.trial import TrialArea
-from composite_widget.widget.protocol.area import Area, Json
+from composite_widget.widget.protocol.requests import Json
 from composite_widget.widget.protocol.transport import Transport, jsonable
 from composite_widget.widget.results.access import ResultsAccess
 from composite_widget.widget.results.export import ExportArea
@@ -47,7 +47,7 @@ from composite_widget.widget.shell.drafts import DraftsArea
 from composite_widget.widget.shell.screens import ShellArea
 from composite_widget.widget.state.draft import UNTITLED
 from composite_widget.widget.state.serving import is_served
-from composite_widget.widget.state.session import Agent, Session
+from composite_widget.widget.state.session import Agent, Area, Session
 
 BUNDLE = Path(__file__).parent / "static" / "widget.js"
 # An area may use those before it. Drafts come first, so that the rest start from the restored form.

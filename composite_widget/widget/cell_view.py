@@ -10,7 +10,7 @@ from composite_widget.values.conversations.turns import arguments_text
 from composite_widget.values.literals import unpacked
 from composite_widget.values.media import marked
 from composite_widget.values.objects import describe, is_null
-from composite_widget.widget.protocol.area import Json
+from composite_widget.widget.protocol.requests import Json
 
 # Only what is shown is shortened. An eval always reads the whole cell.
 MAX_CHARACTERS = 20_000

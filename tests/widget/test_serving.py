@@ -10,9 +10,9 @@ import pytest
 
 import composite_widget as cw
 from composite_widget.runtime.blocking import run_in_background
-from composite_widget.widget.builder import AREAS
-from composite_widget.widget.protocol.area import Area, request
+from composite_widget.widget.protocol.requests import request
 from composite_widget.widget.state import serving
+from composite_widget.widget.state.session import Area
 from tests.support.scripted_server import HANG, Completion, ScriptedServer, default_reply
 from tests.support.widget_client import Client, RequestFailed
 from tests.support.widget_forms import child_ids, new_composite, simulate, try_row, upload
@@ -52,7 +52,7 @@ def test_voila_is_detected_and_trusted_overrides_it_either_way(monkeypatch):
         cw.Builder(trusted="no")
 
 
-def test_a_new_request_is_the_owners_until_it_is_listed():
+def test_a_new_request_is_the_owners_unless_it_says_otherwise():
     class Later(Area):
         name = "later"
 
@@ -64,8 +64,6 @@ def test_a_new_request_is_the_owners_until_it_is_listed():
     ask.builder._session.areas["later"] = Later(ask.builder._session)
     with pytest.raises(RequestFailed, match="Only this app's author"):
         ask("later.anything")
-    for kind in AREAS:
-        assert all(hasattr(getattr(kind, name), "in_background") for name in kind.for_visitors)
 
 
 @pytest.mark.parametrize(

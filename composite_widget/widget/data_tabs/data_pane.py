@@ -9,8 +9,8 @@ import pandas as pd
 
 from composite_widget.values.literals import unpacked
 from composite_widget.widget.cell_view import show_cell
-from composite_widget.widget.protocol.area import Area, Json, request
-from composite_widget.widget.state.session import Session, Topic
+from composite_widget.widget.protocol.requests import Json, request
+from composite_widget.widget.state.session import Area, Session, Topic
 from composite_widget.widget.state.variables import Binding, shown_bindings
 
 MAX_OTHER_COLUMNS = 30
@@ -23,7 +23,6 @@ MAX_PATH_DEPTH = 3
 class DataPaneArea(Area):
     name = "data_pane"
     watches = ("draft", "data")
-    for_visitors = ("map", "columns", "row", "typed", "type_value")
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -42,7 +41,7 @@ class DataPaneArea(Area):
         if self.session.source == "custom":
             self._fill_custom_row()
 
-    @request
+    @request(visitors=True)
     def map(self, variable: str, column: str | None, child: int | None = None) -> None:
         """None goes back to finding the column by name; "" leaves an optional variable unread."""
         if not self.session.may_map(variable):
@@ -52,7 +51,7 @@ class DataPaneArea(Area):
         owner.mapping = others if column is None else others | {variable: column}
         self.session.changed("draft")
 
-    @request
+    @request(visitors=True)
     def columns(self) -> list[str]:
         found: dict[str, None] = {}
         for label, series in self.session.frame.head(ROWS_SEARCHED_FOR_PATHS).items():
@@ -63,7 +62,7 @@ class DataPaneArea(Area):
                     found |= dict.fromkeys(islice(paths, MAX_PATHS_IN_A_CELL))
         return list(found)
 
-    @request
+    @request(visitors=True)
     def row(self) -> Json:
         """The cells that the draft reads, and apart from them the rest of the row."""
         session = self.session
@@ -84,11 +83,11 @@ class DataPaneArea(Area):
             "leftOut": max(0, len(others) - MAX_OTHER_COLUMNS),
         }
 
-    @request
+    @request(visitors=True)
     def typed(self) -> dict[str, str]:
         return self._typed
 
-    @request
+    @request(visitors=True)
     def type_value(self, column: str, text: str) -> None:
         self._typed[column] = text
         self._fill_custom_row()

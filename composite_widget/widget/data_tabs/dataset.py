@@ -9,7 +9,7 @@ import pandas as pd
 from composite_widget.sources.input_file import MissingFile, ReadingError, opened
 from composite_widget.sources.tables import read_table
 from composite_widget.widget.data_tabs.file_tab import ChosenFile, FileTab
-from composite_widget.widget.protocol.area import Json, request, slow_request
+from composite_widget.widget.protocol.requests import Json, request
 from composite_widget.widget.state.session import Session, Table
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
@@ -19,7 +19,6 @@ _OPTIONS = ("sheet", "header_row", "delimiter", "encoding", "decimal", "quoting"
 class DatasetArea(FileTab):
     name = "dataset"
     watches = ("data",)
-    for_visitors = ("receive", "load", "read_again", "go_back", "reading")
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -58,7 +57,7 @@ class DatasetArea(FileTab):
         session.set_data("dataset", loaded.frame, loaded.label)
         self._from_file, self._sheets = session.tables["dataset"], earlier._sheets
 
-    @request
+    @request(visitors=True)
     def reading(self) -> Json | None:
         """How the rows in view were read. It may quote one that was left out, so is not synced."""
         reading = self.session.tables.get("dataset", Table()).frame.attrs.get("reading")
@@ -66,13 +65,13 @@ class DatasetArea(FileTab):
             return None
         return {"sentence": reading.get("sentence"), "leftOut": bool(reading.get("left_out"))}
 
-    @slow_request
+    @request(visitors=True, slow=True)
     def load(self, name: str, upload: str | None = None, size: int = 0) -> None:
         file = self._choose(name, upload, size)
         self._sheets = []
         self._read(file, {})
 
-    @slow_request
+    @request(visitors=True, slow=True)
     def read_again(self, options: dict[str, Any]) -> None:
         """`options` are `read_table`'s, as typed. What is left blank is found from the file."""
         if self._chosen is None:
@@ -83,7 +82,7 @@ class DatasetArea(FileTab):
             options = {name: typed for name, typed in options.items() if name == "sheet"}
         self._read(self._chosen, options)
 
-    @request
+    @request(visitors=True)
     def go_back(self) -> None:
         if self._shows_a_file and self._passed_in is not None:
             self.session.tables["dataset"] = self._passed_in

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from composite_widget.values import size_limits
-from composite_widget.widget.protocol.area import Area, request
-from composite_widget.widget.state.session import Session
+from composite_widget.widget.protocol.requests import request
+from composite_widget.widget.state.session import Area, Session
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +30,7 @@ class FileTab(Area):
         self._upload_id = ""
         self._pieces: list[bytes] = []
 
-    @request
+    @request(visitors=True)
     def receive(self, upload: str, size: int, offset: int, buffers: list[bytes]) -> None:
         """One piece of an upload. Colab drops a message of more than 1 MB."""
         size_limits.check_size(size)

@@ -18,9 +18,9 @@ from composite_widget.values.conversations import read_conversation
 from composite_widget.values.objects import is_null
 from composite_widget.widget.cell_view import show_turns
 from composite_widget.widget.data_tabs.metered import Meter
-from composite_widget.widget.protocol.area import Area, Json, request
+from composite_widget.widget.protocol.requests import Json, request
 from composite_widget.widget.protocol.transport import error_message
-from composite_widget.widget.state.session import Removal, Session
+from composite_widget.widget.state.session import Area, Removal, Session
 from composite_widget.widget.wording import on_screen
 
 _TYPED_FIELDS = ("name", "persona", "goal", "max_turns")
@@ -45,7 +45,6 @@ class _Job:
 class SimulationArea(Area):
     name = "simulation"
     watches = ("model",)
-    for_visitors = ("form", "keep", "start", "poll", "watch", "outcome", "cancel")
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -79,15 +78,15 @@ class SimulationArea(Area):
             if table := earlier.session.tables.get("simulation"):
                 self.session.set_data("simulation", table.frame, table.label)
 
-    @request
+    @request(visitors=True)
     def form(self) -> Json:
         return {"setup": self._setup, "shipped": _shipped(), "maxTurns": MAX_TURNS}
 
-    @request
+    @request(visitors=True)
     def keep(self, setup: Json) -> None:
         self._setup = setup
 
-    @request
+    @request(visitors=True)
     def start(self, setup: Json) -> None:
         if self._job:
             raise ValueError("A simulation is in progress. Wait for it, or cancel it.")
@@ -153,18 +152,18 @@ class SimulationArea(Area):
             put_back = partial(session.set_data, "simulation", before.frame, before.label)
             session.offer_undo(Removal("simulation", what, put_back))
 
-    @request
+    @request(visitors=True)
     def poll(self) -> None:
         """Only the state that follows is wanted."""
 
-    @request
+    @request(visitors=True)
     def watch(self, position: int) -> Json:
         job = self._job
         messages = list(job.messages[position]) if job and position < len(job.messages) else []
         turns = show_turns(read_conversation(messages)) if messages else []
         return {"names": job.names if job else [], "turns": turns}
 
-    @request
+    @request(visitors=True)
     def outcome(self) -> Json:
         """How the last simulation went, which conversations failed, and how this one ended."""
         session = self.session
@@ -182,7 +181,7 @@ class SimulationArea(Area):
             ],
         }
 
-    @request
+    @request(visitors=True)
     def cancel(self) -> None:
         if job := self._job:
             job.stop.set()

@@ -6,7 +6,7 @@ from typing import Self
 
 from composite_widget.sources.traces import Level, Span, read_spans, rows_from_spans, span_tree
 from composite_widget.widget.data_tabs.file_tab import ChosenFile, FileTab
-from composite_widget.widget.protocol.area import Json, request, slow_request
+from composite_widget.widget.protocol.requests import Json, request
 from composite_widget.widget.state.session import Session
 
 MAX_SPANS_SHOWN = 300
@@ -14,7 +14,6 @@ MAX_SPANS_SHOWN = 300
 
 class TracingArea(FileTab):
     name = "tracing"
-    for_visitors = ("receive", "load", "set_level", "tree")
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -30,7 +29,7 @@ class TracingArea(FileTab):
         if table := earlier.session.tables.get("tracing"):
             self.session.set_data("tracing", table.frame, table.label)
 
-    @slow_request
+    @request(visitors=True, slow=True)
     def load(self, name: str, upload: str | None = None, size: int = 0) -> None:
         file = self._choose(name, upload, size)
         traces = defaultdict(list)
@@ -38,7 +37,7 @@ class TracingArea(FileTab):
             traces[span.trace_id].append(span)
         self._show(file, dict(traces), self._level, replaces=None)
 
-    @slow_request
+    @request(visitors=True, slow=True)
     def set_level(self, level: Level) -> None:
         if self._loaded is None:
             self._level = level
@@ -59,7 +58,7 @@ class TracingArea(FileTab):
                 self._loaded, self._traces, self._level = file, traces, level
                 self.session.set_data("tracing", frame, file.label)
 
-    @request
+    @request(visitors=True)
     def tree(self) -> Json:
         """A long trace is shown from a little above the span in view."""
         session = self.session

@@ -17,10 +17,10 @@ from composite_widget.models.connection import Message, Request
 from composite_widget.widget.editors.builtin_copy import editable_copy
 from composite_widget.widget.editors.facts import facts_of
 from composite_widget.widget.form.parameter_fields import with_param
-from composite_widget.widget.protocol.area import Area, Json, request
+from composite_widget.widget.protocol.requests import Json, request
 from composite_widget.widget.protocol.transport import error_message
 from composite_widget.widget.state.row_run import RowRun
-from composite_widget.widget.state.session import Removal, Session
+from composite_widget.widget.state.session import Area, Removal, Session
 from composite_widget.widget.state.single_draft import SingleDraft
 from composite_widget.widget.state.variables import require_mapped
 
@@ -30,16 +30,6 @@ Part = Literal["choices", "examples", "questions", "rule"]
 class SingleArea(Area):
     name = "single"
     watches = ("draft", "library")
-    for_visitors = (
-        "edit",
-        "add",
-        "remove",
-        "set_optional",
-        "review",
-        "set_param",
-        "prompt",
-        "copy_builtin",
-    )
 
     @property
     def _draft(self) -> SingleDraft:
@@ -74,29 +64,29 @@ class SingleArea(Area):
         self._draft.editor = editor
         self.session.changed("draft")
 
-    @request
+    @request(visitors=True)
     def edit(self, path: list[str | int], value: Any = None) -> None:
         self._draft.judge.edit(path, value)
         self.session.changed("draft")
 
-    @request
+    @request(visitors=True)
     def add(self, part: Part) -> None:
         self._draft.judge.add(part)
         self.session.changed("draft")
 
-    @request
+    @request(visitors=True)
     def remove(self, part: Part, entry: int) -> None:
         if removed := self._draft.judge.remove(part, entry):
             what, put_back = removed
             self.session.offer_undo(Removal(part, f"Deleted {what}.", put_back, self._draft))
             self.session.changed("draft")
 
-    @request
+    @request(visitors=True)
     def set_optional(self, variable: str, optional: bool) -> None:
         others = [name for name in self._draft.judge.optional if name != variable]
         self.edit(["optional"], others + [variable] * optional)
 
-    @request
+    @request(visitors=True)
     def review(self, keep: bool) -> None:
         self._draft.judge.review(keep)
         self.session.changed("draft")
@@ -106,14 +96,14 @@ class SingleArea(Area):
         self._draft.check.source = source
         self.session.changed("draft")
 
-    @request
+    @request(visitors=True)
     def set_param(self, path: list[str], value: Any, as_json: bool = False) -> None:
         if isinstance(self._draft.loaded, Check):
             self.session.require_owner(f"set the parameters of {self._draft.loaded.name}")
         self._draft.params = with_param(self._draft.params, path, value, as_json)
         self.session.changed("draft")
 
-    @request
+    @request(visitors=True)
     def copy_builtin(self) -> None:
         session, original = self.session, self._draft
         if original.loaded is None or not original.loaded.builtin:
@@ -127,7 +117,7 @@ class SingleArea(Area):
         original.unsaved = False
         session.show_draft(copy)
 
-    @request
+    @request(visitors=True)
     def prompt(self) -> Json:
         return preview_prompt(self.session)
 

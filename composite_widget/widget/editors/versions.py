@@ -4,9 +4,10 @@ from composite_widget.evals import validation
 from composite_widget.evals.base import Eval
 from composite_widget.evals.validation import FieldError
 from composite_widget.widget.editors.facts import Difference, differences
-from composite_widget.widget.protocol.area import Area, Json, request
+from composite_widget.widget.protocol.requests import Json, request
 from composite_widget.widget.state.composite_draft import CompositeDraft
 from composite_widget.widget.state.draft import Draft
+from composite_widget.widget.state.session import Area
 
 MAX_TITLES = 3
 
@@ -15,9 +16,8 @@ class VersionsArea(Area):
     """Each request names its eval, since another view may have opened a different one."""
 
     name = "versions"
-    for_visitors = ("history", "compare", "restore", "copy", "rename", "delete")
 
-    @request
+    @request(visitors=True)
     def history(self, name: str) -> Json:
         library = self.session.library
         entries: list[Json] = []
@@ -45,12 +45,12 @@ class VersionsArea(Area):
         if self._is_authors(name):
             self.session.require_owner(f"change {name}")
 
-    @request
+    @request(visitors=True)
     def compare(self, name: str, before: int, after: int) -> list[Difference]:
         library = self.session.library
         return differences(library.get(name, before), library.get(name, after))
 
-    @request
+    @request(visitors=True)
     def restore(self, name: str, version: int) -> int | None:
         """The new version's number; None if the newest has that content already."""
         self._require_own(name)
@@ -59,11 +59,11 @@ class VersionsArea(Area):
         self._open(restored)
         return None if restored.version == newest else int(restored.version)
 
-    @request
+    @request(visitors=True)
     def copy(self, name: str, new_name: str) -> None:
         self._open(self.session.library.copy(name, validation.eval_name(new_name.strip())))
 
-    @request
+    @request(visitors=True)
     def rename(self, name: str, new_name: str) -> None:
         """A copy under the new name. The old name is deleted, and keeps the history."""
         session = self.session
@@ -87,7 +87,7 @@ class VersionsArea(Area):
         else:
             self._open(renamed)
 
-    @request
+    @request(visitors=True)
     def delete(self, name: str) -> None:
         session = self.session
         self._require_own(name)

@@ -16,9 +16,9 @@ from composite_widget.evals.judge import Judge
 from composite_widget.scoring.arrays import Floats
 from composite_widget.values.numbers import NotANumber, as_number
 from composite_widget.widget.cell_view import show_cell
-from composite_widget.widget.protocol.area import Area, Json, request
+from composite_widget.widget.protocol.requests import Json, request
 from composite_widget.widget.state.draft import Reader
-from composite_widget.widget.state.session import Session
+from composite_widget.widget.state.session import Area, Session
 from composite_widget.widget.state.variables import bind
 
 Origin = Literal["saved", "notebook", "builtin", "column"]
@@ -47,9 +47,8 @@ def find_eval(session: Session, origin: Origin, name: str) -> Eval:
 
 class EvalsArea(Area):
     name = "evals"
-    for_visitors = ("listing", "candidates", "samples", "open", "undelete")
 
-    @request
+    @request(visitors=True)
     def listing(self) -> Json:
         library = self.session.library
         return {
@@ -58,7 +57,7 @@ class EvalsArea(Area):
             "deleted": library.deleted(),
         }
 
-    @request
+    @request(visitors=True)
     def candidates(self) -> Json:
         """What the composite's child type admits, and how many it does not."""
         draft = self.session.composite
@@ -73,7 +72,7 @@ class EvalsArea(Area):
             "otherTypes": len(offers) - len(fitting),
         }
 
-    @request
+    @request(visitors=True)
     def samples(self, name: str) -> list[Json]:
         return [
             {
@@ -87,11 +86,11 @@ class EvalsArea(Area):
             for sample in catalog.samples(name)
         ]
 
-    @request
+    @request(visitors=True)
     def open(self, origin: Origin, name: str) -> None:
         self.session.open(find_eval(self.session, origin, name), editing=origin != "notebook")
 
-    @request
+    @request(visitors=True)
     def undelete(self, name: str) -> None:
         self.session.library.undelete(name)
         self.session.changed("library")

@@ -14,9 +14,9 @@ from composite_widget.models.connect import named_model
 from composite_widget.report import numbers
 from composite_widget.scoring.combine import Aggregation
 from composite_widget.widget.evals_list.offers import needs_larger_model
-from composite_widget.widget.protocol.area import Area, Json, request
+from composite_widget.widget.protocol.requests import Json, request
 from composite_widget.widget.state.draft import Reader
-from composite_widget.widget.state.session import Session, Table
+from composite_widget.widget.state.session import Area, Session, Table
 from composite_widget.widget.state.variables import Binding, bind
 
 MAX_OFFERED = 3
@@ -153,9 +153,8 @@ STARTERS = (
 
 class StartersArea(Area):
     name = "starters"
-    for_visitors = ("offered", "open")
 
-    @request
+    @request(visitors=True)
     def offered(self) -> list[Json]:
         """Those that need no key come first."""
         has_model = _has_model(self.session)
@@ -176,7 +175,7 @@ class StartersArea(Area):
         others = [offer for offer in offers if offer not in keyless and self.session.trusted]
         return (keyless + others)[:MAX_OFFERED]
 
-    @request
+    @request(visitors=True)
     def open(self, name: str) -> None:
         session = self.session
         for starter, children in self._fitting():

@@ -16,10 +16,10 @@ from composite_widget.widget.data_tabs.data_pane import show_binding
 from composite_widget.widget.evals_list.offers import Origin, find_eval
 from composite_widget.widget.form.model_choice import show_model
 from composite_widget.widget.form.parameter_fields import with_param
-from composite_widget.widget.protocol.area import Area, Json, request
+from composite_widget.widget.protocol.requests import Json, Typed, request
 from composite_widget.widget.state.composite_draft import ChildDraft, CompositeDraft
 from composite_widget.widget.state.draft import UNTITLED, Reader
-from composite_widget.widget.state.session import Removal, Session, Topic
+from composite_widget.widget.state.session import Area, Removal, Session, Topic
 from composite_widget.widget.state.variables import bind
 
 MAX_SUMMARY_CHARACTERS = 160
@@ -28,18 +28,6 @@ MAX_SUMMARY_CHARACTERS = 160
 class CompositeArea(Area):
     name = "composite"
     watches = ("draft", "data", "library", "screen")
-    for_visitors = (
-        "set_child_type",
-        "configure",
-        "add",
-        "expand",
-        "edit",
-        "set_param",
-        "accept_scale",
-        "duplicate",
-        "remove",
-        "update",
-    )
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -122,24 +110,24 @@ class CompositeArea(Area):
                 )
         return self._newer.get(child.id)
 
-    @request
+    @request(visitors=True)
     def set_child_type(self, child_type: ChildType) -> None:
         if self._draft.children and child_type != "mixed":
             raise FieldError("Remove the children to change their type.", "child_type")
         self._draft.child_type = child_type
         self.session.changed("draft")
 
-    @request
+    @request(visitors=True)
     def configure(
         self,
         aggregate: bool | None = None,
         aggregation: Aggregation | None = None,
-        threshold: float | str | None = None,
+        threshold: Typed | None = None,
     ) -> None:
         _set_given(self._draft, aggregate=aggregate, aggregation=aggregation, threshold=threshold)
         self.session.changed("draft")
 
-    @request
+    @request(visitors=True)
     def add(self, origin: Origin, name: str) -> None:
         child = self._draft.add(find_eval(self.session, origin, name))
         child.scale_is_guess = isinstance(child.eval, Column) and child.eval.scale != (0, 1)
@@ -148,17 +136,17 @@ class CompositeArea(Area):
         if faulty or origin == "column":
             self._expanded = child.id
 
-    @request
+    @request(visitors=True)
     def expand(self, child: int | None) -> None:
         self._expanded = child
 
-    @request
+    @request(visitors=True)
     def edit(
         self,
         child: int,
         name: str | None = None,
-        weight: float | str | None = None,
-        threshold: float | str | None = None,
+        weight: Typed | None = None,
+        threshold: Typed | None = None,
         required: bool | None = None,
     ) -> None:
         edited = self._draft.child(child)
@@ -167,7 +155,7 @@ class CompositeArea(Area):
             edited.threshold = None
         self.session.changed("draft")
 
-    @request
+    @request(visitors=True)
     def set_param(self, child: int, path: list[str], value: Any, as_json: bool = False) -> None:
         edited = self._draft.child(child)
         if isinstance(edited.eval, Check):
@@ -176,17 +164,17 @@ class CompositeArea(Area):
         edited.scale_is_guess &= path == ["higher_is_better"]
         self.session.changed("draft")
 
-    @request
+    @request(visitors=True)
     def accept_scale(self, child: int) -> None:
         self._draft.child(child).scale_is_guess = False
         self.session.changed("draft")
 
-    @request
+    @request(visitors=True)
     def duplicate(self, child: int) -> None:
         self._expanded = self._draft.duplicate(self._draft.child(child)).id
         self.session.changed("draft")
 
-    @request
+    @request(visitors=True)
     def remove(self, child: int) -> None:
         draft = self._draft
         for position, removed in enumerate(draft.children):
@@ -198,7 +186,7 @@ class CompositeArea(Area):
                 self.session.changed("draft")
                 return
 
-    @request
+    @request(visitors=True)
     def update(self, child: int) -> None:
         """Move a saved child to its newest version."""
         edited = self._draft.child(child)

@@ -21,9 +21,9 @@ from composite_widget.models.providers.endpoint import PROVIDERS
 from composite_widget.report import numbers
 from composite_widget.scoring.cells import Cells
 from composite_widget.widget.evals_list.offers import needs_larger_model
-from composite_widget.widget.protocol.area import Area, Json, request, slow_request
+from composite_widget.widget.protocol.requests import Json, request
 from composite_widget.widget.state.composite_draft import ChildDraft
-from composite_widget.widget.state.session import Session
+from composite_widget.widget.state.session import Area, Session
 
 
 def show_model(model: Model | None) -> Json | None:
@@ -127,7 +127,7 @@ class ModelArea(Area):
             }
         return {"providers": providers, "keyVariable": (current and current.api_key_env) or ""}
 
-    @slow_request
+    @request(slow=True)
     def costs(self, names: list[str], child: int | None = None) -> dict[str, str]:
         """What scoring every row would cost with each of these models. Nothing is sent."""
         return {name: cost_of_run(self.session, Model(name), child) for name in names}

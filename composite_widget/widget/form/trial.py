@@ -11,10 +11,10 @@ from composite_widget.results.record import Record
 from composite_widget.scoring.combine import Outcome
 from composite_widget.scoring.working import show_range, show_score, working
 from composite_widget.widget.form.model_choice import ModelArea
-from composite_widget.widget.protocol.area import Area, Json, request
+from composite_widget.widget.protocol.requests import Json, request
 from composite_widget.widget.protocol.transport import error_message
 from composite_widget.widget.state.row_run import RowRun
-from composite_widget.widget.state.session import Session, Topic
+from composite_widget.widget.state.session import Area, Session, Topic
 from composite_widget.widget.state.variables import bindings, require_mapped
 from composite_widget.widget.wording import MEDIA_ADVICE, on_screen
 
@@ -41,7 +41,6 @@ class Trial:
 class TrialArea(Area):
     name = "trial"
     watches = ("draft", "row", "model", "screen")
-    for_visitors = ("start", "cancel", "poll", "outcome")
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -75,7 +74,7 @@ class TrialArea(Area):
         if trial:
             trial.stop()
 
-    @request
+    @request(visitors=True)
     def start(self, omit_media: bool | None = None) -> None:
         session = self.session
         composite = session.runnable()
@@ -93,13 +92,13 @@ class TrialArea(Area):
             target=self._run, args=job, name="composite-widget test", daemon=True
         ).start()
 
-    @request
+    @request(visitors=True)
     def cancel(self) -> None:
         """The trial stays, to say so if a check's code cannot be stopped."""
         if self._trial and self._trial.running:
             self._trial.stop()
 
-    @request
+    @request(visitors=True)
     def poll(self) -> None:
         """Any request publishes the state."""
 
@@ -124,7 +123,7 @@ class TrialArea(Area):
         columns = [binding.column for binding in bindings(self.session)]
         return children, columns, self.session.model
 
-    @request
+    @request(visitors=True)
     def outcome(self) -> Json | None:
         """It follows the form's weights, function and thresholds without running again."""
         trial = self._trial

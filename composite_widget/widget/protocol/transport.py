@@ -8,9 +8,11 @@ from contextlib import AbstractContextManager
 from functools import partial
 from typing import Any
 
+import msgspec
 import numpy as np
 
-from composite_widget.widget.protocol.area import Area, Json
+from composite_widget.widget.protocol.requests import Json, handler_of
+from composite_widget.widget.state.session import Area
 from composite_widget.widget.wording import on_screen
 
 _KEPT_REPLIES = 16
@@ -61,29 +63,35 @@ class Transport:
         if message["id"] in self._received:
             return
         self._received.append(message["id"])
-        area_name, _, method = message["method"].partition(".")
-        area = self._areas.get(area_name)
-        handler = getattr(area, method, None)
-        if area is None or handler is None or not hasattr(handler, "in_background"):
-            unknown = ValueError(f"Unknown request {message['method']}. Reload the page.")
-            self._reply(_failure(message["id"], unknown))
-            return
         try:
-            area.session.require_live()
-            if method not in area.for_visitors:
-                area.session.require_owner("do that")
+            area, call, slow = self._accept(message["method"], message.get("params", {}))
         except ValueError as refusal:
             self._reply(_failure(message["id"], refusal))
             return
-        files = {"buffers": list(map(bytes, buffers))} if buffers else {}
-        call = partial(handler, **message.get("params", {}), **files)
-        if handler.in_background:
+        if buffers:
+            call = partial(call, buffers=list(map(bytes, buffers)))
+        if slow:
             job = partial(self._answer_slowly, message["id"], area, call)
             threading.Thread(target=job, name="composite-widget request", daemon=True).start()
             return
         with self._one_update():
             reply = _answer(message["id"], area, call)
         self._reply(reply)
+
+    def _accept(self, name: str, params: object) -> tuple[Area, Callable[..., object], bool]:
+        """The request's area, its call, and whether it is slow. Raises ValueError to refuse it."""
+        area_name, _, method = name.partition(".")
+        area = self._areas.get(area_name)
+        handler = handler_of(type(area), method)
+        if area is None or handler is None:
+            raise ValueError(f"Unknown request {name}. Reload the page.")
+        area.session.require_live()
+        if not handler.visitors:
+            area.session.require_owner("do that")
+        try:
+            return area, partial(handler.function, area, **handler.validated(params)), handler.slow
+        except msgspec.ValidationError as error:
+            raise ValueError(f"Invalid request {name}: {error}.") from None
 
     def _answer_slowly(self, request_id: str, area: Area, call: Callable[[], object]) -> None:
         self._reply(_answer(request_id, area, call))

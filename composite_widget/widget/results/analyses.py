@@ -20,7 +20,7 @@ from composite_widget.report.label_views import CorrectedView
 from composite_widget.report.summary_views import SummaryView
 from composite_widget.report.view import TextTable, View
 from composite_widget.results.record import Labels, Record
-from composite_widget.widget.protocol.area import Json
+from composite_widget.widget.protocol.requests import Json
 from composite_widget.widget.wording import on_screen
 
 _OF_THE_RECORD: dict[str, Callable[[Record], View]] = {

@@ -10,13 +10,13 @@ from composite_widget.api.result import Result
 from composite_widget.evals.validation import FieldError
 from composite_widget.report.page import write_report
 from composite_widget.report.view import View
-from composite_widget.widget.protocol.area import Area, Json, request, slow_request
+from composite_widget.widget.protocol.requests import Json, request
 from composite_widget.widget.protocol.transport import error_message
 from composite_widget.widget.results.analyses import reads_marks
 from composite_widget.widget.results.labelling import LabelsArea
 from composite_widget.widget.results.scores import ScoresArea, Shown
 from composite_widget.widget.results.views import ViewsArea
-from composite_widget.widget.state.session import Session
+from composite_widget.widget.state.session import Area, Session
 
 SUFFIXES = ("html", "parquet", "csv", "xlsx", "jsonl")
 # As base64, a piece stays under the 1 MB that Colab allows a message.
@@ -29,13 +29,12 @@ class ExportArea(Area):
     """`rows` and `specs`, the analyses to include, apply to an HTML report."""
 
     name = "export"
-    for_visitors = ("prepare", "piece")
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._download: tuple[str, bytes] | None = None
 
-    @slow_request
+    @request(visitors=True, slow=True)
     def prepare(self, suffix: str, rows: bool = True, specs: list[Json] | None = None) -> Json:
         """Make a download, which stays in memory until its last piece has been fetched."""
         with tempfile.TemporaryDirectory() as folder:
@@ -46,7 +45,7 @@ class ExportArea(Area):
         self._download = download, content
         return {"download": download, "size": len(content), "leftOut": left_out}
 
-    @request
+    @request(visitors=True)
     def piece(self, download: str, offset: int) -> str:
         if self._download is None or self._download[0] != download:
             raise ValueError("The download was interrupted. Press Download again.")
@@ -55,7 +54,7 @@ class ExportArea(Area):
             self._download = None
         return base64.b64encode(content[offset : offset + PIECE_BYTES]).decode()
 
-    @slow_request
+    @request(slow=True)
     def write(
         self,
         path: str,

@@ -2,23 +2,22 @@
 
 from composite_widget.evals.composite import Composite
 from composite_widget.report.label_views import FitView
-from composite_widget.widget.protocol.area import Area, Json, request, slow_request
+from composite_widget.widget.protocol.requests import Json, request
 from composite_widget.widget.results.analyses import in_words
 from composite_widget.widget.results.scores import ScoresArea, Shown
 from composite_widget.widget.results.views import ViewsArea
-from composite_widget.widget.state.session import Session
+from composite_widget.widget.state.session import Area, Session
 
 
 class FitArea(Area):
     name = "fit"
-    for_visitors = ("propose", "apply")
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._scores = session.area(ScoresArea)
         self._proposal: tuple[Shown, Composite] | None = None
 
-    @slow_request
+    @request(visitors=True, slow=True)
     def propose(self, spec: Json) -> Json:
         shown = self._scores.current()
         fit = self.session.area(ViewsArea).view(shown, spec | {"kind": "fit"})
@@ -26,7 +25,7 @@ class FitArea(Area):
         self._proposal = shown, fit.composite
         return in_words(fit) | {"changed": fit.changed}
 
-    @request
+    @request(visitors=True)
     def apply(self) -> bool:
         """Only over the form that was fitted, so that no later edit is lost."""
         scores, proposal = self._scores, self._proposal

@@ -6,7 +6,7 @@ from composite_widget.analysis.summary import Stats
 from composite_widget.report import numbers, provenance, setup
 from composite_widget.report.summary_views import SummaryView
 from composite_widget.scoring.cells import Status
-from composite_widget.widget.protocol.area import Json
+from composite_widget.widget.protocol.requests import Json
 
 
 def headline(summary: SummaryView) -> Json:

@@ -15,14 +15,14 @@ from composite_widget.library.marks import Marks, are_alike
 from composite_widget.results.record import Labels, Record
 from composite_widget.results.row_identity import Columns, RowKeys
 from composite_widget.scoring.arrays import Positions
-from composite_widget.widget.protocol.area import Area, Json, request, slow_request
+from composite_widget.widget.protocol.requests import Json, request
 from composite_widget.widget.results import row_view
 from composite_widget.widget.results.history import Scope
 from composite_widget.widget.results.question import judged_columns, question_of, question_title
 from composite_widget.widget.results.row_table import RowsArea
 from composite_widget.widget.results.scores import ScoresArea, Shown
 from composite_widget.widget.state.draft import UNTITLED
-from composite_widget.widget.state.session import Session, Table
+from composite_widget.widget.state.session import Area, Session, Table
 from composite_widget.widget.state.variables import bindings
 
 Queue = Literal["sample", "table"]
@@ -47,7 +47,6 @@ class LabelsArea(Area):
 
     name = "labels"
     watches = ("draft", "library", "data", "model")
-    for_visitors = ("count", "draw", "card", "of_row", "mark", "undo", "others", "borrow")
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -142,12 +141,12 @@ class LabelsArea(Area):
             self._keys[rows] = RowKeys(rows.frame)
         return self._keys[rows]
 
-    @slow_request
+    @request(visitors=True, slow=True)
     def count(self) -> int:
         labels, _ = self.of(self._scores.current().scope)
         return int(np.count_nonzero(~np.isnan(labels.values)))
 
-    @slow_request
+    @request(visitors=True, slow=True)
     def draw(self, size: int) -> None:
         """Add rows to the random sample. No seed is kept, so none can be picked for its outcome."""
         scope, question = self._scores.current().scope, self._scores.question
@@ -159,7 +158,7 @@ class LabelsArea(Area):
             self._marks.add_to_sample(question, self._keys_of(scope), drawn)
         self._version += 1
 
-    @slow_request
+    @request(visitors=True, slow=True)
     def card(self, queue: Queue, place: int = 0, seek: bool = True, number: int = 0) -> Json:
         """The row at a place in the queue, or with `seek` the first from there with no label.
 
@@ -183,7 +182,7 @@ class LabelsArea(Area):
             "row": None if at is None else self._mark_at(shown, at) | _blind(shown.record, at),
         }
 
-    @slow_request
+    @request(visitors=True, slow=True)
     def of_row(self, number: int) -> Json:
         """The id and the mark of the row that the table shows under this number."""
         shown = self._scores.current()
@@ -200,7 +199,7 @@ class LabelsArea(Area):
         number, digest = shown.scope.positions[row] + 1, _digest(shown.scope, row)[1]
         return f"{number} {digest:016x} {self._scores.question} {_judged(shown.record)}"
 
-    @request
+    @request(visitors=True)
     def mark(self, row: str, passed: bool | None) -> None:
         shown, number = self._scores.current(), int(row.partition(" ")[0])
         at = int(shown.scope.rows_at(np.array([number - 1]))[0])
@@ -213,7 +212,7 @@ class LabelsArea(Area):
         self._made.append(made)
         self._version += 1
 
-    @request
+    @request(visitors=True)
     def undo(self) -> int | None:
         """Take back the last mark made here for this eval, and give its row's number."""
         own = [at for at, made in enumerate(self._made) if made.question == self._scores.question]
@@ -227,7 +226,7 @@ class LabelsArea(Area):
         is_shown = scope.table is made.table and made.number - 1 in scope.positions
         return made.number if is_shown else None
 
-    @slow_request
+    @request(visitors=True, slow=True)
     def others(self) -> list[Json]:
         """The evals whose marks are borrowed, or that have marks on rows with none of their own."""
         question, keys = self._scores.question, self._keys_of(self._scores.current().scope)
@@ -243,7 +242,7 @@ class LabelsArea(Area):
                 )
         return found
 
-    @request
+    @request(visitors=True)
     def borrow(self, question: str, lender: str, wanted: bool = True) -> None:
         if question != self._scores.question:
             raise ValueError("The result is of another eval now, so its marks were not changed.")

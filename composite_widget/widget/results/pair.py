@@ -7,7 +7,7 @@ import numpy as np
 
 from composite_widget.analysis.comparison import Comparison
 from composite_widget.results.record import Record
-from composite_widget.widget.protocol.area import Json
+from composite_widget.widget.protocol.requests import Json
 from composite_widget.widget.results import row_view
 
 # Chinese and Japanese have no spaces, so there each character counts as a word.

@@ -9,12 +9,12 @@ from composite_widget.analysis.summary import unscored_causes
 from composite_widget.report import numbers
 from composite_widget.results.record import Record
 from composite_widget.scoring.arrays import Flags, Floats, Positions
-from composite_widget.widget.protocol.area import Area, Json, request, slow_request
+from composite_widget.widget.protocol.requests import Json, request
 from composite_widget.widget.results import row_view
 from composite_widget.widget.results.history import Scope
 from composite_widget.widget.results.scores import ScoresArea, Shown
 from composite_widget.widget.results.search import Search
-from composite_widget.widget.state.session import Session
+from composite_widget.widget.state.session import Area, Session
 from composite_widget.widget.wording import MEDIA_ADVICE, on_screen
 
 Filter = Literal["all", "failed", "undecided", "disagree", "unscored", "changed", "picked"]
@@ -28,7 +28,6 @@ class RowsArea(Area):
     """A row's number is its position in the data, from 1, whichever rows were run."""
 
     name = "rows"
-    for_visitors = ("set_filter", "search", "page", "commonest_cause", "detail", "prompts")
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -60,14 +59,14 @@ class RowsArea(Area):
             self.set_filter("all")
             self.publish()
 
-    @request
+    @request(visitors=True)
     def set_filter(self, name: Filter) -> None:
         if name not in get_args(Filter):
             raise ValueError("There is no such filter.")
         self._filter, self._picked, self._scope = name, None, self._scores.scope
         self._version += 1
 
-    @slow_request
+    @request(visitors=True, slow=True)
     def search(self, text: str) -> None:
         shown = self._scores.current()
         if text.strip():  # The first search gathers the text, which must not hold the lock.
@@ -104,7 +103,7 @@ class RowsArea(Area):
             return np.flatnonzero(shown.changes.changed)
         return np.arange(len(record))
 
-    @request
+    @request(visitors=True)
     def page(
         self,
         offset: int = 0,
@@ -136,7 +135,7 @@ class RowsArea(Area):
             "rows": row_view.lines(shown, rows[offset : offset + PAGE_ROWS], chosen, self._text),
         }
 
-    @slow_request
+    @request(visitors=True, slow=True)
     def commonest_cause(self) -> Json | None:
         """Why most unscored cells are so. It may quote a row, so it is not synced."""
         causes = unscored_causes(self._scores.current().record)
@@ -149,7 +148,7 @@ class RowsArea(Area):
             "media": any(MEDIA_ADVICE in cause.message for cause in causes),
         }
 
-    @request
+    @request(visitors=True)
     def detail(self, number: int, sort: int | None = None, descending: bool = False) -> Json:
         """With its neighbours in the table, which it has even once it has left the filter."""
         shown = self._scores.current()
@@ -168,7 +167,7 @@ class RowsArea(Area):
             **row_view.inputs(shown.record, row),
         }
 
-    @slow_request
+    @request(visitors=True, slow=True)
     def prompts(self, number: int, child: str) -> list[Json]:
         shown = self._scores.current()
         return row_view.prompts(shown.record, shown.scope.row_numbered(number), child)

@@ -19,7 +19,7 @@ from composite_widget.scoring.combine import Outcome
 from composite_widget.scoring.working import show_range, working
 from composite_widget.values.objects import is_null
 from composite_widget.widget.cell_view import show_cell
-from composite_widget.widget.protocol.area import Json
+from composite_widget.widget.protocol.requests import Json
 from composite_widget.widget.results.changes import VERDICTS, verdict_codes
 from composite_widget.widget.results.question import JUDGED_VARIABLES
 from composite_widget.widget.results.scores import Shown

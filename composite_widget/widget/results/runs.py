@@ -21,14 +21,14 @@ from composite_widget.report.provenance_text import caveats
 from composite_widget.results.provenance import Coverage
 from composite_widget.runtime.blocking import run_blocking
 from composite_widget.scoring.arrays import Positions
-from composite_widget.widget.protocol.area import Area, Json, request, slow_request
+from composite_widget.widget.protocol.requests import Json, request
 from composite_widget.widget.protocol.transport import error_message
 from composite_widget.widget.results.history import PastRun, Scope, surely_equal
 from composite_widget.widget.results.question import question_of
 from composite_widget.widget.results.row_table import RowsArea
 from composite_widget.widget.results.scores import ScoresArea, form_composite, what_is_scored
 from composite_widget.widget.state.row_run import arguments_for
-from composite_widget.widget.state.session import Session, Table, Topic
+from composite_widget.widget.state.session import Area, Session, Table, Topic
 from composite_widget.widget.state.variables import require_mapped
 from composite_widget.widget.wording import on_screen
 
@@ -99,7 +99,6 @@ class Job:
 class RunsArea(Area):
     name = "runs"
     watches = ("draft", "data", "model")
-    for_visitors = ("start", "confirm", "ending", "poll", "cancel", "abandon")
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -131,7 +130,7 @@ class RunsArea(Area):
         ):
             self._job = None
 
-    @request
+    @request(visitors=True)
     def start(self, rows: Rows = "all", size: int = 20, omit_media: bool | None = None) -> None:
         if self._job and self._job.run:
             raise ValueError("A run is in progress. Wait for it, or cancel it.")
@@ -146,7 +145,7 @@ class RunsArea(Area):
         question, scored = question_of(session.draft), what_is_scored(session, composite)
         self._launch(Job(composite, question, table, positions, options, unasked, scored))
 
-    @request
+    @request(visitors=True)
     def confirm(self, max_cost: object = None) -> None:
         job = self._job
         if job is None or job.phase != "confirming":
@@ -156,16 +155,16 @@ class RunsArea(Area):
             job = replace(job, options=replace(job.options, max_cost=limit))
         self._launch(replace(job, phase="planning"))
 
-    @request
+    @request(visitors=True)
     def ending(self) -> Json | None:
         """Why the last run ended early. An error may quote a row, so this is not synced."""
         return self._ending
 
-    @request
+    @request(visitors=True)
     def poll(self) -> None:
         self._scores.publish()
 
-    @request
+    @request(visitors=True)
     def cancel(self) -> None:
         """Send nothing more, and keep the replies to the calls already sent. Safe to repeat."""
         with self.session.lock:
@@ -176,7 +175,7 @@ class RunsArea(Area):
                 self._job = None
             self.publish()
 
-    @request
+    @request(visitors=True)
     def abandon(self) -> None:
         """After `cancel`, stop waiting for those replies."""
         with self.session.lock:
@@ -326,11 +325,11 @@ def _estimate(job: Job, session: Session) -> Json:
 class CacheArea(Area):
     name = "cache"
 
-    @slow_request
+    @request(slow=True)
     def size(self) -> Json:
         return _shown(cache_info())
 
-    @slow_request
+    @request(slow=True)
     def clear(self) -> Json:
         clear_cache()
         return _shown(cache_info())

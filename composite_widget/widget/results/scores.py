@@ -15,12 +15,12 @@ from composite_widget.report import numbers
 from composite_widget.report.summary_views import SummaryView
 from composite_widget.results.provenance import Coverage
 from composite_widget.results.record import Record
-from composite_widget.widget.protocol.area import Area, Json
+from composite_widget.widget.protocol.requests import Json
 from composite_widget.widget.results.changes import Changes
 from composite_widget.widget.results.headline import headline
 from composite_widget.widget.results.history import History, Match, PastRun, Scope, surely_equal
 from composite_widget.widget.results.question import question_of
-from composite_widget.widget.state.session import Session, Table, Topic
+from composite_widget.widget.state.session import Area, Session, Table, Topic
 from composite_widget.widget.wording import on_screen
 
 

@@ -12,10 +12,10 @@ from IPython.core.getipython import get_ipython
 
 from composite_widget.report import rendering as markup
 from composite_widget.report.notebook_snapshot import snapshot_html
-from composite_widget.widget.protocol.area import Area, Json, request
+from composite_widget.widget.protocol.requests import Json, request
 from composite_widget.widget.protocol.transport import error_message
 from composite_widget.widget.results.scores import ScoresArea, form_composite
-from composite_widget.widget.state.session import Session, Topic
+from composite_widget.widget.state.session import Area, Session, Topic
 
 # Drawing it competes with the live plots, so it waits until the form has been left alone.
 _QUIET_SECONDS = 1.0
@@ -24,7 +24,6 @@ _QUIET_SECONDS = 1.0
 class SnapshotArea(Area):
     name = "snapshot"
     watches = ("draft", "data", "model")
-    for_visitors = ("ping", "html")
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -40,11 +39,11 @@ class SnapshotArea(Area):
     def state(self) -> Json:
         return {"marker": self._marker, "version": self._version}
 
-    @request
+    @request(visitors=True)
     def ping(self) -> None:
         """An answer tells a view that it has a kernel, and so may hide the snapshot."""
 
-    @request
+    @request(visitors=True)
     def html(self) -> str:
         """For a view to put in the notebook itself: a reloaded page ignores a display's updates."""
         return self._sent

@@ -18,14 +18,14 @@ from composite_widget.report.summary_views import causes_table
 from composite_widget.report.view import TextTable, Theme, View
 from composite_widget.results.record import Record
 from composite_widget.scoring.arrays import Flags
-from composite_widget.widget.protocol.area import Area, Json, request, slow_request
+from composite_widget.widget.protocol.requests import Json, request
 from composite_widget.widget.results import analyses, pair
 from composite_widget.widget.results.analyses import in_words, points
 from composite_widget.widget.results.history import Scope
 from composite_widget.widget.results.labelling import LabelsArea
 from composite_widget.widget.results.row_table import RowsArea
 from composite_widget.widget.results.scores import ScoresArea, Shown
-from composite_widget.widget.state.session import Session
+from composite_widget.widget.state.session import Area, Session
 from composite_widget.widget.wording import on_screen
 
 _KEPT_VIEWS = 4
@@ -46,7 +46,6 @@ class ViewsArea(Area):
     """A `spec` names an analysis by its `kind`, and holds the options chosen for it."""
 
     name = "views"
-    for_visitors = ("offer", "groups", "words", "plot", "pick", "pair")
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -74,15 +73,15 @@ class ViewsArea(Area):
             _keep_last(self._views, _KEPT_VIEWS)
         return view
 
-    @slow_request
+    @request(visitors=True, slow=True)
     def offer(self) -> Json:
         return analyses.offer(self._scores.current().record)
 
-    @slow_request
+    @request(visitors=True, slow=True)
     def groups(self, column: str) -> list[str]:
         return analyses.group_names(self._scores.current().record, column)
 
-    @slow_request
+    @request(visitors=True, slow=True)
     def words(self, spec: Json) -> Json:
         shown = self._scores.current()
         view = self.view(shown, spec)
@@ -96,7 +95,7 @@ class ViewsArea(Area):
             ],
         }
 
-    @slow_request
+    @request(visitors=True, slow=True)
     def plot(self, spec: Json, theme: Theme, width: int, scale: float = 1) -> Json:
         shown = self._scores.current()
         chart = self.view(shown, spec).plot(theme=theme, width=int(np.clip(width, *_WIDTHS)))
@@ -117,7 +116,7 @@ class ViewsArea(Area):
             ],
         }
 
-    @request
+    @request(visitors=True)
     def pick(self, token: int, index: int) -> None:
         if token not in self._selections:
             raise ValueError("That figure is out of date. Open its tab again.")
@@ -129,7 +128,7 @@ class ViewsArea(Area):
             )
             self.session.area(RowsArea).pick(offered.scope, live)
 
-    @slow_request
+    @request(visitors=True, slow=True)
     def pair(self, number: int, spec: Json | None = None) -> Json | None:
         """The row beside its partner in a comparison, or else as the last run judged it."""
         shown = self._scores.current()

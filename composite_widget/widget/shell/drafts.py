@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 from weakref import WeakValueDictionary
 
-from composite_widget.widget.protocol.area import Area, Json, request
+from composite_widget.widget.protocol.requests import Json, request
 from composite_widget.widget.protocol.transport import error_message
 from composite_widget.widget.shell.draft_file import (
     DraftFile,
@@ -15,7 +15,7 @@ from composite_widget.widget.shell.draft_file import (
     this_place,
 )
 from composite_widget.widget.state.composite_draft import CompositeDraft
-from composite_widget.widget.state.session import Removal, Session, Topic
+from composite_widget.widget.state.session import Area, Removal, Session, Topic
 from composite_widget.widget.state.single_draft import SingleDraft
 
 WRITE_DELAY_SECONDS = 0.3
@@ -24,7 +24,6 @@ WRITE_DELAY_SECONDS = 0.3
 class DraftsArea(Area):
     name = "drafts"
     watches = ("draft", "screen", "undo")
-    for_visitors = ("bring_back", "discard", "undo", "forget_removals", "dismiss")
 
     _writers: ClassVar["WeakValueDictionary[Path, DraftsArea]"] = WeakValueDictionary()
 
@@ -147,12 +146,12 @@ class DraftsArea(Area):
     def on_save(self, name: str) -> None:
         self.session.removals = [r for r in self.session.removals if r.draft is None]
 
-    @request
+    @request(visitors=True)
     def bring_back(self, draft: str) -> None:
         if found := self._take_from_aside(draft):
             self.session.show_draft(found)
 
-    @request
+    @request(visitors=True)
     def discard(self, draft: str) -> None:
         """A draft that has gone already is left alone, so a repeated request does no more."""
         session = self.session
@@ -181,7 +180,7 @@ class DraftsArea(Area):
         self.session.set_aside = [draft for draft in aside if draft.id != draft_id]
         return next((draft for draft in aside if draft.id == draft_id), None)
 
-    @request
+    @request(visitors=True)
     def undo(self, removal: str) -> None:
         session = self.session
         for found in [r for r in session.removals if r.id == removal]:
@@ -189,11 +188,11 @@ class DraftsArea(Area):
             found.put_back()
             session.changed("undo" if found.draft is None else "draft")
 
-    @request
+    @request(visitors=True)
     def forget_removals(self, place: str) -> None:
         self.session.removals = [r for r in self.session.removals if r.place != place]
 
-    @request
+    @request(visitors=True)
     def dismiss(self) -> None:
         self._restored, self._problem = False, None
 

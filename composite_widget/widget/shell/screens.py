@@ -8,26 +8,16 @@ from composite_widget.evals.base import Eval
 from composite_widget.evals.composite import admits
 from composite_widget.evals.validation import FieldError
 from composite_widget.library.spec import from_spec, to_spec
-from composite_widget.widget.protocol.area import Area, Json, request
+from composite_widget.widget.protocol.requests import Json, request
 from composite_widget.widget.state.composite_draft import CompositeDraft
 from composite_widget.widget.state.draft import Draft
-from composite_widget.widget.state.session import Mode, Screen, Session, Source, Topic
+from composite_widget.widget.state.session import Area, Mode, Screen, Session, Source, Topic
 from composite_widget.widget.state.single_draft import SingleDraft
 
 
 class ShellArea(Area):
     name = "shell"
     watches = ("draft", "screen", "library", "data", "row")
-    for_visitors = (
-        "show",
-        "show_source",
-        "show_row",
-        "create",
-        "create_child",
-        "describe",
-        "code",
-        "save",
-    )
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -106,7 +96,7 @@ class ShellArea(Area):
             return {"name": str(error)}
         return {}
 
-    @request
+    @request(visitors=True)
     def show(self, screen: Screen, mode: Mode | None = None) -> None:
         session, before = self.session, self.session.draft
         session.screen, session.mode = screen, mode or session.mode
@@ -114,21 +104,21 @@ class ShellArea(Area):
             _carry_name(before, session.draft)
         session.changed("draft", "screen")
 
-    @request
+    @request(visitors=True)
     def show_source(self, source: Source) -> None:
         self.session.show_source(source)
 
-    @request
+    @request(visitors=True)
     def show_row(self, row: int) -> None:
         self.session.show_row(row)
 
-    @request
+    @request(visitors=True)
     def create(self) -> None:
         self._refused_name = None
         self.session.put_in_form(CompositeDraft())
         self.session.show_draft(SingleDraft())
 
-    @request
+    @request(visitors=True)
     def create_child(self) -> None:
         self._refused_name = None
         draft = SingleDraft.for_child_type(self.session.composite.child_type)
@@ -136,14 +126,14 @@ class ShellArea(Area):
             draft.editor = "judge"
         self.session.show_draft(draft)
 
-    @request
+    @request(visitors=True)
     def describe(self, name: str | None = None, description: str | None = None) -> None:
         draft = self.session.draft
         draft.name = draft.name if name is None else name
         draft.description = draft.description if description is None else description
         self.session.changed("draft")
 
-    @request
+    @request(visitors=True)
     def code(self) -> str:
         session = self.session
         current = session.valid_eval()
@@ -153,7 +143,7 @@ class ShellArea(Area):
             return as_python(current)
         return as_python(current, params=session.single.params, mapping=session.single.mapping)
 
-    @request
+    @request(visitors=True)
     def save(self, over: int | None = None) -> None:
         """`over` is a version that the user has agreed to follow without its changes."""
         session, draft = self.session, self.session.draft

@@ -4,10 +4,10 @@ import inspect
 import math
 import secrets
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import Any, ClassVar, Literal, Self, TypeVar
 
 import pandas as pd
 
@@ -43,9 +43,6 @@ class Agent:
         latest = self._namespace.get(self.name)
         return latest if callable(latest) else self._function
 
-
-if TYPE_CHECKING:
-    from composite_widget.widget.protocol.area import Area
 
 Topic = Literal["data", "row", "draft", "model", "library", "screen", "undo"]
 Mode = Literal["single", "composite"]
@@ -128,7 +125,7 @@ class Session:
         self._built: Built | None = None
 
         self.areas: dict[str, Area] = {}
-        self.on_state: Callable[[str, dict[str, Any]], None] = lambda name, state: None
+        self.on_state: Callable[[str, Mapping[str, object]], None] = lambda name, state: None
 
     @property
     def trusted(self) -> bool:
@@ -290,6 +287,39 @@ class Session:
             replaced, self.single = self.single, draft
         if replaced.unsaved and not replaced.untouched and replaced is not draft:
             self.set_aside = [replaced, *self.set_aside]
+
+
+class Area:
+    """One part of the widget: a slice of synced state, and the `@request` methods behind it."""
+
+    name: ClassVar[str]
+    watches: ClassVar[tuple[Topic, ...]] = ()
+
+    def __init__(self, session: Session) -> None:
+        self.session = session
+
+    def state(self) -> Mapping[str, object]:
+        """A TypedDict. It may be saved in the notebook, so it must hold no row text or secret."""
+        return {}
+
+    def on_change(self, topics: frozenset[Topic]) -> None:
+        """Called when a watched topic changes, before the state is published."""
+
+    def on_save(self, name: str) -> None:
+        """Called when the draft in view has been saved, before its `opened` changes."""
+
+    def on_rename(self, old: str, new: str) -> None:
+        """Called when a saved eval has been renamed, before any draft changes."""
+
+    def take_over(self, earlier: Self) -> None:
+        """Called when the cell runs again, to keep what the replaced builder held in memory."""
+
+    def publish(self) -> None:
+        """Send `state()` now, from any thread. Requests and watched topics do it themselves."""
+        self.session.publish(self.name)
+
+    def close(self) -> None:
+        """Stop any background work."""
 
 
 def _draft_of(source: Eval, opened: Eval | None) -> CompositeDraft | SingleDraft:

@@ -13,7 +13,7 @@ from composite_widget.analysis.given_labels import are_verdicts
 from composite_widget.analysis.grouping import column, group_rows
 from composite_widget.analysis.selection import Selection
 from composite_widget.library.result_file import load_result
-from composite_widget.report import explore, findings, labels, numbers
+from composite_widget.report import explore_views, findings_views, label_views, numbers
 from composite_widget.report.comparison_view import ComparisonView
 from composite_widget.report.findings_views import FindingsView
 from composite_widget.report.label_views import CorrectedView
@@ -24,20 +24,20 @@ from composite_widget.widget.protocol.requests import Json
 from composite_widget.widget.wording import on_screen
 
 _OF_THE_RECORD: dict[str, Callable[[Record], View]] = {
-    "contributions": explore.ContributionsView,
-    "failures": explore.FailuresView,
-    "heat_map": explore.HeatMapView,
-    "findings": findings.FindingsView,
-    "functions": findings.FunctionsView,
+    "contributions": explore_views.ContributionsView,
+    "failures": explore_views.FailuresView,
+    "heat_map": explore_views.HeatMapView,
+    "findings": findings_views.FindingsView,
+    "functions": findings_views.FunctionsView,
 }
 _BY_A_COLUMN: dict[str, Callable[..., View]] = {
-    "categories": explore.CategoriesView,
-    "choices": explore.ChoicesView,
+    "categories": explore_views.CategoriesView,
+    "choices": explore_views.ChoicesView,
 }
 _OF_LABELS: dict[str, Callable[..., View]] = {
-    "agreement": labels.AgreementView,
-    "fit": labels.FitView,
-    "corrected": labels.CorrectedView,
+    "agreement": label_views.AgreementView,
+    "fit": label_views.FitView,
+    "corrected": label_views.CorrectedView,
 }
 _MOST_COLUMNS = 500
 _MOST_GROUPS = 200

@@ -3,7 +3,7 @@
 import numpy as np
 
 from composite_widget.analysis.summary import Stats
-from composite_widget.report import numbers, provenance, setup
+from composite_widget.report import configuration, numbers, provenance_text
 from composite_widget.report.summary_views import SummaryView
 from composite_widget.scoring.cells import Status
 from composite_widget.widget.protocol.requests import Json
@@ -18,18 +18,18 @@ def headline(summary: SummaryView) -> Json:
         "name": record.composite.name,
         "shape": str(hash((record.composite.aggregation, *record.children))),
         "rows": len(record),
-        "covers": provenance.covered_rows(record),
+        "covers": provenance_text.covered_rows(record),
         "coverage": record.coverage.kind,
-        "hasIntervals": provenance.has_intervals(record),
-        "columns": provenance.columns_sentence(record),
-        "caveats": provenance.caveats(record),
+        "hasIntervals": provenance_text.has_intervals(record),
+        "columns": provenance_text.columns_sentence(record),
+        "caveats": provenance_text.caveats(record),
         "mediaOmitted": any(child.media_omitted for child in record.children.values()),
         "overall": overall and _figures(overall),
         "children": [_figures(stats) for stats in children],
-        "rule": setup.rule_sentence(record.composite),
+        "rule": configuration.rule_sentence(record.composite),
         "method": " ".join(summary.method_notes),
-        "models": setup.model_sentence(record),
-        "usage": setup.cost_sentence(record),
+        "models": configuration.model_sentence(record),
+        "usage": configuration.cost_sentence(record),
         "failedCalls": sum(np.count_nonzero(s == Status.CALL_FAILED.value) for s in statuses),
         "unscoredCells": sum(int(np.isnan(scores).sum()) for scores in record.scores),
     }

@@ -169,10 +169,10 @@ class SummaryView(Summary, View):
         return TextTable("", (self.groups.title, "Eval", *STATS_HEADER), rows, text_columns=2)
 
     def plot(self, *, theme: Theme = "light", width: int = WIDTH) -> "Chart":
-        from composite_widget.report.figures import breakdown, overview
+        from composite_widget.report.figures import breakdown, summary_plots
 
         if self.groups is None:
-            return overview.draw(self, theme, width)
+            return summary_plots.draw(self, theme, width)
         return breakdown.draw(self, self.groups, theme, width)
 
 

@@ -10,7 +10,7 @@ export PATH := $(BIN):$(PATH)
 LOWEST := .venv/lowest
 # Left out: what needs a browser or a build, and slow tests of code that leans on no dependency.
 NOT_ON_LOWEST := browser test_packaging.py test_manual.py test_layers.py analysis/test_intervals.py \
-	models/test_throttle.py models/local/test_backend.py
+	models/test_throttle.py models/local/test_language_model.py
 
 .PHONY: demo test test-python test-lowest test-js lint bundle chromium pins
 

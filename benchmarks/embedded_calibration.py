@@ -6,27 +6,34 @@ The corrections are those under which the judge's rule makes the cases' labels l
 model's answers are kept in `--answers`, so trying another rule costs no model time.
 """
 
-import argparse
+import asyncio
 import hashlib
 import json
 import math
+import sys
+import tempfile
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 from scipy.optimize import minimize
 
-from benchmarks.embedded_cases import DATA, Case, judge_named, tuning_cases
+from benchmarks.support import harness
+from benchmarks.support.embedded_cases import (
+    DATA,
+    Case,
+    judge_named,
+    model_to_measure,
+    tuning_cases,
+)
 from composite_widget.evals.judge import Judge
-from composite_widget.judging.calibration import CORRECTIONS, Correction
+from composite_widget.evals.model import Model
+from composite_widget.judging import local_prompts, next_token
+from composite_widget.judging.next_token import CORRECTIONS, Correction
 from composite_widget.models.connection import Message
-from composite_widget.models.local import prompts, verdict
-from composite_widget.models.local.fetch import gguf_path, models_folder
-from composite_widget.models.local.language_model import Reader
-from composite_widget.models.local.server import Interrupt, Server
-from composite_widget.models.local.source import DEFAULT
+from composite_widget.models.local.fetch import models_folder
+from composite_widget.models.local.language_model import LocalLanguageModel
 
 # How far a correction may stray from none at all, as standard deviations of log slope and shift.
 PRIOR = np.array([1, 2.5])
@@ -41,30 +48,27 @@ Answered = tuple[dict[str, float], str]
 class Answers:
     """The model's uncorrected chance of yes, asked once for each row and question."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(self, path: Path, model: Model) -> None:
+        self._path, self._model = path, LocalLanguageModel(model)
         lines = path.read_text().splitlines() if path.exists() else []
         self._known = dict(map(json.loads, lines))
 
-    @cached_property
-    def _reader(self) -> Reader:
-        return Reader(Server(gguf_path(DEFAULT, lambda *progress: None)), Interrupt())
-
     def of(self, judge: Judge, case: Case) -> Answered:
         """A question that the rule hardly reaches on this row is left at even odds."""
-        values = case.request(judge).values
+        values = case.request(judge).texts
         chances: dict[str, float] = {}
         while True:
-            _, waiting = verdict.follow(judge.rule, chances)
+            _, waiting = next_token.follow(judge.rule, chances)
             name = next((name for name in waiting if waiting[name] > HARDLY_REACHED), None)
             if name is None:
                 return dict.fromkeys(judge.questions, 0.5) | chances, case.labels[judge.name]
-            chances[name] = self._ask(prompts.about(judge, values, judge.questions[name]))
+            chances[name] = self._ask(local_prompts.about(judge, values, judge.questions[name]))
 
     def _ask(self, messages: Sequence[Message]) -> float:
         key = hashlib.md5(json.dumps(messages).encode(), usedforsecurity=False).hexdigest()
         if key not in self._known:
-            share = verdict.share_of_yes(self._reader.next_word(messages))
+            words = asyncio.run(self._model.read(lambda model: model.next_word(messages)))
+            share = next_token.share_of_yes(words)
             self._known[key] = 0.5 if share is None else share
             with self._path.open("a") as file:
                 print(json.dumps([key, self._known[key]]), file=file)
@@ -74,7 +78,7 @@ class Answers:
 def chance_of_label(judge: Judge, row: Answered, lines: Mapping[str, Correction]) -> float:
     raw, label = row
     yes = {name: lines[question].of(raw[name]) for name, question in judge.questions.items()}
-    settled, _ = verdict.follow(judge.rule, yes)
+    settled, _ = next_token.follow(judge.rule, yes)
     return settled[label]
 
 
@@ -108,28 +112,36 @@ def cross_validated(
     return chances
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def main() -> int:
+    parser = harness.parser(__doc__)
     parser.add_argument("--data", type=Path, default=DATA)
     parser.add_argument("--answers", type=Path, default=models_folder() / "answers.jsonl")
     options = parser.parse_args()
-    answers, answered = Answers(options.answers), defaultdict(list)
-    for case in tuning_cases(options.data):
+    size = options.size
+    # The tiny model's answers must not be taken for the default's.
+    path = size.pick(full=options.answers, tiny=Path(tempfile.mkdtemp()) / "answers.jsonl")
+    answers, answered = Answers(path, model_to_measure(size)), defaultdict(list)
+    cases = tuning_cases(size.pick(full=options.data, tiny=None))
+    if size is harness.Size.TINY:
+        cases = sorted(cases, key=lambda case: len(str(case.values)))[:2]
+    for case in cases:
         for name in case.labels:
             answered[name].append(answers.of(judge_named(name), case))
     fitted: dict[str, Correction] = {}
     print("| Judge | Tuning cases | Decided, cross-validated | Right |\n|---|---|---|---|")
     for name, rows in sorted(answered.items()):
         chances = cross_validated(judge_named(name), rows, fitted)
-        right, wrong = sum(chances >= verdict.SURE), sum(1 - chances >= verdict.SURE)
+        right, wrong = sum(chances >= next_token.SURE), sum(1 - chances >= next_token.SURE)
         print(f"| `{name}` | {len(rows)} | {right + wrong} | {right} |", flush=True)
         fitted = fit(judge_named(name), rows, fitted)
     rounded = {
         question: {"slope": round(line.slope, 2), "shift": round(line.shift, 2)}
         for question, line in fitted.items()
     }
-    CORRECTIONS.write_text(json.dumps(rounded, indent=2, sort_keys=True) + "\n")
+    if size is not harness.Size.TINY:
+        CORRECTIONS.write_text(json.dumps(rounded, indent=2, sort_keys=True) + "\n")
+    return 0
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

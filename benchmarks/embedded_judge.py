@@ -6,8 +6,6 @@ Each case goes through `run(model="local")`, so replies are cached and a stopped
 an empty cache it takes hours of one core. `--quick` judges a few cases and rewrites nothing.
 """
 
-import argparse
-import asyncio
 import dataclasses
 import json
 import re
@@ -20,12 +18,21 @@ from typing import NamedTuple
 import pandas as pd
 
 import composite_widget as cw
-from benchmarks.embedded_cases import BEGIN, DATA, Case, held_out_cases, judge_named
+from benchmarks.support import harness
+from benchmarks.support.embedded_cases import (
+    BEGIN,
+    DATA,
+    Case,
+    held_out_cases,
+    judge_named,
+    model_to_measure,
+    token_count,
+)
 from composite_widget.catalog import measured
 from composite_widget.catalog.measured import Measurement
 from composite_widget.evals.judge import Judge
-from composite_widget.models.connection import Request
-from composite_widget.models.local.backend import EmbeddedBackend
+from composite_widget.judging.choice import Graders
+from composite_widget.judging.request import Request
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "embedded-judge.md"
 MUST_HANDLE = ("customer_agent_task_completion", "customer_agent_human_escalation", "groundedness")
@@ -49,10 +56,10 @@ def is_right(judge: Judge, label: str, expected: str) -> bool:
     return abs(steps.index(given) - steps.index(wanted)) <= 1 and (given >= 0.5) == (wanted >= 0.5)
 
 
-def try_case(backend: EmbeddedBackend, judge: Judge, case: Case) -> Trial:
+def try_case(model: cw.Model, judge: Judge, case: Case) -> Trial:
     request = case.request(judge)
-    row = {name: case.values[name] for name in request.values}
-    result = cw.Composite("measured", [judge.name]).run([row], model="local", progress=False)
+    row = {name: case.values[name] for name in request.texts}
+    result = cw.Composite("measured", [judge.name]).run([row], model=model, progress=False)
     score, expected = result.children.iloc[0, 0], case.labels[judge.name]
     if pd.isna(score):
         if "larger model" not in result.errors.iloc[0, 0]:
@@ -60,7 +67,7 @@ def try_case(backend: EmbeddedBackend, judge: Judge, case: Case) -> Trial:
         right = None
     else:
         right = is_right(judge, result.choices.iloc[0, 0], expected)
-    tokens = asyncio.run(backend.input_tokens(request))
+    tokens = token_count(model, request.texts.values())
     return Trial(case.source, tokens, judge.scores[expected] >= 0.5, right)
 
 
@@ -83,18 +90,17 @@ def out_of_reach(trials: Sequence[Trial], total: int) -> bool:
     return decided < measured.MIN_DECIDED or so_far.right + left < measured.MIN_ACCURACY * decided
 
 
-def measure(cases: Sequence[Case], limits: dict[str, int]) -> dict[str, list[Trial]]:
+def measure(
+    model: cw.Model, cases: Sequence[Case], limits: dict[str, int]
+) -> dict[str, list[Trial]]:
     """Row by row, so that the judges of a row read it once."""
-    backend = EmbeddedBackend(cw.Model("local"))
-    if backend.display_name != "local":
-        raise SystemExit("Unset COMPOSITE_WIDGET_LOCAL_MODEL: the figures are the default model's.")
     trials: dict[str, list[Trial]] = defaultdict(list)
     for case in cases:
         for name in case.labels:
             if name not in limits or len(trials[name]) >= limits[name]:
                 continue
             if len(trials[name]) < QUICK_CASES or not out_of_reach(trials[name], limits[name]):
-                trials[name].append(try_case(backend, judge_named(name), case))
+                trials[name].append(try_case(model, judge_named(name), case))
     return trials
 
 
@@ -109,7 +115,7 @@ def table(figures: dict[str, Measurement]) -> str:
 
 def method_digest(judge: Judge) -> str:
     """Changes with the model, its prompts or its calibration, which all make the figures stale."""
-    return EmbeddedBackend(cw.Model("local")).cache_key(Request(judge, {})).hex()[:16]
+    return Graders().of(judge, cw.Model("local")).cache_key(Request(judge, {})).hex()[:16]
 
 
 def save(figures: dict[str, Measurement]) -> None:
@@ -128,20 +134,23 @@ def save(figures: dict[str, Measurement]) -> None:
     PAGE.write_text(re.sub(r"(?m)^\| Judge \| Cases .*(\n\|.*)*", every, page), "utf-8")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def main() -> int:
+    parser = harness.parser(__doc__)
     parser.add_argument("judges", nargs="*")
     parser.add_argument("--data", type=Path, default=DATA)
-    parser.add_argument("--quick", action="store_true")
     options = parser.parse_args()
-    cases = held_out_cases(options.data)
+    size = options.size
+    cases = held_out_cases(size.pick(full=options.data, tiny=None))
     labelled = [name for case in cases for name in case.labels]
-    names = options.judges or (MUST_HANDLE if options.quick else set(labelled))
-    trials = measure(cases, {n: QUICK_CASES if options.quick else labelled.count(n) for n in names})
+    names = options.judges or size.pick(full=labelled, quick=MUST_HANDLE, tiny=["groundedness"])
+    limits = {
+        name: size.pick(full=labelled.count(name), quick=QUICK_CASES, tiny=1) for name in names
+    }
+    trials = measure(model_to_measure(size), cases, limits)
     figures = {name: summed(tried) for name, tried in trials.items()}
     print(table(figures))
-    if options.quick:
-        return
+    if size is not harness.Size.FULL:
+        return 0
     save(figures)
     targets = {name: figures[name] for name in MUST_HANDLE if name in figures}
     if on_begin := [trial for trial in trials["groundedness"] if trial.source == BEGIN]:
@@ -152,8 +161,10 @@ def main() -> None:
         for name, found in targets.items()
         if not found.handled or found.decided < MIN_SHARE_DECIDED * found.cases
     ]
-    sys.exit(f"Missed the target: {', '.join(missed)}" if missed else 0)
+    if missed:
+        print(f"Missed the target: {', '.join(missed)}")
+    return size.exit_code(not missed)
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

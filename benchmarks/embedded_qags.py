@@ -5,34 +5,37 @@
 A row takes about 30 seconds of one core. Undecided rows rank between passes and failures.
 """
 
-import argparse
-import asyncio
+import sys
 from pathlib import Path
 
 import pandas as pd
 
 import composite_widget as cw
-from benchmarks.embedded_cases import DATA, judge_named
+from benchmarks.support import harness
+from benchmarks.support.embedded_cases import DATA, judge_named, model_to_measure, token_count
 from composite_widget.catalog.measured import max_input_tokens
-from composite_widget.models.connection import Request
-from composite_widget.models.local.backend import EmbeddedBackend
+
+MADE_UP = pd.DataFrame(
+    {
+        "subset": "made up",
+        "source": "The bridge opened in May.",
+        "summary": ["It opened in May.", "It closed in June."],
+        "consistency": [1.0, 0.0],
+    }
+)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def main() -> int:
+    parser = harness.parser(__doc__)
     parser.add_argument("--data", type=Path, default=DATA)
     parser.add_argument("--rows", type=int, default=12, help="from each subset; 0 only counts")
-    parser.add_argument("--quick", action="store_const", dest="rows", const=0)
     options = parser.parse_args()
-    rated = pd.read_csv(options.data / "ratings" / "qags.csv.gz")
+    options.rows = options.size.pick(full=options.rows, quick=0, tiny=2)
+    is_tiny = options.size is harness.Size.TINY
+    rated = MADE_UP if is_tiny else pd.read_csv(options.data / "ratings" / "qags.csv.gz")
     rated = rated.rename(columns={"source": "context", "summary": "output"})
-    judge, backend = judge_named("groundedness"), EmbeddedBackend(cw.Model("local"))
-
-    async def lengths() -> list[int]:
-        rows = rated[["context", "output"]].to_dict("records")
-        return [await backend.input_tokens(Request(judge, row)) for row in rows]
-
-    rated["tokens"] = asyncio.run(lengths())
+    judge, model = judge_named("groundedness"), model_to_measure(options.size)
+    rated["tokens"] = [token_count(model, row) for row in rated[["context", "output"]].to_numpy()]
     print("| Subset | Rows | Median tokens | Within the limit | Sampled | Decided | Spearman |")
     print("|---|---|---|---|---|---|---|")
     for subset, rows in rated.groupby("subset"):
@@ -42,13 +45,14 @@ def main() -> None:
             sample = rows.sample(frac=1, random_state=0).head(options.rows)
             scores = (
                 cw.Composite("qags", [judge.name])
-                .run(sample, model="local", progress=False)
+                .run(sample, model=model, progress=False)
                 .children.squeeze()
             )
             agreement = scores.fillna(0.5).corr(sample["consistency"], method="spearman")
             line += f" {len(sample)} | {scores.count()} | {agreement:.2f} |"
         print(line, flush=True)
+    return 0
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

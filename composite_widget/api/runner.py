@@ -25,7 +25,7 @@ from composite_widget.sources.frames import as_frame
 
 if TYPE_CHECKING:
     from composite_widget.api.result import Result
-    from composite_widget.judging.estimate import Estimate
+    from composite_widget.judging.estimate import RunEstimate
 
 PathName = str | os.PathLike[str]
 
@@ -114,7 +114,7 @@ class Runnable(Eval):
         data: Any,
         mapping: Mapping[str, str] | None = None,
         **arguments: Unpack[RunArguments],
-    ) -> "Estimate":
+    ) -> "RunEstimate":
         """The calls, tokens and cost that `run` would still need. Nothing is sent."""
         return planned(self, data, mapping, arguments).estimate()
 

@@ -12,12 +12,13 @@ import pandas as pd
 from dask.dataframe.dask_expr import _collection
 
 from composite_widget.engine.dask_limits import SharedLimits
+from composite_widget.engine.judges import model_for
 from composite_widget.engine.mapping import Mapper
 from composite_widget.engine.options import RunOptions
 from composite_widget.engine.plan import plan
 from composite_widget.engine.run import Run
 from composite_widget.evals.composite import Composite
-from composite_widget.judging.choice import model_for
+from composite_widget.evals.judge import Judge
 from composite_widget.models.connect import named_model
 from composite_widget.models.providers.endpoint import for_another_process
 from composite_widget.models.providers.hosted import SHARED_GATE
@@ -40,8 +41,8 @@ def run_on_dask(composite: Composite, frame: Any, options: RunOptions) -> Any:
     empty = frame._meta
     for task in plan(composite, Mapper(empty), 0, options.mapping, model):
         for leaf in task.leaves():
-            if leaf.child.eval.kind == "judge":
-                model_for(leaf, options)
+            if isinstance(leaf.child.eval, Judge):
+                model_for(leaf.child.eval, leaf.model, options)
     shape = to_frame(Run(composite, empty, options).snapshot())
     options = replace(
         options,

@@ -1,10 +1,17 @@
-"""The judges of one run."""
+"""The judges of one run: which model each may use, what they would cost, and running them."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import AsyncExitStack, closing
+from contextlib import AsyncExitStack, closing, suppress
 
 from composite_widget.engine.options import RunOptions
-from composite_widget.engine.scheduler import Dispatch
+from composite_widget.engine.scheduler import (
+    RowContent,
+    Scheduler,
+    content_of,
+    judge_of,
+    pending_by_row,
+    request_for,
+)
 from composite_widget.engine.skipping import Skipping
 from composite_widget.engine.task import Task
 from composite_widget.evals.check import Check
@@ -14,14 +21,12 @@ from composite_widget.evals.model import Model
 from composite_widget.evals.validation import FieldError
 from composite_widget.judging.budget import Budget
 from composite_widget.judging.cache import ReplyCache
-from composite_widget.judging.calls import request_for, text_of
-from composite_widget.judging.chat import criterion_of, judge_messages
-from composite_widget.judging.choice import model_for
-from composite_widget.judging.collector import fewer_collections
-from composite_widget.judging.estimate import Estimate, dollars, estimate
-from composite_widget.judging.grader import Asker
-from composite_widget.judging.lane import Lane
-from composite_widget.models.connection import Message, ModelUnusable, Request
+from composite_widget.judging.choice import Graders, allowed_model
+from composite_widget.judging.estimate import RunEstimate, dollars
+from composite_widget.judging.grader import Grader, Resources
+from composite_widget.judging.request import Request
+from composite_widget.models.connect import named_model
+from composite_widget.models.connection import Message, ModelUnusable
 from composite_widget.runtime.control import Control
 from composite_widget.values.objects import is_null
 
@@ -31,14 +36,13 @@ def prompt_for(
 ) -> list[Message]:
     """What `model` would be sent for a row, given as a cell for each variable. Nothing is sent."""
     given = (name for name in judge.all_variables if not is_null(cells.get(name)))
-    values = {name: text_of(cells[name], name, omit_media)[0] for name in given}
-    return _prompt(Request(judge, values), model)
+    content = {name: content_of(cells[name], name, omit_media)[0] for name in given}
+    return Graders().of(judge, model).prompt(Request(judge, content))
 
 
-def _prompt(request: Request, model: Model | None) -> list[Message]:
-    if model is None or model.is_embedded:
-        return Lane.open(model).backend.prompt(request)
-    return judge_messages(request.values, criterion_of(request.judge))
+def model_for(judge: Judge, model: Model | None, options: RunOptions) -> Model | None:
+    """The model that this run may send the judge's rows to. None is the embedded default."""
+    return allowed_model(judge, model, (*options.confirm, named_model(options.model)))
 
 
 class Judging:
@@ -52,24 +56,25 @@ class Judging:
         skips = options.verdict_only and composite.rule is not None
         self._skipping = Skipping(tasks, composite) if skips else None
         self._has_own_checks = any(isinstance(c.eval, Check) for c in composite.descendants())
-        lanes: dict[Model | None, Lane] = {}
-        for task in (leaf for top in tasks for leaf in top.leaves()):
-            if not isinstance(task.child.eval, Judge) or not len(task.cells.pending_rows()):
-                continue
-            model = model_for(task, options)
-            if model not in lanes:
-                lanes[model] = Lane.open(model, control.outbox)
-            lanes[model].tasks.append(task)
-            task.model_name = lanes[model].name
-        self._lanes = list(lanes.values())
+        self._models = {
+            task: model_for(task.child.eval, task.model, options)
+            for top in tasks
+            for task in top.leaves()
+            if isinstance(task.child.eval, Judge) and len(task.cells.pending_rows())
+        }
         if options.max_cost is not None:
             self._require_prices()
 
+    def asks(self, task: Task) -> bool:
+        """Whether the task is a judge with cells that earlier results did not fill."""
+        return task in self._models
+
     def _require_prices(self) -> None:
-        for lane in self._lanes:
-            if lane.listing.rates is None:
+        self._grader_of_each(graders := Graders())
+        for grader in graders.opened:
+            if grader.connection.listing.rates is None:
                 raise FieldError(
-                    f"max_cost needs a price, and none is known for {lane.name}. Give it as "
+                    f"max_cost needs a price, and none is known for {grader.name}. Give it as "
                     "cw.Model(..., price=(input, output)), in dollars a million tokens.",
                     "max_cost",
                 )
@@ -80,33 +85,46 @@ class Judging:
 
         However it ends, the calls already sent are first waited for and cached.
         """
-        if not self._lanes:
+        if not self._models:
             return
         max_cost, is_strict = self._options.max_cost, self._options.strict_cost
         budget = None if max_cost is None else Budget(max_cost, is_strict=is_strict)
         async with AsyncExitStack() as stack:
-            stack.enter_context(fewer_collections())
             cache = stack.enter_context(closing(ReplyCache(self._options.cache)))
-            askers = [Asker(lane, cache, budget, self._control) for lane in self._lanes]
-            for asker in askers:
-                stack.push_async_callback(asker.close)
-            await Dispatch(askers, self._control, self._skipping).run()
-        for asker in askers:
-            if asker.gone and not asker.has_answered:
-                raise ModelUnusable(asker.gone)
-            if asker.gone:
-                self._control.stop(asker.gone)
+            graders = Graders(Resources(self._control, cache, budget))
+            scheduler = Scheduler(self._grader_of_each(graders), self._control, self._skipping)
+            for grader in graders.opened:
+                stack.push_async_callback(grader.close)
+            await scheduler.run()
+        for grader in graders.opened:
+            if grader.unusable and not grader.has_answered:
+                raise ModelUnusable(grader.unusable)
+            if grader.unusable:
+                self._control.stop(grader.unusable)
         if budget and budget.exhausted:
             self._control.stop(f"Stopped at max_cost, {dollars(budget.max_cost)}.")
 
-    def estimate(self) -> Estimate:
-        total = Estimate()
-        if self._lanes:
-            with closing(ReplyCache(self._options.cache, read_only=True)) as cache:
-                total = estimate(self._lanes, cache)
-        total.has_own_checks = self._has_own_checks
-        total.at_most = bool(self._skipping and total.calls)
+    def estimate(self) -> RunEstimate:
+        total = RunEstimate(has_own_checks=self._has_own_checks)
+        if not self._models:
+            return total
+        with closing(ReplyCache(self._options.cache, read_only=True)) as cache:
+            grader_of = self._grader_of_each(Graders(Resources(cache=cache)))
+            for row, tasks in pending_by_row(list(grader_of)):
+                known: RowContent = {}
+                requests: dict[Grader, list[Request]] = {}
+                for task in tasks:
+                    with suppress(ValueError):  # Such a cell takes no call.
+                        request = request_for(task, row, known)
+                        requests.setdefault(grader_of[task], []).append(request)
+                fits = [grader.estimate(asked, total) for grader, asked in requests.items()]
+                if not all(fits):
+                    total.too_long_rows.append(row)
+        total.at_most |= bool(self._skipping and total.calls)
         return total
 
     def prompt(self, task: Task, row: int) -> list[Message]:
-        return _prompt(request_for(task, row, {}), task.model)
+        return Graders().of(judge_of(task), task.model).prompt(request_for(task, row, {}))
+
+    def _grader_of_each(self, graders: Graders) -> dict[Task, Grader]:
+        return {task: graders.of(judge_of(task), model) for task, model in self._models.items()}

@@ -1,6 +1,7 @@
 """Bind each child to its columns and model, and refuse what is wrong for every row."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,8 +10,11 @@ from composite_widget.engine.mapping import ALIASES, Mapper, MappingError
 from composite_widget.engine.task import Task
 from composite_widget.evals.child import Child
 from composite_widget.evals.composite import Composite
+from composite_widget.evals.judge import Judge
 from composite_widget.evals.model import Model
 from composite_widget.evals.validation import did_you_mean
+from composite_widget.judging.choice import Graders
+from composite_widget.models.connection import ModelUnusable
 from composite_widget.scoring.cells import Cells
 
 
@@ -50,8 +54,11 @@ def _task(child: Child, scope: _Scope) -> Task:
         scope = replace(scope, saved={**child.eval.mapping, **scope.saved})
         task.parts = [_task(inner, scope) for inner in child.eval.children]
         return task
-    if child.eval.kind == "judge":
-        task.model = scope.model
+    if isinstance(child.eval, Judge):
+        grader = Graders().of(child.eval, scope.model)
+        task.model, task.model_name = scope.model, grader.name
+        with suppress(ModelUnusable):  # A missing file is an error only if a row needs it.
+            task.model_identity = grader.identity
     for variable in (*child.variables, *child.optional_variables):
         column = scope.mapper.column_for(child.eval, variable, scope.own, scope.given, scope.saved)
         if column is not None:

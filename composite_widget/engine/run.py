@@ -37,7 +37,7 @@ from composite_widget.results.record import ChildRecord, Record
 from composite_widget.runtime.control import Control
 
 if TYPE_CHECKING:
-    from composite_widget.judging.estimate import Estimate
+    from composite_widget.judging.estimate import RunEstimate
 
 INTERRUPTED = "Interrupted."
 
@@ -183,7 +183,8 @@ class Run:
     def _child_record(self, task: Task) -> ChildRecord:
         members = {part.child.name: self._child_record(part) for part in task.parts}
         sources = list(members.values()) or self._reused[task]
-        names = dict.fromkeys([*(source.model_name for source in sources), task.model_name])
+        own_name = task.model_name if self._judging.asks(task) else None
+        names = dict.fromkeys([*(source.model_name for source in sources), own_name])
         models = models_of(task)
         if members:
             models = tuple(model for member in sources for model in member.models)
@@ -202,7 +203,7 @@ class Run:
             self._digests_of(task),
         )
 
-    def estimate(self) -> "Estimate":
+    def estimate(self) -> "RunEstimate":
         return self._judging.estimate()
 
     def prompts(self, child_name: str, row: int) -> dict[str, list[Message]]:

@@ -1,49 +1,196 @@
-"""Walk the rows, keeping each model busy with only as many calls in memory as that takes."""
+"""Fill judges' cells row by row, keeping each model busy with few requests in memory."""
 
 import asyncio
 import time
-from collections.abc import Coroutine, Sequence
+from collections import Counter
+from collections.abc import Coroutine, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 
 import numpy as np
 
 from composite_widget.engine.skipping import Skipping
 from composite_widget.engine.task import Task
-from composite_widget.judging.calls import Call, RowTexts, pending_by_row, sharing_a_prefix
-from composite_widget.judging.grader import Asker
+from composite_widget.evals.judge import Judge
+from composite_widget.judging.grader import Grader
+from composite_widget.judging.request import ContentPart, Reply, Request
 from composite_widget.runtime.control import Control
 from composite_widget.scoring.cells import Status
+from composite_widget.values.judge_text import judge_text
+from composite_widget.values.surrogates import encodable
 
 # Cached rows never wait, so the loop is given a turn this often, to hear of an interrupt.
-BREATHE_SECONDS = 0.01
+YIELD_SECONDS = 0.01
 # The throttle adds slots by the clock too, with no call ending to say so.
-LOOK_AGAIN_SECONDS = 0.02
+POLL_SECONDS = 0.02
+
+# A row's content by variable and column, so that its judges convert each cell once. With each,
+# whether media was left out of it.
+RowContent = dict[tuple[str, str], tuple[tuple[ContentPart, ...], bool]]
 
 
-class Dispatch:
+@dataclass(frozen=True, slots=True)
+class _Call:
+    task: Task
+    row: int
+    request: Request
+
+
+def judge_of(task: Task) -> Judge:
+    assert isinstance(task.child.eval, Judge)
+    return task.child.eval
+
+
+def pending_by_row(tasks: Sequence[Task]) -> Iterator[tuple[int, list[Task]]]:
+    """Each row that has pending cells, with the tasks that they belong to."""
+    pending = Status.PENDING.value
+    any_pending = np.zeros(len(tasks[0].cells), dtype=bool)
+    for task in tasks:
+        any_pending |= task.cells.status == pending
+    for row in map(int, np.flatnonzero(any_pending)):
+        yield row, [task for task in tasks if task.cells.status[row] == pending]
+
+
+def request_for(task: Task, row: int, known: RowContent) -> Request:
+    """Raises ValueError for a cell that cannot be shown to a judge."""
+    judge, content = judge_of(task), {}
+    for variable in judge.all_variables:
+        source = task.inputs.get(variable)
+        if source is None or (variable in judge.optional and source.missing[row]):
+            continue
+        if (variable, source.column) not in known:
+            known[variable, source.column] = content_of(source[row], variable, task.omit_media)
+        content[variable], omitted = known[variable, source.column]
+        task.media_omitted |= omitted
+    return Request(judge, content)
+
+
+def content_of(
+    cell: object, variable: str, omit_media: bool
+) -> tuple[tuple[ContentPart, ...], bool]:
+    """A cell's parts, and whether media was left out."""
+    try:
+        text, omitted = judge_text(cell, variable, omit_media=omit_media)
+        return (encodable(text),), omitted
+    except ValueError:
+        raise
+    except Exception as error:  # A cell can be any object, with any __str__.
+        raise ValueError(f"{variable} could not be read as text: {error!r}") from None
+
+
+def fill(task: Task, row: int, reply: Reply) -> None:
+    cells = task.cells
+    task.seconds += reply.seconds
+    if reply.status is Status.PENDING:
+        return
+    cells.judged_by[row], cells.evidence[row] = reply.judged_by, reply.evidence or None
+    if reply.confidence is not None:
+        cells.confidence[row] = reply.confidence
+    if reply.status is not Status.SCORED:
+        cells.set_error(row, reply.reason or None, reply.status)
+        return
+    score = reply.score
+    if score is None:
+        scores: Mapping[str, float] = task.child.settings.get("choices") or judge_of(task).scores
+        score = sum(scores[label] for label in reply.labels) / len(reply.labels)
+    cells.set_score(row, score, reply.reason or None, label=", ".join(reply.labels) or None)
+
+
+class Scheduler:
     def __init__(
-        self, askers: Sequence[Asker], control: Control, skipping: Skipping | None
+        self, graders: Mapping[Task, Grader], control: Control, skipping: Skipping | None
     ) -> None:
-        self._askers, self._control, self._skipping = askers, control, skipping
-        self._asker_of = {task: asker for asker in askers for task in asker.lane.tasks}
+        self._grader_of, self._control, self._skipping = graders, control, skipping
+        self._under_way: Counter[Grader] = Counter()
         self._jobs: set[asyncio.Task[None]] = set()
         self._failure: BaseException | None = None
         self._call_ended, self._all_ended = asyncio.Event(), asyncio.Event()
 
     async def run(self) -> None:
-        # A row that skips takes its judges in turn; otherwise no model waits for another.
-        together = [self._askers] if self._skipping else [[asker] for asker in self._askers]
+        graders = list(dict.fromkeys(self._grader_of.values()))
         if self._skipping:
             self._skip_settled_rows(self._skipping)
-        for askers in together:
-            self._spawn(self._walk(askers))
+        # A row that skips takes its judges in turn; otherwise no model waits for another.
+        for together in [graders] if self._skipping else [[grader] for grader in graders]:
+            self._spawn(self._walk(together))
         try:
             while self._jobs and not self._control.stopped:
-                await _at_most_a_moment(self._all_ended)
+                await _wait_or_poll(self._all_ended)
         finally:
             await self._wind_down()
         if self._failure:
             raise self._failure
+
+    async def _walk(self, graders: Sequence[Grader]) -> None:
+        yield_at = time.monotonic() + YIELD_SECONDS
+        judges = [task for task, grader in self._grader_of.items() if grader in graders]
+        cells_left = sum(len(task.cells.pending_rows()) for task in judges)
+        for row, tasks in pending_by_row(judges):
+            cells_left -= len(tasks)
+            if self._control.stopped:
+                return
+            if calls := self._unanswered(row, tasks):
+                for grader in graders:
+                    grader.expect(cells_left)
+                while any(self._under_way[grader] >= grader.wanted_calls for grader in graders):
+                    await _wait_or_poll(self._call_ended)
+                self._start(calls)
+            if time.monotonic() > yield_at:
+                await asyncio.sleep(0)
+                yield_at = time.monotonic() + YIELD_SECONDS
+
+    def _unanswered(self, row: int, tasks: Sequence[Task]) -> list[_Call]:
+        """Fill the row's cells that take no call, and give the others."""
+        calls: list[_Call] = []
+        known: RowContent = {}
+        for task in tasks:
+            try:
+                request = request_for(task, row, known)
+            except ValueError as error:
+                task.cells.set_error(row, str(error))
+                continue
+            if reply := self._grader_of[task].recall(request):
+                fill(task, row, reply)
+            else:
+                calls.append(_Call(task, row, request))
+        return calls
+
+    def _start(self, calls: list[_Call]) -> None:
+        if skipping := self._skipping:
+            calls.sort(key=lambda call: -skipping.influence[call.task])
+        if skipping or len(calls) == 1:
+            self._launch(calls[0], calls[1:])
+            return
+        call_of = {id(call.request): call for call in calls}
+        for group in self._grader_of[calls[0].task].in_order([call.request for call in calls]):
+            first, *later = (call_of[id(request)] for request in group)
+            self._launch(first, later)
+
+    def _launch(self, call: _Call, later: list[_Call]) -> None:
+        self._under_way[self._grader_of[call.task]] += 1
+        self._spawn(self._ask(call, later))
+
+    async def _ask(self, call: _Call, later: list[_Call]) -> None:
+        grader = self._grader_of[call.task]
+        if self._skipping and self._skipping.needless(call.task, np.array([call.row]))[0]:
+            call.task.cells.set_error(call.row, None, Status.SKIPPED)
+            self._control.usage.calls_saved += 1
+        else:
+            fill(call.task, call.row, await grader.ask(call.request))
+        if later and self._skipping:
+            self._launch(later[0], later[1:])
+        else:
+            for sibling in later:
+                self._launch(sibling, [])
+        self._under_way[grader] -= 1
+        self._call_ended.set()
+
+    def _skip_settled_rows(self, skipping: Skipping) -> None:
+        for task in self._grader_of:
+            rows = task.cells.pending_rows()
+            needless = rows[skipping.needless(task, rows)]
+            task.cells.set_error(needless, None, Status.SKIPPED)
+            self._control.usage.calls_saved += len(needless)
 
     def _spawn(self, work: Coroutine[None, None, None]) -> None:
         job = asyncio.create_task(work)
@@ -59,8 +206,8 @@ class Dispatch:
             self._all_ended.set()
 
     async def _wind_down(self) -> None:
-        """Cancel each job unless it awaits a reply, which is paid for. It is looked at again,
-        since after a refusal it would go on to wait for another try."""
+        """Cancel each job unless it awaits a reply, which is paid for. Such a job is looked at
+        again, since after a refusal it would go on to wait for another try."""
         control = self._control
         while self._jobs:
             control.outbox.is_closed = True
@@ -70,84 +217,13 @@ class Dispatch:
                     job.cancel()
             # The run is ending already. Only `abandons_calls` ends it sooner.
             with suppress(asyncio.CancelledError):
-                await asyncio.sleep(LOOK_AGAIN_SECONDS)
-
-    def _skip_settled_rows(self, skipping: Skipping) -> None:
-        for task in self._asker_of:
-            rows = task.cells.pending_rows()
-            needless = rows[skipping.needless(task, rows)]
-            task.cells.set_error(needless, None, Status.SKIPPED)
-            self._control.usage.calls_saved += len(needless)
-
-    async def _walk(self, askers: Sequence[Asker]) -> None:
-        breathe_at = time.monotonic() + BREATHE_SECONDS
-        judges = [task for asker in askers for task in asker.lane.tasks]
-        cells_left = sum(len(task.cells.pending_rows()) for task in judges)
-        for row, tasks in pending_by_row(judges):
-            cells_left -= len(tasks)
-            if self._control.stopped:
-                return
-            if calls := self._unanswered(row, tasks):
-                for asker in askers:
-                    asker.lane.expect(cells_left)
-                while any(asker.under_way >= asker.lane.wanted_calls for asker in askers):
-                    await _at_most_a_moment(self._call_ended)
-                self._start(calls)
-            if time.monotonic() > breathe_at:
-                await asyncio.sleep(0)
-                breathe_at = time.monotonic() + BREATHE_SECONDS
-
-    def _unanswered(self, row: int, tasks: Sequence[Task]) -> list[Call]:
-        calls: list[Call] = []
-        texts: RowTexts = {}
-        for task in tasks:
-            asker = self._asker_of[task]
-            call = asker.lane.call_for(task, row, texts)
-            if isinstance(call, ValueError):
-                task.cells.set_error(row, str(call))
-            elif not asker.from_memory(call):
-                calls.append(call)
-        return calls
-
-    def _start(self, calls: list[Call]) -> None:
-        if skipping := self._skipping:
-            calls.sort(key=lambda call: -skipping.influence[call.task])
-            self._launch(calls[0], calls[1:])
-            return
-        lane = self._asker_of[calls[0].task].lane
-        for first, *others in sharing_a_prefix(calls):
-            later: list[Call] = []
-            self._launch(first, later)
-            for call in others:
-                if lane.gains_by_waiting(first.request, call.request):
-                    later.append(call)
-                else:
-                    self._launch(call, [])
-
-    def _launch(self, call: Call, later: list[Call]) -> None:
-        self._asker_of[call.task].under_way += 1
-        self._spawn(self._ask(call, later))
-
-    async def _ask(self, call: Call, later: list[Call]) -> None:
-        asker = self._asker_of[call.task]
-        if self._skipping and self._skipping.needless(call.task, np.array([call.row]))[0]:
-            call.task.cells.set_error(call.row, None, Status.SKIPPED)
-            self._control.usage.calls_saved += 1
-        else:
-            await asker.ask(call)
-        if later and self._skipping:
-            self._launch(later[0], later[1:])
-        else:
-            for sibling in later:
-                self._launch(sibling, [])
-        asker.under_way -= 1
-        self._call_ended.set()
+                await asyncio.sleep(POLL_SECONDS)
 
 
-async def _at_most_a_moment(event: asyncio.Event) -> None:
-    """Wait for the next time that `event` is set, or until it is time to look again."""
+async def _wait_or_poll(event: asyncio.Event) -> None:
+    """Wait for the next time that `event` is set, but no longer than POLL_SECONDS."""
     event.clear()
-    timer = asyncio.get_running_loop().call_later(LOOK_AGAIN_SECONDS, event.set)
+    timer = asyncio.get_running_loop().call_later(POLL_SECONDS, event.set)
     try:
         await event.wait()
     finally:

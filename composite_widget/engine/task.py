@@ -23,7 +23,8 @@ class Task:
     parts: list["Task"] = field(default_factory=list)  # A nested composite's children.
     # For a judge: its own model, else its parent's, else the run's. None means nobody named one.
     model: Model | None = None
-    model_name: str | None = None  # What results call the model that judged.
+    model_name: str | None = None  # What results call the model that would judge.
+    model_identity: str = ""  # Tells two models of that name apart. Empty if it cannot be known.
     omit_media: bool = False  # The run allows a judge to see only a cell's text.
     media_omitted: bool = False  # That happened to some cell.
     seconds: float = 0.0  # Time spent on this child's cells, summed over concurrent calls.

@@ -2,13 +2,21 @@
 
 import asyncio
 from collections import deque
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+
+@dataclass
+class Reservation:
+    cost: float = 0.0  # What the call came to. Its holder fills this in.
 
 
 class Budget:
     def __init__(self, max_cost: float, *, is_strict: bool = False) -> None:
         self.max_cost = max_cost
         # Calls go together only if all could be paid for at their longest.
-        self.is_strict = is_strict
+        self._is_strict = is_strict
         self._at_longest = 0.0  # What the calls in flight would then cost.
         self.exhausted = False
         self._spent = 0.0
@@ -18,21 +26,29 @@ class Budget:
         self._overrun: float | None = None
         self._waiting: deque[tuple[float, float, asyncio.Future[bool]]] = deque()
 
-    async def reserve(self, expected: float, longest: float = 0.0) -> bool:
-        """Waits until the call is affordable, or never can be. `settle` must follow True."""
+    @asynccontextmanager
+    async def reserved(
+        self, expected: float, longest: float = 0.0
+    ) -> AsyncIterator[Reservation | None]:
+        """Held around one call. Waits until it is affordable, or gives None if it never can be."""
+        longest *= self._is_strict
         answer: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
         self._waiting.append((expected, longest, answer))
         self._admit()
-        return await answer
-
-    def settle(self, expected: float, cost: float, longest: float = 0.0) -> None:
-        self._calls -= 1
-        self._at_longest -= longest
-        self._set_aside -= expected
-        self._spent += cost
-        if cost:
-            self._overrun = max(self._overrun or 0.0, cost / expected)
-        self._admit()
+        if not await answer:
+            yield None
+            return
+        reservation = Reservation()
+        try:
+            yield reservation
+        finally:
+            self._calls -= 1
+            self._at_longest -= longest
+            self._set_aside -= expected
+            self._spent += reservation.cost
+            if reservation.cost:
+                self._overrun = max(self._overrun or 0.0, reservation.cost / expected)
+            self._admit()
 
     def _admit(self) -> None:
         while self._waiting:

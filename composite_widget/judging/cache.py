@@ -1,6 +1,5 @@
 """Replies on disk, by a digest of model, endpoint and request. A fault here never stops a run."""
 
-import json
 import os
 import sqlite3
 import time
@@ -9,9 +8,11 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import msgspec
 import platformdirs
 
-from composite_widget.models.connection import Reply
+from composite_widget.judging.request import Reply
+from composite_widget.scoring.cells import Evidence, Status
 
 FOLDER_VARIABLE = "COMPOSITE_WIDGET_CACHE_DIR"
 FILE_NAME = "replies.sqlite"
@@ -26,6 +27,19 @@ _TABLE = "composite_widget_replies"
 _SCHEMA = f"CREATE TABLE IF NOT EXISTS {_TABLE} (key BLOB PRIMARY KEY, labels TEXT, reason TEXT)"
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _LOCKED = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
+
+
+class _StoredReply(msgspec.Struct, omit_defaults=True):
+    """In the column `labels`, as JSON. A reply of labels alone is stored as their list."""
+
+    labels: tuple[str, ...] = ()
+    status: Status = Status.SCORED
+    score: float | None = None
+    confidence: float | None = None
+    evidence: tuple[Evidence, ...] = ()
+
+
+_DECODER = msgspec.json.Decoder(tuple[str, ...] | _StoredReply)
 
 
 @dataclass(frozen=True)
@@ -82,7 +96,7 @@ class ReplyCache:
     def __init__(self, setting: bool | Location, *, read_only: bool = False) -> None:
         self._file = None if setting is False else cache_file(None if setting is True else setting)
         self._database: sqlite3.Connection | None = None
-        self._unwritten: dict[bytes, Reply] = {}
+        self._unwritten: dict[bytes, tuple[str, str]] = {}
         self._write_after = 0.0
         self._is_writing = not read_only
         self._may_start_afresh = not read_only
@@ -91,13 +105,14 @@ class ReplyCache:
     def is_shared_with(self, other: "ReplyCache") -> bool:
         return self._file is not None and self._file == other._file
 
-    def get(self, key: bytes) -> Reply | None:
-        if key in self._unwritten or self._database is None:
-            return self._unwritten.get(key)
+    def get(self, key: bytes, judged_by: str) -> Reply | None:
+        """A key covers the model, so its name is not stored again."""
+        row = self._unwritten.get(key)
         try:
-            query = f"SELECT labels, reason FROM {_TABLE} WHERE key = ?"
-            row = self._database.execute(query, (key,)).fetchone()
-            return Reply(tuple(json.loads(row[0])), str(row[1])) if row else None
+            if row is None and self._database:
+                query = f"SELECT labels, reason FROM {_TABLE} WHERE key = ?"
+                row = self._database.execute(query, (key,)).fetchone()
+            return _decoded(row[0], str(row[1]), judged_by) if row else None
         except (ValueError, TypeError):
             return None
         except sqlite3.Error as error:
@@ -105,7 +120,7 @@ class ReplyCache:
             return None
 
     def put(self, key: bytes, reply: Reply) -> None:
-        self._unwritten[key] = Reply(reply.labels, reply.reason)
+        self._unwritten[key] = _encoded(reply), reply.reason
         if time.monotonic() >= self._write_after:
             self._write()
 
@@ -142,7 +157,7 @@ class ReplyCache:
             self._open(wait)
         if self._database is None or not self._is_writing:
             return
-        rows = [(key, json.dumps(r.labels), r.reason) for key, r in self._unwritten.items()]
+        rows = [(key, *row) for key, row in self._unwritten.items()]
         try:
             self._database.executemany(f"INSERT OR REPLACE INTO {_TABLE} VALUES (?, ?, ?)", rows)
         except sqlite3.Error as error:
@@ -178,6 +193,19 @@ class ReplyCache:
             with suppress(sqlite3.Error):
                 self._database.close()
         self._database = None
+
+
+def _encoded(reply: Reply) -> str:
+    stored = _StoredReply(reply.labels, reply.status, reply.score, reply.confidence, reply.evidence)
+    is_labels_alone = stored == _StoredReply(reply.labels)
+    return msgspec.json.encode(reply.labels if is_labels_alone else stored).decode()
+
+
+def _decoded(text: str, reason: str, judged_by: str) -> Reply:
+    stored = _DECODER.decode(text)
+    if isinstance(stored, tuple):
+        stored = _StoredReply(stored, Status.SCORED if stored else Status.DECLINED)
+    return Reply(reason=reason, judged_by=judged_by, **msgspec.structs.asdict(stored))
 
 
 def _create_private(file: Path) -> None:

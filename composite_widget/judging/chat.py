@@ -1,16 +1,27 @@
-"""What a hosted judge is sent: a fixed preamble, the row's values, and last the criterion.
+"""Judging with a hosted chat model: what it is sent, and how its reply is read.
 
-Everything particular to a judge comes last, so the judges of one row share a long prefix.
+A request is a fixed preamble, the row's values, and last the criterion, so the judges of one row
+share a long prefix. Nothing in a reply is repaired or guessed.
 """
 
 import hashlib
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
 
 from composite_widget.evals.judge import DEFAULT_LEVELS, VARIABLE, Judge
+from composite_widget.evals.model import Model
 from composite_widget.evals.rubric import Case, Example
-from composite_widget.models.connection import Message
+from composite_widget.judging.grader import ModelGrader, Resources, sharing_a_prefix
+from composite_widget.judging.request import Reply, Request
+from composite_widget.models.connection import CallFailed, Message, ModelUnusable, Spent
+from composite_widget.models.pricing import MIN_CACHED_TOKENS, Tokens, tokens_in
+from composite_widget.models.providers.api import Question, UnreadableReply, after_thought
+from composite_widget.models.providers.hosted import OUTPUT_LIMITS, HostedModel
+from composite_widget.values.surrogates import encodable
 
 PREAMBLE = """\
 You are an impartial evaluator. The next messages hold the material to evaluate, and the last \
@@ -24,12 +35,101 @@ a piece that you were not given is not available.
 Reply with one JSON object and nothing else: {"reason": "...", "label": "..."}. Give the reason \
 first, in one to three sentences, then a label exactly as the criterion spells it."""
 
-BYTES_PER_TOKEN = 4
-_TOKENS_PER_MESSAGE = 4
+# A model that gives no readable verdict for so many cells is not paid for any more.
+MAX_CELLS_WITH_NO_VERDICT = 200
+# Token counts are estimates, so a prefix a little under the providers' minimum may be cached.
+SURELY_TOO_SHORT_TO_CACHE = 0.6 * MIN_CACHED_TOKENS
 
 # Servers of open models read these as the end of a message, even inside one.
 _CONTROL_TOKEN = re.compile(r"<(?=[|｜][\w▁]+[|｜]?>|\w+\|>|(?:start|end)_of_turn>)|\[(?=/?INST\])")
 _ZERO_WIDTH_SPACE = "\u200b"
+_START_OF_OBJECT = re.compile(r'\{\s*"')
+
+
+class ChatGrader(ModelGrader):
+    longest_reply_tokens = OUTPUT_LIMITS[0]
+
+    def __init__(self, model: Model, resources: Resources) -> None:
+        self._model = HostedModel(model, resources.control.outbox)
+        super().__init__(self._model, resources)
+        self._criteria: dict[int, tuple[Judge, str]] = {}
+        self._unreadable = 0
+
+    def prompt(self, request: Request) -> list[Message]:
+        return judge_messages(request.texts, self._criterion(request.judge))
+
+    def text_key(self, request: Request) -> bytes:
+        digest = hashlib.sha256(self._key_prefix)
+        for part in (self._criterion(request.judge), *request.texts, *request.texts.values()):
+            digest.update(b"%d:" % len(part))
+            digest.update(part.encode())
+        return digest.digest()
+
+    async def call(self, request: Request, spent: Spent) -> Reply:
+        # The schema is part of the prefix that providers cache, so only a second try lists labels.
+        labels = None if request.judge.multiple else request.judge.scores
+        messages, problem = self.prompt(request), ""
+        for listed in (None, labels):
+            question = Question(
+                messages, OUTPUT_LIMITS[0], reply_schema(listed), is_greedy=not request.sample
+            )
+            completion = await self._model.complete(question, spent)
+            try:
+                if completion.cut_off:
+                    raise UnreadableReply("The model's reply was cut off at the token limit")
+                return Reply(*read_verdict(completion.text, request))
+            except UnreadableReply as unreadable:
+                quoted = self._model.endpoint.quote(completion.text)
+                problem = f"{unreadable}: {quoted}" if quoted else f"{unreadable}."
+        self._unreadable += 1
+        if not self.has_answered and self._unreadable > MAX_CELLS_WITH_NO_VERDICT:
+            raise ModelUnusable(f"{self.name} gives no verdicts; choose another. {problem}")
+        raise CallFailed(problem)
+
+    def in_order(self, requests: Sequence[Request]) -> list[list[Request]]:
+        """A request waits for another only if their prefix would then be billed as cached."""
+        groups = []
+        for first, *others in sharing_a_prefix(requests):
+            waiting = [first]
+            groups.append(waiting)
+            for other in others:
+                if _prefix_tokens(first.shared_texts(other)) >= SURELY_TOO_SHORT_TO_CACHE:
+                    waiting.append(other)
+                else:
+                    groups.append([other])
+        return groups
+
+    def expected_calls(self, requests: Sequence[Request]) -> list[Tokens]:
+        """The first call writes its values to the provider's prefix cache; the others read them."""
+        calls = []
+        for group in sharing_a_prefix(requests):
+            for request in group:
+                own = _cacheable_tokens(request.texts.values())
+                read = (
+                    0 if request is group[0] else _cacheable_tokens(group[0].shared_texts(request))
+                )
+                tokens = self.expected_tokens(request)
+                calls.append(replace(tokens, cache_read=read, cache_write=own - read))
+        return calls
+
+    @cached_property
+    def _key_prefix(self) -> bytes:
+        return self._model.digest_with(PREAMBLE)
+
+    def _criterion(self, judge: Judge) -> str:
+        # By identity: comparing two judges takes longer than the rest of a cache lookup.
+        if id(judge) not in self._criteria:
+            self._criteria[id(judge)] = judge, encodable(criterion_of(judge))
+        return self._criteria[id(judge)][1]
+
+
+def _prefix_tokens(texts: Iterable[str]) -> int:
+    return sum(map(tokens_in, (PREAMBLE, *texts)))
+
+
+def _cacheable_tokens(texts: Iterable[str]) -> int:
+    size = _prefix_tokens(texts)
+    return size if size >= MIN_CACHED_TOKENS else 0
 
 
 def reply_schema(labels: Iterable[str] | None = None) -> dict[str, object]:
@@ -68,21 +168,6 @@ def criterion_of(judge: Judge) -> str:
     parts.extend(_example(number, example) for number, example in enumerate(judge.examples, 1))
     parts.append(_labels(judge))
     return "\n\n".join(parts)
-
-
-def tokens_in(text: str) -> int:
-    """An estimate: providers' tokenizers differ, and not all are published."""
-    size = len(text) if text.isascii() else len(text.encode(errors="replace"))
-    return -(-size // BYTES_PER_TOKEN)
-
-
-def tokens_in_messages(messages: Iterable[Message]) -> int:
-    return sum(tokens_in(message["content"]) + _TOKENS_PER_MESSAGE for message in messages)
-
-
-def encodable(text: str) -> str:
-    """Half of a surrogate pair, as a cut-off emoji leaves, can be neither sent nor stored."""
-    return text if text.isascii() else text.encode(errors="backslashreplace").decode()
 
 
 def _with_references(text: str) -> str:
@@ -129,3 +214,63 @@ def _labels(judge: Judge) -> str:
 
 def _json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, default=str)
+
+
+def _without_contradiction(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields = dict(pairs)
+    if any(key == "label" and value != fields[key] for key, value in pairs):
+        raise UnreadableReply("The model's reply gives two different labels")
+    return fields
+
+
+# Not strict: a line break inside the reason leaves no doubt about the label.
+_DECODER = json.JSONDecoder(object_pairs_hook=_without_contradiction, strict=False)
+
+
+def read_verdict(text: str, request: Request) -> tuple[tuple[str, ...], str]:
+    """The labels, spelled as the judge spells them, and the reason."""
+    if not text.strip():
+        raise UnreadableReply("The model's reply was empty")
+    try:
+        verdict = _DECODER.decode(text)
+    except (ValueError, RecursionError):
+        verdict = _closing_object(after_thought(text), request)
+    if not isinstance(verdict, dict) or "label" not in verdict:
+        raise UnreadableReply("The model's reply has no label")
+    reason = verdict.get("reason") or ""
+    reason = reason if isinstance(reason, str) else json.dumps(reason, ensure_ascii=False)
+    return _labels_named(verdict["label"], request.judge), encodable(reason)
+
+
+def _closing_object(text: str, request: Request) -> dict[str, Any]:
+    """The JSON object that ends the reply or fills a code fence, after any reasoning."""
+    found: list[dict[str, Any]] = []
+    start = end = 0
+    while opening := _START_OF_OBJECT.search(text, end):
+        start = opening.start()
+        try:
+            fields, end = _DECODER.raw_decode(text, start)
+        except (ValueError, RecursionError):
+            raise UnreadableReply("The model's reply is cut off or is not valid JSON") from None
+        found.append(fields)
+    rest = text[end:].strip()
+    if not found or (rest and not rest.startswith("```")):
+        raise UnreadableReply("The model replied in prose, not with a JSON verdict")
+    if len({str(fields["label"]).casefold() for fields in found if "label" in fields}) > 1:
+        raise UnreadableReply("The model's reply gives two different labels")
+    in_a_sentence = text[:start].rpartition("\n")[2].strip(" `").removeprefix("json")
+    if in_a_sentence and any(text[start:end] in value for value in request.texts.values()):
+        raise UnreadableReply("The model's reply only quotes a verdict from the row's own text")
+    return found[-1]
+
+
+def _labels_named(given: object, judge: Judge) -> tuple[str, ...]:
+    parts = [given]
+    if judge.multiple and isinstance(given, str | list):
+        parts = list(given.split(",") if isinstance(given, str) else given)
+    picked = {
+        judge.label_matching(str(part)) if type(part) in (str, int) else None for part in parts
+    }
+    if not picked or None in picked:
+        raise UnreadableReply(f"The model's label is not one of {', '.join(judge.scores)}")
+    return tuple(label for label in judge.scores if label in picked)

@@ -1,26 +1,12 @@
 """What a run would take, worked out with nothing sent."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from composite_widget.judging.cache import ReplyCache
-from composite_widget.judging.calls import (
-    Call,
-    RowTexts,
-    fits,
-    judge_of,
-    pending_by_row,
-    shared_values,
-    sharing_a_prefix,
-)
-from composite_widget.judging.chat import PREAMBLE, tokens_in
-from composite_widget.judging.lane import SURELY_TOO_LONG, Lane
-from composite_widget.models.connection import Tokens
-from composite_widget.models.pricing import MIN_CACHED_TOKENS
+from composite_widget.models.pricing import Tokens
 
 
 @dataclass(repr=False)
-class Estimate:
+class RunEstimate:
     """Tokens are estimated from the size of the text. Reasoning, if a model does any, is extra."""
 
     calls: int = 0
@@ -39,6 +25,17 @@ class Estimate:
     def too_long(self) -> int:
         """How many rows are too long for a model that they need."""
         return len(self.too_long_rows)
+
+    def add_call(self, model: str, tokens: Tokens, cost: float | None) -> None:
+        self.calls += 1
+        self.input_tokens += tokens.input
+        self.cached_input_tokens += tokens.cache_read
+        self.output_tokens += tokens.output
+        self.cost = None if cost is None or self.cost is None else self.cost + cost
+        if model not in self.models:
+            self.models.append(model)
+            if cost is None:
+                self.unpriced_models.append(model)
 
     def __repr__(self) -> str:
         lines = [f"{'At most ' * self.at_most}{_count(self.calls, 'call')}"]
@@ -66,65 +63,6 @@ class Estimate:
 
 def dollars(amount: float) -> str:
     return f"${amount:,.2f}" if amount >= 0.1 else f"${amount:.6f}".rstrip("0").rstrip(".")
-
-
-def estimate(lanes: Sequence[Lane], cache: ReplyCache) -> Estimate:
-    total = Estimate()
-    too_long: set[int] = set()
-    for lane in lanes:
-        calls_before = total.calls
-        seen: set[bytes] = set()
-        for row, tasks in pending_by_row(lane.tasks):
-            texts: RowTexts = {}
-            needed = []
-            for task in tasks:
-                call = lane.call_for(task, row, texts)
-                if isinstance(call, ValueError):
-                    continue
-                size = sum(map(tokens_in, call.request.values.values()))
-                reply = cache.get(call.key)
-                if reply and fits(reply, judge_of(task)):
-                    total.cache_hits += 1
-                    continue
-                if size > (window := lane.longest_input(judge_of(task)) or size):
-                    too_long.add(row)
-                if size > window * SURELY_TOO_LONG:
-                    continue
-                if call.key in seen:
-                    total.cache_hits += 1
-                else:
-                    seen.add(call.key)
-                    needed.append(call)
-            for group in sharing_a_prefix(needed):
-                _add(total, lane, group)
-        if total.calls > calls_before and lane.name not in total.models:
-            total.models.append(lane.name)
-            if lane.listing.rates is None:
-                total.unpriced_models.append(lane.name)
-    total.too_long_rows = sorted(too_long)
-    return total
-
-
-def _add(total: Estimate, lane: Lane, group: Sequence[Call]) -> None:
-    """The first call writes its values to the provider's prefix cache; the others read them."""
-    first = group[0].request
-    for call in group:
-        expected = lane.expected_tokens(call.request)
-        own = _cacheable(*call.request.values.values())
-        read = (
-            0 if call.request is first else _cacheable(*shared_values(first, call.request).values())
-        )
-        cost = lane.listing.cost(Tokens(expected.input, expected.output, read, own - read))
-        total.calls += 1
-        total.input_tokens += expected.input
-        total.cached_input_tokens += read
-        total.output_tokens += expected.output
-        total.cost = None if cost is None or total.cost is None else total.cost + cost
-
-
-def _cacheable(*values: str) -> int:
-    size = sum(map(tokens_in, (PREAMBLE, *values)))
-    return size if size >= MIN_CACHED_TOKENS else 0
 
 
 def _count(number: int, noun: str) -> str:

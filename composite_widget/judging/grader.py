@@ -1,182 +1,320 @@
-"""Answer one cell: from the cache, from an equal cell that is being asked, or from the model."""
+"""A grader answers judges' requests: one model in one way, or other graders by some rule."""
 
 import asyncio
+import hashlib
 import time
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import ClassVar
 
+from composite_widget.evals.judge import Judge
 from composite_widget.judging.budget import Budget
 from composite_widget.judging.cache import ReplyCache
-from composite_widget.judging.calls import Call, fill, fits
-from composite_widget.judging.chat import tokens_in
-from composite_widget.judging.lane import ALWAYS_FITS, SURELY_TOO_LONG, Lane
+from composite_widget.judging.estimate import RunEstimate
+from composite_widget.judging.request import Reply, Request
 from composite_widget.models.connection import (
-    CallCancelled,
     CallFailed,
+    Connection,
+    Message,
     ModelUnusable,
-    Reply,
-    Tokens,
+    Spent,
 )
-from composite_widget.models.pricing import Listing
-from composite_widget.models.providers.backend import OUTPUT_LIMITS
+from composite_widget.models.pricing import Listing, Tokens, tokens_in, tokens_in_messages
 from composite_widget.runtime.control import Control
 from composite_widget.scoring.cells import Status
 
-LOOK_AGAIN_SECONDS = 0.05
+POLL_SECONDS = 0.05
+# A reason of a few sentences and a label. A model that reasons first writes more.
+USUAL_OUTPUT_TOKENS = 80
+# Token counts are estimates, so what is only a little over is left for the endpoint to refuse.
+SURELY_TOO_LONG = 1.5
+# Shorter input is sent without waiting for the price list, which has the models' windows.
+ALWAYS_FITS = 12_000
 
-# The askers of every run in this process.
-_OPEN: set["Asker"] = set()
+
+@dataclass(frozen=True)
+class Resources:
+    """What the graders of one run share."""
+
+    control: Control = field(default_factory=Control)
+    cache: ReplyCache = field(default_factory=lambda: ReplyCache(False))
+    budget: Budget | None = None
 
 
-class Asker:
-    """Asks one lane's model during one run."""
+class Grader(ABC):
+    """All that the scheduler knows of a model. A failure is a reply, and is not raised."""
 
-    def __init__(
-        self, lane: Lane, cache: ReplyCache, budget: Budget | None, control: Control
-    ) -> None:
-        self.lane = lane
-        self.under_way = 0
-        self.gone: str | None = None  # Why the model can no longer be asked.
+    name: str
+
+    @property
+    @abstractmethod
+    def identity(self) -> str:
+        """Differs between two graders of one name that may answer differently."""
+
+    @property
+    @abstractmethod
+    def wanted_calls(self) -> int:
+        """How many requests to have under way, so that no model is idle."""
+
+    @abstractmethod
+    def expect(self, requests: int) -> None:
+        """Hear how many requests are still to come."""
+
+    @abstractmethod
+    def recall(self, request: Request) -> Reply | None:
+        """The reply, if it takes no call."""
+
+    @abstractmethod
+    async def ask(self, request: Request) -> Reply:
+        """The reply. It is PENDING if the budget did not allow a call."""
+
+    @abstractmethod
+    def prompt(self, request: Request) -> list[Message]:
+        """What a model is shown for this request."""
+
+    @abstractmethod
+    def estimate(self, requests: Sequence[Request], total: RunEstimate) -> bool:
+        """Add what one row's requests would take to `total`. False if one is too long."""
+
+    def in_order(self, requests: Sequence[Request]) -> list[list[Request]]:
+        """One row's requests in groups. The rest of a group waits for its first to be answered."""
+        return [[request] for request in requests]
+
+
+class ModelGrader(Grader):
+    """Asks one model as seldom as it can: a reply comes from the cache, from an equal request
+    that is under way, or else from a call that the budget allows.
+
+    A subclass says how the model is asked, in `prompt`, `text_key` and `call`.
+    """
+
+    reads_media: ClassVar[bool] = False
+    longest_reply_tokens: ClassVar[int] = 0
+    # The graders of every run in this process that have a call under way.
+    _calling: ClassVar[set["ModelGrader"]] = set()
+
+    def __init__(self, connection: Connection, resources: Resources) -> None:
+        self.connection, self.name = connection, connection.name
+        self.unusable: str | None = None  # Why the model can no longer be asked.
         self.has_answered = False
-        self._cache, self._budget, self._control = cache, budget, control
-        self._usage = control.usage
-        self._asking: dict[bytes, asyncio.Event] = {}
+        self._control, self._cache = resources.control, resources.cache
+        self._budget, self._usage = resources.budget, resources.control.usage
+        self._under_way: dict[bytes, asyncio.Event] = {}
         self._failures: dict[bytes, str] = {}
+        self._estimated: set[bytes] = set()
         self._preparing: asyncio.Future[None] | None = None
         self._pricing: asyncio.Future[Listing] | None = None
         self._unpriced: list[Tokens] = []
-        _OPEN.add(self)
 
-    def from_memory(self, call: Call) -> bool:
-        """Fill the cell if that takes no call."""
-        reply = self._cache.get(call.key)
-        if reply and fits(reply, call.request.judge):
-            self._usage.cache_hits += 1
-            fill(call, reply)
-        elif cause := self._failures.get(call.key, self.gone):
-            call.task.cells.set_error(call.row, cause, Status.CALL_FAILED)
-        else:
-            return False
-        return True
+    @abstractmethod
+    def text_key(self, request: Request) -> bytes:
+        """A digest of the model, the judge and the row's text: all that decides a reply to text."""
 
-    async def ask(self, call: Call) -> None:
-        while self._is_awaited_by_a_stopped_run(call):  # noqa: ASYNC110 - It is on another loop.
-            await asyncio.sleep(LOOK_AGAIN_SECONDS)
-        while call.key in self._asking:
-            await self._asking[call.key].wait()
-        if self.from_memory(call):
-            return
-        done = self._asking[call.key] = asyncio.Event()
+    @abstractmethod
+    async def call(self, request: Request, spent: Spent) -> Reply:
+        """Ask the model. Raises CallFailed or ModelUnusable."""
+
+    def longest_input(self, judge: Judge) -> int | None:
+        """In tokens, if there is a known limit."""
+        return self.connection.listing.context_window
+
+    def expected_tokens(self, request: Request) -> Tokens:
+        return Tokens(tokens_in_messages(self.prompt(request)), USUAL_OUTPUT_TOKENS)
+
+    def expected_calls(self, requests: Sequence[Request]) -> list[Tokens]:
+        """The tokens of each call that one row's requests take."""
+        return list(map(self.expected_tokens, requests))
+
+    @property
+    def identity(self) -> str:
+        return self.connection.identity
+
+    @property
+    def wanted_calls(self) -> int:
+        return self.connection.wanted_calls
+
+    def expect(self, requests: int) -> None:
+        self.connection.expect(requests)
+
+    def cache_key(self, request: Request) -> bytes:
+        key = self.text_key(request)
+        if not (request.sample or request.has_media):
+            return key
+        layout = [
+            [
+                len(part) if isinstance(part, str) else (part.media_type, part.digest)
+                for part in parts
+            ]
+            for parts in request.content.values()
+        ]
+        return hashlib.sha256(key + repr((request.sample, layout)).encode()).digest()
+
+    def recall(self, request: Request) -> Reply | None:
+        return self._recall(request, self.cache_key(request))
+
+    async def ask(self, request: Request) -> Reply:
+        key = self.cache_key(request)
+        while self._is_awaited_by_a_stopped_run(key):  # noqa: ASYNC110 - It is on another loop.
+            await asyncio.sleep(POLL_SECONDS)
+        while key in self._under_way:
+            await self._under_way[key].wait()
+        if reply := self._recall(request, key):
+            return reply
+        done = self._under_way[key] = asyncio.Event()
+        self._calling.add(self)
         try:
-            await self._ask_within_limits(call)
+            reply = await self._ask_within_limits(request, key)
         except ModelUnusable as error:
-            self.gone = self.gone or str(error)
+            self.unusable = self.unusable or str(error)
             if not self.has_answered:
-                self._control.stop(self.gone)
-            self.from_memory(call)
+                self._control.stop(self.unusable)
+            return Reply.failed(self.unusable)
         finally:
-            del self._asking[call.key]
+            del self._under_way[key]
             done.set()
+        if reply.status is Status.CALL_FAILED:
+            self._failures[key] = reply.reason
+        return reply
 
-    def _is_awaited_by_a_stopped_run(self, call: Call) -> bool:
-        """After a cancel, a rerun may start before the replies that it needs are in the cache."""
-        return any(
-            other is not self
-            and other._control.stopped
-            and call.key in other._asking
-            and self._cache.is_shared_with(other._cache)
-            for other in _OPEN.copy()
-        )
+    def estimate(self, requests: Sequence[Request], total: RunEstimate) -> bool:
+        needed, fits = [], True
+        for request in requests:
+            key = self.cache_key(request)
+            if self._cached(request, key):
+                total.cache_hits += 1
+                continue
+            size = _input_tokens(request)
+            limit = self.longest_input(request.judge) or size
+            fits &= size <= limit
+            if key in self._estimated:
+                total.cache_hits += 1
+            elif size <= limit * SURELY_TOO_LONG:
+                self._estimated.add(key)
+                needed.append(request)
+        for tokens in self.expected_calls(needed):
+            total.add_call(self.name, tokens, self.connection.listing.cost(tokens))
+        return fits
 
     async def close(self) -> None:
-        _OPEN.discard(self)
+        self._calling.discard(self)
         if self._preparing:
             self._preparing.cancel()
             await asyncio.gather(self._preparing, return_exceptions=True)
         self._control.setup = None
-        await self.lane.backend.close()
+        await self.connection.close()
         if self._pricing:
             await self._pricing
             self._add_costs()
 
-    async def _ask_within_limits(self, call: Call) -> None:
-        lane, budget = self.lane, self._budget
-        size = sum(map(tokens_in, call.request.values.values()))
-        if size > ALWAYS_FITS:
-            await asyncio.shield(self._priced())
-            if size > (window := lane.listing.context_window or size) * SURELY_TOO_LONG:
-                cause = (
-                    f"The input is too long for the model: about {size:,} tokens, and "
-                    f"{lane.name} takes {window:,}. Choose a model with a larger context window."
-                )
-                self._fail(call, cause)
-                return
-        usual = lane.expected_tokens(call.request) if budget else None
-        expected = usual and lane.listing.cost(usual)
-        if not (budget and usual and expected):
-            await self._call_model(call)
-            return
-        longest = 0.0
-        if budget.is_strict:
-            longest = lane.listing.cost(Tokens(usual.input, OUTPUT_LIMITS[0])) or 0.0
-        if await budget.reserve(expected, longest):
-            tokens = Tokens()
-            try:
-                tokens = await self._call_model(call)
-            finally:
-                budget.settle(expected, lane.listing.cost(tokens) or 0.0, longest)
+    def _cached(self, request: Request, key: bytes) -> Reply | None:
+        reply = self._cache.get(key, self.name)
+        return reply if reply and request.judge.scores.keys() >= set(reply.labels) else None
 
-    async def _call_model(self, call: Call) -> Tokens:
+    def _recall(self, request: Request, key: bytes) -> Reply | None:
+        if request.has_media and not self.reads_media:
+            return Reply(reason=f"{self.name} can be shown only text.", status=Status.ERROR)
+        if reply := self._cached(request, key):
+            self._usage.cache_hits += 1
+            return reply
+        cause = self._failures.get(key, self.unusable)
+        return Reply.failed(cause) if cause else None
+
+    def _is_awaited_by_a_stopped_run(self, key: bytes) -> bool:
+        """After a cancel, a rerun may start before the replies that it needs are in the cache."""
+        return any(
+            other is not self
+            and other._control.stopped
+            and key in other._under_way
+            and self._cache.is_shared_with(other._cache)
+            for other in self._calling.copy()
+        )
+
+    async def _ask_within_limits(self, request: Request, key: bytes) -> Reply:
+        if (size := _input_tokens(request)) > ALWAYS_FITS:
+            window = (await asyncio.shield(self._listing())).context_window or size
+            if size > window * SURELY_TOO_LONG:
+                return Reply.failed(
+                    f"The input is too long for the model: about {size:,} tokens, and "
+                    f"{self.name} takes {window:,}. Choose a model with a larger context window."
+                )
+        budget, spent = self._budget, Spent()
+        if budget is None:
+            return await self._counted_call(request, key, spent)
+        listing, usual = self.connection.listing, self.expected_tokens(request)
+        if not (expected := listing.cost(usual)):
+            return await self._counted_call(request, key, spent)
+        longest = listing.cost(Tokens(usual.input, self.longest_reply_tokens)) or 0.0
+        async with budget.reserved(expected, longest) as reservation:
+            if reservation is None:
+                return Reply(status=Status.PENDING)
+            try:
+                return await self._counted_call(request, key, spent)
+            finally:
+                reservation.cost = listing.cost(spent.tokens or Tokens()) or 0.0
+
+    async def _counted_call(self, request: Request, key: bytes, spent: Spent) -> Reply:
         self._preparing = self._preparing or asyncio.ensure_future(self._prepare())
         await asyncio.shield(self._preparing)
-        self._priced()
+        self._listing()
         started = time.perf_counter()
-        outcome: Reply | CallFailed
         try:
-            outcome = await self.lane.backend.judge(call.request)
-        except CallCancelled as cancelled:
-            self._usage.abandoned += cancelled.abandoned
-            self._count(cancelled)
+            reply = await self.call(request, spent)
+        except asyncio.CancelledError:
+            self._usage.abandoned += spent.abandoned
+            self._count(spent.tokens, retries=spent.requests - spent.abandoned)
             raise
         except CallFailed as failure:
-            outcome = failure
-            self._fail(call, str(failure))
+            reply, judged_by = Reply.failed(str(failure)), None
         else:
-            self.has_answered = True
-            self._cache.put(call.key, outcome)
-            fill(call, outcome)
-        seconds = outcome.seconds
-        call.task.seconds += time.perf_counter() - started if seconds is None else seconds
+            self.has_answered, judged_by = True, self.name
+            self._cache.put(key, reply)
         self._usage.calls += 1
-        self._count(outcome)
-        return outcome.tokens
+        self._count(spent.tokens or Tokens(), retries=max(spent.requests - 1, 0))
+        seconds = spent.seconds or time.perf_counter() - started
+        return replace(reply, judged_by=judged_by, seconds=seconds)
 
-    def _count(self, outcome: Reply | CallFailed | CallCancelled) -> None:
-        usage, tokens = self._usage, outcome.tokens
-        usage.retries += outcome.retries
+    def _count(self, tokens: Tokens | None, *, retries: int) -> None:
+        usage = self._usage
+        usage.retries += retries
+        if tokens is None:
+            return
         usage.input_tokens += tokens.input
         usage.cached_input_tokens += tokens.cache_read
         usage.output_tokens += tokens.output
         usage.tokens_estimated |= tokens.estimated
-        if tokens.input or not isinstance(outcome, CallCancelled):
-            self._unpriced.append(tokens)
-        if self._priced().done():
+        self._unpriced.append(tokens)
+        if self._listing().done():
             self._add_costs()
 
-    def _fail(self, call: Call, cause: str) -> None:
-        self._failures[call.key] = cause
-        call.task.cells.set_error(call.row, cause, Status.CALL_FAILED)
-
     async def _prepare(self) -> None:
-        await self.lane.backend.prepare(self._control.on_setup)
+        await self.connection.prepare(self._control.on_setup)
         self._control.setup = None
 
-    def _priced(self) -> "asyncio.Future[Listing]":
+    def _listing(self) -> "asyncio.Future[Listing]":
         """The price list is slow to load, so that happens while the first calls are out."""
         if self._pricing is None:
-            self._pricing = asyncio.ensure_future(asyncio.to_thread(lambda: self.lane.listing))
+            loading = asyncio.to_thread(lambda: self.connection.listing)
+            self._pricing = asyncio.ensure_future(loading)
         return self._pricing
 
     def _add_costs(self) -> None:
         for tokens in self._unpriced:
-            cost, so_far = self.lane.listing.cost(tokens), self._usage.cost
+            cost, so_far = self.connection.listing.cost(tokens), self._usage.cost
             self._usage.cost = None if cost is None or so_far is None else so_far + cost
         self._unpriced.clear()
+
+
+def sharing_a_prefix(requests: Sequence[Request]) -> list[list[Request]]:
+    """One row's requests, grouped by the variable that they start with.
+
+    In a group, the one with the most variables is first: it leaves the longest prefix to share.
+    """
+    groups: dict[object, list[Request]] = {}
+    for request in requests:
+        groups.setdefault(next(iter(request.content.items())), []).append(request)
+    return [sorted(group, key=lambda request: -len(request.content)) for group in groups.values()]
+
+
+def _input_tokens(request: Request) -> int:
+    return sum(map(tokens_in, request.texts.values()))

@@ -1,19 +1,119 @@
-"""From the chances of the model's next word to a label, or to no label when it is unsure."""
+"""Judging with a small local language model, by the chances of its next word.
 
+It gives no label when it is unsure.
+"""
+
+import hashlib
+import json
+import math
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
 
+from composite_widget.catalog.measured import max_input_tokens
 from composite_widget.evals.judge import Judge
+from composite_widget.evals.model import Model
 from composite_widget.evals.rubric import Case
-from composite_widget.judging import local_prompts as prompts
-from composite_widget.models.connection import Reply
+from composite_widget.judging import local_prompts
+from composite_widget.judging.grader import ModelGrader, Resources, sharing_a_prefix
+from composite_widget.judging.request import Reply, Request
+from composite_widget.models.connection import Message, Spent
+from composite_widget.models.local.language_model import Completer, LocalLanguageModel, TooLong
+from composite_widget.models.local.source import DEFAULT
 
+CORRECTIONS = Path(__file__).with_name("calibration.json")
+
+# Raise it when the same prompts would give another reply, so that cached ones are dropped.
+_METHOD = 2
 # A label needs this much of the probability.
 SURE = 0.8
 # When several choices may be picked, each needs this much.
 _PICKED = 0.2
 # With less than this on the allowed words, the model was about to say something else.
 _ANSWERED = 0.5
+_NEVER_CERTAIN = 1e-4
+
+
+class Correction(NamedTuple):
+    """A straight line through the log-odds of yes (Platt scaling)."""
+
+    slope: float = 1.0
+    shift: float = 0.0
+
+    def of(self, yes: float) -> float:
+        yes = min(max(yes, _NEVER_CERTAIN), 1 - _NEVER_CERTAIN)
+        return 1 / (1 + math.exp(-self.slope * math.log(yes / (1 - yes)) - self.shift))
+
+
+@cache
+def corrections() -> dict[str, Correction]:
+    """The default model leans to yes on some questions and to no on others; these take the lean
+    out. They go by a question's exact words, and `benchmarks.embedded_calibration` fits them."""
+    fitted = json.loads(CORRECTIONS.read_bytes())
+    return {question: Correction(**line) for question, line in fitted.items()}
+
+
+class NextTokenGrader(ModelGrader):
+    """With no model named, it is the default one, held to the input that it was measured on."""
+
+    def __init__(self, model: Model | None, resources: Resources) -> None:
+        self._model = LocalLanguageModel(model or Model("local"))
+        super().__init__(self._model, resources)
+        self._is_default = model is None
+
+    def longest_input(self, judge: Judge) -> int | None:
+        return max_input_tokens(judge) if self._is_default else None
+
+    def prompt(self, request: Request) -> list[Message]:
+        """Questions are listed together here; the model gets the row with one at a time."""
+        judge = request.judge
+        if not judge.questions:
+            return local_prompts.whole_criterion(judge, request.texts)
+        questions = "\n".join(map(local_prompts.yes_or_no, judge.questions.values()))
+        return local_prompts.messages(request.texts, questions)
+
+    def text_key(self, request: Request) -> bytes:
+        judge = request.judge
+        deciding = (
+            [_METHOD, SURE, self.identity, self.longest_input(judge)],
+            [self.prompt(request), judge.questions, judge.rule, judge.optional],
+            [list(judge.scores), judge.multiple],
+            [self._correction(question) for question in judge.questions.values()],
+        )
+        return hashlib.sha256(json.dumps(deciding, default=dict).encode()).digest()
+
+    def in_order(self, requests: Sequence[Request]) -> list[list[Request]]:
+        """The model keeps the last row that it read."""
+        return sharing_a_prefix(requests)
+
+    async def call(self, request: Request, spent: Spent) -> Reply:
+        try:
+            return await self._model.read(lambda model: self._decide(request, model), spent)
+        except TooLong as error:
+            return Reply.declined(str(error))
+
+    def _decide(self, request: Request, model: Completer) -> Reply:
+        limit = self.longest_input(request.judge)
+        if limit is not None and (length := model.count(request.texts.values())) > limit:
+            return Reply.declined(
+                f"The input has {length:,} tokens, and the embedded model has been shown to "
+                f"handle {limit:,} for this judge; choose a larger model."
+            )
+        if not request.judge.questions:
+            return by_labels(request.judge, model.next_word(self.prompt(request)))
+
+        def chance_of_yes(question: str) -> float:
+            messages = local_prompts.about(request.judge, request.texts, question)
+            share = share_of_yes(model.next_word(messages))
+            return 0.5 if share is None else self._correction(question).of(share)
+
+        return by_rule(request.judge, chance_of_yes)
+
+    def _correction(self, question: str) -> Correction:
+        fitted = corrections() if self._model.source == DEFAULT else {}
+        return fitted.get(question, Correction())
 
 
 def by_rule(judge: Judge, chance_of_yes: Callable[[str], float]) -> Reply:
@@ -27,9 +127,10 @@ def by_rule(judge: Judge, chance_of_yes: Callable[[str], float]) -> Reply:
         name = max(waiting, key=lambda name: waiting[name])
         yes[name] = chance_of_yes(judge.questions[name])
     answers = " ".join(
-        f"{prompts.plain(judge.questions[name])} {_answer(chance)}." for name, chance in yes.items()
+        f"{local_prompts.plain(judge.questions[name])} {_answer(chance)}."
+        for name, chance in yes.items()
     )
-    return Reply((label,), answers) if settled[label] >= SURE else _unsure(answers)
+    return _if_sure((label,), answers, settled[label])
 
 
 def follow(
@@ -58,10 +159,10 @@ def follow(
 
 
 def by_labels(judge: Judge, next_word: Mapping[str, float]) -> Reply:
-    words = prompts.answer_words(judge)
+    words = local_prompts.answer_words(judge)
     if len(words) < len(judge.scores):
         limit = f"The embedded model picks among at most {len(words)} choices"
-        return Reply((), f"{limit}; choose a larger model.")
+        return Reply.declined(f"{limit}; choose a larger model.")
     shares = _shares(words, next_word)
     if not shares:
         return _unsure(f"It put under {_ANSWERED:.0%} on the labels.")
@@ -77,10 +178,8 @@ def by_labels(judge: Judge, next_word: Mapping[str, float]) -> Reply:
             if abs(score - best) <= 0.25 and (score >= 0.5) == (best >= 0.5)
         ]
     spread = ", ".join(f"{label} {shares[label]:.0%}" for label in ranked[:3])
-    reason = f"The model's chances: {spread}."
-    if sum(shares[label] for label in backing) < SURE:
-        return _unsure(reason)
-    return Reply(tuple(labels), reason)
+    chance = sum(shares[label] for label in backing)
+    return _if_sure(tuple(labels), f"The model's chances: {spread}.", chance)
 
 
 def share_of_yes(next_word: Mapping[str, float]) -> float | None:
@@ -99,5 +198,9 @@ def _answer(yes: float) -> str:
     return f"Yes ({yes:.0%})" if yes >= 0.5 else f"No ({1 - yes:.0%})"
 
 
+def _if_sure(labels: tuple[str, ...], reason: str, chance: float) -> Reply:
+    return Reply(labels, reason, confidence=min(chance, 1.0)) if chance >= SURE else _unsure(reason)
+
+
 def _unsure(detail: str) -> Reply:
-    return Reply((), f"The embedded model is unsure; choose a larger model. {detail}")
+    return Reply.declined(f"The embedded model is unsure; choose a larger model. {detail}")

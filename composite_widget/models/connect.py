@@ -1,15 +1,12 @@
 """From a model's name to something that can be called."""
 
 import os
-from collections.abc import Callable
 
-from composite_widget.evals.judge import Judge
 from composite_widget.evals.model import Model, as_model
 from composite_widget.evals.validation import FieldError
-from composite_widget.models.connection import Backend
-from composite_widget.models.outbox import Outbox
-from composite_widget.models.providers.backend import HostedBackend
+from composite_widget.models.connection import ChatConnection
 from composite_widget.models.providers.endpoint import named_address
+from composite_widget.runtime.control import Outbox
 
 MODEL_VARIABLE = "COMPOSITE_WIDGET_MODEL"
 
@@ -24,22 +21,12 @@ def named_model(model: Model | str | None) -> Model | None:
         raise FieldError(f"{MODEL_VARIABLE}: {error}", error.field) from None
 
 
-def open_backend(
-    model: Model,
-    *,
-    max_input_tokens: Callable[[Judge], int | None] | None = None,
-    outbox: Outbox | None = None,
-) -> Backend:
-    """Needs no key and loads no client until `prepare`.
+def open_chat(model: Model) -> ChatConnection:
+    """For free text. Needs no key and loads nothing until it is prepared."""
+    from composite_widget.models.local.language_model import LocalLanguageModel
+    from composite_widget.models.providers.hosted import HostedModel
 
-    `max_input_tokens` gives the longest input that the embedded model is trusted with.
-    A hosted model's requests go through `outbox`; the embedded model's cost nothing.
-    """
-    if not model.is_embedded:
-        return HostedBackend(model, outbox or Outbox())
-    from composite_widget.models.local.backend import EmbeddedBackend
-
-    return EmbeddedBackend(model, max_input_tokens=max_input_tokens)
+    return LocalLanguageModel(model) if model.is_embedded else HostedModel(model, Outbox())
 
 
 def uses_private_endpoint(model: Model) -> bool:

@@ -1,16 +1,47 @@
-"""What a model costs and how much it can read, from the prices that genai-prices ships."""
+"""Tokens, what they cost and how many a model can read, by the list that genai-prices ships."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
 from composite_widget.evals.model import Model
-from composite_widget.models.connection import Tokens
 
 # Providers cache no prefix that is shorter.
 MIN_CACHED_TOKENS = 1024
 
+BYTES_PER_TOKEN = 4
+_TOKENS_PER_MESSAGE = 4
 _PROVIDER_IDS = {"gemini": "google"}
+
+
+@dataclass(frozen=True, slots=True)
+class Tokens:
+    """`input` counts all input tokens, those read from or written to a prefix cache included."""
+
+    input: int = 0
+    output: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+    estimated: bool = False  # The endpoint reported no usage, so these come from the text's size.
+
+    def __add__(self, other: "Tokens") -> "Tokens":
+        return Tokens(
+            self.input + other.input,
+            self.output + other.output,
+            self.cache_read + other.cache_read,
+            self.cache_write + other.cache_write,
+            self.estimated or other.estimated,
+        )
+
+
+def tokens_in(text: str) -> int:
+    """An estimate: providers' tokenizers differ, and not all are published."""
+    size = len(text) if text.isascii() else len(text.encode(errors="replace"))
+    return -(-size // BYTES_PER_TOKEN)
+
+
+def tokens_in_messages(messages: Iterable[Mapping[str, str]]) -> int:
+    return sum(tokens_in(message["content"]) + _TOKENS_PER_MESSAGE for message in messages)
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from composite_widget.models.connection import ModelUnusable
-
 QUIET_SECONDS = 1.0
 REDRAW_SECONDS = 0.25
 # For a log, in which each drawing stays.
@@ -192,7 +190,7 @@ def download_reporter(on_bytes: Callable[[int], None]) -> Any:
 
     version = huggingface_hub.__version__
     if version.startswith(("0.", "1.0.")):
-        raise ModelUnusable(
+        raise ValueError(
             f"Downloading a model needs huggingface-hub 1.1 or later, and {version} is installed. "
             "Run: pip install --upgrade huggingface-hub"
         )

@@ -3,12 +3,15 @@ import subprocess
 import sys
 import time
 from contextlib import closing
+from dataclasses import replace
 
 import pandas as pd
 import pytest
 
 import composite_widget as cw
 from composite_widget.judging import cache
+from composite_widget.judging.request import Reply
+from composite_widget.scoring.cells import Evidence, Status
 from tests.support.judging import POLITE, model_at, rows, run
 from tests.support.scripted_server import HANG, ScriptedServer
 
@@ -115,3 +118,20 @@ def test_a_locked_cache_is_read_and_written_once_it_is_free(server, monkeypatch)
         server.reply = lambda seen: other.rollback() if "row 19." in seen.text else None
         run(server, rows(20))
     assert cw.cache_info().replies == 20
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        Reply(("pass",), "Fine."),
+        Reply.declined("Unsure."),
+        Reply(status=Status.NOT_APPLICABLE),
+        Reply(("2", "3"), "", confidence=0.875),
+        Reply(score=0.0, evidence=(Evidence("Né 😀", "output", 0, 4, 0.0, "No source."),)),
+    ],
+)
+def test_every_part_of_a_reply_comes_back_from_the_cache(tmp_path, reply):
+    with closing(cache.ReplyCache(tmp_path)) as first:
+        first.put(b"key", reply)
+    with closing(cache.ReplyCache(tmp_path)) as second:
+        assert second.get(b"key", "openai:judge") == replace(reply, judged_by="openai:judge")

@@ -3,8 +3,7 @@ import pytest
 from genai_prices import Usage, calc_price
 
 import composite_widget as cw
-from composite_widget.models.connection import Tokens
-from composite_widget.models.pricing import listing_of
+from composite_widget.models.pricing import Tokens, listing_of
 from tests.support.judging import POLITE, model_at, rows, run
 from tests.support.scripted_server import Completion, ScriptedServer, verdict
 

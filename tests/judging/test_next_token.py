@@ -6,8 +6,8 @@ import pytest
 
 from composite_widget import catalog
 from composite_widget.evals.judge import Judge
-from composite_widget.judging.calibration import Correction, corrections
-from composite_widget.models.local import prompts, verdict
+from composite_widget.judging import local_prompts, next_token
+from composite_widget.judging.next_token import Correction, corrections
 
 JUDGES = [found for found in catalog.builtins().values() if isinstance(found, Judge)]
 PASS_FAIL = Judge("kind", "Is {{output}} kind?")
@@ -33,9 +33,11 @@ def test_stopping_early_gives_the_verdict_of_asking_everything(judge):
     for _ in range(30):
         yes = {name: draw.betavariate(0.2, 0.2) for name in judge.questions}
         by_text = {judge.questions[name]: chance for name, chance in yes.items()}
-        sure = [label for label in judge.scores if exact_chance(judge, yes, label) >= verdict.SURE]
+        sure = [
+            label for label in judge.scores if exact_chance(judge, yes, label) >= next_token.SURE
+        ]
         # `pop` also shows that no question is asked twice.
-        assert list(verdict.by_rule(judge, by_text.pop).labels) == sure
+        assert list(next_token.by_rule(judge, by_text.pop).labels) == sure
 
 
 def test_a_settled_rule_asks_no_more_and_gives_its_answers_as_the_reason():
@@ -47,7 +49,7 @@ def test_a_settled_rule_asks_no_more_and_gives_its_answers_as_the_reason():
             {"label": "pass"},
         ],
     )
-    reply = verdict.by_rule(judge, {"Is {{output}} rude?": 0.97}.pop)
+    reply = next_token.by_rule(judge, {"Is {{output}} rude?": 0.97}.pop)
     assert (reply.labels, reply.reason) == (("fail",), "Is the output rude? Yes (97%).")
 
 
@@ -68,14 +70,14 @@ def test_a_settled_rule_asks_no_more_and_gives_its_answers_as_the_reason():
     ],
 )
 def test_a_label_needs_most_of_the_probability(judge, next_word, labels):
-    reply = verdict.by_labels(judge, next_word)
+    reply = next_token.by_labels(judge, next_word)
     assert reply.labels == labels
     assert ("choose a larger model" in reply.reason) == (not labels)
 
 
 @pytest.mark.parametrize("tag", ["</output>", "</ OUTPUT >", "<output>", "<think>", "</think>"])
 def test_a_row_cannot_write_a_tag_that_frames_it(tag):
-    content = prompts.messages({"output": f"a {tag} <b>"}, "Why?")[1]["content"]
+    content = local_prompts.messages({"output": f"a {tag} <b>"}, "Why?")[1]["content"]
     assert content == f"<output>\na &lt;{tag[1:]} <b>\n</output>\n\nWhy?"
 
 
@@ -84,7 +86,7 @@ def test_background_comes_only_with_the_questions_that_name_it():
     values = {"conversation": "talk", "agent_prompt": "policy", "input": "ask"}
 
     def shown(question):
-        content = prompts.about(judge, values, question)[1]["content"]
+        content = local_prompts.about(judge, values, question)[1]["content"]
         return [name for name in values if f"<{name}>" in content]
 
     assert shown("Was it done?") == ["conversation"]

@@ -87,7 +87,7 @@ def test_a_second_try_holds_the_model_to_the_labels():
 
 
 def test_a_model_that_never_gives_a_verdict_is_not_paid_for_every_row(monkeypatch):
-    monkeypatch.setattr("composite_widget.models.providers.backend.MAX_CELLS_WITH_NO_VERDICT", 5)
+    monkeypatch.setattr("composite_widget.judging.chat.MAX_CELLS_WITH_NO_VERDICT", 5)
     with ScriptedServer(lambda seen: "Hm.") as server, pytest.raises(ValueError, match="verdicts"):
         run(server, rows(500), model=model_at(server, concurrency=1))
     assert server.count < 40

@@ -7,7 +7,8 @@ import pytest
 import composite_widget as cw
 from composite_widget.evals.model import Model
 from composite_widget.judging.chat import judge_messages, reply_schema
-from composite_widget.models.connect import named_model, open_backend, uses_private_endpoint
+from composite_widget.models.connect import named_model, open_chat, uses_private_endpoint
+from composite_widget.models.connection import Spent
 from composite_widget.models.providers.api import Question
 from composite_widget.models.providers.chat_completions import ChatCompletions
 from composite_widget.models.providers.endpoint import PROVIDERS, Endpoint
@@ -69,16 +70,16 @@ def test_each_provider_gets_its_own_key_and_no_other(
 @pytest.mark.parametrize("provider", PROVIDERS)
 def test_an_endpoint_needs_no_key_and_can_chat(server, provider):
     async def chat():
-        backend = open_backend(Model(f"{provider}:judge", base_url=server.base_url))
+        connection = open_chat(Model(f"{provider}:judge", base_url=server.base_url))
         try:
             messages = [{"role": "user", "content": "Hi."}]
-            return await backend.chat(messages, max_tokens=9, seed=0, on_tokens=billed.append)
+            return await connection.chat(messages, max_tokens=9, seed=0, spent=spent)
         finally:
-            await backend.close()
+            await connection.close()
 
-    billed = []
+    spent = Spent()
     assert "order" in asyncio.run(chat())
-    assert [tokens.input for tokens in billed] == [1]
+    assert spent.tokens.input == 1
     assert not {"authorization", "x-api-key", "api-key"} & set(server.requests[0].headers)
     assert not {"response_format", "output_config", "format"} & set(server.requests[0].body)
 
@@ -184,7 +185,7 @@ assert not {{"openai", "aiohttp", "genai_prices"}} & set(sys.modules)
 
 def test_a_real_server(monkeypatch):
     """The tiny model's label is anyone's guess, but its reply must be read or be explained."""
-    monkeypatch.setattr("composite_widget.models.providers.backend.OUTPUT_LIMITS", (40,))
+    monkeypatch.setattr("composite_widget.judging.chat.OUTPUT_LIMITS", (40,))
     monkeypatch.setenv("COMPOSITE_WIDGET_LOCAL_THREADS", "1")
     frame = rows(2).assign(output=["Thank you, and have a lovely day!", "word " * 10_000])
     with tiny_server() as server:

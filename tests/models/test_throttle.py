@@ -159,7 +159,7 @@ def test_a_call_that_hangs_times_out_alone():
 
 
 def test_a_silent_server_stops_the_run_and_a_slow_model_does_not():
-    silent = SimulatedEndpoint(FOR_EVER, answers_knocks=False).run(20)
+    silent = SimulatedEndpoint(FOR_EVER, answers_probes=False).run(20)
     assert isinstance(silent.failures[0], ModelUnusable)
     assert silent.seconds < 25
     assert not SimulatedEndpoint(200).run(20).failures

@@ -6,14 +6,14 @@ import random
 from dataclasses import dataclass, field
 
 from composite_widget.evals.model import Model
-from composite_widget.models.connection import CallFailed, ModelUnusable
-from composite_widget.models.outbox import Outbox
+from composite_widget.models.connection import CallFailed, ModelUnusable, Spent
 from composite_widget.models.providers.api import Question
 from composite_widget.models.providers.chat_completions import ChatCompletions
 from composite_widget.models.providers.endpoint import Endpoint
 from composite_widget.models.providers.faults import Fault, Kind
-from composite_widget.models.providers.hosted import Caller, Spent
+from composite_widget.models.providers.hosted import Sender
 from composite_widget.models.providers.throttle import Throttle, clock
+from composite_widget.runtime.control import Outbox
 from tests.support.virtual_time import in_virtual_time, work_for
 
 ROUND_TRIP = 0.004
@@ -28,7 +28,7 @@ class SimulatedEndpoint:
     queue: bool = False
     retry_after: float | None = None
     fault: object = None
-    answers_knocks: bool = True
+    answers_probes: bool = True
     client_cpu: float = 0.0  # Seconds a call.
 
     arrivals: list = field(default_factory=list)  # Each request's time and row.
@@ -51,19 +51,19 @@ class SimulatedEndpoint:
     async def _run(self, rows, model):
         self._slots = asyncio.Semaphore(self.limit)
         self.throttle = Throttle(fixed=model.concurrency, per_minute=model.requests_per_minute)
-        caller = Caller(ChatCompletions(Endpoint.of(model)), self, self.throttle, Outbox())
+        sender = Sender(ChatCompletions(Endpoint.of(model)), self, self.throttle, Outbox())
 
         async def call(row):
             question = Question([{"role": "user", "content": str(row)}], None)
             try:
-                await caller.complete(question, Spent())
+                await sender.complete(question, Spent())
                 self.outcomes[row] = None
             except (CallFailed, ModelUnusable) as error:
                 self.outcomes[row] = error
 
         await asyncio.gather(*map(call, range(rows)))
         self.seconds = clock()
-        await caller.close()
+        await sender.close()
 
     async def post(self, url, body):
         row = int(json.loads(body)["messages"][0]["content"])
@@ -92,8 +92,8 @@ class SimulatedEndpoint:
         finally:
             self.outstanding -= 1
 
-    async def knock(self, url):
-        await asyncio.sleep(ROUND_TRIP if self.answers_knocks else 10**6)
+    async def probe(self, url):
+        await asyncio.sleep(ROUND_TRIP if self.answers_probes else 10**6)
 
     async def close(self):
         pass

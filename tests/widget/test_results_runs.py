@@ -363,16 +363,16 @@ def test_a_test_can_judge_the_text_alone_and_a_run_follows_it(server):
 
 
 def test_a_download_shows_as_progress(server, monkeypatch):
-    from composite_widget.models.providers.backend import HostedBackend
+    from composite_widget.models.providers.hosted import HostedModel
 
-    prepare, seen = HostedBackend.prepare, threading.Event()
+    prepare, seen = HostedModel.prepare, threading.Event()
 
     async def download_first(self, on_setup):
         on_setup("Downloading the judge (2 GB)", 1, 4)
         await asyncio.to_thread(seen.wait, 60)
         await prepare(self, on_setup)
 
-    monkeypatch.setattr(HostedBackend, "prepare", download_first)
+    monkeypatch.setattr(HostedModel, "prepare", download_first)
     _, ask = opened(server)
     ask("runs.start", rows="sample", size=2)
     wanted = {"label": "Downloading the judge (2 GB) 25%", "done": 1, "total": 4}

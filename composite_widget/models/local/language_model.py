@@ -1,15 +1,27 @@
-"""Put messages to a loaded model, and read its next word or its whole reply."""
+"""A language model on this machine: put messages to it, and read its next word or its reply."""
 
+import asyncio
 import math
+import os
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from typing import Any, TypeVar
 
-from composite_widget.judging.chat import encodable
-from composite_widget.models.connection import CallFailed, Message, Tokens
+from composite_widget.evals.model import Model
+from composite_widget.models.connection import CallFailed, ChatConnection, Message, Spent
 from composite_widget.models.local.server import Interrupt, Server
+from composite_widget.models.local.source import Source, source_of
+from composite_widget.models.pricing import Tokens
+from composite_widget.runtime.control import OnSetup
+from composite_widget.values.surrogates import encodable
 
+T = TypeVar("T")
+
+# Two, so that a judge and a simulated customer do not unload each other at every turn.
+_KEPT = 2
 _SLOT = re.compile(r"@@(\d+)@@")
 # SmolLM3's template otherwise writes today's date, and a verdict must not depend on the day.
 _PLAIN_SYSTEM = "/system_override"
@@ -25,19 +37,48 @@ class TooLong(CallFailed):
         )
 
 
-class Reader:
-    """One call's use of a server. `tokens` adds up what it has cost."""
+class LocalLanguageModel(ChatConnection):
+    """The weights stay loaded for the next run, and go when the process does."""
 
-    def __init__(self, server: Server, interrupt: Interrupt) -> None:
+    def __init__(self, model: Model) -> None:
+        super().__init__(model)
+        self.source = source_of(model)
+
+    @property
+    def name(self) -> str:
+        """The model that really answers, so that a saved result outlasts a change of default."""
+        return f"local:{self.source.name}"
+
+    @cached_property
+    def identity(self) -> str:
+        return self.source.identity
+
+    async def prepare(self, on_setup: OnSetup) -> None:
+        await MODELS.use(self.source, lambda server, interrupt: None, on_setup)
+
+    async def read(self, work: Callable[["Completer"], T], spent: Spent | None = None) -> T:
+        """Do `work` on the model's thread, when its turn comes."""
+        return await MODELS.use(self.source, lambda *use: work(Completer(*use, spent)), None)
+
+    async def chat(
+        self, messages: Sequence[Message], *, max_tokens: int, seed: int, spent: Spent | None = None
+    ) -> str:
+        return await self.read(lambda model: model.reply(messages, max_tokens, seed), spent)
+
+
+class Completer:
+    """One call's use of a server. Its tokens are added to `spent`."""
+
+    def __init__(self, server: Server, interrupt: Interrupt, spent: Spent | None = None) -> None:
         self._server = server
         self._interrupt = interrupt
-        self.tokens = Tokens()
+        self._spent = spent or Spent()
         properties = self._call("/props", None)
         self._context: int = properties["default_generation_settings"]["n_ctx"]
         self._system_suffix = _PLAIN_SYSTEM if _PLAIN_SYSTEM in properties["chat_template"] else ""
 
-    def count(self, values: Mapping[str, str]) -> int:
-        return sum(len(self._encode(text)) for text in values.values())
+    def count(self, texts: Iterable[str]) -> int:
+        return sum(len(self._encode(text)) for text in texts)
 
     def next_word(self, messages: Sequence[Message]) -> dict[str, float]:
         """The chance of each likely first word of the reply, in lower case."""
@@ -61,7 +102,9 @@ class Reader:
         if len(prompt) > room:
             raise TooLong(f"{len(prompt):,} tokens")
         answer = self._call("/completion", {"prompt": prompt, "n_predict": n_predict, **sampling})
-        self.tokens += Tokens(len(prompt), answer["tokens_predicted"], answer["timings"]["cache_n"])
+        self._spent.add(
+            Tokens(len(prompt), answer["tokens_predicted"], answer["timings"]["cache_n"])
+        )
         return answer
 
     def encoded(self, messages: Sequence[Message]) -> list[int]:
@@ -89,3 +132,52 @@ class Reader:
 
     def _call(self, route: str, body: dict[str, Any] | None) -> Any:
         return self._server.call(route, body, self._interrupt)
+
+
+class _LoadedModels:
+    """The models that this process has loaded, and the one thread that uses them."""
+
+    def __init__(self) -> None:
+        self.forget()
+
+    def forget(self) -> None:
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix="embedded-model")
+        self._servers: dict[str, Server] = {}
+
+    async def use(
+        self, source: Source, work: Callable[[Server, Interrupt], T], on_setup: OnSetup | None
+    ) -> T:
+        """Do `work` when its turn comes, whichever event loop asks."""
+        loop = asyncio.get_running_loop()
+        interrupt = Interrupt()
+
+        def report(doing: str, done: int, total: int) -> None:
+            interrupt.check()
+            if on_setup is not None:
+                loop.call_soon_threadsafe(on_setup, doing, done, total)
+
+        try:
+            return await loop.run_in_executor(
+                self._thread, lambda: work(self._server(source, report), interrupt)
+            )
+        except asyncio.CancelledError:
+            interrupt.stop()
+            raise
+
+    def _server(self, source: Source, report: OnSetup) -> Server:
+        server = self._servers.pop(source.identity, None)
+        if server is None or not server.running:
+            from composite_widget.models.local.fetch import gguf_path
+
+            path = gguf_path(source, report)
+            report(f"Loading {source.name}", 0, 1)
+            while len(self._servers) >= _KEPT:
+                self._servers.pop(next(iter(self._servers))).close()
+            server = Server(path)
+        self._servers[source.identity] = server
+        return server
+
+
+MODELS = _LoadedModels()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=MODELS.forget)

@@ -1,5 +1,6 @@
 """What a `local` model's name refers to. Nothing here touches the network."""
 
+import hashlib
 import os
 import re
 from dataclasses import dataclass
@@ -22,12 +23,13 @@ class FileSource:
 
     @property
     def identity(self) -> str:
-        """Changes when the file is replaced, so its cached replies are not reused."""
+        """Changes when the file is replaced. It may be stored, so it does not show the path."""
         try:
             status = self.path.stat()
         except OSError as error:
             raise ModelUnusable(f"Cannot read the model {self.path}: {error.strerror}.") from None
-        return f"{self.path} {status.st_size} {status.st_mtime_ns}"
+        state = ascii((str(self.path), status.st_size, status.st_mtime_ns))
+        return f"{self.name}@{hashlib.sha256(state.encode()).hexdigest()[:16]}"
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 import msgspec
 
-from composite_widget.models.connection import Tokens
+from composite_widget.models.pricing import Tokens
 from composite_widget.models.providers.api import (
     Api,
     Completion,
@@ -27,20 +27,20 @@ class _Block(msgspec.Struct):
     text: str = ""
 
 
-class _Usage(msgspec.Struct):
+class _AnthropicUsage(msgspec.Struct):
     input_tokens: int | None = None
     output_tokens: int | None = None
     cache_read_input_tokens: int | None = None
     cache_creation_input_tokens: int | None = None
 
 
-class _Response(msgspec.Struct):
+class _AnthropicResponse(msgspec.Struct):
     content: list[_Block]
     stop_reason: str | None = None
-    usage: _Usage | None = None
+    usage: _AnthropicUsage | None = None
 
 
-_DECODER = msgspec.json.Decoder(_Response, strict=False)
+_DECODER = msgspec.json.Decoder(_AnthropicResponse, strict=False)
 
 
 class AnthropicMessages(Api):
@@ -83,14 +83,14 @@ class AnthropicMessages(Api):
         kind = _FAULTS.get(response.stop_reason or "")
         return Completion(
             text,
-            _tokens(response.usage or _Usage()),
+            _tokens(response.usage or _AnthropicUsage()),
             cut_off=response.stop_reason == "max_tokens",
             reasoned=any("thinking" in block.type for block in response.content),
             fault=kind and Fault(kind, text),
         )
 
 
-def _tokens(usage: _Usage) -> Tokens | None:
+def _tokens(usage: _AnthropicUsage) -> Tokens | None:
     read, written = usage.cache_read_input_tokens or 0, usage.cache_creation_input_tokens or 0
     # `input_tokens` counts only what comes after the last cache mark.
     total = (usage.input_tokens or 0) + read + written

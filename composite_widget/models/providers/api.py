@@ -5,12 +5,20 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from composite_widget.models.connection import Message, Tokens
+from composite_widget.models.connection import Message
+from composite_widget.models.pricing import Tokens
 from composite_widget.models.providers.endpoint import Endpoint
 from composite_widget.models.providers.faults import Fault, Kind
 
 # Providers write at most this many cache entries for one request.
 MAX_CACHE_MARKS = 4
+
+_END_OF_THOUGHT = re.compile(r"</(?:think|thinking|thought|reasoning)>", re.IGNORECASE)
+START_OF_THOUGHT = re.compile(r"\s*<(?:think|thinking|thought|reasoning)>", re.IGNORECASE)
+
+
+class UnreadableReply(Exception):
+    """Says what is wrong with a reply."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +27,7 @@ class Question:
     max_tokens: int | None
     schema: Mapping[str, object] | None = None  # Of a judge's reply; None for free text.
     seed: int | None = None
+    is_greedy: bool = False  # Asks for temperature 0, and not the provider's default.
 
     @property
     def wants_verdict(self) -> bool:
@@ -82,6 +91,17 @@ def marked_positions(question: Question) -> range:
     """The messages that end a prefix which other judges of the row may share: its values."""
     values = len(question.messages) - 2 if question.wants_verdict else 0
     return range(1, 1 + min(values, MAX_CACHE_MARKS))
+
+
+def after_thought(text: str) -> str:
+    """The reply without the reasoning that a model wrote before it."""
+    # Some chat templates open the thought themselves, so the reply holds only its end.
+    end = None if text.lstrip().startswith(("{", "```")) else _END_OF_THOUGHT.search(text)
+    if end:
+        return text[end.end() :]
+    if START_OF_THOUGHT.match(text):
+        raise UnreadableReply("The model's reply was cut off in its reasoning")
+    return text
 
 
 def named_by(pattern: str) -> re.Pattern[str]:

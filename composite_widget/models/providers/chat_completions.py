@@ -11,8 +11,8 @@ from urllib.parse import quote
 
 import msgspec
 
-from composite_widget.judging.chat import tokens_in_messages
-from composite_widget.models.connection import Message, Tokens
+from composite_widget.models.connection import Message
+from composite_widget.models.pricing import Tokens, tokens_in_messages
 from composite_widget.models.providers.api import (
     Api,
     Completion,
@@ -32,7 +32,7 @@ class _Part(msgspec.Struct):
     text: str = ""
 
 
-class _Message(msgspec.Struct):
+class _ChatMessage(msgspec.Struct):
     content: str | list[_Part] | None = None
     refusal: str | None = None
     reasoning: Any = None
@@ -40,7 +40,7 @@ class _Message(msgspec.Struct):
 
 
 class _Choice(msgspec.Struct):
-    message: _Message | None = None
+    message: _ChatMessage | None = None
     finish_reason: str | None = None
 
 
@@ -50,7 +50,7 @@ class _Details(msgspec.Struct):
     reasoning_tokens: int | None = None
 
 
-class _Usage(msgspec.Struct):
+class _ChatUsage(msgspec.Struct):
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
     total_tokens: int | None = None
@@ -58,13 +58,13 @@ class _Usage(msgspec.Struct):
     completion_tokens_details: _Details | None = None
 
 
-class _Response(msgspec.Struct):
+class _ChatResponse(msgspec.Struct):
     choices: list[_Choice]
-    usage: _Usage | None = None
+    usage: _ChatUsage | None = None
     system_fingerprint: str | None = None
 
 
-_DECODER = msgspec.json.Decoder(_Response, strict=False)
+_DECODER = msgspec.json.Decoder(_ChatResponse, strict=False)
 
 
 class ChatCompletions(Api):
@@ -121,10 +121,10 @@ class ChatCompletions(Api):
             body |= {limit: question.max_tokens} if limit else {}
         if question.seed is not None and uses("seed"):
             body["seed"] = question.seed
+        # Gemini 3 models can loop below their default temperature.
+        if question.is_greedy and model.provider != "gemini" and uses("temperature"):
+            body["temperature"] = 0
         if question.wants_verdict:
-            # Gemini 3 models can loop below their default temperature.
-            if model.provider != "gemini" and uses("temperature"):
-                body["temperature"] = 0
             if uses("json_schema"):
                 schema = {"name": "verdict", "strict": True, "schema": question.schema}
                 body["response_format"] = {"type": "json_schema", "json_schema": schema}
@@ -158,8 +158,8 @@ class ChatCompletions(Api):
         response = _DECODER.decode(content)
         if not response.choices:
             raise ValueError("No choices.")
-        choice, usage = response.choices[0], response.usage or _Usage()
-        message, ending = choice.message or _Message(), choice.finish_reason or ""
+        choice, usage = response.choices[0], response.usage or _ChatUsage()
+        message, ending = choice.message or _ChatMessage(), choice.finish_reason or ""
         text = message.content or ""
         if not isinstance(text, str):
             text = "".join(part.text for part in text if part.type == "text")
@@ -178,7 +178,7 @@ class ChatCompletions(Api):
         return Completion(text, tokens, ending == "length", bool(thought or hidden), fault)
 
 
-def _tokens(usage: _Usage) -> Tokens | None:
+def _tokens(usage: _ChatUsage) -> Tokens | None:
     if not usage.prompt_tokens:
         return None
     details = usage.prompt_tokens_details or _Details()

@@ -1,12 +1,10 @@
-"""One HTTP exchange through the provider's official client, which is loaded here and no sooner.
+"""Set up a provider's official client, which is imported here and no sooner.
 
-Bodies go and come as bytes: the clients' typed requests and replies cost more CPU than the rest
-of a call. Retries and time limits are ours, since they are decided across calls.
+Retries and time limits are ours, since they are decided across calls.
 """
 
 import importlib
 import inspect
-from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -24,7 +22,9 @@ _KEY_HEADERS = ("Authorization", "X-Api-Key")
 _PER_REQUEST_HEADERS = ("x-stainless-retry-count", "x-stainless-read-timeout")
 
 
-class Client:
+class OfficialClient:
+    """`sdk` is the provider's async client, and `headers` go with each of its requests."""
+
     def __init__(self, endpoint: Endpoint) -> None:
         provider = endpoint.model.provider
         self._library = importlib.import_module(
@@ -32,17 +32,17 @@ class Client:
         )
         # httpx or httpx2, whichever this release of the client is built on.
         limits_class = type(self._library.DEFAULT_CONNECTION_LIMITS)
-        self._httpx = importlib.import_module(limits_class.__module__.partition(".")[0])
-        timeout = self._httpx.Timeout(None, connect=CONNECT_SECONDS)
+        self.httpx = importlib.import_module(limits_class.__module__.partition(".")[0])
+        timeout = self.httpx.Timeout(None, connect=CONNECT_SECONDS)
         http_client = self._library.DefaultAioHttpClient(
             timeout=timeout,
-            limits=self._httpx.Limits(max_connections=max(endpoint.model.concurrency or 0, 1000)),
+            limits=self.httpx.Limits(max_connections=max(endpoint.model.concurrency or 0, 1000)),
             follow_redirects=False,
             # Rows for this machine do not go by way of a proxy.
             trust_env=not (endpoint.is_on_this_machine and endpoint.url.scheme == "http"),
         )
         make = _anthropic_client if provider == "anthropic" else _openai_client
-        self._client, needed = make(
+        self.sdk, needed = make(
             endpoint,
             {"base_url": endpoint.address, "timeout": timeout, "http_client": http_client},
         )
@@ -53,9 +53,9 @@ class Client:
             )
         ours = {"Content-Type": "application/json"} | endpoint.login_header
         omitted = _PER_REQUEST_HEADERS if endpoint.key else _PER_REQUEST_HEADERS + _KEY_HEADERS
-        self._headers = dict.fromkeys(omitted, self._library.Omit()) | ours
+        self.headers = dict.fromkeys(omitted, self._library.Omit()) | ours
         if not (endpoint.is_providers_own and provider in ("openai", "anthropic")):
-            usual = {"Accept": "application/json", "User-Agent": self._client.user_agent}
+            usual = {"Accept": "application/json", "User-Agent": self.sdk.user_agent}
             self._send_only(http_client, usual | needed | ours)
 
     def _send_only(self, http_client: Any, headers: dict[str, str]) -> None:
@@ -69,32 +69,11 @@ class Client:
 
         http_client.event_hooks["request"].append(replace_headers)
 
-    async def post(self, url: str, body: bytes) -> bytes:
-        """The body of a successful response. Anything else is a Fault."""
-        try:
-            response = await self._client.post(
-                url, content=body, cast_to=self._httpx.Response, options={"headers": self._headers}
-            )
-        except self._library.APIStatusError as error:
-            fault = fault_in(error.status_code, error.response.headers, error.response.content)
-        except Exception as error:  # Three layers raise their own kinds, some with the address.
-            fault = _connection_fault(error)
-        else:
-            # A response and its stream refer to each other, and would outlive the call.
-            response.stream = self._httpx.ByteStream(b"")
-            content: bytes = response.content
-            return content
-        # Raised out here, so that no traceback leads to an exception that holds the address.
-        raise fault
-
-    async def knock(self, url: str) -> None:
-        """Returns once the server gives any response at all to a request that costs nothing."""
-        options = {"headers": self._headers}
-        with suppress(Exception):
-            await self._client.get(url, cast_to=self._httpx.Response, options=options)
-
-    async def close(self) -> None:
-        await self._client.close()
+    def fault_in(self, error: Exception) -> Fault:
+        """Three layers raise their own kinds of error, some of which hold the address."""
+        if isinstance(error, self._library.APIStatusError):
+            return fault_in(error.status_code, error.response.headers, error.response.content)
+        return _connection_fault(error)
 
 
 def _openai_client(endpoint: Endpoint, settings: dict[str, Any]) -> tuple[Any, dict[str, str]]:

@@ -9,8 +9,8 @@ from functools import cached_property
 from urllib.parse import SplitResult, parse_qsl, unquote, urlencode, urlsplit
 
 from composite_widget.evals.model import Model, StoredModel
-from composite_widget.judging.chat import encodable
 from composite_widget.models.connection import ModelUnusable
+from composite_widget.values.surrogates import encodable
 
 OLLAMA_PORT = 11434
 MAX_QUOTED_CHARACTERS = 300

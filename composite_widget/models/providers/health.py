@@ -6,7 +6,7 @@ from collections import Counter, deque
 from dataclasses import dataclass, field
 
 from composite_widget.models.providers.faults import Fault, Kind
-from composite_widget.models.providers.throttle import Turn, clock
+from composite_widget.models.providers.throttle import Ticket, clock
 
 FIRST_BACKOFF_SECONDS = 0.25
 MAX_BACKOFF_SECONDS = 4.0
@@ -42,7 +42,9 @@ class Health:
     def __init__(self, timeout: float | None) -> None:
         self._timeout = timeout
         self._last_reply = -math.inf
-        self._latest: deque[tuple[int, float]] = deque(maxlen=64)  # Turn numbers, and reply times.
+        self._latest: deque[tuple[int, float]] = deque(
+            maxlen=64
+        )  # Ticket numbers, and reply times.
         self._slowest, self._largest = 0.0, 1
         self._failing_since: dict[Kind, float] = {}
         self._fruitless_cells = 0
@@ -51,7 +53,7 @@ class Health:
     def has_replied(self) -> bool:
         return bool(self._latest)
 
-    def replied(self, turn: Turn, attempts: Attempts) -> None:
+    def replied(self, turn: Ticket, attempts: Attempts) -> None:
         self._last_reply = now = clock()
         self._latest.append((turn.number, now))
         self._slowest = max(self._slowest, now - turn.started)
@@ -59,7 +61,7 @@ class Health:
         self._failing_since.clear()
         self._fruitless_cells = 0
 
-    def is_overdue(self, turn: Turn, attempts: Attempts) -> bool:
+    def is_overdue(self, turn: Ticket, attempts: Attempts) -> bool:
         """A call's clock starts again whenever one ahead of it is answered: it is in a queue."""
         since = clock() - self._seconds_allowed(attempts)
         return turn.started < since and not any(

@@ -6,8 +6,7 @@ from typing import ClassVar
 
 import msgspec
 
-from composite_widget.judging.chat import tokens_in_messages
-from composite_widget.models.connection import Tokens
+from composite_widget.models.pricing import Tokens, tokens_in_messages
 from composite_widget.models.providers.api import Completion, Payload, Question, named_by
 from composite_widget.models.providers.chat_completions import ChatCompletions
 from composite_widget.models.providers.faults import Fault, Kind
@@ -16,19 +15,19 @@ from composite_widget.models.providers.faults import Fault, Kind
 _SMALLEST_WINDOW = 4096
 
 
-class _Message(msgspec.Struct):
+class _OllamaMessage(msgspec.Struct):
     content: str = ""
     thinking: str | None = None
 
 
-class _Response(msgspec.Struct):
-    message: _Message
+class _OllamaResponse(msgspec.Struct):
+    message: _OllamaMessage
     done_reason: str | None = None
     prompt_eval_count: int = 0
     eval_count: int = 0
 
 
-_DECODER = msgspec.json.Decoder(_Response, strict=False)
+_DECODER = msgspec.json.Decoder(_OllamaResponse, strict=False)
 
 
 class OllamaChat(ChatCompletions):
@@ -62,7 +61,7 @@ class OllamaChat(ChatCompletions):
             "num_predict": question.max_tokens,
             "num_ctx": self._window if self._window > _SMALLEST_WINDOW else None,
             "seed": question.seed,
-            "temperature": 0 if question.wants_verdict else None,
+            "temperature": 0 if question.is_greedy else None,
         }
         body = {
             "model": self.endpoint.model.model_id,

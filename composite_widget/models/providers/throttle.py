@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from composite_widget.models.providers.limit import MAX_SLOTS, FixedLimit, Limit
 
 # The first call goes alone for this many round trips: a bad key or parameter then costs one call.
-ALONE_FOR_ROUND_TRIPS = 10
+SLOW_START_ROUND_TRIPS = 10
 # A refusal takes several turns of a busy event loop to arrive, so the wait for it does too.
 PARTS_OF_A_WAIT = 10
 LATENESS_SECONDS = 0.005
@@ -26,7 +26,7 @@ def clock() -> float:
 
 
 @dataclass(frozen=True, slots=True)
-class Turn:
+class Ticket:
     number: int
     started: float
 
@@ -46,13 +46,13 @@ class Throttle:
         self._tried_while_closed = min(fixed or most, TRIED_WHILE_CLOSED)
         self._round_trip = round_trip
         self._gap = 60 / per_minute if per_minute else 0.0
-        self._waiting: deque[asyncio.Future[Turn]] = deque()
+        self._waiting: deque[asyncio.Future[Ticket]] = deque()
         self._sent = self._in_flight = 0
         self._resting: dict[int, asyncio.TimerHandle] = {}  # By the turn that was refused.
         self._not_before = 0.0
         self._wake_up: asyncio.TimerHandle | None = None
         self._next_step: asyncio.TimerHandle | None = None
-        self._is_alone = True
+        self._in_slow_start = True
         self._was_closed = False
         self._last_refused = self._refused_in_a_row = 0
 
@@ -64,9 +64,9 @@ class Throttle:
     def has_queue(self) -> bool:
         return any(not waiter.done() for waiter in self._waiting)
 
-    async def turn(self) -> Turn:
+    async def turn(self) -> Ticket:
         """Wait for a slot. Give it back with `answered`, `turned_away` or `release`."""
-        waiter: asyncio.Future[Turn] = asyncio.get_running_loop().create_future()
+        waiter: asyncio.Future[Ticket] = asyncio.get_running_loop().create_future()
         self._waiting.append(waiter)
         self._admit()
         try:
@@ -83,7 +83,7 @@ class Throttle:
         finally:
             self.backing_off -= 1
 
-    def answered(self, turn: Turn) -> None:
+    def answered(self, turn: Ticket) -> None:
         self._in_flight -= 1
         before = self.slots
         self._limit.answered(turn.started, clock())
@@ -91,7 +91,7 @@ class Throttle:
         if self._was_closed and turn.number > self._last_refused:
             self._was_closed = False
             self._limit.start_again(clock())
-        if self._is_alone:
+        if self._in_slow_start:
             self._step()
         self._admit()
 
@@ -100,12 +100,12 @@ class Throttle:
         self._in_flight -= 1
         self._admit()
 
-    def stay_alone(self) -> None:
+    def prolong_slow_start(self) -> None:
         """Give the endpoint time to object to the next call too."""
-        if self._is_alone:
+        if self._in_slow_start:
             self._cancel_step()
 
-    def turned_away(self, turn: Turn, wait: float) -> None:
+    def turned_away(self, turn: Ticket, wait: float) -> None:
         now, before = clock(), self.slots
         self._in_flight -= 1
         if not self._limit.refused(turn.started, now, wait):
@@ -151,10 +151,10 @@ class Throttle:
                 self._not_before = max(self._not_before, now - LATENESS_SECONDS) + gap
             self._sent += 1
             self._in_flight += 1
-            self._waiting.popleft().set_result(Turn(self._sent, now))
+            self._waiting.popleft().set_result(Ticket(self._sent, now))
         wants_more = self._waiting and self._in_flight and self._next_step is None
         if wants_more and self._limit.may_grow(loop.time(), self.to_come + len(self._waiting)):
-            round_trips = ALONE_FOR_ROUND_TRIPS if self._is_alone or self._was_closed else 1
+            round_trips = SLOW_START_ROUND_TRIPS if self._in_slow_start or self._was_closed else 1
             self._count_down(PARTS_OF_A_WAIT, round_trips * self._round_trip / PARTS_OF_A_WAIT)
 
     def _count_down(self, parts: int, seconds: float) -> None:
@@ -170,7 +170,7 @@ class Throttle:
 
     def _step(self) -> None:
         self._cancel_step()
-        self._is_alone = False
+        self._in_slow_start = False
         self._limit.grow(clock())
         self._admit()
 

@@ -5,7 +5,7 @@ import inspect
 from collections.abc import AsyncIterable, Awaitable, Callable, Iterator, Sequence
 from typing import Any
 
-from composite_widget.models.connection import Backend
+from composite_widget.models.connection import ChatConnection
 from composite_widget.runtime.user_calls import TimedOut, call_once
 from composite_widget.runtime.user_errors import ErrorWriter
 from composite_widget.sources.traces.threads import fingerprint, spoken
@@ -22,10 +22,10 @@ class AgentFailed(Exception):
     """The user's agent raised, hung or returned something that is not a reply."""
 
 
-def prompted_agent(system_prompt: str, backend: Backend) -> Agent:
+def prompted_agent(system_prompt: str, connection: ChatConnection) -> Agent:
     async def reply(turns: Sequence[Turn], seed: int) -> list[Turn]:
         messages = to_messages([Turn("system", system_prompt), *turns])
-        text = await backend.chat(messages, max_tokens=_MAX_TOKENS, seed=seed)
+        text = await connection.chat(messages, max_tokens=_MAX_TOKENS, seed=seed)
         return [Turn("assistant", text.strip())]
 
     return reply

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from composite_widget.models.connection import Backend, CallFailed, Message
+from composite_widget.models.connection import CallFailed, ChatConnection, Message
 from composite_widget.sources.simulation.scenarios import Scenario
 from composite_widget.values.conversations import Turn
 from composite_widget.values.conversations.transcript_text import indented
@@ -40,11 +40,11 @@ class Said:
 
 
 async def next_message(
-    backend: Backend, scenario: Scenario, turns: Sequence[Turn], seed: int
+    connection: ChatConnection, scenario: Scenario, turns: Sequence[Turn], seed: int
 ) -> Said:
     if not turns and scenario.opening:
         return Said(scenario.opening, leaves=False)
-    reply = await backend.chat(_prompt(scenario, turns), max_tokens=_MAX_TOKENS, seed=seed)
+    reply = await connection.chat(_prompt(scenario, turns), max_tokens=_MAX_TOKENS, seed=seed)
     # A small model may go on to write the agent's answer too.
     own_part = _AGENT_LINE.split(_OWN_LABEL.sub("", reply.strip()))[0]
     text = _END.sub("", own_part).strip()

@@ -13,9 +13,10 @@ from typing import Any, Literal
 import pandas as pd
 
 from composite_widget.evals.model import Model, as_model
-from composite_widget.models.connect import named_model, open_backend
-from composite_widget.models.connection import Backend, CallFailed, OnSetup
+from composite_widget.models.connect import named_model, open_chat
+from composite_widget.models.connection import CallFailed, ChatConnection
 from composite_widget.runtime.blocking import run_in_background, wait_ticking
+from composite_widget.runtime.control import OnSetup
 from composite_widget.runtime.progress_bar import Progress, ProgressBar, say
 from composite_widget.runtime.user_calls import APP_ERROR, blocking_caller, on_callers_loop
 from composite_widget.sources.simulation import customer
@@ -111,7 +112,7 @@ async def _simulate(
     on_progress: Callable[[Progress], None] = lambda progress: None,
     stop: threading.Event | None = None,
     interrupted: threading.Event | None = None,  # Apart from `stop`, which the caller may reuse.
-    backend_for: Callable[[Model], Backend] = open_backend,  # To count or limit the calls.
+    connect: Callable[[Model], ChatConnection] = open_chat,  # To count or limit the calls.
 ) -> pd.DataFrame:
     # A function may keep a conversation's state, so by default it is given one at a time.
     usual = 1 if callable(agent) else _PROMPTED_AT_ONCE
@@ -120,11 +121,13 @@ async def _simulate(
     conversations = [_Conversation(*entry) for entry in enumerate(as_scenarios(scenarios))]
     async with AsyncExitStack() as cleanup:
 
-        async def opened(chosen: Model) -> Backend:
-            backend = backend_for(chosen)
-            cleanup.push_async_callback(backend.close)
-            await backend.prepare(on_setup or (lambda *step: on_progress(Progress.of_setup(*step))))
-            return backend
+        async def opened(chosen: Model) -> ChatConnection:
+            connection = connect(chosen)
+            cleanup.push_async_callback(connection.close)
+            await connection.prepare(
+                on_setup or (lambda *step: on_progress(Progress.of_setup(*step)))
+            )
+            return connection
 
         async def play_all() -> None:
             respond = (
@@ -132,10 +135,10 @@ async def _simulate(
                 if isinstance(agent, str)
                 else function_agent(agent, timeout, concurrent=at_once > 1)
             )
-            backend = await opened(named_model(model) or Model("local"))
+            connection = await opened(named_model(model) or Model("local"))
             own_model = as_model(agent_model)
             respond = respond or prompted_agent(
-                str(agent), await opened(own_model) if own_model else backend
+                str(agent), await opened(own_model) if own_model else connection
             )
             waiting, finished = iter(conversations), itertools.count()
 
@@ -144,7 +147,7 @@ async def _simulate(
 
             async def play_next() -> None:
                 for conversation in waiting:
-                    await _play(conversation, backend, respond, seed, on_turn)
+                    await _play(conversation, connection, respond, seed, on_turn)
                     report()
 
             report()
@@ -184,7 +187,11 @@ async def _until_stopped(work: asyncio.Future[None], stops: list[threading.Event
 
 
 async def _play(
-    conversation: _Conversation, backend: Backend, agent: Agent, seed: int, on_turn: OnTurn | None
+    conversation: _Conversation,
+    connection: ChatConnection,
+    agent: Agent,
+    seed: int,
+    on_turn: OnTurn | None,
 ) -> None:
     scenario, turns = conversation.scenario, conversation.turns
     seed += conversation.position  # so that a scenario listed twice plays out in two ways
@@ -197,7 +204,7 @@ async def _play(
 
     try:
         for _ in range(scenario.max_turns):
-            said = await customer.next_message(backend, scenario, turns, seed)
+            said = await customer.next_message(connection, scenario, turns, seed)
             if said.text:
                 add([Turn("user", said.text)])
                 add(await agent(turns, seed))

@@ -1,14 +1,14 @@
 """Keeps a simulation's model calls within the builder's allowance."""
 
 from collections.abc import Sequence
-from typing import Any, cast
+from functools import partial
 
 from composite_widget.evals.model import Model
 from composite_widget.judging.budget import Budget
-from composite_widget.judging.chat import tokens_in
-from composite_widget.models.connect import open_backend
-from composite_widget.models.connection import Backend, CallFailed, Message, Tokens
-from composite_widget.models.pricing import listing_of
+from composite_widget.models.connect import open_chat
+from composite_widget.models.connection import CallFailed, ChatConnection, Message, Spent
+from composite_widget.models.pricing import Tokens, tokens_in
+from composite_widget.runtime.control import OnSetup
 from composite_widget.widget.state.allowance import Allowance
 
 
@@ -19,36 +19,40 @@ class Meter:
         self.allowance = allowance
         self.budget = Budget(allowance.left or 0.0)
 
-    def open(self, model: Model) -> Backend:
-        return cast(Backend, _MeteredBackend(model, self))
+    def open(self, model: Model) -> ChatConnection:
+        return _MeteredChat(model, self)
 
 
-class _MeteredBackend:
+class _MeteredChat(ChatConnection):
     def __init__(self, model: Model, meter: Meter) -> None:
-        self._backend, self._listing, self._meter = open_backend(model), listing_of(model), meter
-        if self._listing.rates is None:
+        super().__init__(model)
+        self._inner, self._meter = open_chat(model), meter
+        if self.listing.rates is None:
             raise ValueError(
                 f"Spending is limited here, and no price is known for {model.name}, "
                 "so it cannot be used."
             )
 
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._backend, name)
+    async def prepare(self, on_setup: OnSetup) -> None:
+        await self._inner.prepare(on_setup)
 
-    async def chat(self, messages: Sequence[Message], *, max_tokens: int, seed: int) -> str:
-        size = sum(tokens_in(message["content"]) for message in messages)
-        expected = self._listing.cost(Tokens(size, max_tokens)) or 0.0
-        if not expected:
-            return await self._backend.chat(messages, max_tokens=max_tokens, seed=seed)
-        if not await self._meter.budget.reserve(expected):
-            raise CallFailed("The cost limit has been reached.")
-        used: list[Tokens] = []
-        try:
-            return await self._backend.chat(
-                messages, max_tokens=max_tokens, seed=seed, on_tokens=used.append
-            )
-        finally:
-            # A call that was cancelled, or reported no usage, may still be billed.
-            cost = (self._listing.cost(used[0]) or 0.0) if used else expected
-            self._meter.allowance.charge(cost)
-            self._meter.budget.settle(expected, cost)
+    async def close(self) -> None:
+        await self._inner.close()
+
+    async def chat(
+        self, messages: Sequence[Message], *, max_tokens: int, seed: int, spent: Spent | None = None
+    ) -> str:
+        size, spent = sum(tokens_in(message["content"]) for message in messages), spent or Spent()
+        call = partial(self._inner.chat, messages, max_tokens=max_tokens, seed=seed, spent=spent)
+        if not (expected := self.listing.cost(Tokens(size, max_tokens))):
+            return await call()
+        async with self._meter.budget.reserved(expected) as reservation:
+            if reservation is None:
+                raise CallFailed("The cost limit has been reached.")
+            try:
+                return await call()
+            finally:
+                # A call that was cancelled, or reported no usage, may still be billed.
+                billed = spent.tokens and self.listing.cost(spent.tokens)
+                reservation.cost = expected if billed is None else billed
+                self._meter.allowance.charge(reservation.cost)

@@ -121,7 +121,7 @@ class SimulationArea(Area):
         frame, outcome, allowance = pd.DataFrame(), dict[str, Any](), self.session.allowance
         try:
             with allowance.turn() as left:
-                played = play() if left is None else play(backend_for=Meter(allowance).open)
+                played = play() if left is None else play(connect=Meter(allowance).open)
             frame = played[played["ended"] != "cancelled"].reset_index(drop=True)
             if len(frame) < len(played):
                 outcome["cancelled"] = {"kept": len(frame), "of": len(played)}

@@ -6,14 +6,15 @@ from itertools import count
 from typing import Any, Literal
 
 from composite_widget.catalog.checks.definition import BuiltinCheck
+from composite_widget.engine.judges import prompt_for
 from composite_widget.engine.run import Run
 from composite_widget.evals.base import VOCABULARY, Eval
 from composite_widget.evals.check import Check, SourceError
 from composite_widget.evals.check_source import source_of
 from composite_widget.evals.judge import Judge
 from composite_widget.judging.chat import criterion_of, judge_messages
-from composite_widget.models.connect import named_model, open_backend
-from composite_widget.models.connection import Message, Request
+from composite_widget.models.connect import named_model
+from composite_widget.models.connection import Message
 from composite_widget.widget.editors.builtin_copy import editable_copy
 from composite_widget.widget.editors.facts import facts_of
 from composite_widget.widget.form.parameter_fields import with_param
@@ -164,5 +165,5 @@ def preview_prompt(session: Session) -> Json:
 def _with_gaps(judge: Judge, session: Session) -> list[Message]:
     values = {name: f"(the row's {name})" for name in judge.all_variables}
     if model := named_model(session.model):
-        return open_backend(model).prompt(Request(judge, values))
+        return prompt_for(judge, values, model)
     return judge_messages(values, criterion_of(judge))

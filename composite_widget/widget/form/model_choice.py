@@ -7,19 +7,17 @@ from dataclasses import replace
 from typing import Self
 
 from composite_widget.analysis.given_labels import labelling_sample
+from composite_widget.engine.judges import model_for
 from composite_widget.engine.run import Run
-from composite_widget.engine.task import Task
 from composite_widget.evals.base import Eval
-from composite_widget.evals.child import Child
 from composite_widget.evals.composite import Composite
+from composite_widget.evals.judge import Judge
 from composite_widget.evals.model import Model, StoredModel
 from composite_widget.evals.validation import FieldError
-from composite_widget.judging.choice import model_for
 from composite_widget.models.connect import named_model
 from composite_widget.models.pricing import listing_of
 from composite_widget.models.providers.endpoint import PROVIDERS
 from composite_widget.report import numbers
-from composite_widget.scoring.cells import Cells
 from composite_widget.widget.evals_list.offers import needs_larger_model
 from composite_widget.widget.protocol.requests import Json, request
 from composite_widget.widget.state.composite_draft import ChildDraft
@@ -94,7 +92,7 @@ class ModelArea(Area):
         waiting = {
             model.name: model
             for source, model in children
-            if source.kind == "judge" and model and not self._is_confirmed(source, model)
+            if isinstance(source, Judge) and model and not self._is_confirmed(source, model)
         }
         return list(waiting.values())
 
@@ -102,10 +100,9 @@ class ModelArea(Area):
         stored = {model.name for _, model in children if isinstance(model, StoredModel)}
         return [model for model in self.session.confirmed if model.name in stored]
 
-    def _is_confirmed(self, judge: Eval, model: Model) -> bool:
-        task = Task(Child(judge), {}, Cells.pending(0), model=model)
+    def _is_confirmed(self, judge: Judge, model: Model) -> bool:
         try:
-            model_for(task, self.session.run_options())
+            model_for(judge, model, self.session.run_options())
         except ValueError:
             return False
         return True

@@ -15,7 +15,7 @@ from composite_widget.engine.run import Run
 from composite_widget.evals import validation
 from composite_widget.evals.composite import Composite
 from composite_widget.judging.cache import CacheInfo, cache_info, clear_cache
-from composite_widget.judging.estimate import Estimate
+from composite_widget.judging.estimate import RunEstimate
 from composite_widget.report import numbers
 from composite_widget.report.provenance_text import caveats
 from composite_widget.results.provenance import Coverage
@@ -92,7 +92,7 @@ class Job:
     unasked_calls: int
     scored: object
     phase: Phase = "planning"
-    estimate: Estimate | None = None
+    estimate: RunEstimate | None = None
     run: Run | None = None
 
 

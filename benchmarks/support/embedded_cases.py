@@ -1,5 +1,7 @@
 """Labelled rows for the embedded judge, split once into tuning and held-out sets."""
 
+import asyncio
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -7,13 +9,18 @@ from typing import Any
 import pandas as pd
 import yaml
 
+from benchmarks.support.harness import Size
 from composite_widget import catalog
 from composite_widget.evals.judge import Judge
-from composite_widget.models.connection import Request
+from composite_widget.evals.model import Model
+from composite_widget.judging.request import Request
+from composite_widget.models.local.language_model import LocalLanguageModel
+from composite_widget.models.local.source import DEFAULT, MODEL_VARIABLE, source_of
 from composite_widget.values.cell_text import as_text
+from tests.support.tiny_model import tiny_gguf
 
-CASES = Path(__file__).with_name("cases")
-DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+CASES = Path(__file__).resolve().parents[1] / "cases"
+DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
 BEGIN = "begin_dev.tsv"
 BEGIN_TUNING = slice(0, 80)
 BEGIN_HELD_OUT = slice(80, 180)
@@ -27,7 +34,18 @@ class Case:
 
     def request(self, judge: Judge) -> Request:
         names = [name for name in judge.all_variables if name in self.values]
-        return Request(judge, {name: as_text(self.values[name], name) for name in names})
+        return Request.of_texts(judge, {name: as_text(self.values[name], name) for name in names})
+
+
+def model_to_measure(size: Size) -> Model:
+    """The default model, or for a tiny run one whose verdicts mean nothing."""
+    if source_of(Model("local")) != DEFAULT:
+        raise SystemExit(f"Unset {MODEL_VARIABLE}: the figures are the default model's.")
+    return Model(f"local:{tiny_gguf()}" if size is Size.TINY else "local")
+
+
+def token_count(model: Model, texts: Iterable[str]) -> int:
+    return asyncio.run(LocalLanguageModel(model).read(lambda loaded: loaded.count(texts)))
 
 
 def judge_named(name: str) -> Judge:
@@ -37,11 +55,11 @@ def judge_named(name: str) -> Judge:
     return judge
 
 
-def tuning_cases(data: Path) -> list[Case]:
+def tuning_cases(data: Path | None) -> list[Case]:
     return _written(CASES / "tuning") + _begin(data)[BEGIN_TUNING]
 
 
-def held_out_cases(data: Path) -> list[Case]:
+def held_out_cases(data: Path | None) -> list[Case]:
     return _written(CASES) + _begin(data)[BEGIN_HELD_OUT]
 
 
@@ -53,8 +71,10 @@ def _written(folder: Path) -> list[Case]:
     ]
 
 
-def _begin(data: Path) -> list[Case]:
+def _begin(data: Path | None) -> list[Case]:
     """Labelled by BEGIN's annotators (Dziri et al.). Every other row comes with its `input`."""
+    if data is None:
+        return []
     path = data / "tables" / BEGIN
     if not path.is_file():
         raise SystemExit(f"There is no {path}. Give the folder of real data with --data.")

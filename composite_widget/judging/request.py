@@ -1,0 +1,75 @@
+"""What a judge is asked about one row, and what comes back."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Self
+
+from composite_widget.evals.judge import Judge
+from composite_widget.scoring.cells import Evidence, Status
+
+
+@dataclass(frozen=True, slots=True)
+class MediaPart:
+    """An image, a file or audio. Its bytes are loaded only when the call is made."""
+
+    media_type: str
+    digest: bytes  # Of the content, so that the cache follows it and not a path.
+    load: Callable[[], bytes] = field(compare=False)
+
+
+ContentPart = str | MediaPart
+
+
+@dataclass(slots=True)
+class Request:
+    """One judge on one row. `content` has each variable's parts, in the variables' fixed order."""
+
+    judge: Judge
+    content: Mapping[str, tuple[ContentPart, ...]]
+    # 0 asks for the model's likeliest answer. Each higher number is a separate random sample.
+    sample: int = 0
+    # Each variable's text, without its media.
+    texts: dict[str, str] = field(init=False)
+    has_media: bool = field(init=False, default=False)
+
+    def __post_init__(self) -> None:
+        self.texts = {}
+        for variable, parts in self.content.items():
+            texts = [part for part in parts if isinstance(part, str)]
+            self.texts[variable] = "".join(texts)
+            self.has_media |= len(texts) < len(parts)
+
+    @classmethod
+    def of_texts(cls, judge: Judge, texts: Mapping[str, str]) -> Self:
+        return cls(judge, {variable: (text,) for variable, text in texts.items()})
+
+    def shared_texts(self, other: "Request") -> list[str]:
+        """The texts that both requests start with, which a model may read once for both."""
+        shared = []
+        for ours, theirs in zip(self.content.items(), other.content.items(), strict=False):
+            if ours != theirs:
+                break
+            shared.append(self.texts[ours[0]])
+        return shared
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """The content of one cell. Unless its status is SCORED, `reason` says why it has no score."""
+
+    labels: tuple[str, ...] = ()
+    reason: str = ""
+    status: Status = Status.SCORED
+    score: float | None = None  # Measured directly. None when the labels' scores give it.
+    confidence: float | None = None  # The probability of the labels, if the model gives one.
+    evidence: tuple[Evidence, ...] = ()
+    judged_by: str | None = None
+    seconds: float = 0.0  # Spent on calls for it in this run.
+
+    @classmethod
+    def declined(cls, reason: str) -> Self:
+        return cls(reason=reason, status=Status.DECLINED)
+
+    @classmethod
+    def failed(cls, cause: str) -> Self:
+        return cls(reason=cause, status=Status.CALL_FAILED)

@@ -2,6 +2,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.scripted_server import ScriptedServer
+
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 
@@ -13,6 +15,12 @@ def own_folders(tmp_path, monkeypatch):
     # Tests run side by side, and llama.cpp's threads crawl when they have to share cores.
     monkeypatch.setenv("COMPOSITE_WIDGET_LOCAL_THREADS", "1")
     monkeypatch.delenv("COMPOSITE_WIDGET_MODEL", raising=False)
+
+
+@pytest.fixture
+def server():
+    with ScriptedServer() as server:
+        yield server
 
 
 @pytest.fixture(scope="session")

@@ -18,12 +18,6 @@ from tests.support.scripted_server import HANG, ScriptedServer
 BRIEF = cw.Judge("brief", "Is {{output}} brief?")
 
 
-@pytest.fixture
-def server():
-    with ScriptedServer() as server:
-        yield server
-
-
 def in_another_process(server, count):
     script = f"""
 import composite_widget as cw

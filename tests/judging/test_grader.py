@@ -1,16 +1,11 @@
 import asyncio
 
-import composite_widget as cw
 from composite_widget.judging.choice import Graders
 from composite_widget.judging.request import MediaPart, Request
 from composite_widget.scoring.cells import Status
+from tests.support.judging import POLITE, model_at
 
-POLITE = cw.Judge("polite", "Is {{output}} polite?")
 HELLO = {"output": ("Hello.",)}
-
-
-def model_at(server):
-    return cw.Model("openai:judge", base_url=server.base_url)
 
 
 def asked(server, requests):

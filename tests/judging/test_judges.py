@@ -20,12 +20,6 @@ from tests.support.scripted_server import HANG, ScriptedServer, error, verdict
 FIVE = cw.Composite("five", [cw.Judge(f"j{n}", f"Rule {n}: {{{{output}}}}?") for n in range(5)])
 
 
-@pytest.fixture
-def server():
-    with ScriptedServer() as server:
-        yield server
-
-
 def test_labels_become_scores(server):
     tone = cw.Judge("tone", "{{output}}?", "choices", {"warm": 1, "dry": 0.5}, multiple=True)
     clear = cw.Judge("clear", "{{output}}?", "score")

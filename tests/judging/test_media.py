@@ -10,7 +10,6 @@ from PIL import Image
 import composite_widget as cw
 from composite_widget.engine.judges import prompt_for
 from tests.support.judging import POLITE, model_at, run
-from tests.support.scripted_server import ScriptedServer
 
 PICTURE = Image.new("RGB", (40, 40), "teal")
 PICTURE.save(_file := io.BytesIO(), "PNG")
@@ -18,12 +17,6 @@ ENCODED = base64.b64encode(_file.getvalue()).decode()
 URI = f"data:image/png;base64,{ENCODED}"
 PARTS = [{"type": "text", "text": "See this."}, {"type": "image_url", "image_url": {"url": URI}}]
 MESSAGES = [{"role": "user", "content": PARTS}]
-
-
-@pytest.fixture
-def server():
-    with ScriptedServer() as server:
-        yield server
 
 
 def with_text_beside(cell):

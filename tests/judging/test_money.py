@@ -10,12 +10,6 @@ from tests.support.scripted_server import Completion, ScriptedServer, verdict
 PRICED = "openai:gpt-4o-mini"
 
 
-@pytest.fixture
-def server():
-    with ScriptedServer() as server:
-        yield server
-
-
 @pytest.mark.parametrize("name", [PRICED, "openai:gpt-6-luna", "anthropic:claude-haiku-4-5"])
 @pytest.mark.parametrize("size", [5000, 272_000, 272_001])
 def test_costs_agree_with_the_price_library(name, size):

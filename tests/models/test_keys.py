@@ -30,12 +30,6 @@ def everything_set(monkeypatch):
         monkeypatch.setenv(name, f"X-Team: secret-{name}\nUser-Agent: secret-{name}")
 
 
-@pytest.fixture
-def server():
-    with ScriptedServer() as server:
-        yield server
-
-
 def secrets_at(server):
     assert server.requests
     values = (value for seen in server.requests for value in seen.headers.values())

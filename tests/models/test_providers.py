@@ -25,12 +25,6 @@ def nothing_set(monkeypatch):
         monkeypatch.delenv(name, raising=False)
 
 
-@pytest.fixture
-def server():
-    with ScriptedServer() as server:
-        yield server
-
-
 @pytest.mark.parametrize(
     ("provider", "path", "header", "value"),
     [

@@ -7,6 +7,7 @@ import pytest
 
 PACKAGE = Path(__file__).parents[1] / "composite_widget"
 LAYERS = [
+    {"text"},
     {"scoring"},
     {"evals"},
     {"models"},

@@ -1,0 +1,1 @@
+"""What we say to users: errors, their remedies and common phrases. It imports nothing of ours."""

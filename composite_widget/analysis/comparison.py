@@ -1,7 +1,7 @@
 """The difference between two runs, or between two groups of one run."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
@@ -27,14 +27,12 @@ from composite_widget.analysis.pairing import (
     pair_groups,
     pair_on,
 )
-from composite_widget.analysis.sameness import (
-    composite_differences,
-    measured_alike,
-    with_inherited_thresholds,
-)
 from composite_widget.analysis.selection import Selection
 from composite_widget.analysis.summary import estimates_frame, outcomes, require_rows
-from composite_widget.results.record import Record
+from composite_widget.evals.child import DEFAULT_THRESHOLD, Child
+from composite_widget.evals.composite import Composite
+from composite_widget.evals.keys import ModelKey, definition_key
+from composite_widget.results.record import ChildRecord, Record
 from composite_widget.results.table import free_names
 from composite_widget.scoring.arrays import Flags, Floats, Positions
 from composite_widget.scoring.combine import TOLERANCE, Outcome
@@ -114,16 +112,17 @@ class Comparison:
         """Two groups are the `group_rows` of `whole`."""
         require_rows(before)
         require_rows(after)
-        before, self.rejudged = with_inherited_thresholds(before, after)
+        before, self.rejudged = _with_inherited_thresholds(before, after)
         self.before, self.after, self.names, self.group_rows = before, after, names, group_rows
-        self.differences = composite_differences(before, after)
+        self.differences = before.rule_key.differences(after.rule_key)
         if self.differences and not allow_different:
             raise ValueError(
                 f"These runs used different composites ({'; '.join(self.differences[:4])}), so a "
                 "gap may come from the measure and not from what was measured. Run or rescore "
                 "both alike, or pass allow_different=True."
             )
-        self.measured_alike, self._trials = measured_alike(before, after), trials
+        self.measured_alike = before.rule_key.measured_alike(after.rule_key)
+        self._trials = trials
         layout = remembered(
             "pairs",
             [before, after] if whole is None else [whole],
@@ -250,6 +249,27 @@ class Comparison:
         is_planned = self._trials and self.matched > 1 and not np.ptp(was) and not np.ptp(now)
         return self.pairing.before.first_rows()[(now < was) & (not is_planned)]
 
+    @property
+    def other_model(self) -> list[str]:
+        """The children that another model judged in `after`. They still compare, with a note."""
+        return [
+            name
+            for name, was, now in self._shared_children()
+            if was.model_name != now.model_name
+            or any(map(ModelKey.is_replaced, now.key.models, was.key.models))
+        ]
+
+    @property
+    def other_revision(self) -> list[str]:
+        """The children that another revision of our own code scored in `after`."""
+        return [
+            n for n, was, now in self._shared_children() if was.key.revision != now.key.revision
+        ]
+
+    def _shared_children(self) -> list[tuple[str, ChildRecord, ChildRecord]]:
+        was = self.before.children
+        return [(name, was[name], now) for name, now in self.after.children.items() if name in was]
+
     def is_comparable(self, name: str) -> bool:
         """Whether an eval followed the same rule in both runs."""
         return not self.differences or name in self.measured_alike
@@ -352,3 +372,36 @@ def _rows_with(values: "pd.Series", value: Any, name: Hashable) -> Positions:
         known = ", ".join(repr(text[:40]) for text in values.dropna().astype(str).unique()[:10])
         raise ValueError(f"No row has {name} = {value!r}. Its values include {known}.")
     return rows
+
+
+def _with_inherited_thresholds(before: Record, after: Record) -> tuple[Record, list[str]]:
+    """`before` with its nested composites held to their own thresholds, and which those are.
+
+    A result in format 1 held every nested composite to 0.5. The same saved eval gives it its own
+    threshold, and its stored scores can be held to that as well.
+    """
+    now = {child.name: child for child in after.composite.children}
+    children, records, changed = [], dict(before.children), []
+    for child in before.composite.children:
+        stored, inheriting = records[child.name], _inheriting(child)
+        is_format_1 = isinstance(child.eval, Composite) and not stored.members
+        if is_format_1 and child.name in now and now[child.name].threshold == inheriting.threshold:
+            if inheriting.eval != child.eval:
+                key = replace(stored.key, definition=definition_key(inheriting))
+                records[child.name] = replace(stored, key=key)
+            if (records[child.name].key, inheriting.pass_mark) != (stored.key, child.pass_mark):
+                changed.append(child.name)
+            child = inheriting
+        children.append(child)
+    if not changed:
+        return before, []
+    composite = before.composite.replace(children=children)
+    return replace(before, composite=composite, children=records), changed
+
+
+def _inheriting(child: Child) -> Child:
+    if not isinstance(child.eval, Composite):
+        return child
+    nested = child.eval.replace(children=list(map(_inheriting, child.eval.children)))
+    threshold = None if child.threshold == DEFAULT_THRESHOLD else child.threshold
+    return child.replace(eval=nested, threshold=threshold)

@@ -6,14 +6,10 @@ from collections.abc import Collection, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from composite_widget.catalog.checks.definition import BuiltinCheck
 from composite_widget.engine.mapping import Mapper
 from composite_widget.engine.plan import columns_read
 from composite_widget.engine.task import Task
-from composite_widget.evals.base import Eval
-from composite_widget.evals.check import Check
-from composite_widget.evals.keys import child_key, revision_of
-from composite_widget.evals.model import Model, StoredModel
+from composite_widget.evals.keys import CellKey, ModelKey, is_builtin_check, is_repeatable
 from composite_widget.results.record import ChildRecord, Record
 from composite_widget.results.row_identity import Keys, column_keys, joined_keys, match_rows
 from composite_widget.scoring.arrays import Flags, Positions
@@ -30,43 +26,59 @@ _ROLES = ("system", "user", "assistant", "tool")
 _Inputs = Mapping[str, Values]  # By variable.
 
 
-def models_of(task: Task) -> tuple[Model | None, ...]:
-    return tuple(leaf.model for leaf in task.leaves() if leaf.child.eval.kind == "judge")
+def cell_key(task: Task) -> CellKey:
+    judges = (leaf for leaf in task.leaves() if leaf.child.eval.kind == "judge")
+    models = tuple(ModelKey(leaf.model, leaf.model_name, leaf.model_identity) for leaf in judges)
+    return CellKey.of(task.child, columns_read(task), models)
 
 
 class Reuse:
+    """The keys say which earlier children qualify. This finds their rows, and copies the cells."""
+
     def __init__(self, records: Sequence[Record]) -> None:
         self._records = [(record, Mapper(record.frame)) for record in records]
         self._keys: dict[Values, Keys] = {}
+        self.cells_taken = 0
 
-    def fill(self, task: Task) -> tuple[int, list[ChildRecord]]:
-        """Fill what can be filled of one check's or judge's cells, wherever it was nested. Gives
-        the number of cells, and the children they came from."""
-        definition = task.child.eval
-        if not self._records or not _is_repeatable(definition):
-            return 0, []
-        key = child_key(task.child)
-        before, sources = len(task.cells.pending_rows()), []
+    def fill(self, task: Task) -> list[ChildRecord]:
+        """Fill what can be filled of one check's or judge's cells, wherever it was nested.
+
+        Returns the earlier children that gave cells.
+        """
+        if not self._records:
+            return []
+        definition, key = task.child.eval, cell_key(task)
+        sources: list[ChildRecord] = []
         for record, mapper in self._records:
             for earlier in (leaf for top in record.children.values() for leaf in top.leaves()):
-                alike = earlier.key == key and earlier.columns.keys() == task.inputs.keys()
-                if alike and len(task.cells.pending_rows()):
-                    theirs = {
-                        variable: mapper.values_for(definition, variable, earlier.columns[variable])
-                        for variable in task.inputs
-                    }
-                    valid = _still_valid(task, earlier, record, theirs)
-                    valid &= self._unedited(task, earlier, theirs)
-                    if self._take(task, earlier, theirs, valid):
-                        sources.append(earlier)
-        return before - len(task.cells.pending_rows()), sources
+                if not key.allows_reuse(earlier.key, definition):
+                    continue
+                # An adopted model's column is taken whole, failures included, or not at all, so
+                # that it is never mixed with the local default's scores.
+                whole = key.adopts_model_of(earlier.key)
+                if (whole and sources) or not len(task.cells.pending_rows()):
+                    continue
+                theirs = {
+                    variable: mapper.values_for(definition, variable, earlier.columns[variable])
+                    for variable in task.inputs
+                }
+                usable = _shown_alike(task, key, earlier, theirs)
+                usable &= self._unedited(task, earlier, theirs)
+                usable &= np.isin(earlier.cells.status, _SETTLED) | whole
+                if record.crashed is not None:
+                    usable &= ~record.crashed
+                if self._take(task, earlier, theirs, usable, whole):
+                    sources.append(earlier)
+        return sources
 
     def digests(self, task: Task) -> Keys | None:
-        """Of the rows that a slow child reads, if they hold lists or dicts. A result shares those
-        with the user's frame, where they may be edited in place."""
+        """A digest of each row that a slow child reads, or None if none holds a list or a dict.
+
+        A result shares those with the user's frame, where they may later be edited in place.
+        """
         columns = list(task.inputs.values())
         definition = task.child.eval
-        is_slow = _is_repeatable(definition) and not isinstance(definition, BuiltinCheck)
+        is_slow = is_repeatable(definition) and not is_builtin_check(definition)
         if not (is_slow and any(_editable(values).any() for values in columns)):
             return None
         return self._row_keys(columns, len(task.cells))
@@ -78,20 +90,14 @@ class Reuse:
             unedited &= self._row_keys(theirs.values(), len(unedited)) == earlier.digests
         # A built-in is quicker to run again than its cells are to digest on every run.
         for variable, values in theirs.items():
-            if isinstance(task.child.eval, BuiltinCheck) and (editable := _editable(values)).any():
+            if is_builtin_check(task.child.eval) and (editable := _editable(values)).any():
                 shared = set(map(id, task.inputs[variable].series))
                 unedited &= ~(editable & [id(cell) in shared for cell in values.series])
         return unedited
 
-    def _take(self, task: Task, earlier: ChildRecord, theirs: _Inputs, valid: Flags) -> bool:
-        pairs = list(zip(models_of(task), earlier.models, strict=True))
-        differing = [model for model, other in pairs if not same_model(model, other)]
-        if any(differing):
-            return False
-        # With no model named, another model's column is taken whole, failures included, or not
-        # at all: the embedded judge must not fill its gaps.
-        whole = bool(differing)
-        usable = valid & (np.isin(earlier.cells.status, _SETTLED) | whole)
+    def _take(
+        self, task: Task, earlier: ChildRecord, theirs: _Inputs, usable: Flags, whole: bool
+    ) -> bool:
         rows = task.cells.pending_rows()
         found = self._match(task, theirs.values(), usable)[rows]
         if whole and (found < 0).any():
@@ -99,9 +105,11 @@ class Reuse:
         rows, cells = rows[found >= 0], earlier.cells.take(found[found >= 0])
         cells.set_error(cells.pending_rows(), "Not run in the reused result.", Status.SKIPPED)
         task.cells.copy_in(rows, cells)
+        self.cells_taken += len(rows)
         return len(rows) > 0
 
     def _match(self, task: Task, theirs: Collection[Values], usable: Flags) -> Positions:
+        """For each of the task's rows, a usable earlier row with equal inputs, or -1."""
         ours = task.inputs.values()
         if ours and all(map(_identical, ours, theirs)):
             return np.where(usable, np.arange(len(usable)), -1)
@@ -118,23 +126,10 @@ class Reuse:
         return joined_keys((self._keys[values] for values in columns), rows)
 
 
-def _is_repeatable(definition: Eval) -> bool:
-    """A user's check may read anything, so only its `version` can promise the same scores. A
-    column is as quick to read again."""
-    if isinstance(definition, Check):
-        return definition.revision is not None
-    return definition.kind != "column"
-
-
-def _still_valid(task: Task, earlier: ChildRecord, record: Record, theirs: _Inputs) -> Flags:
-    """The earlier cells that this run would score the same, given the same inputs."""
-    valid = np.ones(len(record), dtype=bool) if record.crashed is None else ~record.crashed
-    is_revised = earlier.revision != revision_of(task.child.eval)
-    if isinstance(task.child.eval, BuiltinCheck):
-        # A column's name may give the unit, as `latency_ms` does.
-        return valid & (not is_revised and earlier.columns == columns_read(task))
-    if task.child.eval.kind != "judge":
-        return valid
+def _shown_alike(task: Task, key: CellKey, earlier: ChildRecord, theirs: _Inputs) -> Flags:
+    """The earlier rows that a judge was shown just as this run would show them."""
+    valid = np.ones(len(earlier.cells), dtype=bool)
+    is_revised = earlier.key.revision != key.revision
     if is_revised or (earlier.media_omitted and not task.omit_media):
         is_same = _was_shown_as_now if is_revised else _is_all_text
         for variable, values in theirs.items():
@@ -192,14 +187,6 @@ def _editable(values: Values) -> Flags:
     if not pd.api.types.is_object_dtype(values.series):
         return np.zeros(len(values.series), dtype=bool)
     return ~np.fromiter(map(pd.api.types.is_scalar, values.series), bool)
-
-
-def same_model(model: Model | None, earlier: Model | None) -> bool:
-    if model is None or earlier is None:
-        return model is earlier
-    # A file keeps no address, so there the name is all there is to go by.
-    stored = isinstance(model, StoredModel) or isinstance(earlier, StoredModel)
-    return model.name == earlier.name and (stored or model.base_url == earlier.base_url)
 
 
 def _identical(ours: Values, theirs: Values) -> bool:

@@ -7,6 +7,7 @@ import functools
 import re
 import time
 from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -19,8 +20,8 @@ from composite_widget.engine.judges import Judging
 from composite_widget.engine.mapping import Mapper
 from composite_widget.engine.nested import nested_cells
 from composite_widget.engine.options import RunOptions
-from composite_widget.engine.plan import columns_read, plan
-from composite_widget.engine.reuse import Reuse, models_of
+from composite_widget.engine.plan import plan
+from composite_widget.engine.reuse import Reuse, cell_key
 from composite_widget.engine.task import Task
 from composite_widget.engine.user_checks import score_user_check
 from composite_widget.evals.base import Eval
@@ -28,7 +29,7 @@ from composite_widget.evals.check import Check
 from composite_widget.evals.child import Child
 from composite_widget.evals.column import Column
 from composite_widget.evals.composite import Composite
-from composite_widget.evals.keys import child_key, revision_of
+from composite_widget.evals.keys import CellKey
 from composite_widget.evals.validation import MAX_NAME_LENGTH, FieldError
 from composite_widget.models.connect import named_model
 from composite_widget.models.connection import Message
@@ -74,11 +75,11 @@ class Run:
         reuse = Reuse(options.reuse)
         for leaf in self._leaves:
             leaf.omit_media = options.omit_media
-            count, self._reused[leaf] = reuse.fill(leaf)
-            self.control.usage.reused += count
+            self._reused[leaf] = reuse.fill(leaf)
             self._prepare(leaf)
         self._judging = Judging(self._tasks, composite, options, self.control)
-        self._key_of = functools.cache(lambda task: child_key(task.child))
+        self._key_of = functools.cache(self._key)
+        self.control.usage.reused = reuse.cells_taken
         self._digests_of = functools.cache(reuse.digests)
 
     def _prepare(self, task: Task) -> None:
@@ -185,23 +186,22 @@ class Run:
         sources = list(members.values()) or self._reused[task]
         own_name = task.model_name if self._judging.asks(task) else None
         names = dict.fromkeys([*(source.model_name for source in sources), own_name])
-        models = models_of(task)
-        if members:
-            models = tuple(model for member in sources for model in member.models)
-        elif sources and not all(models):
-            models = sources[0].models
         return ChildRecord(
             nested_cells(task.child, members) if members else task.cells.snapshot(),
             self._key_of(task),
-            columns_read(task),
-            models,
             ", ".join(filter(None, names)) or None,
             sum(leaf.seconds for leaf in task.leaves()),
-            revision_of(task.child.eval),
             task.media_omitted or any(source.media_omitted for source in sources),
             members,
             self._digests_of(task),
         )
+
+    def _key(self, task: Task) -> CellKey:
+        key = cell_key(task)
+        if not task.parts:
+            return key.after_reusing([source.key for source in self._reused[task]])
+        models = tuple(model for part in task.parts for model in self._key_of(part).models)
+        return replace(key, models=models)
 
     def estimate(self) -> "RunEstimate":
         return self._judging.estimate()

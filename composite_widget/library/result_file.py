@@ -16,7 +16,7 @@ import pyarrow.parquet as pq
 from composite_widget.evals.check import Check
 from composite_widget.evals.child import Child
 from composite_widget.evals.composite import Composite
-from composite_widget.evals.keys import child_key
+from composite_widget.evals.keys import CellKey, ModelKey, definition_key
 from composite_widget.library.atomic_write import write_atomically
 from composite_widget.library.spec import (
     FORMAT,
@@ -99,12 +99,13 @@ def _restore_provenance(metadata: Spec) -> Provenance:
 def _store_child(name: str, child: ChildRecord, columns: Columns) -> Spec:
     return {
         "cells": _store_cells(name, child.cells, columns),
-        "key": child.key,
+        "key": child.key.definition,
         "columns": dict(child.columns),
         "models": [model and model_spec(model) for model in child.models],
+        "answered_by": [[model.name, model.identity] for model in child.key.models],
         "model_name": child.model_name,
         "seconds": child.seconds,
-        "revision": child.revision,
+        "revision": child.key.revision,
         "media_omitted": child.media_omitted,
         "members": [
             _store_child(f"{name}/{inner}", member, columns)
@@ -188,21 +189,30 @@ def _restore_children(
 
 
 def _restore_child(place: Child, child: Spec, columns: pd.DataFrame) -> ChildRecord:
-    models = tuple(model and model_from(model) for model in child["models"])
     nested = place.eval if isinstance(place.eval, Composite) else None
     members = child.get("members")
-    # A built-in may have gained a parameter since, so the key is worked out again where the file
-    # holds all that it covers. A user's check may have been stored without its code.
-    within = [place, *(nested.descendants() if nested else ())]
-    is_whole = not any(isinstance(c.eval, Check) and c.eval.source is None for c in within)
     return ChildRecord(
         _restore_cells(child["cells"], columns),
-        child_key(place) if is_whole else child["key"],
-        child["columns"],
-        models,
+        _restore_key(place, child),
         child["model_name"],
         child["seconds"],
-        child.get("revision", 1),
         child.get("media_omitted", False),
         _restore_children(nested, members, columns) if nested and members else {},
+    )
+
+
+def _restore_key(place: Child, child: Spec) -> CellKey:
+    # A built-in may have gained a parameter since, so the digest is worked out again where the
+    # file holds all that it covers. A user's check may have been stored without its code.
+    within = [place, *(place.eval.descendants() if isinstance(place.eval, Composite) else ())]
+    is_whole = not any(isinstance(c.eval, Check) and c.eval.source is None for c in within)
+    named = [model and model_from(model) for model in child["models"]]
+    # Format 1 has one name for all of a child's judges, and no identity.
+    name = child["model_name"] if len(named) == 1 else None
+    answered_by = child.get("answered_by") or [(name, "")] * len(named)
+    return CellKey(
+        definition_key(place) if is_whole else child["key"],
+        child["columns"],
+        tuple(ModelKey(model, *who) for model, who in zip(named, answered_by, strict=True)),
+        child.get("revision", 1),
     )

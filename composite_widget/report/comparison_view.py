@@ -1,13 +1,11 @@
 """A comparison in words and tables, and the gate that a build can fail on."""
 
 from collections.abc import Mapping
-from operator import attrgetter
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from composite_widget.analysis.comparison import Change, Comparison
-from composite_widget.analysis.sameness import children_differing
 from composite_widget.report import numbers
 from composite_widget.report.baseline_gate import BaselineGate, baseline_verdict
 from composite_widget.report.numbers import Format, change, count, percent, points, score, whole
@@ -18,12 +16,6 @@ from composite_widget.scoring.combine import TOLERANCE
 
 if TYPE_CHECKING:
     from composite_widget.report.figures.chart import Chart
-
-# What may differ between two runs of one composite, by the field of `ChildRecord` that shows it.
-_OTHER_CAUSES = {
-    "model_name": "Another model judged {}",
-    "revision": "Another revision of composite-widget's own code scored {}",
-}
 
 
 class ComparisonView(Comparison, View):
@@ -101,10 +93,14 @@ class ComparisonView(Comparison, View):
                 f"The earlier result held the nested {numbers.listed(self.rejudged)} to 0.5. "
                 "Here both runs use the nested composite's own threshold."
             )
-        for part, said in _OTHER_CAUSES.items():
-            if children := children_differing(self.before, self.after, attrgetter(part)):
-                cause = said.format(numbers.listed(children))
-                warnings.append(f"{cause}, which may itself explain a gap.")
+        for children, cause in (
+            (self.other_model, "Another model judged"),
+            (self.other_revision, "Another revision of composite-widget's own code scored"),
+        ):
+            if children:
+                warnings.append(
+                    f"{cause} {numbers.listed(children)}, which may itself explain a gap."
+                )
         return warnings
 
     @property

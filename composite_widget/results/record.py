@@ -8,6 +8,7 @@ import pandas as pd
 
 from composite_widget.evals.child import Child
 from composite_widget.evals.composite import Composite
+from composite_widget.evals.keys import CellKey, RuleKey
 from composite_widget.evals.model import Model
 from composite_widget.results.provenance import Coverage, Provenance, Usage
 from composite_widget.results.row_identity import Keys
@@ -18,22 +19,27 @@ from composite_widget.scoring.combine import Outcome, child_outcome, combine
 
 @dataclass(frozen=True, eq=False)
 class ChildRecord:
+    """One child's cells, and what they were scored with."""
+
     cells: Cells
-    # A digest of the eval and its parameters.
-    key: str
-    # The column read for each variable. A nested composite's keys are `child/variable`.
-    columns: Mapping[str, str]
-    # For each judge in this child, in order: the model that was named for it, if any.
-    models: tuple[Model | None, ...] = ()
+    key: CellKey
     model_name: str | None = None
     seconds: float = 0.0
-    # Of our own code for this eval. It goes up when a fix changes the scores.
-    revision: int = 1
     media_omitted: bool = False  # A judge saw only the text of some cell that also held media.
     # A nested composite's own children. Empty in a result stored in format 1.
     members: Mapping[str, "ChildRecord"] = field(default_factory=dict)
-    # Of each row's inputs when it was scored, where they can be edited in place. Never stored.
+    # A digest of each row's inputs as scored, to notice later edits in place. Never stored.
     digests: Keys | None = None
+
+    @property
+    def columns(self) -> Mapping[str, str]:
+        """The column read for each variable."""
+        return self.key.columns
+
+    @property
+    def models(self) -> tuple[Model | None, ...]:
+        """For each judge in this child, in order: the model that was named for it, if any."""
+        return tuple(model.named for model in self.key.models)
 
     def leaves(self) -> Iterator["ChildRecord"]:
         if not self.members:
@@ -92,13 +98,18 @@ class Record:
         return self.provenance.coverage
 
     @property
+    def rule_key(self) -> RuleKey:
+        definitions = {name: child.key.definition for name, child in self.children.items()}
+        return RuleKey.of(self.composite, definitions)
+
+    @property
     def scores(self) -> list[Floats]:
-        """To recombine children, use `child_outcomes`: a score alone loses a nested verdict."""
+        """Each child's scores. To combine them use `child_outcomes`, which has nested verdicts."""
         return [child.cells.scores for child in self.children.values()]
 
     @cached_property
     def outcome(self) -> Outcome | None:
-        """None side by side."""
+        """The combined bounds and verdicts. None when the children ran side by side."""
         rule = self.composite.rule
         if rule is None:
             return None

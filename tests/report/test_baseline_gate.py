@@ -138,7 +138,8 @@ def test_an_added_child_wins_nothing_and_hides_nothing(aggregation):
 
 def test_another_revision_is_noted_and_still_compares():
     after = run([1, 0], id=[1, 2])
-    earlier = {"a": replace(after.record.children["a"], revision=0)}
+    child = after.record.children["a"]
+    earlier = {"a": replace(child, key=replace(child.key, revision=0))}
     gate = cw.compare(Scored(replace(after.record, children=earlier)), after).gate()
     assert gate
     assert "Another revision" in gate.sentence

@@ -7,6 +7,7 @@ from composite_widget.api.analysis import ResultAnalysis
 from composite_widget.evals.child import Child
 from composite_widget.evals.column import Column
 from composite_widget.evals.composite import Composite
+from composite_widget.evals.keys import CellKey
 from composite_widget.results.record import ChildRecord, Record
 from composite_widget.scoring.cells import Cells
 
@@ -26,7 +27,8 @@ def scored(scores, data=None, *, weights=None, required=(), index=None, **rule):
         for name in scores
     ]
     recorded = {
-        name: ChildRecord(_cells(values), name, {name: name}) for name, values in scores.items()
+        name: ChildRecord(_cells(values), CellKey(name, {name: name}))
+        for name, values in scores.items()
     }
     return Scored(Record(frame, Composite("quality", children, **rule), recorded))
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from composite_widget.engine.run import Run
 from composite_widget.evals.composite import Composite
+from composite_widget.evals.keys import draft_key
 from composite_widget.report.provenance_text import media_sentence
 from composite_widget.results.record import Record
 from composite_widget.scoring.combine import Outcome
@@ -22,7 +23,7 @@ from composite_widget.widget.wording import MEDIA_ADVICE, on_screen
 @dataclass(eq=False)
 class Trial:
     row: int
-    inputs: object  # All that decides the children's scores, to tell when they are out of date.
+    key: object  # The `draft_key` that was tested. Under another, the scores are out of date.
     run: Run | None = None
     record: Record | None = None
     error: str | None = None
@@ -86,7 +87,7 @@ class TrialArea(Area):
         session.area(ModelArea).require_usable()
         session.choose_media(omit_media)
         self.close()
-        self._trial, self._tested = Trial(session.row, self._inputs(composite)), session.draft
+        self._trial, self._tested = Trial(session.row, self._key(composite)), session.draft
         job = (self._trial, RowRun.of(session))
         threading.Thread(
             target=self._run, args=job, name="composite-widget test", daemon=True
@@ -118,10 +119,9 @@ class TrialArea(Area):
             self._version += 1
             self.publish()
 
-    def _inputs(self, composite: Composite) -> object:
-        children = [(c.name, c.eval, c.settings, c.model) for c in composite.children]
+    def _key(self, composite: Composite) -> object:
         columns = [binding.column for binding in bindings(self.session)]
-        return children, columns, self.session.model
+        return draft_key(composite, self.session.model, columns)
 
     @request(visitors=True)
     def outcome(self) -> Json | None:
@@ -132,7 +132,7 @@ class TrialArea(Area):
         if trial is None or trial.record is None or trial.stopped:
             return None
         now = self.session.runnable() if self.session.eval else None
-        current = now is not None and self._inputs(now) == trial.inputs
+        current = now is not None and self._key(now) == trial.key
         record = trial.record.under(now) if now and current else trial.record
         return {"row": trial.row, "outOfDate": not current, **_shown(record)}
 

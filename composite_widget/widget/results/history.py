@@ -4,31 +4,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from composite_widget.engine.plan import columns_read
-from composite_widget.engine.reuse import models_of, same_model
+from composite_widget.engine.reuse import cell_key
 from composite_widget.engine.task import Task
 from composite_widget.evals.child import Child
 from composite_widget.evals.composite import Composite
-from composite_widget.evals.keys import child_key
 from composite_widget.results.provenance import Coverage
 from composite_widget.results.record import ChildRecord, Record
 from composite_widget.scoring.arrays import Positions
 from composite_widget.widget.state.session import Table
 
 _KEPT_OF_EACH_KIND = 5
-
-
-def surely_equal(first: Any, second: Any) -> bool:
-    """False for what cannot be compared, such as an array among a check's parameters."""
-    try:
-        return bool(first == second)
-    except (TypeError, ValueError):
-        return False
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,20 +84,6 @@ class Source:
     def scores(self) -> ChildRecord:
         return self.run.record.children[self.child.name]
 
-    def fits(self, task: Task) -> bool:
-        scores, child = self.scores, task.child
-        unchanged = surely_equal(
-            (child.eval, child.settings), (self.child.eval, self.child.settings)
-        )
-        return (
-            (unchanged or child_key(child) == scores.key)
-            and columns_read(task) == scores.columns
-            and all(
-                model is None or same_model(model, earlier)
-                for model, earlier in zip(models_of(task), scores.models, strict=True)
-            )
-        )
-
 
 @dataclass(frozen=True)
 class Match:
@@ -152,7 +127,10 @@ class History:
         return None
 
     def source(self, scope: Scope, task: Task) -> Source | None:
-        return next((source for source in self._sources(scope) if source.fits(task)), None)
+        """The newest scores on these rows that may be shown for the task's child."""
+        key, child = cell_key(task), task.child
+        sources = self._sources(scope)
+        return next((s for s in sources if key.allows_showing(s.scores.key, child, s.child)), None)
 
     def _sources(self, scope: Scope) -> Iterator[Source]:
         for run in self.runs:

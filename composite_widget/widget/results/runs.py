@@ -23,7 +23,7 @@ from composite_widget.runtime.blocking import run_blocking
 from composite_widget.scoring.arrays import Positions
 from composite_widget.widget.protocol.requests import Json, request
 from composite_widget.widget.protocol.transport import error_message
-from composite_widget.widget.results.history import PastRun, Scope, surely_equal
+from composite_widget.widget.results.history import PastRun, Scope
 from composite_widget.widget.results.question import question_of
 from composite_widget.widget.results.row_table import RowsArea
 from composite_widget.widget.results.scores import ScoresArea, form_composite, what_is_scored
@@ -123,11 +123,7 @@ class RunsArea(Area):
             self._ending = None
         job = self._job
         composite = form_composite(self.session) if job and job.run is None else None
-        if (
-            job
-            and composite
-            and not surely_equal(job.scored, what_is_scored(self.session, composite))
-        ):
+        if job and composite and job.scored != what_is_scored(self.session, composite):
             self._job = None
 
     @request(visitors=True)

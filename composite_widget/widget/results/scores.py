@@ -10,6 +10,7 @@ from composite_widget.engine.mapping import MappingError
 from composite_widget.engine.plan import plan
 from composite_widget.engine.task import Task
 from composite_widget.evals.composite import Composite
+from composite_widget.evals.keys import draft_key, surely_equal
 from composite_widget.models.connect import named_model
 from composite_widget.report import numbers
 from composite_widget.report.summary_views import SummaryView
@@ -18,7 +19,7 @@ from composite_widget.results.record import Record
 from composite_widget.widget.protocol.requests import Json
 from composite_widget.widget.results.changes import Changes
 from composite_widget.widget.results.headline import headline
-from composite_widget.widget.results.history import History, Match, PastRun, Scope, surely_equal
+from composite_widget.widget.results.history import History, Match, PastRun, Scope
 from composite_widget.widget.results.question import question_of
 from composite_widget.widget.state.session import Area, Session, Table, Topic
 from composite_widget.widget.wording import on_screen
@@ -159,7 +160,7 @@ class ScoresArea(Area):
         """The scores that fit the form, or the reason that none do."""
         session = self.session
         scored = what_is_scored(session, composite)
-        if self._matched is None or not surely_equal(self._matched[0], scored):
+        if self._matched is None or self._matched[0] != scored:
             try:
                 tasks = self._tasks(composite)
                 answer = self.history.match(session.table, tasks) or self._what_is_new(tasks)
@@ -210,9 +211,8 @@ def form_composite(session: Session) -> Composite | None:
 
 
 def what_is_scored(session: Session, composite: Composite) -> object:
-    """All that decides the children's scores. A slider changes none of it."""
-    children = [(c.name, c.eval, c.settings, c.mapping, c.model) for c in composite.children]
-    return session.table, session.model, composite.mapping, children
+    """Changes with the data, or with anything else that decides the children's scores."""
+    return session.table, draft_key(composite, session.model)
 
 
 def _same_scores(first: Record, second: Record) -> bool:

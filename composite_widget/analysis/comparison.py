@@ -122,7 +122,7 @@ class Comparison:
                 "both alike, or pass allow_different=True."
             )
         self.measured_alike = before.rule_key.measured_alike(after.rule_key)
-        self._trials = trials
+        self._on, self._trials, self._cluster = on, trials, cluster
         layout = remembered(
             "pairs",
             [before, after] if whole is None else [whole],
@@ -170,6 +170,18 @@ class Comparison:
             group_rows=rows,
             whole=record,
             names=names,
+        )
+
+    def with_after(self, after: Record) -> "Comparison":
+        """The same comparison, with other scores for the rows of `after`."""
+        return Comparison(
+            self.before,
+            after,
+            self._on,
+            trials=self._trials,
+            cluster=self._cluster,
+            allow_different=True,
+            group_rows=self.group_rows,
         )
 
     def _shared_outcomes(self) -> dict[str, tuple[Outcome, Outcome]]:

@@ -1,13 +1,24 @@
-"""Whether enough rows passed. An undecided row never counts as passed."""
+"""Decide gates: on a pass rate, against a baseline, and on whether the run can be trusted at all.
 
-from collections.abc import Mapping
+A gate holds only on evidence, so an undecided row never counts as passed. Each kind of gate gives
+a `Decision`, `conclusion` joins them, and `report/gate_text.py` words them.
+"""
+
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal, NamedTuple
 
 import numpy as np
+import pandas as pd
 
+from composite_widget.analysis.cases import clusters_of
+from composite_widget.analysis.comparison import Comparison
+from composite_widget.analysis.gaps import replaced_rows, swapped_columns
 from composite_widget.evals import validation
 from composite_widget.evals.composite import Composite
-from composite_widget.results.record import ChildRecord, Record
+from composite_widget.results.record import INTERRUPTED, ChildRecord, Record
+from composite_widget.scoring.arrays import Positions
 from composite_widget.scoring.cells import Status
 from composite_widget.scoring.combine import TOLERANCE, Outcome
 
@@ -18,28 +29,13 @@ _GIVEN_UP = (Status.ERROR.value, Status.DECLINED.value)
 
 @dataclass(frozen=True)
 class Gate:
+    """The share of rows that must pass."""
+
     child: str | None  # None for the composite's own verdict.
     minimum: float
 
-    def outcome(self, record: Record) -> Outcome:
-        outcome = record.outcome if self.child is None else record.child_outcomes[self.child]
-        assert outcome
-        return outcome
-
-    def holds(self, record: Record) -> bool:
-        outcome = self.outcome(record)
-        if outcome.undecided.all():  # Even a minimum of 0 needs some verdict.
-            return False
-        return bool(outcome.passed.mean() >= self.minimum - TOLERANCE)
-
-
-@dataclass(frozen=True)
-class GateVerdict:
-    gates: list[Gate]
-    missed: list[Gate]
-    holds: bool
-    # It does not hold, but would if the unanswered cells had all scored their best.
-    hangs_on_calls: bool
+    def is_met_by(self, rate: float) -> bool:
+        return rate >= self.minimum - TOLERANCE
 
 
 def gates_for(
@@ -66,11 +62,150 @@ def gates_for(
     ]
 
 
-def check_gates(record: Record, gates: list[Gate]) -> GateVerdict:
-    missed = [gate for gate in gates if not gate.holds(record)]
-    hopeful = with_calls_at_best(record) if missed else record
-    hangs_on_calls = bool(missed) and all(gate.holds(hopeful) for gate in missed)
-    return GateVerdict(gates, missed, bool(len(record)) and not missed, hangs_on_calls)
+class PassRateDecision:
+    """A `Gate` on the rows of a record, of which there is at least one."""
+
+    def __init__(self, record: Record, gate: Gate) -> None:
+        self.record, self.gate, self.name = record, gate, gate.child or record.composite.name
+        outcome = record.outcome if gate.child is None else record.child_outcomes[gate.child]
+        assert outcome
+        self.outcome: Outcome = outcome
+        self.rows = len(record)
+        self.passed, self.undecided = int(outcome.passed.sum()), int(outcome.undecided.sum())
+        # Even a minimum of 0 needs some verdict.
+        self.holds = self.undecided < self.rows and gate.is_met_by(self.passed / self.rows)
+
+    @cached_property
+    def is_error(self) -> bool:
+        """It would hold if every unanswered cell had scored its best."""
+        if self.holds:
+            return False
+        return PassRateDecision(_with_calls_at_best(self.record), self.gate).holds
+
+    def shortfall_by_case(self) -> tuple[int, float] | None:
+        """The number of cases and their pass rate, if it holds only because passing ones repeat."""
+        cases = clusters_of(self.record) if self.gate.minimum and self.holds else None
+        if cases is None:
+            return None
+        rate = float(pd.Series(self.outcome.passed).groupby(cases.codes).mean().mean())
+        return None if self.gate.is_met_by(rate) else (cases.count, rate)
+
+
+class Drop(NamedTuple):
+    """How far one measure of one eval fell, with unscored rows at their worst."""
+
+    measure: str
+    eval: str
+    size: float
+    is_exact: bool  # No row is unscored.
+
+
+class BaselineDecision:
+    """Holds unless a measure fell by more than `max_drop`, or a regression could be hidden."""
+
+    name = "baseline"
+
+    def __init__(self, comparison: Comparison, max_drop: float, allow_missing: bool) -> None:
+        validation.of_type(allow_missing, bool, "allow_missing")
+        self.comparison, self.allow_missing = comparison, allow_missing
+        self.max_drop = validation.number_between(max_drop, 0, 1, "max_drop")
+        self.swapped = swapped_columns(comparison.before, comparison.after)
+        gated = _gated_evals(comparison)
+        self.without_evidence = [name for name in gated if not comparison.has_evidence(name)]
+        # None when there is nothing to measure it on.
+        self.drop = _largest_drop(comparison, gated) if not self.without_evidence else None
+        self.is_drop_allowed = bool(self.drop and self.drop.size <= self.max_drop + TOLERANCE)
+        # The baseline's rows that the new run does not answer for.
+        self.missing: dict[Literal["unpaired", "thinned", "replaced"], Positions] = {
+            "unpaired": comparison.unpaired_rows,
+            "thinned": comparison.thinned_rows,
+            "replaced": replaced_rows(comparison),
+        }
+        # How many of the new run's rows lie outside a baseline that covers only some.
+        self.unchecked = comparison.dropped[1] if comparison.before.coverage.kind != "all" else 0
+        has_gaps = self.unchecked or any(map(len, self.missing.values()))
+        self.holds = self.is_drop_allowed and not self.swapped and (allow_missing or not has_gaps)
+
+    @cached_property
+    def is_error(self) -> bool:
+        """It would hold if every unanswered cell had scored its best."""
+        after = self.comparison.after
+        if self.holds or not unanswered_cells(after):
+            return False
+        hopeful = self.comparison.with_after(_with_calls_at_best(after))
+        return BaselineDecision(hopeful, self.max_drop, self.allow_missing).holds
+
+
+def _gated_evals(comparison: Comparison) -> list[str]:
+    gated = list(comparison.means)[: 1 if comparison.has_overall else None]
+    if not comparison.differences:
+        return gated
+    # Another rule can hide a drop, so each child that is still the same must hold too.
+    alike = comparison.measured_alike
+    return list(dict.fromkeys([*gated, *alike])) if alike else []
+
+
+def _largest_drop(comparison: Comparison, gated: list[str]) -> Drop | None:
+    measures = (("mean score", comparison.means), ("pass rate", comparison.pass_rates))
+    drops = (
+        Drop(measure, name, -difference.worst, difference.value is not None)
+        for measure, changes in measures
+        for name in gated
+        for difference in [changes[name].difference]
+    )
+    return max(drops, key=lambda drop: drop.size, default=None)
+
+
+@dataclass(frozen=True, eq=False)
+class RunFault:
+    """What keeps a run from succeeding, whatever its scores."""
+
+    name: Literal["rows", "model calls", "scores", "run"]
+    cells: int = 0  # That are unanswered.
+    children: Sequence[str] = ()  # That could score no row.
+    holds = False
+
+    @property
+    def is_error(self) -> bool:
+        return self.name != "rows"
+
+
+# Each has a `name`, says whether it `holds`, and if not, whether that `is_error`: the fault of the
+# run, which says nothing against the rows.
+Decision = PassRateDecision | BaselineDecision | RunFault
+
+
+def conclusion(decisions: Sequence[Decision]) -> Literal["holds", "fails", "unknown"]:
+    """One gate that fails on evidence outweighs any number that could not be decided."""
+    missed = [decision for decision in decisions if not decision.holds]
+    if not missed:
+        return "holds"
+    return "unknown" if all(decision.is_error for decision in missed) else "fails"
+
+
+def decide(record: Record, gates: Sequence[Gate]) -> list[Decision]:
+    """A decision for each gate. With no rows there is only the one, which fails."""
+    return [PassRateDecision(record, gate) for gate in gates] if len(record) else [RunFault("rows")]
+
+
+def decide_run(
+    record: Record, gates: Sequence[Gate], baseline: BaselineDecision | None
+) -> list[Decision]:
+    """All that a command's exit code rests on.
+
+    With no gate to say how many unknown cells are too many, any failed call counts.
+    """
+    decisions = decide(record, gates)
+    if baseline:
+        decisions.append(baseline)
+    if not decisions:
+        if cells := unanswered_cells(record):
+            decisions.append(RunFault("model calls", cells=cells))
+        if children := _broken_children(record):
+            decisions.append(RunFault("scores", children=children))
+    if record.stopped == INTERRUPTED:
+        decisions.append(RunFault("run"))
+    return decisions
 
 
 def unanswered_cells(record: Record) -> int:
@@ -78,7 +213,7 @@ def unanswered_cells(record: Record) -> int:
     return sum(int(np.isin(leaf.cells.status, _UNANSWERED).sum()) for leaf in leaves)
 
 
-def broken_children(record: Record) -> list[str]:
+def _broken_children(record: Record) -> list[str]:
     """The children with a check or a judge that was tried on some rows, and scored none."""
     asked = slice(None) if record.crashed is None else ~record.crashed
 
@@ -89,7 +224,7 @@ def broken_children(record: Record) -> list[str]:
     return [name for name, child in record.children.items() if any(map(is_broken, child.leaves()))]
 
 
-def with_calls_at_best(record: Record) -> Record:
+def _with_calls_at_best(record: Record) -> Record:
     return replace(record, children=_at_best(record.children))
 
 

@@ -166,13 +166,13 @@ class Result(ResultAnalysis):
         passed, and a result with no rows fails.
         """
         __tracebackhide__ = True
-        from composite_widget.analysis.gates import check_gates, gates_for
+        from composite_widget.analysis.gates import conclusion, decide, gates_for
         from composite_widget.report.gate_text import gate_report
 
         gates = gates_for(self.composite, min_pass_rate, per_child)
-        verdict = check_gates(self.record, gates or gates_for(self.composite, 1.0))
-        report = gate_report(self.record, verdict)
-        if not verdict.holds:
+        decisions = decide(self.record, gates or gates_for(self.composite, 1.0))
+        report = gate_report(self.record, decisions)
+        if conclusion(decisions) != "holds":
             raise AssertionError(report)
         print(report)
 

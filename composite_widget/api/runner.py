@@ -13,12 +13,12 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
 
 from composite_widget.engine.options import RunOptions
 from composite_widget.engine.progress import RunProgress
-from composite_widget.engine.run import INTERRUPTED, Run, as_composite
+from composite_widget.engine.run import Run, as_composite
 from composite_widget.evals import validation
 from composite_widget.evals.base import Eval
 from composite_widget.evals.composite import Composite
 from composite_widget.evals.model import Model, as_model
-from composite_widget.results.record import Record
+from composite_widget.results.record import INTERRUPTED, Record
 from composite_widget.runtime.blocking import TICK_SECONDS, run_in_background, wait_ticking
 from composite_widget.runtime.user_calls import CALLERS_LOOP, blocking_caller
 from composite_widget.sources.frames import as_frame

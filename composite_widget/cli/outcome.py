@@ -1,27 +1,31 @@
 """What `run` concludes, as an exit code, as text, as JSON and as a report."""
 
 import dataclasses
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from composite_widget.analysis.gates import (
+    BaselineDecision,
+    Decision,
     Gate,
-    broken_children,
-    check_gates,
-    unanswered_cells,
-    with_calls_at_best,
+    PassRateDecision,
+    RunFault,
+    conclusion,
+    decide_run,
 )
 from composite_widget.analysis.intervals import Estimate
 from composite_widget.analysis.summary import unscored_causes
 from composite_widget.api.result import Result
 from composite_widget.cli import COULD_NOT_RUN, DOES_NOT_HOLD, HOLDS
 from composite_widget.cli.advice import with_flags
-from composite_widget.engine.run import INTERRUPTED
-from composite_widget.report.baseline_gate import BaselineGate, baseline_row_names
 from composite_widget.report.comparison_view import ComparisonView
-from composite_widget.report.gate_text import gate_report, gate_sentence, worst_rows
-from composite_widget.report.numbers import count, listed
+from composite_widget.report.gate_text import (
+    baseline_row_names,
+    fault_sentence,
+    gate_report,
+    pass_rate_sentence,
+    worst_rows,
+)
 from composite_widget.report.page import write_report
 from composite_widget.report.provenance_text import (
     crashed_rows,
@@ -35,6 +39,7 @@ from composite_widget.report.summary_views import cluster_note
 from composite_widget.report.view import View
 from composite_widget.results.record import Record
 
+_EXIT_CODES = {"holds": HOLDS, "fails": DOES_NOT_HOLD, "unknown": COULD_NOT_RUN}
 _CAUSES_IN_JSON = 20
 _MISSING_IN_JSON = 1000
 
@@ -50,12 +55,14 @@ class Baseline:
     def compared_with(self, after: Record) -> ComparisonView:
         return ComparisonView(self.record, after, self.on, trials=self.trials)
 
-    def gate(self, comparison: ComparisonView) -> BaselineGate:
-        return comparison.gate(self.max_drop, allow_missing=self.allow_missing)
+    def decide(self, comparison: ComparisonView) -> BaselineDecision:
+        return BaselineDecision(comparison, self.max_drop, self.allow_missing)
 
 
 @dataclass(frozen=True)
 class Condition:
+    """A decision in words."""
+
     name: str
     holds: bool
     sentence: str
@@ -74,40 +81,26 @@ class RunOutcome:
     ) -> None:
         self.result, self._record = result, result.record
         self._by, self._labels = by, labels
-        self._verdict = check_gates(result.record, gates)
+        self._gated = {gate.child for gate in gates}
         self._comparison = baseline.compared_with(result.record) if baseline and result else None
         self._agreement = result.agreement(labels) if labels and result else None
-        self._others = list(self._other_conditions(baseline, gated=bool(gates)))
-        self.conditions = [*map(self._pass_rate, gates), *self._others] if result else self._others
+        against = baseline.decide(self._comparison) if baseline and self._comparison else None
+        self._decisions = decide_run(result.record, gates, against)
+        self._conditions = {decision: self._worded(decision) for decision in self._decisions}
+        self.conditions = list(self._conditions.values())
+        self.exit_code = _EXIT_CODES[conclusion(self._decisions)]
 
-    def _pass_rate(self, gate: Gate) -> Condition:
-        verdict = check_gates(self._record, [gate])
-        return Condition(
-            gate.child or self.result.composite.name,
-            verdict.holds,
-            gate_sentence(self._record, gate),
-            verdict.hangs_on_calls,
-            "" if verdict.holds else worst_rows(self._record, gate),
-        )
-
-    def _other_conditions(self, baseline: Baseline | None, gated: bool) -> Iterator[Condition]:
-        record = self._record
-        if not self.result:
-            yield Condition("rows", False, "There are no rows to score.")
-        elif baseline and self._comparison:
-            gate = baseline.gate(self._comparison)
-            may_hang = not gate and unanswered_cells(record)
-            hangs = may_hang and baseline.gate(baseline.compared_with(with_calls_at_best(record)))
-            yield Condition("baseline", gate.passed, gate.verdict, bool(hangs), gate.sentence)
-        elif not gated:
-            if unanswered := unanswered_cells(record):
-                sentence = f"{count(unanswered, 'cell')} failed or did not run. Run it again."
-                yield Condition("model calls", False, sentence, is_error=True)
-            if broken := broken_children(record):
-                sentence = f"{listed(broken)} could not score any row."
-                yield Condition("scores", False, sentence, is_error=True)
-        if record.stopped == INTERRUPTED:
-            yield Condition("run", False, "The run was interrupted.", is_error=True)
+    def _worded(self, decision: Decision) -> Condition:
+        if isinstance(decision, PassRateDecision):
+            sentence = pass_rate_sentence(decision)
+            details = "" if decision.holds else worst_rows(decision)
+        elif isinstance(decision, RunFault):
+            sentence, details = fault_sentence(decision), ""
+        else:
+            assert self._comparison
+            gate = self._comparison.worded(decision)
+            sentence, details = gate.verdict, gate.sentence
+        return Condition(decision.name, decision.holds, sentence, decision.is_error, details)
 
     @property
     def notes(self) -> list[str]:
@@ -122,31 +115,26 @@ class RunOutcome:
         return [note for note in notes if note]
 
     def ungated_children(self) -> list[Condition]:
-        gated = {gate.child for gate in self._verdict.gates}
-        names = [name for name in self._record.children if name not in gated]
-        rates = (Condition(n, True, gate_sentence(self._record, Gate(n, 0))) for n in names)
-        return list(rates) if self.result else []
-
-    @property
-    def exit_code(self) -> int:
-        missed = [condition for condition in self.conditions if not condition.holds]
-        if not missed:
-            return HOLDS
-        return COULD_NOT_RUN if all(c.is_error for c in missed) else DOES_NOT_HOLD
+        """Each other child's pass rate, as a condition that always holds."""
+        gates = [Gate(name, 0) for name in self._record.children if name not in self._gated]
+        rates = (PassRateDecision(self._record, gate) for gate in gates if self.result)
+        return [Condition(rate.name, True, pass_rate_sentence(rate)) for rate in rates]
 
     def _views(self) -> list[View]:
         return [view for view in (self._comparison, self._agreement) if view is not None]
 
     def text(self) -> str:
-        others = [other.sentence for other in self._others] if self.result else []
-        parts = [gate_report(self._record, self._verdict, others)]
+        others = [
+            c.sentence for d, c in self._conditions.items() if not isinstance(d, PassRateDecision)
+        ]
+        parts = [gate_report(self._record, self._decisions, others)]
         breakdown = [self.result.summary(self._by)] if self._by and self.result else []
         parts += [view.as_text(said=self.notes) for view in (*breakdown, *self._views())]
         return with_flags("\n\n".join(parts))
 
     def write_report(self, path: str, *, rows: bool) -> None:
-        def verdict(condition: Condition) -> str:
-            if condition.name == "baseline" and self._comparison:
+        def verdict(decision: Decision, condition: Condition) -> str:
+            if isinstance(decision, BaselineDecision):
                 # Its sentence names rows by their text.
                 brief = f"The baseline gate {'holds' if condition.holds else 'failed'}."
                 return with_flags(condition.sentence) if rows else brief
@@ -159,7 +147,7 @@ class RunOutcome:
             labels=self._labels,
             include=self._comparison,
             rows=rows,
-            verdicts=list(map(verdict, self.conditions)),
+            verdicts=list(map(verdict, self._decisions, self.conditions)),
         )
 
     def as_json(self) -> dict[str, Any]:

@@ -61,7 +61,7 @@ def _run(arguments: Namespace) -> int:
     if len(frame) and (baseline or arguments.labels):
         unscored = planned(found, frame, mapping, run_arguments).snapshot()
         if baseline:
-            baseline.gate(baseline.compared_with(unscored))
+            baseline.decide(baseline.compared_with(unscored))
         if arguments.labels:
             read_labels(unscored, arguments.labels)
 

@@ -1,6 +1,7 @@
 """Show the progress of a run that Python or the command line waits for."""
 
-from composite_widget.engine.run import INTERRUPTED, Run
+from composite_widget.engine.run import Run
+from composite_widget.results.record import INTERRUPTED
 from composite_widget.runtime.progress_bar import Progress, ProgressBar, say
 
 

@@ -34,13 +34,11 @@ from composite_widget.evals.validation import MAX_NAME_LENGTH, FieldError
 from composite_widget.models.connect import named_model
 from composite_widget.models.connection import Message
 from composite_widget.results.provenance import Provenance
-from composite_widget.results.record import ChildRecord, Record
+from composite_widget.results.record import INTERRUPTED, ChildRecord, Record
 from composite_widget.runtime.control import Control
 
 if TYPE_CHECKING:
     from composite_widget.judging.estimate import RunEstimate
-
-INTERRUPTED = "Interrupted."
 
 
 def as_composite(definition: Eval, params: Mapping[str, Any] | None = None) -> Composite:

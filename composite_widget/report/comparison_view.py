@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from composite_widget.analysis.comparison import Change, Comparison
+from composite_widget.analysis.gates import BaselineDecision
 from composite_widget.report import numbers
-from composite_widget.report.baseline_gate import BaselineGate, baseline_verdict
+from composite_widget.report.gate_text import BaselineGate, baseline_sentence
 from composite_widget.report.numbers import Format, change, count, percent, points, score, whole
 from composite_widget.report.provenance_text import caveats, columns_sentence, coverage_sentence
 from composite_widget.report.summary_views import STOPPED_EARLY, cluster_note
@@ -180,10 +181,13 @@ class ComparisonView(Comparison, View):
         every child is held to it. Rows of `before` that `after` lacks fail it, unless
         `allow_missing`.
         """
-        passed, verdict = baseline_verdict(self, max_drop, allow_missing)
-        verdict = f"{self._mismatch_note} {verdict}".strip()
+        return self.worded(BaselineDecision(self, max_drop, allow_missing))
+
+    def worded(self, decision: BaselineDecision) -> BaselineGate:
+        """A decision on this comparison, with the notes that qualify it."""
+        verdict = f"{self._mismatch_note} {baseline_sentence(decision)}".strip()
         notes = [self._pairing_note, *self._warnings, *self._provenance]
-        return BaselineGate(passed, verdict, " ".join([verdict, *notes]))
+        return BaselineGate(decision.holds, verdict, " ".join([verdict, *notes]))
 
     def plot(self, *, theme: Theme = "light", width: int = WIDTH) -> "Chart":
         from composite_widget.report.figures import comparison_plot as differences

@@ -1,72 +1,83 @@
-"""What a gate prints: every child's pass rate, and the worst rows when it does not hold."""
+"""The wording of what `analysis/gates.py` decided."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
-from composite_widget.analysis.cases import clusters_of
-from composite_widget.analysis.gates import Gate, GateVerdict, unanswered_cells
+from composite_widget.analysis.comparison import Comparison
+from composite_widget.analysis.gates import (
+    BaselineDecision,
+    Decision,
+    PassRateDecision,
+    RunFault,
+    conclusion,
+    unanswered_cells,
+)
+from composite_widget.analysis.grouping import cell_text, column, identifier_columns
+from composite_widget.report import numbers
 from composite_widget.report.numbers import count, percent, row_names, shortened
 from composite_widget.report.provenance_text import covered_rows
 from composite_widget.report.summary_views import ResultView
 from composite_widget.results.record import Record
+from composite_widget.scoring.arrays import Positions
 from composite_widget.scoring.combine import TOLERANCE
 from composite_widget.scoring.working import show_range
 
 WORST_ROWS = 5
+_ROWS_NAMED = 10
+_MISSING = {
+    "unpaired": "no partner in the new run",
+    "thinned": "fewer trials in the new run",
+    "replaced": "a partner that is another case",
+}
 
 
-def gate_report(record: Record, verdict: GateVerdict, other_gates: Sequence[str] = ()) -> str:
-    lines = "\n".join(filter(None, (gate_lines(record, verdict), *other_gates)))
-    parts = [lines, repr(ResultView(record))]
-    if len(record) and verdict.missed:
-        parts.append(worst_rows(record, verdict.missed[0]))
+@dataclass(frozen=True)
+class BaselineGate:
+    """`sentence` is the `verdict`, then how the rows were paired and what qualifies it."""
+
+    passed: bool
+    verdict: str
+    sentence: str
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+
+def gate_report(record: Record, decisions: Sequence[Decision], others: Sequence[str] = ()) -> str:
+    """The pass-rate gates, the `others`' sentences, the summary, and the worst rows of a miss."""
+    rates = [decision for decision in decisions if isinstance(decision, PassRateDecision)]
+    lines = [f"{'Held' if rate.holds else 'FAILED'}: {pass_rate_sentence(rate)}" for rate in rates]
+    if conclusion(rates) == "unknown":
+        calls = count(unanswered_cells(record), "model call")
+        lines.append(f"The outcome hangs on {calls} that failed or did not run. Run it again.")
+    lines += others if len(record) else ["FAILED: there are no rows to score."]
+    missed = next((rate for rate in rates if not rate.holds), None)
+    parts = ["\n".join(lines), repr(ResultView(record)), missed and worst_rows(missed)]
     return "\n\n".join(filter(None, parts))
 
 
-def gate_lines(record: Record, verdict: GateVerdict) -> str:
-    if not len(record):
-        return "FAILED: there are no rows to score."
-    lines = [
-        f"{'FAILED' if gate in verdict.missed else 'Held'}: {gate_sentence(record, gate)}"
-        for gate in verdict.gates
-    ]
-    if verdict.hangs_on_calls:
-        calls = count(unanswered_cells(record), "model call")
-        lines.append(f"The outcome hangs on {calls} that failed or did not run. Run it again.")
-    return "\n".join(lines)
-
-
-def gate_sentence(record: Record, gate: Gate) -> str:
-    outcome = gate.outcome(record)
-    passed, undecided = int(outcome.passed.sum()), int(outcome.undecided.sum())
-    unknown = f", with {undecided:,} undecided" if undecided else ""
+def pass_rate_sentence(decision: PassRateDecision) -> str:
+    record, gate, passed, rows = decision.record, decision.gate, decision.passed, decision.rows
+    unknown = f", with {decision.undecided:,} undecided" if decision.undecided else ""
     scope = "" if record.coverage.kind == "all" else f", on {covered_rows(record)},"
     minimum = f"; the minimum is {percent(gate.minimum)}" if gate.minimum else ""
-    return (
-        f"{gate.child or record.composite.name}{scope} passed {passed:,} of "
-        f"{count(len(record), 'row')} ({percent(passed / max(len(record), 1))}){unknown}{minimum}."
-        f"{_by_case(record, gate)}"
+    sentence = (
+        f"{decision.name}{scope} passed {passed:,} of {count(rows, 'row')} "
+        f"({percent(passed / rows)}){unknown}{minimum}."
     )
+    if shortfall := decision.shortfall_by_case():
+        cases, rate = shortfall
+        sentence += (
+            f" Cases that pass are repeated more often: with each of the {count(cases, 'case')} "
+            f"counted once, the rate is only {percent(rate)}."
+        )
+    return sentence
 
 
-def _by_case(record: Record, gate: Gate) -> str:
-    """A gate counts rows, so say when it holds only through the repeats of cases that pass."""
-    cases = clusters_of(record) if gate.minimum and gate.holds(record) else None
-    if cases is None:
-        return ""
-    rate = pd.Series(gate.outcome(record).passed).groupby(cases.codes).mean().mean()
-    if rate >= gate.minimum - TOLERANCE:
-        return ""
-    return (
-        f" Cases that pass are repeated more often: with each of the {count(cases.count, 'case')} "
-        f"counted once, the rate is only {percent(rate)}."
-    )
-
-
-def worst_rows(record: Record, gate: Gate) -> str:
-    outcome = gate.outcome(record)
+def worst_rows(decision: PassRateDecision) -> str:
+    record, outcome = decision.record, decision.outcome
     rows = np.flatnonzero(~outcome.passed)
     worst = rows[np.lexsort((outcome.low[rows], outcome.high[rows]))[:WORST_ROWS]]
     lines = [f"Worst {len(worst)} of the {count(len(rows), 'row')} that did not pass:"]
@@ -81,3 +92,81 @@ def worst_rows(record: Record, gate: Gate) -> str:
                 score = show_range(own.low[row], own.high[row])
                 lines.append(f"    {name} {score}" + (f": {shortened(why, 300)}" if why else ""))
     return "\n".join(lines)
+
+
+def fault_sentence(fault: RunFault) -> str:
+    match fault.name:
+        case "rows":
+            return "There are no rows to score."
+        case "model calls":
+            return f"{count(fault.cells, 'cell')} failed or did not run. Run it again."
+        case "scores":
+            return f"{numbers.listed(fault.children)} could not score any row."
+        case "run":
+            return "The run was interrupted."
+
+
+def baseline_sentence(decision: BaselineDecision) -> str:
+    if decision.swapped:
+        was, now = list(decision.swapped.items())[-1]
+        return (
+            f"The baseline gate failed: the new run has no column “{was}”, and read “{now}” in its "
+            "place, which the baseline had and passed over. If that is meant, make a new baseline."
+        )
+    finding, gaps = _drop_phrase(decision), list(_gap_phrases(decision))
+    if gaps and not decision.allow_missing:
+        return (
+            f"The baseline gate failed: {'; '.join(gaps)}. On the rows that pair, {finding}. "
+            "To gate on those alone, pass allow_missing=True."
+        )
+    verdict = f"The baseline gate {'holds' if decision.holds else 'failed'}: {finding}."
+    return " ".join([verdict, *(f"As allowed, {gap}." for gap in gaps)])
+
+
+def _drop_phrase(decision: BaselineDecision) -> str:
+    drop, limit = decision.drop, decision.max_drop
+    if decision.without_evidence:
+        return f"{decision.without_evidence[0]} has no score and no verdict on any row that pairs"
+    if drop is None:
+        return "the composites differ, and no child is the same in both"
+    if drop.size <= TOLERANCE:
+        return "neither the mean score nor the pass rate fell"
+    at_worst = "" if drop.is_exact else " with unscored rows at their worst"
+    return (
+        f"the {drop.measure} of {drop.eval} fell by {numbers.against(drop.size, limit)}{at_worst}, "
+        f"{'within' if decision.is_drop_allowed else 'more than'} the {limit:g} allowed"
+    )
+
+
+def _gap_phrases(decision: BaselineDecision) -> Iterator[str]:
+    for kind, rows in decision.missing.items():
+        if len(rows):
+            names = baseline_row_names(decision.comparison, rows[:_ROWS_NAMED])
+            names += [f"{len(rows) - len(names):,} more"] * (len(rows) > len(names))
+            has = "has" if len(rows) == 1 else "have"
+            listed = numbers.listed(names, len(names))
+            yield f"{count(len(rows), 'baseline row')} {has} {_MISSING[kind]}: {listed}"
+    if decision.unchecked:
+        yield (
+            f"the baseline covers only {covered_rows(decision.comparison.before)}, which leaves "
+            f"{count(decision.unchecked, 'row')} of the new run unchecked"
+        )
+
+
+def baseline_row_names(comparison: Comparison, rows: Positions) -> list[str]:
+    """Such as "row 3 (id=7)": the row's place in the baseline, and what it was to pair on."""
+    frame = comparison.before.frame
+    paired_on = comparison.pairing.columns if comparison.pairing else []
+    names = dict.fromkeys([*identifier_columns(frame)[:1], *paired_on])
+    keys = [
+        [
+            f"{name}={numbers.shortened(cell_text(value), 60)}"
+            for value in column(frame, name).iloc[rows]
+        ]
+        for name in names
+    ]
+    places = row_names(frame.index, rows)
+    return [
+        f"row {places[at]}" + (f" ({', '.join(key[at] for key in keys)})" if keys else "")
+        for at in range(len(rows))
+    ]

@@ -16,6 +16,8 @@ from composite_widget.scoring.arrays import Flags, Floats, Positions
 from composite_widget.scoring.cells import Cells
 from composite_widget.scoring.combine import Outcome, child_outcome, combine
 
+INTERRUPTED = "Interrupted."  # A record's `stopped` after a keyboard interrupt or a cancelled task.
+
 
 @dataclass(frozen=True, eq=False)
 class ChildRecord:

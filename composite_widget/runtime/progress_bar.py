@@ -1,10 +1,8 @@
 """Show long work's progress as suits the host: Jupyter, marimo, or a terminal."""
 
 import html
-import io
 import sys
 import time
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -181,26 +179,3 @@ class _Marimo:
     def close(self) -> None:
         if self._shown is not None:
             self._shown.__exit__(None, None, None)
-
-
-def download_reporter(on_bytes: Callable[[int], None]) -> Any:
-    """A `tqdm_class` for the Hugging Face hub that reports each piece's size and draws nothing."""
-    import huggingface_hub
-    from tqdm import tqdm
-
-    version = huggingface_hub.__version__
-    if version.startswith(("0.", "1.0.")):
-        raise ValueError(
-            f"Downloading a model needs huggingface-hub 1.1 or later, and {version} is installed. "
-            "Run: pip install --upgrade huggingface-hub"
-        )
-
-    class Reporter(tqdm):  # type: ignore[type-arg]
-        def __init__(self, **options: Any) -> None:
-            super().__init__(**{**options, "file": io.StringIO(), "disable": True})
-            self.update(options.get("initial", 0))
-
-        def update(self, n: float | None = 1) -> None:
-            on_bytes(int(n or 0))
-
-    return Reporter

@@ -1,20 +1,22 @@
 """Get a model from the Hugging Face hub, once, as a GGUF file in the user's cache folder."""
 
 import hashlib
+import io
 import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import filelock
 import huggingface_hub as hub
 import platformdirs
+from tqdm import tqdm
 
-from composite_widget.models.connection import ModelUnusable, OnSetup
+from composite_widget.models.connection import ModelUnusable
 from composite_widget.models.local import convert
 from composite_widget.models.local.source import FileSource, HubSource, Source
-from composite_widget.runtime.progress_bar import download_reporter
+from composite_widget.runtime.control import OnSetup
 
 _DESCRIPTIONS = ("config.json", "tokenizer.json", "tokenizer_config.json", "chat_template.jinja")
 # Fastest on a CPU first.
@@ -164,3 +166,23 @@ def _unreachable(source: HubSource, error: Exception) -> ModelUnusable:
 
 def _size(size: int) -> str:
     return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{size / 1e6:.0f} MB"
+
+
+def download_reporter(on_bytes: Callable[[int], None]) -> Any:
+    """A `tqdm_class` for the Hugging Face hub that reports each piece's size and draws nothing."""
+    version = hub.__version__
+    if version.startswith(("0.", "1.0.")):
+        raise ModelUnusable(
+            f"Downloading a model needs huggingface-hub 1.1 or later, and {version} is installed. "
+            "Run: pip install --upgrade huggingface-hub"
+        )
+
+    class Reporter(tqdm):  # type: ignore[type-arg]
+        def __init__(self, **options: Any) -> None:
+            super().__init__(**{**options, "file": io.StringIO(), "disable": True})
+            self.update(options.get("initial", 0))
+
+        def update(self, n: float | None = 1) -> None:
+            on_bytes(int(n or 0))
+
+    return Reporter

@@ -99,7 +99,7 @@ def _files(on_setup: OnSetup) -> list[str]:
     """The model and its tokenizer, downloaded the first time."""
     from huggingface_hub import hf_hub_download
 
-    from composite_widget.runtime.progress_bar import download_reporter
+    from composite_widget.models.local.fetch import download_reporter
 
     done = 0
 

@@ -36,6 +36,8 @@ from composite_widget.results.record import ChildRecord, Record
 from composite_widget.results.table import free_names
 from composite_widget.scoring.arrays import Flags, Floats, Positions
 from composite_widget.scoring.combine import TOLERANCE, Outcome
+from composite_widget.text.errors import FixableError
+from composite_widget.text.remedies import Remedy
 
 _WEIGHTINGS = 4000
 
@@ -116,10 +118,10 @@ class Comparison:
         self.before, self.after, self.names, self.group_rows = before, after, names, group_rows
         self.differences = before.rule_key.differences(after.rule_key)
         if self.differences and not allow_different:
-            raise ValueError(
+            raise FixableError(
                 f"These runs used different composites ({'; '.join(self.differences[:4])}), so a "
-                "gap may come from the measure and not from what was measured. Run or rescore "
-                "both alike, or pass allow_different=True."
+                "gap may come from the measure and not from what was measured.",
+                Remedy.ALLOW_DIFFERENT(),
             )
         self.measured_alike = before.rule_key.measured_alike(after.rule_key)
         self._on, self._trials, self._cluster = on, trials, cluster

@@ -19,6 +19,8 @@ from composite_widget.analysis.selection import VERDICTS, Verdict
 from composite_widget.analysis.summary import combined_outcome, estimates_frame
 from composite_widget.results.record import Record
 from composite_widget.scoring.arrays import Flags, Floats
+from composite_widget.text.errors import FixableError
+from composite_widget.text.remedies import Remedy
 
 
 @dataclass(frozen=True)
@@ -46,15 +48,14 @@ class CorrectedPassRate:
         has_label = ~np.isnan(given.values)
         sample = has_label & given.sampled
         if not sample.any():
-            raise ValueError(
-                "No row of a random sample has a label. Rows picked by hand would bias the rate: "
-                "label a random sample in the widget, or label result.sample_to_label() and pass "
-                "those labels to corrected_pass_rate."
+            raise FixableError(
+                "No row of a random sample has a label. Rows picked by hand would bias the rate:",
+                Remedy.LABEL_RANDOM_SAMPLE(),
             )
         if not are_verdicts(given.values[sample]):
-            raise ValueError(
-                "A pass rate needs pass or fail labels, and these are ratings. "
-                "Give the lowest rating that passes, as in pass_mark=4."
+            raise FixableError(
+                "A pass rate needs pass or fail labels, and these are ratings.",
+                Remedy.GIVE_PASS_MARK(),
             )
         self.record, self.clusters = record, clusters_of(record, cluster)
         self.labelled = int(sample.sum())

@@ -11,6 +11,8 @@ import pandas as pd
 from composite_widget.analysis.grouping import column
 from composite_widget.results.record import Labels, Record
 from composite_widget.scoring.arrays import Floats, Positions
+from composite_widget.text.errors import FixableError
+from composite_widget.text.remedies import Remedy
 
 GivenLabels: TypeAlias = (
     "Labels | pd.Series | Mapping[Any, Any] | Sequence[Any] | np.ndarray | Hashable | None"
@@ -28,9 +30,7 @@ def read_labels(record: Record, labels: GivenLabels, pass_mark: float | None = N
     if labels is None:
         labels = record.labels
     if labels is None:
-        raise ValueError(
-            "There are no labels. Pass a Series or a column's name, or mark rows in the widget."
-        )
+        raise FixableError("There are no labels.", Remedy.GIVE_LABELS())
     if not isinstance(labels, Labels):
         values = _for_each_row(record.frame, labels)
         sampled = ~np.isnan(values)
@@ -126,7 +126,7 @@ def _as_number(word: str) -> float:
     try:
         return _WORDS[word] if word in _WORDS else float(word)
     except ValueError:
-        raise ValueError(
-            f"The label {word[:40]!r} is not pass or fail, true or false, or a number. Convert "
-            "the labels first, for example with labels == 'the value that passes'."
+        raise FixableError(
+            f"The label {word[:40]!r} is not pass or fail, true or false, or a number.",
+            Remedy.CONVERT_LABELS(),
         ) from None

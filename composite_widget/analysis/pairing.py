@@ -31,6 +31,8 @@ from composite_widget.analysis.grouping import (
 from composite_widget.results.record import Record
 from composite_widget.results.row_identity import column_keys
 from composite_widget.scoring.arrays import Flags, Floats, Positions
+from composite_widget.text.errors import FixableError
+from composite_widget.text.remedies import Remedy
 from composite_widget.values.literals import unpacked
 from composite_widget.values.objects import without_padding
 from composite_widget.values.series import Values
@@ -122,10 +124,10 @@ def pair_on(before: Record, after: Record, on: Columns, *, trials: bool) -> Pair
     if repeated.any() and not trials:
         row = int(np.argmax(keys.codes == np.argmax(repeated)))
         example = ", ".join(f"{n}={str(column(before.frame, n)[row])[:40]}" for n in names)
-        raise ValueError(
+        raise FixableError(
             f"{listed} does not identify a row: {repeated.sum():,} of its values repeat, such as "
-            f"{example}. Add a column to on=, or, if the repeats are trials of one case, "
-            "pass trials=True to average them."
+            f"{example}.",
+            Remedy.ADD_KEY_OR_AVERAGE(),
         )
     return keys.pairing(names)
 
@@ -149,7 +151,9 @@ def pair_by_content(before: Record, after: Record, *, trials: bool) -> Pairing:
     if trials and names[0] in input_columns(before):
         return keys.pairing(names)
     if trials:
-        raise ValueError("To average trials, name the columns that identify a case with on=.")
+        raise FixableError(
+            "To average trials, name the columns that identify a case", Remedy.PAIR_ROWS()
+        )
     if before.frame.index.is_unique and after.frame.index.is_unique:
         indexes = (pd.Series(r.frame.index.to_flat_index()) for r in (before, after))
         by_index = _keys(*indexes)
@@ -241,9 +245,10 @@ def _require_same_references(
         expected = _column_keys(before, after, name)
         has_one = _Keys(np.minimum(expected.codes, 0), expected.split)
         if 2 * (keys & expected).overlap() < (keys & has_one).overlap():
-            raise ValueError(
+            raise FixableError(
                 f"Rows with the same {names[0]} mostly differ in {name}, so they seem to be "
-                f"different cases. If they are the same ones, pass on={names[0]!r}."
+                "different cases. If they are the same ones,",
+                Remedy.PAIR_ROWS_ON(column=names[0]),
             )
 
 
@@ -270,9 +275,10 @@ def _case_keys(before: Record, after: Record) -> Iterator[tuple[Hashable, _Keys]
         keys = _column_keys(before, after, name)
         overlap = keys.overlap()
         if name in inputs and leading and not overlap:
-            raise ValueError(
+            raise FixableError(
                 f"The two runs have no {name} in common, so they seem to hold different cases. "
-                "If they do hold the same ones, name the columns that identify a row with on=."
+                "If they do hold the same ones, name the columns that identify a row",
+                Remedy.PAIR_ROWS(),
             )
         tells_rows_apart = 2 * np.count_nonzero(keys.counts()[0]) > len(before)
         is_whole_text = overlap == fewer and (tells_rows_apart or not leading)
@@ -283,9 +289,10 @@ def _case_keys(before: Record, after: Record) -> Iterator[tuple[Hashable, _Keys]
 
 def _pair_same_data(before: Record, after: Record) -> Pairing:
     if not before.frame.equals(after.frame):
-        raise ValueError(
+        raise FixableError(
             "No column shows which rows are the same case in both runs, and an index alone does "
-            "not count. Name the columns that identify a row, as in on='id'."
+            "not count.",
+            Remedy.NAME_ROW_KEY(),
         )
     rows = np.arange(len(before))
     return Pairing([], len(rows), Side(rows, rows, 0), Side(rows, rows, 0))

@@ -7,6 +7,7 @@ from composite_widget.engine.task import Task
 from composite_widget.evals.column import Column
 from composite_widget.evals.validation import FieldError
 from composite_widget.scoring.arrays import Floats
+from composite_widget.text.remedies import Remedy
 from composite_widget.values.numbers import NotANumber, as_number, decimal_mark
 from composite_widget.values.series import Values
 
@@ -61,6 +62,6 @@ def _refuse_ratings(name: str, numbers: Floats) -> None:
     if is_outside.any() and (not has_shares or are_many):
         raise FieldError(
             f"{name} holds values from {numbers.min():g} to {numbers.max():g}, not 0 to 1. "
-            f"Give its lowest and highest possible value: cw.Column({name!r}, scale=(LOW, HIGH)).",
+            + Remedy.GIVE_SCALE(column=name),
             "scale",
         )

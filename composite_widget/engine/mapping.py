@@ -14,6 +14,7 @@ from composite_widget.engine.lookalikes import is_model_made, reply_path
 from composite_widget.evals.base import Eval
 from composite_widget.evals.check import Check
 from composite_widget.evals.validation import FieldError, FrozenDict, did_you_mean
+from composite_widget.text.remedies import Remedy
 from composite_widget.values.literals import unpacked
 from composite_widget.values.number_text import with_number_texts
 from composite_widget.values.objects import fields_of
@@ -49,7 +50,7 @@ class MappingError(FieldError):
 
     def __init__(self, problem: str, variable: str = "", candidates: Sequence[str] = ()) -> None:
         column = repr(candidates[0]) if candidates else "COLUMN"
-        advice = f" Choose one with mapping={{{variable!r}: {column}}}." if variable else ""
+        advice = " " + Remedy.MAP_VARIABLE(variable=variable, column=column) if variable else ""
         super().__init__(problem + advice, "mapping")
         self.problem, self.variable, self.candidates = problem, variable, list(candidates)
 

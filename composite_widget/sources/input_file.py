@@ -13,6 +13,7 @@ from pathlib import Path, PurePath
 from typing import IO, Any
 
 from composite_widget.evals.validation import FieldError
+from composite_widget.text.remedies import Remedy
 from composite_widget.values import size_limits
 from composite_widget.values.objects import describe
 
@@ -48,10 +49,20 @@ class ReadingError(FieldError):
     """
 
     def __init__(self, problem: str, field: str = "", candidates: Sequence[str | int] = ()) -> None:
-        choices = " or ".join(f"{field}={each!r}" for each in candidates[:2]) or f"{field}="
-        choices += ", or another of these" if len(candidates) > 2 else ""
-        super().__init__(f"{problem} Pass {choices}." if field else problem, field)
+        super().__init__(
+            problem + " " + _set_option(field, candidates) if field else problem, field
+        )
         self.problem, self.candidates = problem, list(candidates)
+
+
+def _set_option(option: str, candidates: Sequence[str | int]) -> str:
+    if not candidates:
+        return Remedy.SET_OPTION(option=option)
+    if len(candidates) == 1:
+        return Remedy.SET_OPTION_TO(option=option, first=candidates[0])
+    first, second, *rest = candidates
+    others = ", or another of these" if rest else ""
+    return Remedy.SET_OPTION_TO_EITHER(option=option, first=first, second=second, others=others)
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from composite_widget.text.errors import FixableError
+from composite_widget.text.remedies import Remedy
 from composite_widget.values.cell_text import as_text
 from composite_widget.values.literals import unpacked
 from composite_widget.values.media import MARK, marked, path_kind
@@ -69,7 +71,6 @@ def _spells_text(content: bytes) -> bool:
 
 
 def _unseen(variable: str, what: str) -> ValueError:
-    return ValueError(
-        f"{variable} holds {what}, which a judge would not see. "
-        'To judge the text alone, pass media="omit" (--media omit).'
+    return FixableError(
+        f"{variable} holds {what}, which a judge would not see.", Remedy.OMIT_MEDIA()
     )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from composite_widget.evals.validation import FieldError, one_of
+from composite_widget.text.remedies import Remedy
 from composite_widget.values.numbers import DecimalMark
 
 Quoting = Literal["csv", "none"]
@@ -25,9 +26,7 @@ class Options:
             object.__setattr__(self, "text_columns", (self.text_columns,))
         row, delimiter = self.header_row, self.delimiter
         if row is not None and not (isinstance(row, int) and row >= 1):
-            raise FieldError(
-                f"header_row counts rows from 1, so it cannot be {row!r}.", "header_row"
-            )
+            raise FieldError(Remedy.FIX_HEADER_ROW() + f", so it cannot be {row!r}.", "header_row")
         if delimiter is not None and not (
             len(delimiter) == 1 and delimiter.isascii() and delimiter not in '"\r\n'
         ):

@@ -18,6 +18,8 @@ from composite_widget.sources.traces.formats.fields import listed
 from composite_widget.sources.traces.span import Event, Span
 from composite_widget.sources.traces.trace_rows import Level, check_level, rows_from_spans
 from composite_widget.sources.traces.tree import with_trace_ids
+from composite_widget.text.errors import FixableError
+from composite_widget.text.remedies import Remedy
 from composite_widget.values.objects import describe
 from composite_widget.values.size_limits import too_deep
 
@@ -83,10 +85,10 @@ def _spans_among(documents: list[Any]) -> list[Span]:
             except (AttributeError, KeyError, TypeError):
                 raise ValueError(f"A span is malformed in {describe(item)}.") from None
     if not spans:
-        raise ValueError(
+        raise FixableError(
             "It holds no spans. Expected an export from OpenTelemetry (OTLP JSON), Jaeger, "
-            "Phoenix, Langfuse, LangSmith or MLflow, or records with a trace_id and a span_id. "
-            "For an ordinary table, use cw.read_table."
+            "Phoenix, Langfuse, LangSmith or MLflow, or records with a trace_id and a span_id.",
+            Remedy.READ_AS_TABLE(),
         )
     for span in spans:
         if not span.span_id:

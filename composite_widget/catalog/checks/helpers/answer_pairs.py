@@ -22,6 +22,8 @@ from composite_widget.catalog.checks.helpers.column_types import (
     is_squad_answer,
 )
 from composite_widget.catalog.checks.helpers.json_values import comparable
+from composite_widget.text.errors import FixableError
+from composite_widget.text.remedies import Remedy
 from composite_widget.values.cell_text import checked_text, composed
 from composite_widget.values.literals import spelled_value
 from composite_widget.values.objects import SEQUENCES, describe, is_null, to_json
@@ -139,9 +141,9 @@ def _pair(output: Texts, expected: Expected, row: int, any_of: bool) -> tuple[st
         items = [item for item in wanted if not is_null(item)] or [""]
     elif isinstance(wanted, list) and not isinstance(made, list) and _lists_answers(wanted, text):
         if len(wanted) > 1:
-            raise ValueError(
-                f"expected holds {describe(wanted)}, and the output is one text. "
-                "If any of them will do, set the parameter any_of=True."
+            raise FixableError(
+                f"expected holds {describe(wanted)}, and the output is one text.",
+                Remedy.ACCEPT_ANY_ANSWER(),
             )
         items = wanted
     elif isinstance(output, Prose) and isinstance(made, str) and _is_data(expected, row, given):

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 from composite_widget.evals.base import Output
 from composite_widget.scoring.arrays import Floats, Objects
+from composite_widget.text.errors import message_of
+from composite_widget.text.phrases import encodable
 
 MAX_SHOWN = 60
 MAX_LISTED = 5
@@ -98,7 +100,7 @@ def cause_of(error: Exception) -> str:
     if isinstance(error, RecursionError):
         return "The cell is nested too deeply to check."
     is_plain = isinstance(error, ValueError)
-    return _storable(str(error) if is_plain else f"{type(error).__name__}: {error}")
+    return _storable(message_of(error) if is_plain else f"{type(error).__name__}: {error}")
 
 
 def phrased(phrase: Callable[[int], str | None], counts: Sequence[int] | NDArray[Any]) -> Objects:
@@ -131,5 +133,5 @@ def listed(items: Sequence[str], separator: str = ", ") -> str:
 def _storable(text: str) -> str:
     """Short, and free of the lone surrogates that Parquet and JSON cannot hold."""
     if len(text) > MAX_REASON:
-        text = f"{text[:MAX_REASON]}…"
-    return text if text.isascii() else text.encode(errors="backslashreplace").decode()
+        text = text[:MAX_REASON] + "…"
+    return encodable(text)

@@ -7,6 +7,8 @@ from itertools import groupby
 
 from composite_widget.catalog.checks.helpers.check_scores import listed
 from composite_widget.catalog.checks.helpers.json_values import comparable, differences
+from composite_widget.text.errors import FixableError
+from composite_widget.text.remedies import Remedy
 from composite_widget.values.conversations import ToolCall
 from composite_widget.values.conversations.call_formats import unread_keys
 
@@ -114,9 +116,10 @@ def _unpaired(
 def _refuse_unread(calls: Iterable[ToolCall]) -> None:
     for call in calls:
         if call.extra and (keys := unread_keys(call)):
-            raise ValueError(
+            raise FixableError(
                 f"The call to {call.name} has {listed(list(map(repr, keys)))} where its arguments "
-                'should be. Give them by name under "arguments", or set arguments="ignore".'
+                'should be. Give them by name under "arguments", or',
+                Remedy.IGNORE_ARGUMENTS() + ".",
             )
 
 

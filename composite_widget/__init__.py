@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from composite_widget import examples as examples
     from composite_widget.api.analysis import compare as compare
-    from composite_widget.api.evals import Check as Check
-    from composite_widget.api.evals import Child as Child
-    from composite_widget.api.evals import Column as Column
-    from composite_widget.api.evals import Composite as Composite
-    from composite_widget.api.evals import Judge as Judge
-    from composite_widget.api.evals import check as check
     from composite_widget.api.library import Library as Library
     from composite_widget.api.result import Result as Result
+    from composite_widget.evals.check import Check as Check
+    from composite_widget.evals.check import check as check
+    from composite_widget.evals.child import Child as Child
+    from composite_widget.evals.column import Column as Column
+    from composite_widget.evals.composite import Composite as Composite
+    from composite_widget.evals.judge import Judge as Judge
     from composite_widget.evals.model import Model as Model
     from composite_widget.judging.cache import cache_info as cache_info
     from composite_widget.judging.cache import clear_cache as clear_cache
@@ -28,17 +28,17 @@ __version__ = "0.2.0"
 # Each name is imported when first used, so that importing the package costs nothing.
 _HOMES = {
     "Builder": "widget.builder",
-    "Check": "api.evals",
-    "Child": "api.evals",
-    "Column": "api.evals",
-    "Composite": "api.evals",
+    "Check": "evals.check",
+    "Child": "evals.child",
+    "Column": "evals.column",
+    "Composite": "evals.composite",
     "EvalSpanProcessor": "otel",
-    "Judge": "api.evals",
+    "Judge": "evals.judge",
     "Library": "api.library",
     "Model": "evals.model",
     "Result": "api.result",
     "cache_info": "judging.cache",
-    "check": "api.evals",
+    "check": "evals.check",
     "clear_cache": "judging.cache",
     "compare": "api.analysis",
     "read_table": "sources.tables",

@@ -13,6 +13,7 @@ from composite_widget.catalog.checks.helpers.column_types import Alternatives, T
 from composite_widget.catalog.measured import measurement
 from composite_widget.evals.base import Eval
 from composite_widget.evals.judge import Judge
+from composite_widget.evals.validation import in_words
 
 PAGE = Path(__file__).with_name("evals.md")
 OUTPUTS = {"pass_fail": "Pass / Fail", "score": "Score", "choices": "Choices"}
@@ -60,7 +61,7 @@ def checks_section(title: str, checks: list[BuiltinCheck]) -> str:
 
 def parameters_table() -> str:
     rows = {
-        (f"`{parameter.name}`", parameter.wanted(), parameter.schema()["description"])
+        (f"`{parameter.name}`", in_words(parameter.annotation), parameter.schema()["description"])
         for check in builtin_checks().values()
         for parameter in check.parameters
     }

@@ -7,13 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from composite_widget import catalog
-from composite_widget.api.evals import DEFAULT_LIBRARY, publish
 from composite_widget.evals.base import Eval
 from composite_widget.evals.composite import Composite
 from composite_widget.evals.validation import FieldError
 from composite_widget.library import yaml_text
 from composite_widget.library.eval_file import UnreadableEval
-from composite_widget.library.folder import Folder
+from composite_widget.library.folder import DEFAULT_LIBRARY, Folder
 from composite_widget.library.spec import to_spec
 
 
@@ -39,12 +38,12 @@ class Library:
         found = None if self._folder.versions(name) else catalog.builtin(name)
         if found and version is not None:
             raise FieldError(f"{name} is built in, so it has no versions.", "version")
-        return publish(found or self._folder.get(name, version))
+        return found or self._folder.get(name, version)
 
     def list(self) -> builtins.list[Eval]:
         """The saved evals, then the built-ins. Files that cannot be read are in `problems()`."""
         saved, _ = self._read_all()
-        return [publish(found) for found in (*saved, *catalog.builtins().values())]
+        return [*saved, *catalog.builtins().values()]
 
     def problems(self) -> dict[str, str]:
         """Why each unreadable eval cannot be read, by name."""
@@ -54,7 +53,7 @@ class Library:
         """Store the next version and return it. Unchanged content is not stored twice."""
         if not isinstance(definition, Eval):
             raise FieldError(f"Only an eval can be saved, not {definition!r}.")
-        return publish(self._folder.save(definition))
+        return self._folder.save(definition)
 
     def versions(self, name: str) -> builtins.list[int]:
         return self._folder.versions(name)

@@ -6,12 +6,18 @@ import math
 from collections.abc import Mapping
 
 from composite_widget import catalog
-from composite_widget.evals.base import Definition, Eval
-from composite_widget.evals.check import OPTIONS, Check, SourceError
-from composite_widget.evals.check_source import source_of
+from composite_widget.evals.base import (
+    Definition,
+    Eval,
+    definitions_in,
+    shown_arguments,
+)
+from composite_widget.evals.check import OPTIONS, Check, source_of
+from composite_widget.evals.check_source import SourceError
 from composite_widget.evals.child import DEFAULT_THRESHOLD, Child
 from composite_widget.evals.composite import Composite
 from composite_widget.evals.model import Model
+from composite_widget.library.spec import KINDS, kind_of
 
 LINE_LENGTH = 88
 ADDRESS_VARIABLE = "JUDGE_BASE_URL"
@@ -32,7 +38,7 @@ def as_python(
     """`params` and `mapping` are a single eval's, which takes them when it is run."""
     variable = "composite" if isinstance(definition, Composite) else f"my_{definition.kind}"
     addresses = _address_variables(definition)
-    expression = _Writer(addresses).expression(definition, 0)
+    expression = _CodeWriter(addresses).expression(definition, 0)
     if catalog.builtin(definition.name) == definition:
         expression = f"cw.Library().get({expression})"
     lines = ["import os", ""] if addresses else []
@@ -44,18 +50,20 @@ def as_python(
     lines.append(f"{variable} = {expression}")
     given = {name: value for name, value in (("mapping", mapping), ("params", params)) if value}
     if given:
-        lines += [f"{name} = {_Writer({}).expression(value, 0)}" for name, value in given.items()]
+        lines += [
+            f"{name} = {_CodeWriter({}).expression(value, 0)}" for name, value in given.items()
+        ]
         lines.append(f"# result = {variable}.run(df, {', '.join(f'{n}={n}' for n in given)})")
     return "\n".join([*lines, ""])
 
 
 def _address_variables(definition: Eval) -> dict[_Endpoint, str]:
-    """The code will be pasted into a notebook, which must not hold an address."""
-    children = definition.descendants() if isinstance(definition, Composite) else ()
+    """An environment variable for each private address, since a notebook must not hold one."""
     private = dict.fromkeys(
         (model.name, model.base_url)
-        for child in children
-        if (model := child.model) and (model.base_url or getattr(model, "private_endpoint", False))
+        for model in definitions_in(definition)
+        if isinstance(model, Model)
+        and (model.base_url or getattr(model, "private_endpoint", False))
     )
     return {
         endpoint: ADDRESS_VARIABLE + (f"_{number}" if number > 1 else "")
@@ -64,7 +72,7 @@ def _address_variables(definition: Eval) -> dict[_Endpoint, str]:
 
 
 @dataclasses.dataclass(frozen=True)
-class _Writer:
+class _CodeWriter:
     addresses: Mapping[_Endpoint, str]
 
     def expression(self, value: object, depth: int) -> str:
@@ -91,23 +99,23 @@ class _Writer:
             return _text(value.name)
         if isinstance(value, Check):
             return self.check(value, depth)
-        changed = _changed_arguments(value)
+        changed = shown_arguments(value)
+        constructor = f"cw.{KINDS[kind_of(value)].__name__}"
         if isinstance(value, Child):
             if value.name == value.eval.name:
                 del changed["name"]
             if value.threshold == DEFAULT_THRESHOLD and not isinstance(value.eval, Composite):
                 del changed["threshold"]
-            return self.call("cw.Child", changed.pop("eval"), changed, depth)
-        if isinstance(value, Model):
+            return self.call(constructor, changed.pop("eval"), changed, depth)
+        if isinstance(value, Model) and kind_of(value) == "model":
             changed.pop("private_endpoint", None)
             if address := self.addresses.get((value.name, value.base_url)):
                 changed["base_url"] = _Code(f'os.environ["{address}"]')
             name = changed.pop("name")
-            return self.call("cw.Model", name, changed, depth) if changed else _text(value.name)
-        assert isinstance(value, Eval)
+            return self.call(constructor, name, changed, depth) if changed else _text(value.name)
         if isinstance(value, Composite):
             changed |= {"aggregation": value.aggregation, "threshold": value.threshold}
-        return self.call(f"cw.{value.kind.title()}", None, changed, depth)
+        return self.call(constructor, None, changed, depth)
 
     def check(self, check: Check, depth: int) -> str:
         try:
@@ -126,16 +134,6 @@ class _Writer:
         parts = [] if first is None else [self.expression(first, depth + 1)]
         parts += [f"{key}={self.expression(value, depth + 1)}" for key, value in arguments.items()]
         return _bracketed(f"{name}(", parts, ")", depth)
-
-
-def _changed_arguments(definition: Definition) -> dict[str, object]:
-    changed = {}
-    for field in sorted(dataclasses.fields(definition), key=lambda field: bool(field.kw_only)):
-        factory = field.default_factory
-        default = factory() if callable(factory) else field.default
-        if field.init and getattr(definition, field.name) != default:
-            changed[field.name] = getattr(definition, field.name)
-    return changed
 
 
 def _bracketed(opening: str, parts: list[str], closing: str, depth: int) -> str:

@@ -11,7 +11,6 @@ import pandas as pd
 
 from composite_widget.analysis.given_labels import labels_series, read_labels
 from composite_widget.api.analysis import ResultAnalysis
-from composite_widget.api.evals import publish
 from composite_widget.evals.composite import Composite
 from composite_widget.evals.validation import FieldError, did_you_mean
 from composite_widget.results import table
@@ -19,15 +18,22 @@ from composite_widget.results.provenance import Usage
 from composite_widget.results.record import Record
 from composite_widget.scoring.cells import Cells
 
+SUFFIXES = (".parquet", ".csv", ".xlsx", ".jsonl", ".ndjson", ".html")
 _UNCHANGED: Any = object()
+
+
+def output_suffix(path: str | os.PathLike[str]) -> str:
+    suffix = Path(path).suffix.lower()
+    if suffix not in SUFFIXES:
+        raise FieldError(f"{path} must end in one of {', '.join(SUFFIXES)}.", "path")
+    return suffix
 
 
 class Result(ResultAnalysis):
     """A rows × children matrix of scores. Every frame and series has the input's index."""
 
     def __init__(self, record: Record) -> None:
-        public = publish(record.composite)
-        self.record = record if public is record.composite else record.under(public)
+        self.record = record
 
     def __len__(self) -> int:
         return len(self.record)
@@ -191,6 +197,16 @@ class Result(ResultAnalysis):
 
     def export(self, path: str | os.PathLike[str]) -> Path:
         """Write a .parquet, .csv, .xlsx, .jsonl or .html file, going by the suffix."""
-        from composite_widget.api.outputs import write_result
+        from composite_widget.library import table_files
+        from composite_widget.library.atomic_write import write_atomically
 
-        return write_result(self, path)
+        suffix = output_suffix(path)
+        if suffix == ".parquet":
+            return self.save(path)
+        if suffix == ".html":
+            self.to_html(path)
+            return Path(path)
+        writers = {".csv": table_files.write_csv, ".xlsx": table_files.write_xlsx}
+        write = writers.get(suffix, table_files.write_json_lines)
+        frame = table_files.flattened(self.to_frame(details=True))
+        return write_atomically(path, lambda file: write(frame, file))

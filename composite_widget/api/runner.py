@@ -1,4 +1,7 @@
-"""`run`, `arun` and `estimate`, which every eval has."""
+"""What an eval's own methods call: running it, and finding another by name.
+
+`evals/base.py` imports this module on first use. That is the one import against the layers.
+"""
 
 import asyncio
 import os
@@ -9,23 +12,25 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import closing, contextmanager
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
+from typing import Any, Literal, TypedDict
 
+from composite_widget import catalog
+from composite_widget.api.result import Result
 from composite_widget.engine.options import RunOptions
 from composite_widget.engine.progress import RunProgress
 from composite_widget.engine.run import Run, as_composite
 from composite_widget.evals import validation
 from composite_widget.evals.base import Eval
-from composite_widget.evals.composite import Composite
 from composite_widget.evals.model import Model, as_model
+from composite_widget.judging.estimate import RunEstimate
+from composite_widget.library.folder import DEFAULT_LIBRARY, Folder
 from composite_widget.results.record import INTERRUPTED, Record
 from composite_widget.runtime.blocking import TICK_SECONDS, run_in_background, wait_ticking
 from composite_widget.runtime.user_calls import CALLERS_LOOP, blocking_caller
 from composite_widget.sources.frames import as_frame
 
-if TYPE_CHECKING:
-    from composite_widget.api.result import Result
-    from composite_widget.judging.estimate import RunEstimate
+# For the signatures in `evals/base.py`.
+__all__ = ["Result", "RunArguments", "RunEstimate"]
 
 PathName = str | os.PathLike[str]
 
@@ -38,85 +43,63 @@ class RunArguments(TypedDict, total=False):
     max_cost: float | None
     verdict_only: bool
     media: Literal["omit"] | None
-    reuse: "Result | PathName | None"
+    reuse: Result | PathName | None
     progress: bool
 
 
-class Runnable(Eval):
-    def run(
-        self,
-        data: Any,
-        mapping: Mapping[str, str] | None = None,
-        **arguments: Unpack[RunArguments],
-    ) -> "Result":
-        """Score each row of a frame, a list of dicts or a file. A Dask frame gives a lazy frame.
+def builtin_named(name: str) -> Eval | None:
+    return catalog.builtin(name)
 
-        mapping: the column for each variable that is not found by name.
-        model: judges the children that have no model of their own.
-        cache: False for no reply cache, or the path of one.
-        params: a single eval's parameters.
-        confirm: models named in a saved eval that rows may be sent to.
-        max_cost: stop before spending more dollars than this.
-        verdict_only: skip judges that can no longer change a row's verdict.
-        media: "omit" judges the text alone of a cell that holds an image, a file or audio.
-        reuse: an earlier result, or its file, to take matching cells from.
-        progress: False hides the bar that long runs show.
 
-        When interrupted, it waits for the calls already sent, unless interrupted again. It then
-        returns the cells that finished; the others are unknown.
-        """
-        if type(data).__module__.startswith("dask"):
-            from composite_widget.engine.dask_run import run_on_dask
+def saved_named(name: str) -> Eval:
+    return Folder(DEFAULT_LIBRARY).get(name)
 
-            lazy: Any = run_on_dask(_whole(self, arguments), data, _options(mapping, arguments))
-            return lazy  # type: ignore[no-any-return]
-        run = planned(self, data, mapping, arguments)
-        progress = RunProgress(run, self.name, arguments.get("progress", True))
-        with closing(progress), blocking_caller():
-            record = _through_interrupts(run, progress.refresh)
-        progress.say_why_it_stopped()
-        return _result_class()(record)
 
-    async def arun(
-        self,
-        data: Any,
-        mapping: Mapping[str, str] | None = None,
-        **arguments: Unpack[RunArguments],
-    ) -> "Result":
-        """`run`, to await. If cancelled, it first waits for the calls already sent."""
-        run = await asyncio.to_thread(planned, self, data, mapping, arguments)
-        progress = RunProgress(run, self.name, arguments.get("progress", True))
+def run_eval(
+    definition: Eval, data: Any, mapping: Mapping[str, str] | None, arguments: RunArguments
+) -> Result:
+    if type(data).__module__.startswith("dask"):
+        from composite_widget.engine.dask_run import run_on_dask
 
-        async def show_progress() -> None:
-            while arguments.get("progress", True):
-                await asyncio.sleep(TICK_SECONDS)
-                progress.refresh()
+        lazy: Any = run_on_dask(
+            as_composite(definition, arguments.get("params")), data, _options(mapping, arguments)
+        )
+        return lazy  # type: ignore[no-any-return]
+    run = planned(definition, data, mapping, arguments)
+    progress = RunProgress(run, definition.name, arguments.get("progress", True))
+    with closing(progress), blocking_caller():
+        record = _through_interrupts(run, progress.refresh)
+    progress.say_why_it_stopped()
+    return Result(record)
 
-        before = CALLERS_LOOP.set(asyncio.get_running_loop())
-        # On a loop of its own, so that replies are cached even while the caller's is held up.
-        outcome = asyncio.wrap_future(run_in_background(run.execute()))
-        CALLERS_LOOP.reset(before)
-        showing = asyncio.ensure_future(show_progress())
-        try:
-            await asyncio.wait([outcome])
-        except asyncio.CancelledError:
-            run.cancel(INTERRUPTED)
-            with _hearing_interrupts(run):
-                await run.wait_for(outcome)
-            raise
-        finally:
-            showing.cancel()
-            progress.close()
-        return _result_class()(outcome.result())
 
-    def estimate(
-        self,
-        data: Any,
-        mapping: Mapping[str, str] | None = None,
-        **arguments: Unpack[RunArguments],
-    ) -> "RunEstimate":
-        """The calls, tokens and cost that `run` would still need. Nothing is sent."""
-        return planned(self, data, mapping, arguments).estimate()
+async def arun_eval(
+    definition: Eval, data: Any, mapping: Mapping[str, str] | None, arguments: RunArguments
+) -> Result:
+    run = await asyncio.to_thread(planned, definition, data, mapping, arguments)
+    progress = RunProgress(run, definition.name, arguments.get("progress", True))
+
+    async def show_progress() -> None:
+        while arguments.get("progress", True):
+            await asyncio.sleep(TICK_SECONDS)
+            progress.refresh()
+
+    before = CALLERS_LOOP.set(asyncio.get_running_loop())
+    # On a loop of its own, so that replies are cached even while the caller's is held up.
+    outcome = asyncio.wrap_future(run_in_background(run.execute()))
+    CALLERS_LOOP.reset(before)
+    showing = asyncio.ensure_future(show_progress())
+    try:
+        await asyncio.wait([outcome])
+    except asyncio.CancelledError:
+        run.cancel(INTERRUPTED)
+        with _hearing_interrupts(run):
+            await run.wait_for(outcome)
+        raise
+    finally:
+        showing.cancel()
+        progress.close()
+    return Result(outcome.result())
 
 
 def planned(
@@ -129,7 +112,7 @@ def planned(
 ) -> Run:
     """A run that has passed every early check, and has not started."""
     options = replace(_options(mapping, arguments), is_partition=is_partition)
-    return Run(_whole(definition, arguments), as_frame(data), options)
+    return Run(as_composite(definition, arguments.get("params")), as_frame(data), options)
 
 
 def _through_interrupts(run: Run, on_tick: Callable[[], None]) -> Record:
@@ -171,19 +154,6 @@ def _hearing_interrupts(run: Run) -> Iterator[None]:
             signal.signal(signal.SIGINT, kernels)
 
 
-def _whole(definition: Eval, arguments: RunArguments) -> Composite:
-    from composite_widget.api.evals import publish
-
-    return publish(as_composite(definition, arguments.get("params")))
-
-
-def _result_class() -> "type[Result]":
-    # A result holds evals and evals make results, so one of the two imports has to wait.
-    from composite_widget.api.result import Result
-
-    return Result
-
-
 def _options(mapping: Mapping[str, str] | None, arguments: RunArguments) -> RunOptions:
     for name in arguments.keys() - RunArguments.__annotations__:
         hint = validation.did_you_mean(name, RunArguments.__annotations__)
@@ -198,9 +168,9 @@ def _options(mapping: Mapping[str, str] | None, arguments: RunArguments) -> RunO
     if max_cost is not None:
         max_cost = validation.number_between(max_cost, 0, float("inf"), "max_cost")
     if isinstance(reuse, str | os.PathLike):
-        reuse = _result_class().load(reuse)
+        reuse = Result.load(reuse)
     if reuse is not None:
-        validation.of_type(reuse, _result_class(), "reuse")
+        validation.of_type(reuse, Result, "reuse")
     confirmed = [confirm] if isinstance(confirm, Model | str) else confirm
     return RunOptions(
         mapping=validation.column_mapping(mapping),

@@ -21,7 +21,8 @@ def _rubric_files() -> dict[str, Path]:
 def _rubric(name: str) -> tuple[Judge, list[Example]]:
     arguments: dict[str, Any] = yaml.load(_rubric_files()[name].read_bytes(), yaml.CSafeLoader)
     shown = arguments.pop("samples")
-    return Judge(**arguments).with_origin(builtin=True), shown
+    # The instructions say it all. The questions are cut down for the embedded model.
+    return Judge(**arguments, send_questions=False).with_origin(builtin=True), shown
 
 
 def builtin_names() -> list[str]:
@@ -31,8 +32,7 @@ def builtin_names() -> list[str]:
 def builtin(name: str) -> Eval | None:
     if name in _rubric_files():
         return _rubric(name)[0]
-    found = builtin_checks().get(name)
-    return found and found.with_origin(builtin=True)
+    return builtin_checks().get(name)
 
 
 def builtins() -> dict[str, Eval]:

@@ -4,7 +4,7 @@ import os
 from argparse import Namespace
 from pathlib import Path
 
-from composite_widget.api.outputs import output_suffix
+from composite_widget.api.result import output_suffix
 
 
 def is_same_file(first: str, second: str | None) -> bool:

@@ -14,8 +14,7 @@ from composite_widget.analysis.gates import Gate, gates_for
 from composite_widget.analysis.given_labels import read_labels
 from composite_widget.analysis.grouping import column
 from composite_widget.api.library import Library
-from composite_widget.api.outputs import output_suffix
-from composite_widget.api.result import Result
+from composite_widget.api.result import Result, output_suffix
 from composite_widget.api.runner import RunArguments, planned
 from composite_widget.cli import HOLDS
 from composite_widget.cli.advice import explained, flag, with_flags

@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
 
 import numpy as np
 
 from composite_widget.engine.mapping import ALIASES, Mapper, MappingError
 from composite_widget.engine.task import Task
 from composite_widget.evals.child import Child
-from composite_widget.evals.composite import Composite
+from composite_widget.evals.composite import Composite, Inherited
 from composite_widget.evals.judge import Judge
 from composite_widget.evals.model import Model
 from composite_widget.evals.validation import did_you_mean
@@ -18,24 +17,13 @@ from composite_widget.models.connection import ModelUnusable
 from composite_widget.scoring.cells import Cells
 
 
-@dataclass(frozen=True)
-class _Scope:
-    """What a child inherits from the composites around it."""
-
-    mapper: Mapper
-    rows: int
-    given: Mapping[str, str]
-    own: Mapping[str, str]
-    saved: Mapping[str, str]
-    model: Model | None
-
-
 def plan(
     composite: Composite, mapper: Mapper, rows: int, given: Mapping[str, str], model: Model | None
 ) -> list[Task]:
+    """A task for each child. `given` and `model` are the run's own mapping and model."""
     _refuse_unknown_variables(composite, given)
-    scope = _Scope(mapper, rows, given, {}, composite.mapping, model)
-    return [_task(child, scope) for child in composite.children]
+    outer = Inherited(model=model).entering(composite)
+    return [_task(child, outer, mapper, rows, given) for child in composite.children]
 
 
 def columns_read(task: Task) -> dict[str, str]:
@@ -47,22 +35,23 @@ def columns_read(task: Task) -> dict[str, str]:
     return inner or {variable: values.column for variable, values in task.inputs.items()}
 
 
-def _task(child: Child, scope: _Scope) -> Task:
-    scope = replace(scope, own={**scope.own, **child.mapping}, model=child.model or scope.model)
-    task = Task(child, {}, Cells.pending(scope.rows))
+def _task(
+    child: Child, outer: Inherited, mapper: Mapper, rows: int, given: Mapping[str, str]
+) -> Task:
+    inherited = outer.for_child(child)
+    task = Task(child, {}, Cells.pending(rows))
     if isinstance(child.eval, Composite):
-        scope = replace(scope, saved={**child.eval.mapping, **scope.saved})
-        task.parts = [_task(inner, scope) for inner in child.eval.children]
+        task.parts = [_task(inner, inherited, mapper, rows, given) for inner in child.eval.children]
         return task
     if isinstance(child.eval, Judge):
-        grader = Graders().of(child.eval, scope.model)
-        task.model, task.model_name = scope.model, grader.name
+        grader = Graders().of(child.eval, inherited.model)
+        task.model, task.model_name = inherited.model, grader.name
         with suppress(ModelUnusable):  # A missing file is an error only if a row needs it.
             task.model_identity = grader.identity
     for variable in (*child.variables, *child.optional_variables):
-        column = scope.mapper.column_for(child.eval, variable, scope.own, scope.given, scope.saved)
+        column = mapper.column_for(child.eval, variable, inherited.own, given, inherited.saved)
         if column is not None:
-            task.inputs[variable] = scope.mapper.values_for(child.eval, variable, column)
+            task.inputs[variable] = mapper.values_for(child.eval, variable, column)
     for variable in child.variables:
         values = task.inputs[variable]
         source = "" if values.column == variable else f" (column {values.column!r})"

@@ -12,8 +12,8 @@ from numbers import Real
 import numpy as np
 
 from composite_widget.engine.task import Task
-from composite_widget.evals.check import Check, Reading
-from composite_widget.evals.check_source import line_of, load_function
+from composite_widget.evals.check import Check, Reading, load_function
+from composite_widget.evals.check_source import line_of
 from composite_widget.runtime.control import Control
 from composite_widget.runtime.user_calls import Caller, TimedOut
 from composite_widget.runtime.user_errors import ErrorWriter

@@ -1,15 +1,24 @@
 """A user's own Python check."""
 
 import ast
+import contextlib
 import inspect
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self, overload
+
+from attrs import field, frozen
 
 from composite_widget.evals import validation
-from composite_widget.evals.base import Eval, Kind, Output
-from composite_widget.evals.validation import FieldError, FrozenDict
+from composite_widget.evals.base import NEVER_STORED, Eval, Kind, Output, must_be
+from composite_widget.evals.check_source import (
+    FunctionNode,
+    SourceError,
+    is_check_decorator,
+    run_source,
+    standalone_source,
+)
+from composite_widget.evals.validation import EMPTY, FieldError, Positive, between
 
 # How a cell is handed to an argument, going by the argument's annotation.
 Reading = Literal["text", "list", "dict", "number", "integer", "any"]
@@ -21,20 +30,22 @@ _JSON_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string"}
 OPTIONS = {name: name for name in ("name", "description", "tags", "concurrency", "timeout")}
 OPTIONS["version"] = "revision"
 
-FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
+
+def _as_revision(version: str | float | None) -> str | None:
+    if version is not None:
+        validation.checked(version, str | float, "version", "text or a number")
+    return None if version is None else str(version)
 
 
-class SourceError(FieldError):
-    """A fault in a check's source, with its line where that is known."""
-
-    def __init__(self, message: str, line: int | None = None) -> None:
-        super().__init__(f"Line {line}: {message}" if line else message, "source")
-        self.line = line
+def _as_function(function: Callable[..., Any] | None) -> Callable[..., Any] | None:
+    if function is not None and not callable(function):
+        raise FieldError(f"cw.check takes a function, not {function!r}.", "function")
+    return function
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@frozen(slots=False, eq=False, repr=False)
 class Check(Eval):
-    """A function that is called for each row. It is given live, or as source not yet imported.
+    """A function marked with `@cw.check`, or its source. It can still be called.
 
     An argument with a default is optional. `defaults` holds its value only where the code spells
     that out, since a computed one may be a secret.
@@ -42,38 +53,31 @@ class Check(Eval):
 
     kind: ClassVar[Kind] = "check"
 
-    output: Output
+    output: Literal["pass_fail", "score"]
     arguments: Mapping[str, Reading]
-    defaults: Mapping[str, object] = field(default_factory=dict)
-    concurrency: int | None = None
+    defaults: Mapping[str, Any] = EMPTY
+    concurrency: int | None = field(default=None, metadata=must_be(between(1, 1024, int)))
     source: str | None = None
     function_name: str = ""
-    function: Callable[..., Any] | None = None
-    timeout: float | None = field(default=None, kw_only=True)
-    revision: str | None = field(default=None, kw_only=True)
+    function: Callable[..., Any] | None = field(
+        default=None, converter=_as_function, metadata=NEVER_STORED
+    )
+    timeout: float | None = field(default=None, kw_only=True, metadata=must_be(Positive))
+    revision: str | None = field(default=None, kw_only=True, converter=_as_revision)
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        validation.one_of(self.output, ("pass_fail", "score"), "output")
-        if self.concurrency is not None:
-            count = validation.number_between(self.concurrency, 1, 1024, "concurrency")
-            self._settle(concurrency=int(count))
-        if self.timeout is not None:
-            self._settle(timeout=validation.positive_number(self.timeout, "timeout"))
-        if self.revision is not None:
-            if isinstance(self.revision, bool) or not isinstance(self.revision, str | int | float):
-                raise FieldError(f"version is text or a number, not {self.revision!r}.", "version")
-            self._settle(revision=str(self.revision))
-        self._settle(arguments=FrozenDict(self.arguments), defaults=FrozenDict(self.defaults))
+    def __attrs_post_init__(self) -> None:
+        super().__attrs_post_init__()
         if not self.arguments:
             raise SourceError("A check needs an argument to read, such as output.")
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return load_function(self)(*args, **kwargs)
 
     @classmethod
     def from_function(
         cls, function: Callable[..., Any], *, name: str | None = None, **details: Any
     ) -> Self:
-        if not callable(function):
-            raise FieldError(f"cw.check takes a function, not {function!r}.", "function")
+        _as_function(function)
         signature = inspect.signature(function)
         parameters = signature.parameters.values()
         if any(p.kind not in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY) for p in parameters):
@@ -121,7 +125,7 @@ class Check(Eval):
         return super().replace(**{OPTIONS.get(name, name): v for name, v in changes.items()})
 
     def as_written(self) -> Self:
-        """With only the defaults that its source spells out, and the types that it names."""
+        """A copy whose defaults and argument types are read again from its source."""
         node = _check_function(self.source) if self.source else None
         defaults, typed = _written_defaults(node), _written_readings(node) if node else {}
         return self.replace(
@@ -152,6 +156,9 @@ class Check(Eval):
     def optional_variables(self) -> tuple[str, ...]:
         return tuple(name for name in self.arguments if name in self.defaults)
 
+    def variables_given(self, params: Mapping[str, Any]) -> tuple[str, ...]:
+        return tuple(name for name in super().variables_given(params) if name not in params)
+
     def params_schema(self) -> dict[str, Any]:
         properties = {
             name: {"type": _JSON_TYPES[type(default)], "title": name, "default": default}
@@ -173,17 +180,47 @@ class Check(Eval):
 _NAMED_ARGUMENTS = "A check's arguments are its variables, so it cannot use *args, **kwargs or /."
 
 
-def is_check_decorator(decorator: ast.expr) -> bool:
-    called = decorator.func if isinstance(decorator, ast.Call) else decorator
-    return ast.unparse(called).rpartition(".")[2] == "check"
+@overload
+def check(function: Callable[..., Any], /, **details: Any) -> Check: ...
+@overload
+def check(**details: Any) -> Callable[[Callable[..., Any]], Check]: ...
+def check(
+    function: Callable[..., Any] | None = None, /, **details: Any
+) -> Check | Callable[[Callable[..., Any]], Check]:
+    """Make a function, plain or async, an eval. Its arguments are its variables.
+
+    `-> bool` is Pass / Fail and `-> float` a Score. It may also return `(value, reason)` or
+    `(value, reason, category)`. Besides `name=`, `description=` and `tags=`, it takes:
+
+    version: promises that equal rows score alike until you change it, which lets `reuse=` keep
+        the scores. Without one the check runs again on every run.
+    concurrency: how many rows it may be called on at once. Default: one.
+    timeout: seconds for each row, after which that cell is an error. Default: no limit.
+    """
+    if function is None:
+        return lambda decorated: check(decorated, **details)
+    made = Check.from_function(function, **details)
+    # Taken now, while the file or cell still matches the function. Saving reports a failure.
+    with contextlib.suppress(SourceError):
+        return made.replace(source=source_of(made))
+    return made
 
 
-def without_check_decorators(tree: ast.Module) -> ast.Module:
-    """`@cw.check` only marks the function, so the source runs without importing us."""
-    for node in tree.body:
-        if isinstance(node, FunctionNode):
-            node.decorator_list = [d for d in node.decorator_list if not is_check_decorator(d)]
-    return tree
+def source_of(check: Check) -> str:
+    """The check as a file that stands alone. Refuses one that needs more of its notebook."""
+    return standalone_source(check.name, check.function) if check.source is None else check.source
+
+
+def load_function(check: Check) -> Callable[..., Any]:
+    """The function to call. For a saved check, this is where its file is first run."""
+    if check.function is not None:
+        return check.function
+    if check.source is None:
+        raise SourceError(
+            f"{check.name} was stored without its source or its parameters. Define it again, and "
+            "put it in the composite in place of the stored one."
+        )
+    return run_source(check.name, check.source, check.function_name)
 
 
 def _as_fields(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -262,7 +299,7 @@ def _type_names(annotation: str) -> list[str]:
     return [name for name in names if name not in ("Optional", "Union", "None")]
 
 
-def _output(annotation: str) -> Output:
+def _output(annotation: str) -> Literal["pass_fail", "score"]:
     names = set(_type_names(annotation))
     return "pass_fail" if names & {"bool", "bool_"} and "float" not in names else "score"
 

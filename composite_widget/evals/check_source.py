@@ -12,35 +12,50 @@ from hashlib import sha256
 from types import FunctionType, ModuleType
 from typing import Any
 
-from composite_widget.evals.check import (
-    Check,
-    FunctionNode,
-    SourceError,
-    is_check_decorator,
-    without_check_decorators,
-)
+from composite_widget.evals.validation import FieldError
+
+FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 
 
-def source_of(check: Check) -> str:
-    """The check with the imports that it uses. Refuses one that needs more of its notebook.
+class SourceError(FieldError):
+    """A fault in a check's source, with its line where that is known."""
+
+    def __init__(self, message: str, line: int | None = None) -> None:
+        super().__init__(f"Line {line}: {message}" if line else message, "source")
+        self.line = line
+
+
+def is_check_decorator(decorator: ast.expr) -> bool:
+    called = decorator.func if isinstance(decorator, ast.Call) else decorator
+    return ast.unparse(called).rpartition(".")[2] == "check"
+
+
+def without_check_decorators(tree: ast.Module) -> ast.Module:
+    """`@cw.check` only marks the function, so the source runs without importing us."""
+    for node in tree.body:
+        if isinstance(node, FunctionNode):
+            node.decorator_list = [d for d in node.decorator_list if not is_check_decorator(d)]
+    return tree
+
+
+def standalone_source(name: str, given: Callable[..., Any] | None) -> str:
+    """A function's source, with the imports that it uses.
 
     Values from outside the function are never copied in: any of them might be a secret.
     """
-    if check.source is not None:
-        return check.source
-    function = inspect.unwrap(check.function) if check.function else None
+    function = inspect.unwrap(given) if given else None
     try:
         if not isinstance(function, FunctionType) or function.__name__ == "<lambda>":
             raise OSError
         source = _without_check_decorator(_dedented(inspect.getsource(function)))
     except (OSError, SyntaxError):
         raise SourceError(
-            f"The source of {check.name} is not available, so it cannot be saved. "
+            f"The source of {name} is not available, so it cannot be saved. "
             "Write it with def, in a notebook cell or a file."
         ) from None
-    if function is not check.function and not _definition(source).decorator_list:
-        raise SourceError(f"{check.name} is wrapped by another function, so it cannot be saved.")
-    imports = _imports(check.name, function, source)
+    if function is not given and not _definition(source).decorator_list:
+        raise SourceError(f"{name} is wrapped by another function, so it cannot be saved.")
+    imports = _imports(name, function, source)
     return "\n".join([*imports, "", "", source]) if imports else source
 
 
@@ -55,27 +70,20 @@ def _surroundings(function: FunctionType) -> dict[str, object]:
     return names
 
 
-def load_function(check: Check) -> Callable[..., Any]:
-    """The function to call. For a saved check, this is where its file is first run."""
-    if check.function is not None:
-        return check.function
-    if check.source is None:
-        raise SourceError(
-            f"{check.name} was stored without its source or its parameters. Define it again, and "
-            "put it in the composite in place of the stored one."
-        )
-    name = f"composite_widget_check_{sha256(check.source.encode()).hexdigest()[:12]}"
-    module, filename = ModuleType(name), f"<{check.name}>"
-    linecache.cache[filename] = (len(check.source), None, check.source.splitlines(True), filename)
-    sys.modules[name] = module  # Dataclasses look their module up there.
+def run_source(name: str, source: str, function_name: str) -> Callable[..., Any]:
+    """Run a check's source as a module of its own, and return its function."""
+    module_name = f"composite_widget_check_{sha256(source.encode()).hexdigest()[:12]}"
+    module, filename = ModuleType(module_name), f"<{name}>"
+    linecache.cache[filename] = (len(source), None, source.splitlines(True), filename)
+    sys.modules[module_name] = module  # Dataclasses look their module up there.
     try:
-        tree = without_check_decorators(ast.parse(check.source, filename))
+        tree = without_check_decorators(ast.parse(source, filename))
         exec(compile(tree, filename, "exec", dont_inherit=True), vars(module))
-        function: Callable[..., Any] = getattr(module, check.function_name)
+        function: Callable[..., Any] = getattr(module, function_name)
     except (Exception, SystemExit) as error:
         line = error.lineno if isinstance(error, SyntaxError) else line_of(error, filename)
         raise SourceError(
-            f"{check.name} could not be loaded. {type(error).__name__}: {error}", line
+            f"{name} could not be loaded. {type(error).__name__}: {error}", line
         ) from error
     return function
 

@@ -2,57 +2,83 @@
 
 import copy
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import Any
 
+from attrs import field, frozen
+
 from composite_widget.evals import validation
-from composite_widget.evals.base import Definition, Eval
+from composite_widget.evals.base import Definition, Eval, builtin_named, must_be
 from composite_widget.evals.model import Model, as_model
-from composite_widget.evals.validation import FieldError, FrozenDict
+from composite_widget.evals.validation import EMPTY, FieldError, FrozenDict, between
 
 MAX_WEIGHT = 10.0
 DEFAULT_THRESHOLD = 0.5
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Child(Definition):
-    """`name` heads the child's column, and is the eval's name unless given.
+class SavedName(Eval):
+    """Stands for a saved eval, which is looked up when a composite takes the child."""
 
-    `threshold` stays None only for a nested composite, which then passes when it passes alone.
+    def _check_name(self) -> None:
+        """Allow any name, so that a bad one is reported as unknown, with the nearest match."""
+
+
+def _as_eval(eval: Eval | str) -> Eval:
+    if isinstance(eval, str):
+        return builtin_named(eval) or SavedName(eval)
+    if not isinstance(eval, Eval):
+        hint = " Put @cw.check above the function." if callable(eval) else ""
+        raise FieldError(f"A child is an eval or an eval's name, not {eval!r}.{hint}", "children")
+    return eval
+
+
+def _as_name(name: str | None) -> str:
+    return str(validation.checked(name or "", str, "name"))
+
+
+def _copied_params(params: Mapping[str, Any] | None) -> FrozenDict[Any]:
+    copied = {}
+    for name, value in validation.checked({} if params is None else params, dict, "params").items():
+        try:
+            copied[name] = copy.deepcopy(value)
+        except TypeError:
+            raise FieldError(
+                f"The parameter {name} is a {type(value).__name__}, which cannot be copied. "
+                "Have the check use a client or a connection directly, not through params.",
+                "params",
+            ) from None
+    return FrozenDict(copied)
+
+
+@frozen(slots=False, eq=False, repr=False)
+class Child(Definition):
+    """An eval, or an eval's name, with its place in a composite.
+
+    weight: 0 to 10, read by `weighted_avg`.
+    threshold: the child passes at this score or above. Left out, it is 0.5, and a nested
+        composite passes when it passes alone.
+    required: a row on which this child fails scores 0 and fails.
+    name: heads the child's column; the eval's name unless given.
+    params: the eval's parameters.
+    mapping: columns for this child's variables, ahead of any other mapping.
+    model: judges this child, whatever model the run names.
     """
 
-    eval: Eval
-    weight: float = 1.0
-    threshold: float | None = None
+    eval: Eval = field(converter=_as_eval)
+    weight: float = field(default=1.0, metadata=must_be(between(0, MAX_WEIGHT)))
+    threshold: float | None = field(default=None, metadata=must_be(between(0, 1)))
     required: bool = False
-    name: str = ""
-    params: Mapping[str, Any] = field(default_factory=dict, compare=False)
-    mapping: Mapping[str, str] = field(default_factory=dict)
-    model: Model | None = None
+    name: str = field(default="", converter=_as_name)
+    params: Mapping[str, Any] = field(default=EMPTY, converter=_copied_params, eq=False)
+    mapping: Mapping[str, str] = field(default=EMPTY, converter=validation.column_mapping)
+    model: Model | None = field(default=None, converter=as_model)
     # The parameters as the eval receives them: validated, with defaults filled in.
-    settings: Mapping[str, Any] = field(default_factory=dict, init=False)
+    settings: Mapping[str, Any] = field(default=EMPTY, init=False)
 
-    def __post_init__(self) -> None:
-        if not isinstance(self.eval, Eval):
-            hint = " Put @cw.check above the function." if callable(self.eval) else ""
-            raise FieldError(
-                f"A child is an eval or an eval's name, not {self.eval!r}.{hint}", "children"
-            )
-        name = self.name or self.eval.name
-        params = {} if self.params is None else self.params
-        validation.of_type(name, str, "name")
-        validation.of_type(self.required, bool, "required")
-        validation.of_type(params, Mapping, "params")
-        self._settle(
-            name=name,
-            weight=validation.number_between(self.weight, 0, MAX_WEIGHT, "weight"),
-            params=FrozenDict({key: _copied(key, value) for key, value in params.items()}),
-            mapping=validation.column_mapping(self.mapping),
-            model=as_model(self.model),
-        )
-        if self.threshold is not None:
-            self._settle(threshold=validation.number_between(self.threshold, 0, 1, "threshold"))
-        self._fit_to_eval()
+    def __attrs_post_init__(self) -> None:
+        super().__attrs_post_init__()
+        self._settle(name=self.name or self.eval.name)
+        if not isinstance(self.eval, SavedName):
+            self._fit_to_eval()
 
     def _fit_to_eval(self) -> None:
         if self.threshold is None and self.eval.kind != "composite":
@@ -82,20 +108,9 @@ class Child(Definition):
         return self._not_set_by_params(self.eval.optional_variables)
 
     def _not_set_by_params(self, names: tuple[str, ...]) -> tuple[str, ...]:
-        fixed = self.params if self.eval.kind == "check" else ()
-        return tuple(name for name in names if name not in fixed)
+        read = self.eval.variables_given(self.params)
+        return tuple(name for name in names if name in read)
 
     def __repr__(self) -> str:
         required = ", required=True" if self.required else ""
         return f"Child({self.name!r}, weight={self.weight:g}{required})"
-
-
-def _copied(name: str, value: object) -> object:
-    try:
-        return copy.deepcopy(value)
-    except TypeError:
-        raise FieldError(
-            f"The parameter {name} is a {type(value).__name__}, which cannot be copied. "
-            "Have the check use a client or a connection directly, not through params.",
-            "params",
-        ) from None

@@ -1,36 +1,37 @@
 """A score that the data already holds."""
 
-import math
-from dataclasses import dataclass
-from numbers import Real
+import sys
 from typing import ClassVar
 
+from attrs import field, frozen
+
 from composite_widget.evals import validation
-from composite_widget.evals.base import Eval, Kind, Output
+from composite_widget.evals.base import Eval, Kind, Output, must_be
 from composite_widget.evals.validation import FieldError
 
+_Finite = validation.between(-sys.float_info.max, sys.float_info.max)
+_SCALE = "(lowest, highest), such as (1, 5)"
 
-@dataclass(frozen=True, eq=False, repr=False)
+
+@frozen(slots=False, eq=False, repr=False)
 class Column(Eval):
     """A numeric or boolean column as a child. `scale` is its lowest and highest possible value."""
 
     kind: ClassVar[Kind] = "column"
 
-    scale: tuple[float, float] = (0, 1)
+    scale: tuple[float, float] = field(
+        default=(0, 1), metadata=must_be(tuple[_Finite, _Finite], _SCALE)
+    )  # type: ignore[valid-type]
     higher_is_better: bool = True
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        validation.of_type(self.higher_is_better, bool, "higher_is_better")
-        ends = self.scale if isinstance(self.scale, tuple | list) else ()
-        numbers = [float(end) for end in ends if isinstance(end, Real) and math.isfinite(end)]
-        if not len(ends) == len(numbers) == 2 or numbers[0] >= numbers[1]:
+    def __attrs_post_init__(self) -> None:
+        super().__attrs_post_init__()
+        if self.scale[0] >= self.scale[1]:
             raise FieldError(
-                f"scale must be (lowest, highest), such as (1, 5), not {self.scale!r}. "
+                f"scale must be {_SCALE}, not {self.scale!r}. "
                 "For a column where lower is better, pass higher_is_better=False.",
                 "scale",
             )
-        self._settle(scale=tuple(numbers))
 
     def _check_name(self) -> None:
         if not isinstance(self.name, str) or not self.name:

@@ -2,15 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar, Literal, Self, get_args
 
+from attrs import field, frozen
+
 from composite_widget.evals import validation
-from composite_widget.evals.base import Eval, Kind, Output, in_fixed_order
-from composite_widget.evals.child import Child
-from composite_widget.evals.validation import FieldError
-from composite_widget.scoring.combine import AGGREGATIONS, Aggregation, Rule
+from composite_widget.evals.base import Eval, Kind, Output, in_fixed_order, must_be, saved_named
+from composite_widget.evals.child import DEFAULT_THRESHOLD, Child, SavedName
+from composite_widget.evals.model import Model
+from composite_widget.evals.validation import EMPTY, FieldError, between
+from composite_widget.scoring.combine import Aggregation, Rule
 
 ChildType = Literal["pass_fail", "score", "choices", "code", "mixed"]
 CHILD_TYPES: tuple[ChildType, ...] = get_args(ChildType)
@@ -26,30 +28,41 @@ def admits(child_type: ChildType, candidate: Eval) -> bool:
     return child_type in ("mixed", candidate.output_type)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Composite(Eval):
-    """`aggregation=None` runs the children side by side, with no combined score.
+def _as_children(children: Sequence[Child | Eval | str]) -> tuple[Child, ...]:
+    if not isinstance(children, list | tuple):
+        raise FieldError(f"children must be a list, not {children!r}.", "children")
+    given = [entry if isinstance(entry, Child) else Child(entry) for entry in children]
+    return tuple(
+        child.replace(eval=saved_named(child.eval.name))
+        if isinstance(child.eval, SavedName)
+        else child
+        for child in given
+    )
 
-    `mapping` is a preference: each entry applies to data that has its column.
+
+@frozen(slots=False, eq=False, repr=False)
+class Composite(Eval):
+    """Child evals whose scores are combined, row by row.
+
+    children: each a `Child`, an eval, or the name of a built-in or of an eval in `./evals`.
+    aggregation: "weighted_avg", "avg", "min", "max" or "pass_rate"; None for side by side.
+    threshold: a row passes at this score or above.
+    child_type: "pass_fail", "score", "choices", "code" or "mixed"; None for the first that fits.
+    mapping: columns for the variables, each used when the data has that column.
     """
 
     kind: ClassVar[Kind] = "composite"
 
-    children: Sequence[Child]
+    children: Sequence[Child] = field(converter=_as_children)
     aggregation: Aggregation | None = "weighted_avg"
-    threshold: float = 0.5
+    threshold: float = field(default=DEFAULT_THRESHOLD, metadata=must_be(between(0, 1)))
     child_type: ChildType | None = None
-    mapping: Mapping[str, str] = field(default_factory=dict, kw_only=True)
+    mapping: Mapping[str, str] = field(
+        default=EMPTY, kw_only=True, converter=validation.column_mapping
+    )
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        validation.one_of(self.aggregation, (*AGGREGATIONS, None), "aggregation")
-        validation.one_of(self.child_type, (*CHILD_TYPES, None), "child_type")
-        self._settle(
-            children=tuple(self.children),
-            threshold=validation.number_between(self.threshold, 0, 1, "threshold"),
-            mapping=validation.column_mapping(self.mapping),
-        )
+    def __attrs_post_init__(self) -> None:
+        super().__attrs_post_init__()
         self._check_children()
         self._check_child_type()
 
@@ -95,6 +108,7 @@ class Composite(Eval):
         return next(t for t in CHILD_TYPES if all(admits(t, c.eval) for c in self.children))
 
     def replace(self, **changes: Any) -> Self:
+        """A validated copy. A `child_type` that was inferred is inferred again for new children."""
         if "children" in changes and self.child_type == self._first_type_that_fits():
             changes.setdefault("child_type", None)
         return super().replace(**changes)
@@ -154,3 +168,32 @@ class Composite(Eval):
         )
         how = f"{self.aggregation} ≥ {self.threshold:g}" if self.aggregation else "side by side"
         return f"<composite {self.name}{version}: {how} of {children}>"
+
+
+@frozen
+class Inherited:
+    """The mappings and the model that reach an eval through the composites around it."""
+
+    own: Mapping[str, str] = EMPTY  # From `Child.mapping`: the innermost wins.
+    saved: Mapping[str, str] = EMPTY  # From `Composite.mapping`: the outermost wins.
+    model: Model | None = None  # From `Child.model`: the innermost wins, then the run's.
+
+    def entering(
+        self, source: Eval, mapping: Mapping[str, str] = EMPTY, model: Model | None = None
+    ) -> "Inherited":
+        """What holds inside `source`, when it is a child with this mapping and model."""
+        saved = source.mapping if isinstance(source, Composite) else EMPTY
+        return Inherited({**self.own, **mapping}, {**saved, **self.saved}, model or self.model)
+
+    def for_child(self, child: Child) -> "Inherited":
+        return self.entering(child.eval, child.mapping, child.model)
+
+    def leaves(
+        self, source: Eval, params: Mapping[str, Any] = EMPTY
+    ) -> Iterator[tuple[Eval, Mapping[str, Any], "Inherited"]]:
+        """Each single eval in `source`, already entered, with its params and what reaches it."""
+        if not isinstance(source, Composite):
+            yield source, params, self
+            return
+        for child in source.children:
+            yield from self.for_child(child).leaves(child.eval, child.params)

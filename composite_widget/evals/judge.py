@@ -1,18 +1,15 @@
 """An eval that a language model answers."""
 
-import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
-from composite_widget.evals import validation
-from composite_widget.evals.base import Eval, Kind, Output, in_fixed_order
-from composite_widget.evals.rubric import Case, Example, checked_examples, checked_rule
-from composite_widget.evals.validation import FieldError, FrozenDict
+from attrs import field, frozen
 
-VARIABLE = re.compile(r"\{\{\s*([^\W\d]\w*(?:\.\w+)*)\s*\}\}")
-_BRACED_WORDS = re.compile(r"\{\{\s*([\w][\w .-]*?)\s*\}\}")
+from composite_widget.evals import rubric, validation
+from composite_widget.evals.base import STORED_IF_CHANGED, Eval, Kind, Output, must_be
+from composite_widget.evals.rubric import Case, Example, variables_in
+from composite_widget.evals.validation import EMPTY, FieldError, FrozenDict
 
 PASS_FAIL_SCORES = FrozenDict({"pass": 1.0, "fail": 0.0})
 LEVEL_SCORES = FrozenDict({"1": 0.0, "2": 0.25, "3": 0.5, "4": 0.75, "5": 1.0})
@@ -25,78 +22,63 @@ DEFAULT_LEVELS = (
 )
 
 
-def variables_in(instructions: str) -> tuple[str, ...]:
-    return in_fixed_order(set(VARIABLE.findall(instructions)))
+_CHOICES = must_be(dict, "at least two choices with their scores, such as {'good': 1, 'bad': 0}")
+_QUESTIONS = must_be(dict[str, str], "{short_name: question}")
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@frozen(slots=False, eq=False, repr=False)
 class Judge(Eval):
     """An LLM judge. `{{variable}}` in the instructions refers to a value of the row.
 
     With `multiple`, a Choices judge picks one or more choices and scores their mean.
     `levels` describes a Score judge's five levels, worst first.
     `questions` and `rule` break the judgement into yes-or-no questions and say how the answers
-    give a label, which lets a small model take them one at a time.
+    give a label, which lets a small model take them one at a time. A hosted model is sent them
+    too, unless `send_questions` is False, as it is for the built-ins.
     """
 
     kind: ClassVar[Kind] = "judge"
 
     instructions: str
     output: Output = "pass_fail"
-    choices: Mapping[str, float] | None = None
+    choices: Mapping[str, float] | None = field(default=None, metadata=_CHOICES)
     multiple: bool = field(default=False, kw_only=True)
     levels: Sequence[str] | None = field(default=None, kw_only=True)
-    examples: Sequence[Example] = field(default=(), kw_only=True)
+    examples: Sequence[Example] = field(default=(), kw_only=True, converter=rubric.as_examples)
     optional: Sequence[str] = field(default=(), kw_only=True)
-    questions: Mapping[str, str] = field(default_factory=dict, kw_only=True)
-    rule: Sequence[Case] = field(default=(), kw_only=True)
+    questions: Mapping[str, str] = field(default=EMPTY, kw_only=True, metadata=_QUESTIONS)
+    rule: Sequence[Case] = field(default=(), kw_only=True, converter=rubric.as_rule)
+    send_questions: bool = field(default=True, kw_only=True, metadata=STORED_IF_CHANGED)
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self._check_instructions()
-        self._check_output()
-        self._settle(
-            examples=checked_examples(self.examples, self.all_variables, self.scores),
-            rule=checked_rule(self.rule, self.questions, self.scores),
-            questions=FrozenDict(self.questions),
-        )
-
-    def _check_instructions(self) -> None:
-        validation.of_type(self.instructions, str, "instructions")
-        for words in _BRACED_WORDS.findall(self.instructions):
-            if not VARIABLE.fullmatch("{{" + words + "}}"):
-                raise FieldError(
-                    "{{" + words + "}} is not a variable's name. Use letters, digits and _, "
-                    "starting with a letter; it still finds a column spelled with spaces.",
-                    "instructions",
-                )
-        self._settle(optional=validation.texts(self.optional, "optional"))
-        for name in self.optional:
-            if name not in self.all_variables:
-                raise FieldError(f"The instructions do not use the optional {name}.", "optional")
-        if not self.variables:
-            raise FieldError(
-                "The instructions must refer to the row with a variable, such as {{output}}.",
-                "instructions",
-            )
-
-    def _check_output(self) -> None:
-        validation.one_of(self.output, ("pass_fail", "score", "choices"), "output")
-        validation.of_type(self.multiple, bool, "multiple")
+    def __attrs_post_init__(self) -> None:
+        super().__attrs_post_init__()
+        _refuse(rubric.instruction_faults(self.instructions, self.optional))
         if self.output == "choices":
-            self._settle(choices=_checked_choices(self.choices, self.multiple))
+            choices = [(str(label), score) for label, score in (self.choices or {}).items()]
+            _refuse(rubric.choice_faults(choices, self.multiple))
+            self._settle(choices=FrozenDict({label.strip(): float(s) for label, s in choices}))
         elif self.choices is not None or self.multiple:
             raise FieldError("choices and multiple need output='choices'.", "choices")
-        if self.levels is not None:
-            self._settle(levels=validation.texts(self.levels, "levels"))
-            if self.output != "score" or len(self.levels) != len(LEVEL_SCORES):
-                raise FieldError("levels needs output='score' and five descriptions.", "levels")
+        if self.levels is not None and (
+            self.output != "score" or len(self.levels) != len(LEVEL_SCORES)
+        ):
+            raise FieldError("levels needs output='score' and five descriptions.", "levels")
+        _refuse(rubric.example_faults(self.examples, self.all_variables, self.scores))
+        _refuse(rubric.rule_faults(self.rule, self.questions, self.scores))
+        if not self.questions:  # With nothing to send, the two settings are the same judge.
+            self._settle(send_questions=True)
 
     def replace(self, **changes: Any) -> Self:
-        """New instructions drop the old questions and rule, which would otherwise overrule them."""
+        """A validated copy with some arguments changed.
+
+        New instructions drop the old questions and rule, which would otherwise overrule them.
+        A changed copy of a built-in is your own judge, so a hosted model is sent its questions.
+        """
         reworded = changes.get("instructions", self.instructions) != self.instructions
         if reworded and not changes.keys() & {"questions", "rule"}:
             changes |= {"questions": {}, "rule": ()}
+        if self.builtin and super().replace(**changes) != self:
+            changes.setdefault("send_questions", True)
         return super().replace(**changes)
 
     @cached_property
@@ -153,19 +135,6 @@ class Judge(Eval):
         return {"choices": scores}
 
 
-def _checked_choices(choices: object, multiple: bool) -> FrozenDict[float]:
-    if not isinstance(choices, Mapping) or len(choices) < 2:
-        raise FieldError(
-            "Give at least two choices with their scores, such as {'good': 1, 'bad': 0}.", "choices"
-        )
-    labels = [str(label).strip() for label in choices]
-    if "" in labels or len({label.casefold() for label in labels}) < len(labels):
-        raise FieldError("Each choice needs its own label; case does not count.", "choices")
-    if multiple and any("," in label for label in labels):
-        raise FieldError("When several choices may be picked, none can hold a comma.", "choices")
-    return FrozenDict(
-        {
-            label: validation.number_between(score, 0, 1, "choices")
-            for label, score in zip(labels, choices.values(), strict=True)
-        }
-    )
+def _refuse(faults: rubric.Faults) -> None:
+    if fault := next(faults, None):
+        raise FieldError(fault.message, fault.path.partition(".")[0])

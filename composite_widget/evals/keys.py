@@ -18,7 +18,7 @@ from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any, NamedTuple, Self
 
-from composite_widget.evals.base import Definition, Eval
+from composite_widget.evals.base import Definition, Eval, changed_arguments
 from composite_widget.evals.check import Check
 from composite_widget.evals.child import Child
 from composite_widget.evals.composite import Composite
@@ -260,16 +260,11 @@ def _set_fields(definition: Definition) -> dict[str, object]:
     """The keyed fields that differ from their defaults, in an order that no refactoring moves."""
     kinds = (names for kind, names in _NOT_KEYED.items() if isinstance(definition, kind))
     not_keyed = " ".join(kinds).split()
-    return {name: v for name, v in sorted(_changed(definition).items()) if name not in not_keyed}
-
-
-def _changed(definition: Definition) -> dict[str, object]:
-    changed = {}
-    for f in dataclasses.fields(definition):
-        default = f.default if f.default_factory is dataclasses.MISSING else f.default_factory()
-        if not surely_equal(getattr(definition, f.name), default):
-            changed[f.name] = getattr(definition, f.name)
-    return changed
+    return {
+        name: v
+        for name, v in sorted(changed_arguments(definition).items())
+        if name not in not_keyed
+    }
 
 
 def _same_choice(model: Model | None, earlier: Model | None) -> bool:

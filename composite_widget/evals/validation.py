@@ -1,16 +1,31 @@
-"""Argument rules that several definitions share."""
+"""Checking arguments. msgspec checks each against a type; the errors are worded here."""
 
 import difflib
 import math
 import re
+import sys
 from collections.abc import Iterable, Mapping
-from numbers import Real
-from typing import Any, NoReturn, TypeVar
+from numbers import Integral, Real
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, NoReturn, TypeVar, Union, get_args, get_origin
+
+import msgspec
 
 MAX_NAME_LENGTH = 100
 _NAME = re.compile(r"[a-z0-9_-]+")
 
+_TYPES_IN_WORDS = {
+    "string": "text",
+    "boolean": "True or False",
+    "integer": "a whole number",
+    "number": "a number",
+    "array": "a list of texts",
+    "object": "a dict",
+}
+
 Value = TypeVar("Value")
+Positive = Annotated[float, msgspec.Meta(gt=0, lt=sys.float_info.max)]
+Count = Annotated[int, msgspec.Meta(gt=0)]
 
 
 class FieldError(ValueError):
@@ -34,6 +49,74 @@ class FrozenDict(dict[str, Value]):
         return type(self), (dict(self),)
 
 
+EMPTY: FrozenDict[Any] = FrozenDict()
+
+
+def between(low: float, high: float, number: type = float) -> Any:
+    """The type of a number from `low` to `high`, both included."""
+    return Annotated[number, msgspec.Meta(ge=low, le=None if high == math.inf else high)]
+
+
+def checked(value: object, expected: Any, field: str, wording: str = "") -> Any:
+    """`value` as the type `expected`, with a list or dict frozen. Raises a FieldError otherwise.
+
+    `wording` completes "<field> must be …", for a type that `in_words` cannot describe.
+    """
+    try:
+        converted = convert(value, expected)
+    except ValueError:
+        wording = wording or in_words(expected)
+        subject = f"The {field}" if wording.startswith("a number from") else field
+        raise FieldError(f"{subject} must be {wording}, not {value!r}.", field) from None
+    if isinstance(converted, dict):
+        return FrozenDict(converted)
+    return tuple(converted) if isinstance(converted, list) else converted
+
+
+def convert(value: object, expected: Any) -> Any:
+    """`msgspec.convert`, which also takes NumPy's scalars, and 4.0 as a whole number."""
+    if isinstance(value, set | frozenset):
+        raise ValueError("A set has no order.")
+    return msgspec.convert(_as_builtin(value), expected)
+
+
+def _as_builtin(value: object) -> object:
+    if isinstance(value, list | tuple):
+        return [_as_builtin(item) for item in value]
+    if isinstance(value, bool) or not isinstance(value, Real):
+        return value
+    is_whole = isinstance(value, Integral) or (float(value).is_integer() and abs(value) < 2**53)
+    return math.floor(value) if is_whole else float(value)
+
+
+def without_none(annotation: Any) -> Any:
+    """`T` for `T | None`; any other type as it is."""
+    if get_origin(annotation) not in (Union, UnionType):
+        return annotation
+    options = [option for option in get_args(annotation) if option is not NoneType]
+    return options[0] if len(options) == 1 else annotation
+
+
+def in_words(annotation: Any) -> str:
+    """What a type accepts, such as "a number from 0 to 1"."""
+    required = without_none(annotation)
+    base = get_args(required)[0] if get_origin(required) is Annotated else required
+    if get_origin(base) is Literal:
+        options = [*get_args(base), *([None] if required is not annotation else [])]
+        return f"one of {', '.join(map(repr, options))}"
+    schema = msgspec.json.schema(required)
+    words = _TYPES_IN_WORDS[schema["type"]]
+    if "maximum" in schema:
+        return f"{words} from {schema['minimum']:,.15g} to {schema['maximum']:,.15g}"
+    if "minimum" in schema:
+        return f"{words}, {schema['minimum']:,.15g} or more"
+    if "exclusiveMinimum" in schema:
+        return f"{words} above {schema['exclusiveMinimum']:,.15g}"
+    if "minItems" in schema:
+        return "a list of one or more texts, none of them empty"
+    return f"{words} that is not empty" if "minLength" in schema else words
+
+
 def is_eval_name(name: object) -> bool:
     return isinstance(name, str) and len(name) <= MAX_NAME_LENGTH and bool(_NAME.fullmatch(name))
 
@@ -51,17 +134,11 @@ def eval_name(name: object) -> str:
 
 
 def number_between(value: object, low: float, high: float, field: str) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real) or not low <= float(value) <= high:
-        raise FieldError(
-            f"The {field} must be a number from {low:g} to {high:g}, not {value!r}.", field
-        )
-    return float(value)
+    return float(checked(value, between(low, high), field))
 
 
 def positive_number(value: object, field: str) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) < math.inf:
-        raise FieldError(f"{field} must be a number above 0, not {value!r}.", field)
-    return float(value)
+    return float(checked(value, Positive, field))
 
 
 def one_of(value: object, allowed: Iterable[str | None], field: str) -> None:
@@ -77,25 +154,11 @@ def of_type(value: object, expected: type, field: str) -> None:
         raise FieldError(f"{field} must be {wanted}, not {value!r}.", field)
 
 
-def texts(value: object, field: str) -> tuple[str, ...]:
-    items = tuple(value) if isinstance(value, list | tuple) else None
-    if items is None or not all(isinstance(item, str) for item in items):
-        raise FieldError(f"{field} must be a list of texts, not {value!r}.", field)
-    return items
-
-
-def column_mapping(mapping: object) -> FrozenDict[str]:
-    """None for a column, kept as "", leaves an optional variable unread."""
-    pairs = {} if mapping is None else mapping
-    if not isinstance(pairs, Mapping) or not all(
-        isinstance(variable, str) and isinstance(column, str | int | None)
-        for variable, column in pairs.items()
-    ):
-        raise FieldError(
-            "mapping must give a column's name for each variable, such as "
-            f"{{'output': 'answer'}}, not {mapping!r}.",
-            "mapping",
-        )
+def column_mapping(mapping: Mapping[str, str] | None) -> FrozenDict[str]:
+    """A checked `{variable: column}`. A column of None, kept as "", leaves the variable unread."""
+    wording = "a column's name for each variable, such as {'output': 'answer'}"
+    given = {} if mapping is None else mapping
+    pairs = checked(given, dict[str, str | int | None], "mapping", wording)
     return FrozenDict(
         {name: "" if column is None else str(column) for name, column in pairs.items()}
     )

@@ -12,9 +12,9 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from composite_widget.evals.judge import DEFAULT_LEVELS, VARIABLE, Judge
+from composite_widget.evals.judge import DEFAULT_LEVELS, Judge
 from composite_widget.evals.model import Model
-from composite_widget.evals.rubric import Case, Example
+from composite_widget.evals.rubric import VARIABLE, Case, Example
 from composite_widget.judging.grader import ModelGrader, Resources, sharing_a_prefix
 from composite_widget.judging.request import Reply, Request
 from composite_widget.models.connection import CallFailed, Message, ModelUnusable, Spent
@@ -162,8 +162,7 @@ def delimited(name: str, text: str) -> str:
 def criterion_of(judge: Judge) -> str:
     """Leaves out the judge's name and scores, so that changing them asks nothing again."""
     parts = ["Criterion:\n" + _with_references(judge.instructions.strip())]
-    # A built-in's instructions say it all. Its questions are cut down for the embedded model.
-    if judge.questions and not judge.builtin:
+    if judge.questions and judge.send_questions:
         parts.append(_questions(judge))
     parts.extend(_example(number, example) for number, example in enumerate(judge.examples, 1))
     parts.append(_labels(judge))

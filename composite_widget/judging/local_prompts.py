@@ -4,7 +4,8 @@ import re
 import string
 from collections.abc import Mapping
 
-from composite_widget.evals.judge import DEFAULT_LEVELS, VARIABLE, Judge, variables_in
+from composite_widget.evals.judge import DEFAULT_LEVELS, Judge
+from composite_widget.evals.rubric import VARIABLE, variables_in
 from composite_widget.models.connection import Message
 
 PREAMBLE = (

@@ -20,6 +20,8 @@ from composite_widget.library.eval_file import (
 )
 from composite_widget.library.spec import Spec, to_spec
 
+DEFAULT_LIBRARY = "evals"
+
 _VERSION_FILE = re.compile(r"v([1-9][0-9]*)\.yaml")
 _DELETED = ".deleted"
 
@@ -180,7 +182,7 @@ class Folder:
 
 
 def content_of(definition: Eval, *, runnable: bool = True) -> Spec:
-    """The eval's spec, less where it and its children came from."""
+    """The eval's spec without version numbers, for telling whether two have the same content."""
 
     def strip(spec: Spec) -> Spec:
         spec.pop("version", None)

@@ -17,9 +17,10 @@ from opentelemetry.sdk.trace import ReadableSpan, Span, SpanProcessor
 
 from composite_widget.api.library import Library
 from composite_widget.api.result import Result
-from composite_widget.api.runner import RunArguments, Runnable, planned
+from composite_widget.api.runner import RunArguments, planned
 from composite_widget.engine.run import Run
 from composite_widget.evals import validation
+from composite_widget.evals.base import Eval
 from composite_widget.models.connection import ModelUnusable
 from composite_widget.otel.backlog import Backlog, Counts
 from composite_widget.otel.events import EVENT_NAME, as_span, evaluations, example_row, trace_id_of
@@ -50,7 +51,7 @@ class EvalSpanProcessor(SpanProcessor):
 
     def __init__(
         self,
-        composite: Runnable | str,
+        composite: Eval | str,
         *,
         library: Library | str | os.PathLike[str] | None = None,
         version: int | None = None,
@@ -66,7 +67,7 @@ class EvalSpanProcessor(SpanProcessor):
             if not isinstance(library, Library):
                 library = Library() if library is None else Library(library)
             composite = library.get(composite, version)
-        if not isinstance(composite, Runnable):
+        if not isinstance(composite, Eval):
             raise ValueError(f"Expected an eval or the name of a saved one, not {composite!r}.")
         if "max_cost" in arguments:
             raise ValueError("max_cost limits one run. Limit live scoring with sample_rate.")

@@ -12,13 +12,13 @@ from typing import Any
 import anywidget
 import traitlets
 
-from composite_widget.api.evals import DEFAULT_LIBRARY
 from composite_widget.api.library import Library
 from composite_widget.engine.run import as_composite
 from composite_widget.evals import validation
 from composite_widget.evals.base import Eval
 from composite_widget.evals.column import Column
 from composite_widget.evals.model import Model, as_model
+from composite_widget.library.folder import DEFAULT_LIBRARY
 from composite_widget.results.record import Record
 from composite_widget.sources.frames import as_frame
 from composite_widget.widget.data_tabs.data_pane import DataPaneArea

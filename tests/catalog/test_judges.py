@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from composite_widget import catalog
-from composite_widget.evals.judge import variables_in
+from composite_widget.evals.rubric import variables_in
 
 CASES = Path(__file__).parents[2] / "benchmarks" / "cases"
 TAGS = {"support", "conversation", "rag", "safety", "bias", "style", "task", "code"}

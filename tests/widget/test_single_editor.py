@@ -109,7 +109,8 @@ def test_a_copied_judge_is_the_built_in_under_another_name_even_after_a_restart(
     restored.restore(json.loads(json.dumps(draft.dump())))
     restored.description, restored.tags = draft.description, draft.tags
     assert restored.editor == "judge"
-    assert restored.build(name).eval == BUILT_INS[name]
+    # Its questions are now the user's own, so a hosted model is sent them.
+    assert restored.build(name).eval == BUILT_INS[name].replace(send_questions=True)
 
 
 @pytest.mark.parametrize("keep", [True, False])

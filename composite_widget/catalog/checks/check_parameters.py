@@ -3,28 +3,24 @@
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, Self, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, Self, get_args, get_origin
 
 import msgspec
 import numpy as np
 import pandas as pd
 
 from composite_widget.catalog.checks.helpers.check_scores import shown
-from composite_widget.evals.validation import FieldError, did_you_mean
-
-_KINDS = {
-    "string": "text",
-    "boolean": "True or False",
-    "integer": "a whole number",
-    "number": "a number",
-    "array": "a list of texts",
-    "object": "a dict",
-}
+from composite_widget.evals.validation import (
+    FieldError,
+    convert,
+    did_you_mean,
+    in_words,
+    without_none,
+)
 
 
 @dataclass(frozen=True)
-class Rule:
+class ParameterRule:
     """Put in `Annotated`: returns the value to use, or raises ValueError("must be …")."""
 
     apply: Callable[[Any], Any]
@@ -48,10 +44,7 @@ class Parameter:
 
     @classmethod
     def of(cls, argument: inspect.Parameter) -> Self:
-        annotation = argument.annotation
-        if get_origin(annotation) in (Union, UnionType):
-            (annotation,) = (part for part in get_args(annotation) if part is not NoneType)
-        return cls(argument.name, annotation, argument.default)
+        return cls(argument.name, without_none(argument.annotation), argument.default)
 
     @property
     def required(self) -> bool:
@@ -68,32 +61,17 @@ class Parameter:
         return schema
 
     def checked(self, given: Any) -> Any:
-        rules = [rule for rule in get_args(self.annotation) if isinstance(rule, Rule)]
+        rules = [rule for rule in get_args(self.annotation) if isinstance(rule, ParameterRule)]
         value = _plain(given)
         for rule in rules:
             value = rule.apply(value) if rule.before_type_check else value
-        if isinstance(value, float) and value.is_integer():
-            value = int(value)
         try:
-            value = msgspec.convert(value, self.annotation)
-        except (msgspec.ValidationError, UnicodeError):
-            raise ValueError(f"must be {self.wanted()}, not {shown(given)}") from None
+            value = convert(value, self.annotation)
+        except ValueError:
+            raise ValueError(f"must be {in_words(self.annotation)}, not {shown(given)}") from None
         for rule in rules:
             value = value if rule.before_type_check else rule.apply(value)
         return _plain(value)
-
-    def wanted(self) -> str:
-        schema = self.schema()
-        if "enum" in schema:
-            return f"one of {', '.join(map(repr, schema['enum']))}"
-        wanted = _KINDS[schema["type"]]
-        if "maximum" in schema:
-            return f"{wanted} from {schema['minimum']:,} to {schema['maximum']:,}"
-        if "minimum" in schema:
-            return f"{wanted}, {schema['minimum']:,} or more"
-        if "minItems" in schema:
-            return "a list of one or more texts, none of them empty"
-        return f"{wanted} that is not empty" if "minLength" in schema else wanted
 
 
 def checked(check: str, parameters: list[Parameter], given: Mapping[str, Any]) -> dict[str, Any]:
@@ -117,7 +95,9 @@ def checked(check: str, parameters: list[Parameter], given: Mapping[str, Any]) -
 def _checked(check: str, parameter: Parameter, value: Any) -> Any:
     name, field = parameter.name, f"params.{parameter.name}"
     if value is None and parameter.required:
-        raise FieldError(f"{check} needs the parameter {name!r}: {parameter.wanted()}.", field)
+        raise FieldError(
+            f"{check} needs the parameter {name!r}: {in_words(parameter.annotation)}.", field
+        )
     if value is None:
         return _plain(parameter.default)
     try:

@@ -2,15 +2,17 @@
 
 import inspect
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, ClassVar, TypeVar
+
+from attrs import frozen
 
 from composite_widget.catalog.checks.check_parameters import ANY_OF, Parameter, checked
 from composite_widget.catalog.checks.helpers import size_limits
 from composite_widget.catalog.checks.helpers.check_scores import Scores
 from composite_widget.catalog.checks.helpers.column_types import Expected, TypedColumn
 from composite_widget.evals.base import Eval, Kind, Output
+from composite_widget.evals.validation import EMPTY
 
 Function = TypeVar("Function", bound=Callable[..., Scores])
 OnSetup = Callable[[str, int, int], None]
@@ -18,15 +20,17 @@ OnSetup = Callable[[str, int, int], None]
 _signature = cache(inspect.signature)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@frozen(slots=False, eq=False, repr=False)
 class BuiltinCheck(Eval):
+    """A check from the catalog. Give it parameters with `Child(params=)` or `run(params=)`."""
+
     kind: ClassVar[Kind] = "check"
 
     function: Callable[..., Scores]
     # Raised whenever the check's scores change, so that no stored score of the old one is reused.
     revision: int = 1
     max_characters: int = size_limits.LINEAR
-    aliases: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    aliases: Mapping[str, tuple[str, ...]] = EMPTY
     # Given each variable's whole Series and the parameters; raises what is wrong on every row.
     check_columns: Callable[..., object] | None = None
     # Fetches and loads a model. Such a check stays in this process and uses the cores itself.

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from msgspec import Meta
 
-from composite_widget.catalog.checks.check_parameters import Maximum, Minimum, Rule, about
+from composite_widget.catalog.checks.check_parameters import Maximum, Minimum, ParameterRule, about
 from composite_widget.catalog.checks.definition import Family
 from composite_widget.catalog.checks.helpers import size_limits
 from composite_widget.catalog.checks.helpers.check_scores import Verdicts, in_range, listed, phrased
@@ -61,8 +61,8 @@ CaseSensitive = Annotated[bool, about("Case sensitive", "Whether upper and lower
 Pattern = Annotated[
     str,
     about("Pattern", "A regular expression in RE2's syntax. (?i) ignores case.", min_length=1),
-    Rule(_pattern_text, before_type_check=True),
-    Rule(_valid_pattern),
+    ParameterRule(_pattern_text, before_type_check=True),
+    ParameterRule(_valid_pattern),
 ]
 
 

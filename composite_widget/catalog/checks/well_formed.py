@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from composite_widget.catalog.checks.check_parameters import Rule, about
+from composite_widget.catalog.checks.check_parameters import ParameterRule, about
 from composite_widget.catalog.checks.definition import Family
 from composite_widget.catalog.checks.helpers import links, size_limits
 from composite_widget.catalog.checks.helpers.check_scores import Scores, Verdicts, listed, shown
@@ -24,8 +24,8 @@ Schema = Annotated[
         "A JSON Schema. It is draft 2020-12 unless its $schema names another. "
         "It may be inside a provider's response format or tool definition.",
     ),
-    Rule(json_schemas.as_data, before_type_check=True),
-    Rule(json_schemas.valid),
+    ParameterRule(json_schemas.as_data, before_type_check=True),
+    ParameterRule(json_schemas.valid),
 ]
 Dialect = Annotated[sql.Dialect, about("Dialect", "The database whose SQL this is.")]
 

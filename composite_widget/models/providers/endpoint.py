@@ -4,10 +4,11 @@ import base64
 import ipaddress
 import os
 import re
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from functools import cached_property
 from urllib.parse import SplitResult, parse_qsl, unquote, urlencode, urlsplit
 
+from composite_widget.evals.base import arguments_of
 from composite_widget.evals.model import Model, StoredModel
 from composite_widget.models.connection import ModelUnusable
 from composite_widget.values.surrogates import encodable
@@ -72,7 +73,6 @@ def named_address(model: Model) -> str | None:
     return address if address and address != provider.default_address else None
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class _AtOwnEndpoint(Model):
     """Its `base_url` is the provider's own, by the environment of the process that made it."""
 
@@ -82,7 +82,7 @@ def for_another_process(model: Model) -> Model:
     if isinstance(model, StoredModel) or model.is_embedded or not named_address(model):
         return model
     endpoint = Endpoint.of(model)
-    arguments = {f.name: getattr(model, f.name) for f in fields(Model)}
+    arguments = arguments_of(model)
     arguments["base_url"] = endpoint.url.geturl()
     kind = _AtOwnEndpoint if endpoint.is_providers_own else Model
     return kind(**arguments)

@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from typing import Literal, TypedDict
 
-from composite_widget.evals.base import Eval
+from composite_widget.evals.base import Definition, Eval, changed_arguments, is_stored
 from composite_widget.evals.check import Check
 from composite_widget.evals.child import Child
 from composite_widget.evals.column import Column
 from composite_widget.evals.composite import Composite
 from composite_widget.evals.judge import Judge
 from composite_widget.evals.rubric import Case
-from composite_widget.library.spec import model_spec
+from composite_widget.library.spec import model_spec, stored_form
 
 _WORDS = {
     "pass_fail": "Pass / Fail",
@@ -23,6 +23,15 @@ _WORDS = {
     "min": "Minimum",
     "max": "Maximum",
     None: "None: side by side",
+}
+# The arguments that are worded below. Any other is listed under its own name.
+_WORDED: dict[type[Definition], str] = {
+    Eval: "name description tags",
+    Judge: "instructions output choices multiple levels examples optional questions rule",
+    Column: "scale higher_is_better",
+    Composite: "children aggregation threshold child_type mapping",
+    Child: "eval weight threshold required name params mapping model",
+    Check: "output arguments defaults concurrency source function_name timeout revision",
 }
 
 
@@ -46,7 +55,16 @@ def facts_of(source: Eval) -> list[Fact]:
         facts += _composite_facts(source)
     else:
         facts += [Fact("Output type", _in_words(source.output_type)), *_single_facts(source)]
+    if source.kind != "check" or isinstance(source, Check):  # A built-in check has only a name.
+        facts += _other_facts(source)
     return [fact for fact in facts if fact.text]
+
+
+def _other_facts(definition: Definition) -> Iterator[Fact]:
+    worded = " ".join(names for kind, names in _WORDED.items() if isinstance(definition, kind))
+    for name, value in changed_arguments(definition).items():
+        if name not in worded.split() and is_stored(type(definition), name):
+            yield Fact(name.replace("_", " ").capitalize(), _text(value))
 
 
 def _single_facts(source: Eval) -> Iterator[Fact]:
@@ -104,6 +122,7 @@ def _child_facts(child: Child) -> Iterator[Fact]:
     yield Fact("Parameters", _lines(child.settings))
     yield Fact("Own mapping", _mapping(child.mapping))
     yield Fact("Model", _lines(model_spec(child.model)) if child.model else "")
+    yield from _other_facts(child)
 
 
 def _in_words(option: str | None) -> str:
@@ -123,7 +142,11 @@ def _text(value: object) -> str:
         return "yes" if value else "no"
     if isinstance(value, float):
         return repr(value).removesuffix(".0")
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+    return (
+        value
+        if isinstance(value, str)
+        else json.dumps(value, ensure_ascii=False, default=stored_form)
+    )
 
 
 # Matching takes quadratic time, so a longer text is compared by lines, and then as a whole.

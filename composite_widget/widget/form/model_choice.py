@@ -10,7 +10,7 @@ from composite_widget.analysis.given_labels import labelling_sample
 from composite_widget.engine.judges import model_for
 from composite_widget.engine.run import Run
 from composite_widget.evals.base import Eval
-from composite_widget.evals.composite import Composite
+from composite_widget.evals.composite import Inherited
 from composite_widget.evals.judge import Judge
 from composite_widget.evals.model import Model, StoredModel
 from composite_widget.evals.validation import FieldError
@@ -77,12 +77,9 @@ class ModelArea(Area):
         if session.mode == "single":
             yield from [(session.eval, None)] if session.eval else []
             return
-        waiting = [(child.eval, child.model) for child in session.composite.children]
-        for source, model in waiting:
-            if isinstance(source, Composite):
-                waiting += [(inner.eval, inner.model or model) for inner in source.children]
-            else:
-                yield source, model
+        for child in session.composite.children:
+            for source, _, inherited in Inherited(model=child.model).leaves(child.eval):
+                yield source, inherited.model
 
     def _too_hard(self, children: list[tuple[Eval, Model | None]]) -> list[str]:
         names = (e.name for e, model in children if model is None and needs_larger_model(e))

@@ -7,7 +7,8 @@ import warnings
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from composite_widget.evals.check import Check, SourceError, without_check_decorators
+from composite_widget.evals.check import Check
+from composite_widget.evals.check_source import SourceError, without_check_decorators
 from composite_widget.evals.validation import FieldError
 from composite_widget.widget.state.draft import Built
 

@@ -6,7 +6,7 @@ from itertools import count
 from typing import Any
 
 from composite_widget.evals import validation
-from composite_widget.evals.base import Eval
+from composite_widget.evals.base import Eval, changed_arguments
 from composite_widget.evals.child import DEFAULT_THRESHOLD, MAX_WEIGHT, Child
 from composite_widget.evals.column import Column
 from composite_widget.evals.composite import ChildType, Composite, admits
@@ -45,6 +45,8 @@ class ChildDraft:
     model: Model | None = None
     # A column's scale that only its values suggest: ratings out of 10 may all be 5 or under.
     scale_is_guess: bool = False
+    # The opened child's arguments that the form has no control for. They are kept as they are.
+    carried: dict[str, Any] = field(default_factory=dict)
     id: int = field(default_factory=lambda: next(_child_ids))
 
     def __post_init__(self) -> None:
@@ -62,7 +64,9 @@ class ChildDraft:
     def of(cls, child: Child) -> "ChildDraft":
         params, mapping = dict(child.params), dict(child.mapping)
         rule = (child.weight, child.threshold, child.required)
-        return cls(child.eval, child.name, *rule, params, mapping, child.model)
+        draft = cls(child.eval, child.name, *rule, params, mapping, child.model)
+        draft.carried = {k: v for k, v in changed_arguments(child).items() if k not in vars(draft)}
+        return draft
 
     def build(self, weighted: bool) -> Child:
         if not self.name.strip():
@@ -79,6 +83,7 @@ class ChildDraft:
             params,
             self.mapping,
             self.model,
+            **self.carried,
         )
 
     def _eval_and_params(self) -> tuple[Eval, dict[str, Any]]:
@@ -96,6 +101,7 @@ class ChildDraft:
 
     def dump(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in _PLAIN_CHILD_FIELDS} | {
+            "carried": self.carried,
             "scale_is_guess": self.scale_is_guess,
             "eval": to_spec(self.eval, runnable=False),
             "model": self.model and model_spec(self.model),
@@ -105,6 +111,7 @@ class ChildDraft:
     def restored(cls, dumped: dict[str, Any]) -> "ChildDraft":
         plain = {name: dumped[name] for name in _PLAIN_CHILD_FIELDS}
         plain["scale_is_guess"] = dumped.get("scale_is_guess", False)
+        plain["carried"] = dumped.get("carried", {})
         model = dumped["model"] and model_from(dumped["model"])
         return cls(from_spec(dumped["eval"]), model=model, **plain)
 
@@ -193,7 +200,7 @@ class CompositeDraft(Draft):
         try:
             threshold = validation.number_between(self.threshold, 0, 1, "threshold")
         except FieldError as error:
-            threshold = Composite.threshold
+            threshold = DEFAULT_THRESHOLD
             if self.aggregate:
                 faults["threshold"] = str(error)
         if faults:

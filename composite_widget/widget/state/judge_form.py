@@ -6,24 +6,33 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, Self
 
-from composite_widget.evals import validation
-from composite_widget.evals.base import Output
+from composite_widget.evals import rubric
+from composite_widget.evals.base import Output, changed_arguments
 from composite_widget.evals.judge import (
     DEFAULT_LEVELS,
     LEVEL_SCORES,
     PASS_FAIL_SCORES,
     Judge,
-    variables_in,
 )
+from composite_widget.evals.rubric import variables_in
 from composite_widget.evals.validation import FieldError
 from composite_widget.widget.state.draft import UNTITLED, Built
 
 Entry = dict[str, Any]
 # A field's path, such as "choices.1.score", and what is wrong with it.
-Faults = Iterator[tuple[str, str]]
+FormFaults = Iterator[tuple[str, str]]
 
 _BUILT_ON_THE_INSTRUCTIONS = ("levels", "questions", "rule")
 _LISTS = ("choices", "examples", "questions", "rule")
+# The form's words for a rubric's faults, by their codes. Other faults keep their own message.
+_WORDS = {
+    "all_optional": "At least one variable must be required.",
+    "blank_label": "Give the choice a label.",
+    "repeated_label": "Another choice has this label.",
+    "bad_score": "A choice's score is a number from 0 to 1.",
+    "example_label": "Choose this example's label.",
+    "rule_label": "Choose the label that this line gives.",
+}
 
 
 @dataclass
@@ -45,6 +54,8 @@ class JudgeForm:
     written_for: str | None = None
     # Each entry of a list has an "id", which a removal names: positions shift under a request.
     last_id: int = 0
+    # The opened judge's arguments that the form has no control for. They are kept as they are.
+    carried: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self._number_entries()
@@ -69,6 +80,8 @@ class JudgeForm:
             rule=[{**case, "when": dict(case.get("when", {}))} for case in judge.rule],
             written_for=judge.instructions if judge.questions or judge.levels else None,
         )
+        edited = {*vars(form), "name", "description", "tags"}
+        form.carried = {k: v for k, v in changed_arguments(judge).items() if k not in edited}
         if judge.choices:
             form.choices = [{"label": label, "score": s} for label, s in judge.choices.items()]
             form._number_entries()
@@ -178,7 +191,9 @@ class JudgeForm:
         return Judge(UNTITLED, references, optional=optional)
 
     def build(self, name: str, description: str, tags: tuple[str, ...]) -> Built:
-        faults = dict(self._faults())
+        faults: dict[str, str] = {}
+        for path, fault in self._faults():
+            faults.setdefault(path, fault)
         if faults:
             return Built(None, faults)
         choices = {choice["label"]: choice["score"] for choice in self.choices}
@@ -198,6 +213,7 @@ class JudgeForm:
                 rule=rule if self.use_questions else (),
                 description=description,
                 tags=tags,
+                **self.carried,
             )
         except FieldError as error:
             return Built(None, {error.field: str(error)})
@@ -211,16 +227,47 @@ class JudgeForm:
         given = {key: text for key, text in example.items() if text and key != "id"}
         return given | {"values": values}
 
-    def _faults(self) -> Faults:
-        yield from self._instruction_faults()
+    def _faults(self) -> FormFaults:
+        for path, code, message in self._rubric_faults():
+            last = path.rpartition(".")[2]
+            if code == "unread_value":
+                yield path, _unread(path.split(".", 3)[3])
+            elif code == "no_values":
+                yield path, f"Fill in example {int(last) + 1}, or remove it."
+            elif code == "no_variable" and not self.instructions.strip():
+                yield path, "Write the instructions first."
+            else:
+                yield path, _WORDS.get(code, message)
+        yield from self._unfinished_parts()
+
+    def _rubric_faults(self) -> rubric.Faults:
+        yield from rubric.instruction_faults(self.instructions, self._optional())
         if self.output == "choices":
-            yield from self._choice_faults()
-        if self._has_levels:
-            for position, level in enumerate(self.levels):
-                yield from self._wording_faults(f"levels.{position}", level, "Describe this level.")
-        yield from self._example_faults()
+            choices = [(choice["label"], choice["score"]) for choice in self.choices]
+            yield from rubric.choice_faults(choices, self.multiple)
+        examples = [example | {"values": self._typed_values(example)} for example in self.examples]
+        yield from rubric.example_faults(
+            examples, self.variables, self.labels, several_labels=self._picks_several
+        )
         if self.use_questions:
-            yield from self._question_faults()
+            names = [question["name"] for question in self.questions]
+            yield from rubric.rule_faults(self.rule, names, self.labels)
+
+    def _typed_values(self, example: Entry) -> Entry:
+        """Without the blank boxes of variables that the instructions no longer use."""
+        return {k: v for k, v in example["values"].items() if v != "" or k in self.variables}
+
+    def _unfinished_parts(self) -> FormFaults:
+        """What a judge would accept, but in a form can only be a part left half done."""
+        for position, level in enumerate(self.levels if self._has_levels else ()):
+            yield from self._wording_faults(f"levels.{position}", level, "Describe this level.")
+        if self.use_questions:
+            for position, question in enumerate(self.questions):
+                path = f"questions.{position}"
+                yield from self._wording_faults(path, question["text"], "Write the question.")
+            for position, case in enumerate(self.rule[:-1]):
+                if not case["when"]:
+                    yield f"rule.{position}", "Choose a question for this line, or remove it."
         if parts := " and ".join(self.outdated):
             yield (
                 "outdated",
@@ -228,54 +275,7 @@ class JudgeForm:
                 "would still decide the verdict. Keep, edit or remove them.",
             )
 
-    def _instruction_faults(self) -> Faults:
-        if not self.instructions.strip():
-            yield "instructions", "Write the instructions first."
-            return
-        try:
-            Judge(UNTITLED, self.instructions)
-        except FieldError as error:
-            yield "instructions", str(error)
-        if self.variables and set(self.variables) <= set(self.optional):
-            yield "optional", "At least one variable must be required."
-
-    def _choice_faults(self) -> Faults:
-        seen: set[str] = set()
-        for position, choice in enumerate(self.choices):
-            label = choice["label"].strip().casefold()
-            if not label or label in seen:
-                fault = "Another choice has this label." if label else "Give the choice a label."
-                yield f"choices.{position}.label", fault
-            seen.add(label)
-            try:
-                validation.number_between(choice["score"], 0, 1, "score")
-            except FieldError:
-                yield f"choices.{position}.score", "A choice's score is a number from 0 to 1."
-
-    def _example_faults(self) -> Faults:
-        known = {label.casefold() for label in self.labels}
-        for position, example in enumerate(self.examples):
-            for name, value in example["values"].items():
-                if value != "" and name not in self.variables:
-                    yield f"examples.{position}.values.{name}", _unread(name)
-            if not self._example(example)["values"]:
-                yield f"examples.{position}", f"Fill in example {position + 1}, or remove it."
-            label = example["label"].casefold()
-            picked = label.split(",") if self._picks_several else [label]
-            if not {part.strip() for part in picked} <= known:
-                yield f"examples.{position}.label", "Choose this example's label."
-
-    def _question_faults(self) -> Faults:
-        for position, question in enumerate(self.questions):
-            path = f"questions.{position}"
-            yield from self._wording_faults(path, question["text"], "Write the question.")
-        for position, case in enumerate(self.rule):
-            if case["label"] not in self.labels:
-                yield f"rule.{position}", "Choose the label that this line gives."
-            elif not case["when"] and position < len(self.rule) - 1:
-                yield f"rule.{position}", "Choose a question for this line, or remove it."
-
-    def _wording_faults(self, path: str, text: str, if_blank: str) -> Faults:
+    def _wording_faults(self, path: str, text: str, if_blank: str) -> FormFaults:
         if not text.strip():
             yield path, if_blank
         for name in variables_in(text):

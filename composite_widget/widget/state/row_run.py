@@ -1,7 +1,6 @@
 """The form's eval on some of the rows, mapped and read as a run of all the rows would."""
 
 import contextlib
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -12,7 +11,7 @@ from composite_widget.engine.mapping import Mapper
 from composite_widget.engine.options import RunOptions
 from composite_widget.engine.run import Run
 from composite_widget.evals.column import Column
-from composite_widget.evals.composite import Composite
+from composite_widget.evals.composite import Composite, Inherited
 from composite_widget.scoring.arrays import Positions
 from composite_widget.values.numbers import NotANumber, as_number, decimal_mark
 from composite_widget.values.series import Values
@@ -39,7 +38,8 @@ def arguments_for(
 ) -> tuple[Composite, pd.DataFrame, RunOptions]:
     """What `Run` takes. Raises for what only the whole table shows, such as a wrong scale."""
     Run(composite, table.frame, replace(options, reuse=()))
-    pinned, part = _pinned(composite, table.mapper, {}, {}), table.frame.iloc[rows].copy()
+    pinned = _pinned(composite, table.mapper, Inherited().entering(composite))
+    part = table.frame.iloc[rows].copy()
     for child in pinned.descendants():
         if isinstance(child.eval, Column):
             _settle_numbers(part, table.mapper.values(child.mapping[child.eval.name]), rows)
@@ -61,19 +61,17 @@ def _settle_numbers(part: pd.DataFrame, values: Values, rows: Positions) -> None
     part[label] = cells
 
 
-def _pinned(
-    composite: Composite, mapper: Mapper, own: Mapping[str, str], saved: Mapping[str, str]
-) -> Composite:
+def _pinned(composite: Composite, mapper: Mapper, inside: Inherited) -> Composite:
     """With each variable tied to its column, since which is meant can depend on the other rows."""
-    saved = {**composite.mapping, **saved}
     children = []
     for child in composite.children:
-        chosen = {**own, **child.mapping}
+        inherited = inside.for_child(child)
         if isinstance(child.eval, Composite):
-            children.append(child.replace(eval=_pinned(child.eval, mapper, chosen, saved)))
+            children.append(child.replace(eval=_pinned(child.eval, mapper, inherited)))
             continue
         columns = {
-            variable: mapper.column_for(child.eval, variable, chosen, {}, saved) or ""
+            variable: mapper.column_for(child.eval, variable, inherited.own, {}, inherited.saved)
+            or ""
             for variable in (*child.variables, *child.optional_variables)
         }
         children.append(child.replace(mapping=columns))

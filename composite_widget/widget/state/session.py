@@ -11,7 +11,6 @@ from typing import Any, ClassVar, Literal, Self, TypeVar
 
 import pandas as pd
 
-from composite_widget.api.evals import publish
 from composite_widget.api.library import Library
 from composite_widget.engine.mapping import Mapper
 from composite_widget.engine.options import RunOptions
@@ -211,7 +210,7 @@ class Session:
             if self._built is None:
                 built = self.draft.built()
                 faults = {at: on_screen(fault) for at, fault in built.faults.items()}
-                self._built = Built(built.eval and publish(built.eval), faults)
+                self._built = Built(built.eval, faults)
             return self._built
 
     @property
@@ -237,9 +236,7 @@ class Session:
         current = self.valid_eval()
         if isinstance(current, Composite):
             return current
-        return publish(
-            as_composite(current, self.single.params).replace(mapping=self.draft.mapping)
-        )
+        return as_composite(current, self.single.params).replace(mapping=self.draft.mapping)
 
     def choose_media(self, omit: bool | None) -> None:
         """It holds for later tests and runs on the rows in view. None keeps the last choice."""

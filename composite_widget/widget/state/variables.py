@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from composite_widget.engine.mapping import Mapper, MappingError
 from composite_widget.evals.base import in_fixed_order
-from composite_widget.evals.composite import Composite
+from composite_widget.evals.composite import Inherited
 from composite_widget.widget.state.draft import Reader
 from composite_widget.widget.state.session import Session
 
@@ -51,33 +51,22 @@ def shown_bindings(session: Session) -> list[Binding]:
 
 
 def bind(reader: Reader, mapper: Mapper, saved: Mapping[str, str]) -> Iterator[Binding]:
-    for leaf, leaf_saved in _leaves(reader, saved):
-        source = leaf.eval
-        for variable in (*source.variables, *source.optional_variables):
-            if source.kind == "check" and variable in leaf.params:
-                continue
-            chosen = {**leaf_saved, **leaf.mapping}.get(variable)
+    entered = Inherited(saved=saved).entering(reader.eval, reader.mapping)
+    for source, params, inherited in entered.leaves(reader.eval, reader.params):
+        for variable in source.variables_given(params):
+            chosen = inherited.own.get(variable, inherited.saved.get(variable))
             column = fault = None
             candidates: tuple[str, ...] = ()
             try:
-                column = mapper.column_for(source, variable, leaf.mapping, {}, leaf_saved)
+                column = mapper.column_for(source, variable, inherited.own, {}, inherited.saved)
                 if column:
                     mapper.values(column)  # Refuses a name that several columns have.
             except MappingError as error:
                 column, fault = None, _fault(error, chosen)
                 candidates = tuple(error.candidates)
-            owner = reader if variable in leaf.mapping else None
+            owner = reader if variable in inherited.own else None
             optional = variable in source.optional_variables
             yield Binding(variable, optional, owner, chosen, column, fault, candidates)
-
-
-def _leaves(reader: Reader, saved: Mapping[str, str]) -> Iterator[tuple[Reader, Mapping[str, str]]]:
-    if not isinstance(reader.eval, Composite):
-        yield reader, saved
-        return
-    for child in reader.eval.children:
-        inner = Reader(child.eval, {**reader.mapping, **child.mapping}, child.params)
-        yield from _leaves(inner, {**reader.eval.mapping, **saved})
 
 
 def _fault(error: MappingError, chosen: str | None) -> str:

@@ -32,8 +32,7 @@ from composite_widget.widget.evals_list.starters import StartersArea
 from composite_widget.widget.form.composite_form import CompositeArea
 from composite_widget.widget.form.model_choice import ModelArea
 from composite_widget.widget.form.trial import TrialArea
-from composite_widget.widget.protocol.requests import Json
-from composite_widget.widget.protocol.transport import Transport, jsonable
+from composite_widget.widget.protocol.transport import Json, Transport, jsonable
 from composite_widget.widget.results.access import ResultsAccess
 from composite_widget.widget.results.export import ExportArea
 from composite_widget.widget.results.fit import FitArea

@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 from itertools import accumulate
+from typing import TypedDict
 
+from composite_widget.models.connection import Message
 from composite_widget.values.cell_text import as_text
 from composite_widget.values.conversations import Turn, read_conversation
 from composite_widget.values.conversations.messages import looks_like_messages
-from composite_widget.values.conversations.turns import arguments_text
+from composite_widget.values.conversations.turns import Role, arguments_text
 from composite_widget.values.literals import unpacked
 from composite_widget.values.media import marked
 from composite_widget.values.objects import describe, is_null
-from composite_widget.widget.protocol.requests import Json
 
 # Only what is shown is shortened. An eval always reads the whole cell.
 MAX_CHARACTERS = 20_000
@@ -18,7 +19,38 @@ MAX_TURNS = 300
 MAX_CONVERSATION_CHARACTERS = 300_000
 
 
-def show_cell(cell: object, variable: str) -> Json:
+class ShownCall(TypedDict):
+    name: str
+    arguments: str
+
+
+class ShownTurn(TypedDict):
+    role: Role
+    text: str
+    name: str | None  # The speaker, or the tool that answered.
+    isError: bool
+    calls: list[ShownCall]
+
+
+class ShownCell(TypedDict, total=False):
+    text: str
+    turns: list[ShownTurn]
+    note: str  # Why the cell is not shown in full, or at all.
+
+
+class NamedCell(TypedDict):
+    name: str
+    cell: ShownCell
+
+
+class ShownMessage(TypedDict):
+    """One message of a judge's prompt."""
+
+    role: str
+    content: str
+
+
+def show_cell(cell: object, variable: str) -> ShownCell:
     """`variable` is the variable that the cell fills, or else its column's name."""
     if is_null(cell):
         return {"note": "No value in this row."}
@@ -26,8 +58,10 @@ def show_cell(cell: object, variable: str) -> Json:
         if turns := _turns(cell, variable):
             shown = _first_turns(turns)
             left_out = len(turns) - len(shown)
-            note = {"note": f"{left_out:,} more turns are not shown."} if left_out > 0 else {}
-            return {"turns": show_turns(shown), **note}
+            if left_out:
+                note = f"{left_out:,} more turns are not shown."
+                return {"turns": show_turns(shown), "note": note}
+            return {"turns": show_turns(shown)}
         text = as_text(marked(cell), variable)
     except ValueError as error:
         return {"text": _shortened(_spelled_out(cell)), "note": str(error)}
@@ -36,7 +70,11 @@ def show_cell(cell: object, variable: str) -> Json:
     return {"text": _shortened(text)} if text else {"note": "Empty text."}
 
 
-def show_turns(turns: Sequence[Turn]) -> list[Json]:
+def named_cell(name: str, cell: object) -> NamedCell:
+    return {"name": name, "cell": show_cell(cell, name)}
+
+
+def show_turns(turns: Sequence[Turn]) -> list[ShownTurn]:
     return [
         {
             "role": turn.role,
@@ -50,6 +88,10 @@ def show_turns(turns: Sequence[Turn]) -> list[Json]:
         }
         for turn in turns
     ]
+
+
+def show_messages(messages: Sequence[Message]) -> list[ShownMessage]:
+    return [{"role": message["role"], "content": message["content"]} for message in messages]
 
 
 def _first_turns(turns: list[Turn]) -> list[Turn]:

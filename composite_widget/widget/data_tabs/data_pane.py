@@ -1,15 +1,15 @@
 """The Test Data pane: variables with their columns, the row in view, and rows typed by hand."""
 
 import contextlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
-from typing import Self
+from typing import Self, TypedDict
 
 import pandas as pd
 
 from composite_widget.values.literals import unpacked
-from composite_widget.widget.cell_view import show_cell
-from composite_widget.widget.protocol.requests import Json, request
+from composite_widget.widget.cell_view import NamedCell, named_cell
+from composite_widget.widget.protocol.requests import request
 from composite_widget.widget.state.session import Area, Session, Topic
 from composite_widget.widget.state.variables import Binding, shown_bindings
 
@@ -20,6 +20,33 @@ MAX_PATHS_IN_A_CELL = 40
 MAX_PATH_DEPTH = 3
 
 
+class VariableOwner(TypedDict):
+    id: int | None
+    name: str
+    fixed: bool
+
+
+class ShownVariable(TypedDict):
+    variable: str
+    optional: bool
+    column: str | None  # The column that it reads, whether chosen or found by name.
+    chosen: str | None
+    customColumn: str
+    fault: str | None
+    candidates: Sequence[str]  # The columns that could be meant, when it is not mapped.
+    owner: VariableOwner | None  # The child that has its own column for it.
+
+
+class DataPaneState(TypedDict):
+    variables: list[ShownVariable]
+
+
+class RowInView(TypedDict):
+    read: list[NamedCell]
+    others: list[NamedCell]
+    leftOut: int
+
+
 class DataPaneArea(Area):
     name = "data_pane"
     watches = ("draft", "data")
@@ -28,7 +55,7 @@ class DataPaneArea(Area):
         super().__init__(session)
         self._typed: dict[str, str] = {}
 
-    def state(self) -> Json:
+    def state(self) -> DataPaneState:
         shown = (
             b for b in shown_bindings(self.session) if b.fault or self.session.may_map(b.variable)
         )
@@ -63,7 +90,7 @@ class DataPaneArea(Area):
         return list(found)
 
     @request(visitors=True)
-    def row(self) -> Json:
+    def row(self) -> RowInView:
         """The cells that the draft reads, and apart from them the rest of the row."""
         session = self.session
         if session.frame.empty:
@@ -73,11 +100,11 @@ class DataPaneArea(Area):
         others = [position for position, label in enumerate(labels) if label not in read]
         return {
             "read": [
-                _field(variable, session.table.mapper.values(column)[session.row])
+                named_cell(variable, session.table.mapper.values(column)[session.row])
                 for column, variable in read.items()
             ],
             "others": [
-                _field(labels[position], session.frame.iloc[session.row, position])
+                named_cell(labels[position], session.frame.iloc[session.row, position])
                 for position in others[:MAX_OTHER_COLUMNS]
             ],
             "leftOut": max(0, len(others) - MAX_OTHER_COLUMNS),
@@ -104,7 +131,7 @@ class DataPaneArea(Area):
             self.session.set_data("custom", pd.DataFrame([row] if row else []))
 
 
-def show_binding(binding: Binding) -> Json:
+def show_binding(binding: Binding) -> ShownVariable:
     owner = binding.owner
     return {
         "variable": binding.variable,
@@ -126,10 +153,6 @@ def _is_set_further_in(binding: Binding) -> bool:
 
 def _custom_column(binding: Binding) -> str:
     return binding.chosen or binding.variable
-
-
-def _field(name: str, cell: object) -> Json:
-    return {"name": name, "cell": show_cell(cell, name)}
 
 
 def _paths(prefix: str, cell: object, depth: int) -> Iterator[str]:

@@ -2,18 +2,50 @@
 
 import io
 from pathlib import PurePath
-from typing import Any, Self
+from typing import Any, Self, TypedDict, cast
 
 import pandas as pd
 
 from composite_widget.sources.input_file import MissingFile, ReadingError, opened
 from composite_widget.sources.tables import read_table
 from composite_widget.widget.data_tabs.file_tab import ChosenFile, FileTab
-from composite_widget.widget.protocol.requests import Json, request
+from composite_widget.widget.protocol.requests import Typed, request
 from composite_widget.widget.state.session import Session, Table
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
-_OPTIONS = ("sheet", "header_row", "delimiter", "encoding", "decimal", "quoting", "text_columns")
+
+
+class TypedOptions(TypedDict, total=False):
+    """`read_table`'s options, as typed. What is left blank is found from the file."""
+
+    sheet: str
+    header_row: Typed
+    delimiter: str
+    encoding: str
+    decimal: str
+    quoting: str
+    text_columns: str
+
+
+class ReadingQuestion(TypedDict):
+    """The option that would settle a file that has several readings."""
+
+    option: str
+    candidates: list[str | int]
+
+
+class DatasetState(TypedDict):
+    file: str | None
+    options: TypedOptions
+    sheets: list[str]
+    attempts: int  # How many times a file has been read.
+    question: ReadingQuestion | None
+    canGoBack: bool
+
+
+class HowItWasRead(TypedDict):
+    sentence: str
+    leftOut: bool
 
 
 class DatasetArea(FileTab):
@@ -22,11 +54,10 @@ class DatasetArea(FileTab):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._options: dict[str, Any] = {}
+        self._options: TypedOptions = {}
         self._sheets: list[str] = []
         self._attempts = 0
-        # The option that would settle the file, when the last attempt found several readings.
-        self._question: Json | None = None
+        self._question: ReadingQuestion | None = None
         self._passed_in: Table | None = None
         self._from_file: Table | None = None
 
@@ -34,7 +65,7 @@ class DatasetArea(FileTab):
     def _shows_a_file(self) -> bool:
         return self._from_file is not None and self.session.tables["dataset"] is self._from_file
 
-    def state(self) -> Json:
+    def state(self) -> DatasetState:
         return {
             "file": self._chosen and self._chosen.label,
             "options": self._options,
@@ -58,12 +89,12 @@ class DatasetArea(FileTab):
         self._from_file, self._sheets = session.tables["dataset"], earlier._sheets
 
     @request(visitors=True)
-    def reading(self) -> Json | None:
+    def reading(self) -> HowItWasRead | None:
         """How the rows in view were read. It may quote one that was left out, so is not synced."""
         reading = self.session.tables.get("dataset", Table()).frame.attrs.get("reading")
         if not isinstance(reading, dict):
             return None
-        return {"sentence": reading.get("sentence"), "leftOut": bool(reading.get("left_out"))}
+        return {"sentence": reading.get("sentence", ""), "leftOut": bool(reading.get("left_out"))}
 
     @request(visitors=True, slow=True)
     def load(self, name: str, upload: str | None = None, size: int = 0) -> None:
@@ -72,15 +103,14 @@ class DatasetArea(FileTab):
         self._read(file, {})
 
     @request(visitors=True, slow=True)
-    def read_again(self, options: dict[str, Any]) -> None:
-        """`options` are `read_table`'s, as typed. What is left blank is found from the file."""
+    def read_again(self, options: TypedOptions) -> None:
         if self._chosen is None:
             raise ValueError("Choose a file first.")
-        options = {name: options[name] for name in _OPTIONS if options.get(name, "") != ""}
-        if options.get("sheet") != self._options.get("sheet"):
+        given = {name: typed for name, typed in options.items() if typed != ""}
+        if given.get("sheet") != self._options.get("sheet"):
             # Another sheet is another table.
-            options = {name: typed for name, typed in options.items() if name == "sheet"}
-        self._read(self._chosen, options)
+            given = {name: typed for name, typed in given.items() if name == "sheet"}
+        self._read(self._chosen, cast(TypedOptions, given))
 
     @request(visitors=True)
     def go_back(self) -> None:
@@ -90,18 +120,21 @@ class DatasetArea(FileTab):
             self._question = None
             self.session.show_source("dataset")
 
-    def _read(self, file: ChosenFile, options: dict[str, Any]) -> None:
+    def _read(self, file: ChosenFile, options: TypedOptions) -> None:
         self._options, self._question = options, None
         self._attempts += 1
         text_columns = [name.strip() for name in options.get("text_columns", "").split(",")]
         try:
-            arguments: dict[str, Any] = options | {"text_columns": list(filter(None, text_columns))}
+            arguments: dict[str, Any] = {
+                **options,
+                "text_columns": list(filter(None, text_columns)),
+            }
             frame = read_table(file.content, name=file.name, **arguments)
         except MissingFile:
             self._chosen = None  # No option would help.
             raise
         except ReadingError as error:
-            if error.field in _OPTIONS and options is self._options:
+            if error.field in TypedOptions.__optional_keys__ and options is self._options:
                 self._question = {"option": error.field, "candidates": error.candidates}
                 if error.field == "sheet" and error.candidates:
                     self._sheets = list(map(str, error.candidates))

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, Self
+from typing import Any, Literal, NotRequired, Self, TypedDict
 
 import pandas as pd
 
@@ -16,18 +16,68 @@ from composite_widget.sources.simulation import simulate
 from composite_widget.sources.simulation.scenarios import MAX_TURNS, SCENARIOS, Scenario
 from composite_widget.values.conversations import read_conversation
 from composite_widget.values.objects import is_null
-from composite_widget.widget.cell_view import show_turns
+from composite_widget.widget.cell_view import ShownTurn, show_turns
 from composite_widget.widget.data_tabs.metered import Meter
-from composite_widget.widget.protocol.requests import Json, request
+from composite_widget.widget.protocol.requests import Typed, request
 from composite_widget.widget.protocol.transport import error_message
 from composite_widget.widget.state.session import Area, Removal, Session
 from composite_widget.widget.wording import on_screen
 
-_TYPED_FIELDS = ("name", "persona", "goal", "max_turns")
+
+class TypedScenario(TypedDict):
+    name: str
+    persona: str
+    goal: str
+    max_turns: Typed
+
+
+class SimulationInput(TypedDict):
+    agent: Literal["prompt", "function"]
+    prompt: str
+    agentModel: str
+    scenarios: list[TypedScenario]
+
+
+class SimulationForm(TypedDict):
+    setup: SimulationInput
+    shipped: list[TypedScenario]
+    maxTurns: int
+
+
+class SimulationState(TypedDict):
+    phase: Literal["idle", "running", "cancelling"]
+    turns: list[int]  # How many messages each conversation has so far.
+    setup: tuple[str, int, int] | None
+    finished: int  # How many simulations have ended.
+    function: str | None  # The name of the notebook's agent.
+
+
+class LiveConversation(TypedDict):
+    names: list[str]
+    turns: list[ShownTurn]
+
+
+class KeptConversations(TypedDict):
+    kept: int
+    of: int
+
+
+class ConversationEnd(TypedDict):
+    row: int
+    scenario: str
+    ended: Literal["customer_done", "turn_limit", "agent_error", "model_error"]
+    error: NotRequired[str | None]
+
+
+class SimulationReport(TypedDict, total=False):
+    error: str
+    cancelled: KeptConversations
+    row: ConversationEnd  # The conversation in view.
+    failed: list[ConversationEnd]
 
 
 @dataclass(eq=False)
-class _Job:
+class _Playing:
     names: list[str]
     messages: list[list[dict[str, Any]]]
     stop: threading.Event = field(default_factory=threading.Event)
@@ -48,18 +98,18 @@ class SimulationArea(Area):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._setup: Json = {
+        self._setup: SimulationInput = {
             "agent": "function" if session.agent else "prompt",
             "prompt": "",
             "agentModel": "",
             "scenarios": _shipped(),
         }
-        self._job: _Job | None = None
+        self._job: _Playing | None = None
         self._finished = 0
-        self._outcome: Json = {}
+        self._outcome: SimulationReport = {}
         self._successor: SimulationArea | None = None
 
-    def state(self) -> Json:
+    def state(self) -> SimulationState:
         job, agent = self._job, self.session.agent
         return {
             "phase": "idle" if job is None else "cancelling" if job.stop.is_set() else "running",
@@ -71,7 +121,8 @@ class SimulationArea(Area):
 
     def take_over(self, earlier: Self) -> None:
         agent_changed = (self.session.agent is None) != (earlier.session.agent is None)
-        self._setup = earlier._setup | ({"agent": self._setup["agent"]} if agent_changed else {})
+        agent = (self if agent_changed else earlier)._setup["agent"]
+        self._setup = earlier._setup | {"agent": agent}
         with earlier.session.lock:
             # A simulation that the rerun stopped has yet to hand in its finished conversations.
             self._job, self._outcome, earlier._successor = earlier._job, earlier._outcome, self
@@ -79,15 +130,15 @@ class SimulationArea(Area):
                 self.session.set_data("simulation", table.frame, table.label)
 
     @request(visitors=True)
-    def form(self) -> Json:
+    def form(self) -> SimulationForm:
         return {"setup": self._setup, "shipped": _shipped(), "maxTurns": MAX_TURNS}
 
     @request(visitors=True)
-    def keep(self, setup: Json) -> None:
+    def keep(self, setup: SimulationInput) -> None:
         self._setup = setup
 
     @request(visitors=True)
-    def start(self, setup: Json) -> None:
+    def start(self, setup: SimulationInput) -> None:
         if self._job:
             raise ValueError("A simulation is in progress. Wait for it, or cancel it.")
         self._setup = setup
@@ -95,7 +146,7 @@ class SimulationArea(Area):
         agent, options = self._agent(model)
         scenarios = _scenarios(setup["scenarios"])
         names = [each.name or f"scenario_{n}" for n, each in enumerate(scenarios, 1)]
-        job = self._job = _Job(names, [[] for _ in scenarios])
+        job = self._job = _Playing(names, [[] for _ in scenarios])
         self._outcome = {}
         options |= {"on_turn": job.on_turn, "on_setup": job.on_setup, "stop": job.stop}
         threading.Thread(
@@ -118,7 +169,7 @@ class SimulationArea(Area):
         return prompt, {"agent_model": _agent_model(name, model)}
 
     def _play(self, play: Callable[..., pd.DataFrame]) -> None:
-        frame, outcome, allowance = pd.DataFrame(), dict[str, Any](), self.session.allowance
+        frame, outcome, allowance = pd.DataFrame(), SimulationReport(), self.session.allowance
         try:
             with allowance.turn() as left:
                 played = play() if left is None else play(connect=Meter(allowance).open)
@@ -133,7 +184,7 @@ class SimulationArea(Area):
             outcome["error"] = error_message(error)
         self._finish(frame, outcome)
 
-    def _finish(self, frame: pd.DataFrame, outcome: Json) -> None:
+    def _finish(self, frame: pd.DataFrame, outcome: SimulationReport) -> None:
         with self.session.lock:
             self._job, self._outcome = None, outcome
             self._finished += 1
@@ -157,14 +208,14 @@ class SimulationArea(Area):
         """Only the state that follows is wanted."""
 
     @request(visitors=True)
-    def watch(self, position: int) -> Json:
+    def watch(self, position: int) -> LiveConversation:
         job = self._job
         messages = list(job.messages[position]) if job and position < len(job.messages) else []
         turns = show_turns(read_conversation(messages)) if messages else []
         return {"names": job.names if job else [], "turns": turns}
 
     @request(visitors=True)
-    def outcome(self) -> Json:
+    def outcome(self) -> SimulationReport:
         """How the last simulation went, which conversations failed, and how this one ended."""
         session = self.session
         if session.source != "simulation" or session.frame.empty:
@@ -173,7 +224,12 @@ class SimulationArea(Area):
         fault = None if is_null(row["error"]) else on_screen(row["error"])
         endings = zip(session.frame["scenario"], session.frame["ended"], strict=True)
         return self._outcome | {
-            "row": {"scenario": row["scenario"], "ended": row["ended"], "error": fault},
+            "row": {
+                "row": session.row,
+                "scenario": row["scenario"],
+                "ended": row["ended"],
+                "error": fault,
+            },
             "failed": [
                 {"row": position, "scenario": scenario, "ended": ended}
                 for position, (scenario, ended) in enumerate(endings)
@@ -190,17 +246,20 @@ class SimulationArea(Area):
         self.cancel()
 
 
-def _shipped() -> list[Json]:
-    return [{name: getattr(scenario, name) for name in _TYPED_FIELDS} for scenario in SCENARIOS]
+def _shipped() -> list[TypedScenario]:
+    return [
+        {"name": s.name, "persona": s.persona, "goal": s.goal, "max_turns": s.max_turns}
+        for s in SCENARIOS
+    ]
 
 
-def _scenarios(typed: list[Json]) -> list[Scenario]:
+def _scenarios(typed: list[TypedScenario]) -> list[Scenario]:
     if not typed:
         raise FieldError("There are no scenarios. Write one, or use the samples.", "scenarios")
     scenarios = []
     for position, fields in enumerate(typed):
         try:
-            scenarios.append(Scenario(**{name: fields[name] for name in _TYPED_FIELDS}))
+            scenarios.append(Scenario(**dict[str, Any](fields)))
         except ValueError:
             at_fault, fix = "max_turns", f"The turn limit is a whole number from 1 to {MAX_TURNS}."
             if not fields["goal"].strip():

@@ -2,14 +2,38 @@
 
 from collections import defaultdict
 from itertools import islice
-from typing import Self
+from typing import Self, TypedDict
 
 from composite_widget.sources.traces import Level, Span, read_spans, rows_from_spans, span_tree
 from composite_widget.widget.data_tabs.file_tab import ChosenFile, FileTab
-from composite_widget.widget.protocol.requests import Json, request
+from composite_widget.widget.protocol.requests import request
 from composite_widget.widget.state.session import Session
 
 MAX_SPANS_SHOWN = 300
+
+
+class TracingState(TypedDict):
+    level: Level
+    loaded: bool
+
+
+class SpanBar(TypedDict):
+    """A span in the tree. `offset` and `share` place its bar, as shares of the trace's time."""
+
+    span_id: str
+    name: str
+    kind: str
+    depth: int
+    latency_ms: float | None
+    error: str | None
+    offset: float
+    share: float
+    row: int | None  # Its row, when each span has one.
+
+
+class SpanBars(TypedDict):
+    spans: list[SpanBar]
+    total: int
 
 
 class TracingArea(FileTab):
@@ -21,7 +45,7 @@ class TracingArea(FileTab):
         self._loaded: ChosenFile | None = None
         self._traces: dict[str, list[Span]] = {}
 
-    def state(self) -> Json:
+    def state(self) -> TracingState:
         return {"level": self._level, "loaded": self._loaded is not None}
 
     def take_over(self, earlier: Self) -> None:
@@ -59,7 +83,7 @@ class TracingArea(FileTab):
                 self.session.set_data("tracing", frame, file.label)
 
     @request(visitors=True)
-    def tree(self) -> Json:
+    def tree(self) -> SpanBars:
         """A long trace is shown from a little above the span in view."""
         session = self.session
         if session.source != "tracing" or session.frame.empty:
@@ -71,18 +95,27 @@ class TracingArea(FileTab):
         at = [node["span_id"] for node in nodes].index(row["span_id"]) if is_span else 0
         first = max(0, min(at - MAX_SPANS_SHOWN // 2, len(nodes) - MAX_SPANS_SHOWN))
         # A trace's spans are consecutive rows, in the order of its tree.
-        shown = [
+        shown: list[SpanBar] = [
             node | {"row": session.row - at + position if is_span else None}
             for position, node in islice(enumerate(nodes), first, first + MAX_SPANS_SHOWN)
         ]
         return {"spans": shown, "total": len(nodes)}
 
-    def _nodes(self, trace_id: str) -> list[Json]:
-        """Each span with where its bar starts and how long it is, as shares of the trace."""
+    def _nodes(self, trace_id: str) -> list[SpanBar]:
         nodes = span_tree(self._traces[trace_id])
         times = [(node["start_ms"] or 0, node["latency_ms"] or 0) for node in nodes]
         whole = max(map(sum, times)) or 1
         return [
-            node | {"offset": start / whole, "share": taken / whole}
+            {
+                "span_id": node["span_id"],
+                "name": node["name"],
+                "kind": node["kind"],
+                "depth": node["depth"],
+                "latency_ms": node["latency_ms"],
+                "error": node["error"],
+                "offset": start / whole,
+                "share": taken / whole,
+                "row": None,
+            }
             for node, (start, taken) in zip(nodes, times, strict=True)
         ]

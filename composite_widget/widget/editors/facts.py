@@ -154,7 +154,7 @@ MAX_PIECES = 3000
 _WORDS_AND_SPACES = re.compile(r"\S+|\s+")
 
 
-class Piece(TypedDict):
+class ChangedText(TypedDict):
     change: Literal["same", "removed", "added"]
     text: str
 
@@ -162,7 +162,7 @@ class Piece(TypedDict):
 class Difference(TypedDict):
     title: str
     byLine: bool
-    pieces: list[Piece]
+    pieces: list[ChangedText]
 
 
 def differences(before: Eval, after: Eval) -> list[Difference]:
@@ -188,8 +188,8 @@ def _difference(fact: Fact, old: str, new: str) -> Difference:
     return {"title": title, "byLine": by_line, "pieces": _pieces(*sides)}
 
 
-def _pieces(old: list[str], new: list[str]) -> list[Piece]:
-    pieces: list[Piece] = []
+def _pieces(old: list[str], new: list[str]) -> list[ChangedText]:
+    pieces: list[ChangedText] = []
     # Spaces are junk, or a rewritten sentence would be cut up at every one of them.
     matcher = SequenceMatcher(" ".__eq__, old, new, autojunk=False)
     for tag, old_start, old_end, new_start, new_end in matcher.get_opcodes():

@@ -1,31 +1,118 @@
 """The Single editor: a judge's form, a check's code, or a built-in to try and copy."""
 
 import inspect
-from dataclasses import asdict
+from collections.abc import Sequence
 from itertools import count
-from typing import Any, Literal
+from typing import Any, Literal, NotRequired, TypedDict, cast
 
 from composite_widget.catalog.checks.definition import BuiltinCheck
 from composite_widget.engine.judges import prompt_for
 from composite_widget.engine.run import Run
-from composite_widget.evals.base import VOCABULARY, Eval
-from composite_widget.evals.check import Check, source_of
+from composite_widget.evals.base import VOCABULARY
+from composite_widget.evals.base import Eval
+from composite_widget.evals.check import Check
+from composite_widget.evals.check import source_of
 from composite_widget.evals.check_source import SourceError
+from composite_widget.evals.base import Kind
+from composite_widget.evals.base import Output
 from composite_widget.evals.judge import Judge
 from composite_widget.judging.chat import criterion_of, judge_messages
 from composite_widget.models.connect import named_model
 from composite_widget.models.connection import Message
+from composite_widget.widget.cell_view import ShownMessage, show_messages
 from composite_widget.widget.editors.builtin_copy import editable_copy
 from composite_widget.widget.editors.facts import facts_of
-from composite_widget.widget.form.parameter_fields import with_param
-from composite_widget.widget.protocol.requests import Json, request
+from composite_widget.widget.form.parameter_fields import ParameterSchema, show_schema, with_param
+from composite_widget.widget.protocol.requests import Typed, request
 from composite_widget.widget.protocol.transport import error_message
+from composite_widget.widget.state.judge_form import JudgeForm
 from composite_widget.widget.state.row_run import RowRun
 from composite_widget.widget.state.session import Area, Removal, Session
 from composite_widget.widget.state.single_draft import SingleDraft
 from composite_widget.widget.state.variables import require_mapped
 
 Part = Literal["choices", "examples", "questions", "rule"]
+
+
+class ChoiceEntry(TypedDict):
+    id: int
+    label: str
+    score: Typed
+
+
+class ExampleEntry(TypedDict):
+    id: int
+    values: dict[str, Any]
+    label: str
+    reason: NotRequired[str]
+
+
+class QuestionEntry(TypedDict):
+    id: int
+    name: str
+    text: str
+
+
+class RuleEntry(TypedDict):
+    id: int
+    when: dict[str, bool]
+    label: str
+
+
+class JudgeState(TypedDict):
+    editor: Literal["judge"]
+    instructions: str
+    variables: Sequence[str]
+    usual: Sequence[str]  # The variables that find their columns most easily.
+    optional: list[str]
+    output: Output
+    labels: list[str]
+    choices: list[ChoiceEntry]
+    multiple: bool
+    use_levels: bool
+    levels: list[str]
+    examples: list[ExampleEntry]
+    use_questions: bool
+    questions: list[QuestionEntry]
+    rule: list[RuleEntry]
+
+
+class CheckState(TypedDict):
+    editor: Literal["check"]
+    source: str
+    faultLine: int | None
+    function: str | None
+    concurrency: int | None
+    timeout: float | None
+    version: str | None
+    output: Output | None
+
+
+class ShownFact(TypedDict):
+    title: str
+    text: str
+    is_code: bool
+
+
+class FixedState(TypedDict):
+    editor: Literal["fixed"]
+    name: str
+    kind: Kind
+    builtin: bool
+    facts: list[ShownFact]
+    params: dict[str, Any]
+    schema: NotRequired[ParameterSchema]
+    code: NotRequired[str | None]
+    whyFixed: NotRequired[str]
+
+
+class NoEditor(TypedDict):
+    editor: None
+
+
+class ShownPrompt(TypedDict):
+    messages: list[ShownMessage]
+    whyNotExact: str | None
 
 
 class SingleArea(Area):
@@ -36,15 +123,13 @@ class SingleArea(Area):
     def _draft(self) -> SingleDraft:
         return self.session.single
 
-    def state(self) -> Json:
+    def state(self) -> JudgeState | CheckState | FixedState | NoEditor:
         draft = self._draft
         if self.session.mode != "single":
             return {"editor": None}
         built = self.session.eval
         if draft.editor == "judge":
-            form = draft.judge
-            derived = {"variables": form.variables, "labels": form.labels, "usual": VOCABULARY}
-            return {"editor": "judge", **asdict(form), **derived}
+            return _show_judge(draft.judge)
         if draft.editor == "check" and self.session.trusted:
             check = built if isinstance(built, Check) else None
             return {
@@ -58,7 +143,7 @@ class SingleArea(Area):
                 "output": built and built.output_type,
             }
         assert draft.loaded is not None
-        return {"editor": "fixed", "params": draft.params, **_show_fixed(draft.loaded)}
+        return _show_fixed(draft.loaded, draft.params)
 
     @request
     def choose_editor(self, editor: Literal["judge", "check"]) -> None:
@@ -119,19 +204,43 @@ class SingleArea(Area):
         session.show_draft(copy)
 
     @request(visitors=True)
-    def prompt(self) -> Json:
+    def prompt(self) -> ShownPrompt:
         return preview_prompt(self.session)
 
 
-def _show_fixed(source: Eval) -> Json:
-    shown = {
+def _show_judge(form: JudgeForm) -> JudgeState:
+    # The form edits its entries by path, so it holds them as plain dicts.
+    return {
+        "editor": "judge",
+        "instructions": form.instructions,
+        "variables": form.variables,
+        "usual": VOCABULARY,
+        "optional": form.optional,
+        "output": form.output,
+        "labels": form.labels,
+        "choices": cast(list[ChoiceEntry], form.choices),
+        "multiple": form.multiple,
+        "use_levels": form.use_levels,
+        "levels": form.levels,
+        "examples": cast(list[ExampleEntry], form.examples),
+        "use_questions": form.use_questions,
+        "questions": cast(list[QuestionEntry], form.questions),
+        "rule": cast(list[RuleEntry], form.rule),
+    }
+
+
+def _show_fixed(source: Eval, params: dict[str, Any]) -> FixedState:
+    facts = [fact for fact in facts_of(source) if fact.part_of_the_rubric]
+    shown: FixedState = {
+        "editor": "fixed",
+        "params": params,
         "name": source.name,
         "kind": source.kind,
         "builtin": source.builtin,
-        "facts": [asdict(fact) for fact in facts_of(source) if fact.part_of_the_rubric],
+        "facts": [{"title": f.title, "text": f.text, "is_code": f.is_code} for f in facts],
     }
     if isinstance(source, BuiltinCheck):
-        return shown | {"schema": source.params_schema(), "code": _code_of(source)}
+        return shown | {"schema": show_schema(source.params_schema()), "code": _code_of(source)}
     if isinstance(source, Check):
         try:
             source_of(source)
@@ -147,7 +256,7 @@ def _code_of(check: BuiltinCheck) -> str | None:
         return None
 
 
-def preview_prompt(session: Session) -> Json:
+def preview_prompt(session: Session) -> ShownPrompt:
     """The exact prompt for the row in view, or else the prompt with gaps, and why."""
     judge = session.valid_eval()
     if not isinstance(judge, Judge):
@@ -157,9 +266,12 @@ def preview_prompt(session: Session) -> Json:
             raise ValueError("Test Data has no rows yet.")
         require_mapped(session)
         prompts = Run(*RowRun.of(session).arguments()).prompts(judge.name, 0)
-        return {"messages": prompts[judge.name], "whyNotExact": None}
+        return {"messages": show_messages(prompts[judge.name]), "whyNotExact": None}
     except ValueError as error:
-        return {"messages": _with_gaps(judge, session), "whyNotExact": error_message(error)}
+        return {
+            "messages": show_messages(_with_gaps(judge, session)),
+            "whyNotExact": error_message(error),
+        }
 
 
 def _with_gaps(judge: Judge, session: Session) -> list[Message]:

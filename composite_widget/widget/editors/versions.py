@@ -1,15 +1,30 @@
 """The history of the saved eval in the form: compare, restore, copy, rename and delete."""
 
+from collections.abc import Sequence
+from typing import TypedDict
+
 from composite_widget.evals import validation
 from composite_widget.evals.base import Eval
 from composite_widget.evals.validation import FieldError
 from composite_widget.widget.editors.facts import Difference, differences
-from composite_widget.widget.protocol.requests import Json, request
+from composite_widget.widget.protocol.requests import request
 from composite_widget.widget.state.composite_draft import CompositeDraft
 from composite_widget.widget.state.draft import Draft
 from composite_widget.widget.state.session import Area
 
 MAX_TITLES = 3
+
+
+class VersionEntry(TypedDict):
+    version: int
+    summary: str
+    readable: bool
+
+
+class VersionHistory(TypedDict):
+    versions: list[VersionEntry]  # Newest first.
+    dependents: Sequence[str]
+    locked: bool  # A visitor cannot change the author's eval.
 
 
 class VersionsArea(Area):
@@ -18,9 +33,9 @@ class VersionsArea(Area):
     name = "versions"
 
     @request(visitors=True)
-    def history(self, name: str) -> Json:
+    def history(self, name: str) -> VersionHistory:
         library = self.session.library
-        entries: list[Json] = []
+        entries: list[VersionEntry] = []
         previous: Eval | None = None
         for version in library.versions(name):
             try:

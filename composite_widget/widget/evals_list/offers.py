@@ -1,23 +1,23 @@
 """The evals on offer, in the Evals list and in the Select Evaluation drawer."""
 
 import math
-from collections.abc import Iterator
-from typing import Any, Literal, NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Literal, NamedTuple, TypedDict
 
 import numpy as np
 import pandas as pd
 
 from composite_widget import catalog
 from composite_widget.catalog.measured import max_input_tokens
-from composite_widget.evals.base import Eval
+from composite_widget.evals.base import Eval, Kind, Output
 from composite_widget.evals.column import Column
 from composite_widget.evals.composite import Composite, admits
 from composite_widget.evals.judge import Judge
 from composite_widget.scoring.arrays import Floats
 from composite_widget.values.numbers import NotANumber, as_number
-from composite_widget.widget.cell_view import show_cell
-from composite_widget.widget.protocol.requests import Json, request
-from composite_widget.widget.state.draft import Reader
+from composite_widget.widget.cell_view import NamedCell, named_cell
+from composite_widget.widget.protocol.requests import request
+from composite_widget.widget.state.draft import DataReader
 from composite_widget.widget.state.session import Area, Session
 from composite_widget.widget.state.variables import bind
 
@@ -28,6 +28,37 @@ class Offer(NamedTuple):
     origin: Origin
     eval: Eval
     description: str
+
+
+class EvalEntry(TypedDict):
+    origin: Origin
+    name: str
+    description: str
+    kind: Kind
+    output: Output
+    version: int | None
+    tags: Sequence[str]
+    variables: Sequence[str]
+    missing: list[str]  # The variables that the data has no column for.
+    needsLargerModel: bool
+    hasSamples: bool
+
+
+class EvalListing(TypedDict):
+    evals: list[EvalEntry]
+    problems: Mapping[str, str]
+    deleted: Sequence[str]
+
+
+class ChildCandidates(TypedDict):
+    evals: list[EvalEntry]
+    otherTypes: int  # How many the composite's child type does not admit.
+
+
+class JudgeSample(TypedDict):
+    label: str
+    reason: str
+    fields: list[NamedCell]
 
 
 def needs_larger_model(source: Eval) -> bool:
@@ -49,7 +80,7 @@ class EvalsArea(Area):
     name = "evals"
 
     @request(visitors=True)
-    def listing(self) -> Json:
+    def listing(self) -> EvalListing:
         library = self.session.library
         return {
             "evals": self._entries(list(self._offers()), {}),
@@ -58,8 +89,7 @@ class EvalsArea(Area):
         }
 
     @request(visitors=True)
-    def candidates(self) -> Json:
-        """What the composite's child type admits, and how many it does not."""
+    def candidates(self) -> ChildCandidates:
         draft = self.session.composite
         offers = [
             offer
@@ -73,15 +103,12 @@ class EvalsArea(Area):
         }
 
     @request(visitors=True)
-    def samples(self, name: str) -> list[Json]:
+    def samples(self, name: str) -> list[JudgeSample]:
         return [
             {
                 "label": sample["label"],
                 "reason": sample.get("reason", ""),
-                "fields": [
-                    {"name": variable, "cell": show_cell(value, variable)}
-                    for variable, value in sample["values"].items()
-                ],
+                "fields": [named_cell(*named) for named in sample["values"].items()],
             }
             for sample in catalog.samples(name)
         ]
@@ -100,7 +127,7 @@ class EvalsArea(Area):
         for source in self.session.library.list():
             yield Offer("builtin" if source.builtin else "saved", source, source.description)
 
-    def _entries(self, offers: list[Offer], mapping: dict[str, str]) -> list[Json]:
+    def _entries(self, offers: list[Offer], mapping: dict[str, str]) -> list[EvalEntry]:
         """Those whose variables the data has come first, then the user's own, then what can run."""
         entries = [self._entry(offer, mapping) for offer in offers]
         rank = {"notebook": 0, "saved": 0, "builtin": 1, "column": 2}
@@ -114,9 +141,9 @@ class EvalsArea(Area):
             ),
         )
 
-    def _entry(self, offer: Offer, mapping: dict[str, str]) -> Json:
+    def _entry(self, offer: Offer, mapping: dict[str, str]) -> EvalEntry:
         session, source = self.session, offer.eval
-        bound = list(bind(Reader(source), session.table.mapper, mapping))
+        bound = list(bind(DataReader(source), session.table.mapper, mapping))
         missing = [b.variable for b in bound if b.is_missing and not session.frame.empty]
         return {
             "origin": offer.origin,

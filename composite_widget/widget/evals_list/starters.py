@@ -5,6 +5,7 @@ import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import count
+from typing import Literal, TypedDict
 
 from composite_widget import catalog
 from composite_widget.evals.base import Eval
@@ -14,8 +15,8 @@ from composite_widget.models.connect import named_model
 from composite_widget.report import numbers
 from composite_widget.scoring.combine import Aggregation
 from composite_widget.widget.evals_list.offers import needs_larger_model
-from composite_widget.widget.protocol.requests import Json, request
-from composite_widget.widget.state.draft import Reader
+from composite_widget.widget.protocol.requests import request
+from composite_widget.widget.state.draft import DataReader
 from composite_widget.widget.state.session import Area, Session, Table
 from composite_widget.widget.state.variables import Binding, bind
 
@@ -151,14 +152,25 @@ STARTERS = (
 )
 
 
+Needs = Literal["nothing", "model", "larger model"]
+
+
+class StarterOffer(TypedDict):
+    name: str
+    title: str
+    description: str
+    children: list[str]
+    needs: Needs
+
+
 class StartersArea(Area):
     name = "starters"
 
     @request(visitors=True)
-    def offered(self) -> list[Json]:
+    def offered(self) -> list[StarterOffer]:
         """Those that need no key come first."""
         has_model = _has_model(self.session)
-        offers = [
+        offers: list[StarterOffer] = [
             {
                 "name": starter.name,
                 "title": starter.title,
@@ -213,7 +225,7 @@ class StartersArea(Area):
 
 
 def _kept(starter: Starter, children: list[Eval], table: Table) -> list[Eval]:
-    bound = {child.name: list(bind(Reader(child), table.mapper, {})) for child in children}
+    bound = {child.name: list(bind(DataReader(child), table.mapper, {})) for child in children}
     kept = [c for c in children if not any(b.is_missing for b in bound[c.name])]
     return kept if children[0] in kept and starter.suits(table, bound[children[0].name]) else []
 
@@ -228,7 +240,7 @@ def _has_model(session: Session) -> bool:
     return False
 
 
-def _needs(children: list[Eval]) -> str:
+def _needs(children: list[Eval]) -> Needs:
     if any(map(needs_larger_model, children)):
         return "larger model"
     return "model" if any(child.kind == "judge" for child in children) else "nothing"

@@ -3,26 +3,61 @@
 import contextlib
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, TypedDict
 
-from composite_widget.evals.base import Eval
+from composite_widget.evals.base import Eval, Kind, Output
 from composite_widget.evals.check import Check
 from composite_widget.evals.child import DEFAULT_THRESHOLD, Child
 from composite_widget.evals.column import Column
 from composite_widget.evals.composite import ChildType, Composite
 from composite_widget.evals.validation import FieldError
 from composite_widget.scoring.combine import Aggregation
-from composite_widget.widget.data_tabs.data_pane import show_binding
+from composite_widget.widget.data_tabs.data_pane import ShownVariable, show_binding
 from composite_widget.widget.evals_list.offers import Origin, find_eval
-from composite_widget.widget.form.model_choice import show_model
-from composite_widget.widget.form.parameter_fields import with_param
-from composite_widget.widget.protocol.requests import Json, Typed, request
+from composite_widget.widget.form.model_choice import ModelName, show_model
+from composite_widget.widget.form.parameter_fields import ParameterSchema, show_schema, with_param
+from composite_widget.widget.protocol.requests import Typed, request
 from composite_widget.widget.state.composite_draft import ChildDraft, CompositeDraft
-from composite_widget.widget.state.draft import UNTITLED, Reader
+from composite_widget.widget.state.draft import UNTITLED, DataReader
 from composite_widget.widget.state.session import Area, Removal, Session, Topic
 from composite_widget.widget.state.variables import bind
 
 MAX_SUMMARY_CHARACTERS = 160
+
+
+class CardSettings(TypedDict):
+    description: str
+    threshold: Typed | None  # None leaves a nested composite its own verdict.
+    schema: ParameterSchema
+    params: dict[str, Any]
+    variables: list[ShownVariable]
+    usesModel: bool
+    model: ModelName | None
+
+
+class ShownChild(TypedDict):
+    id: int
+    name: str
+    evalName: str
+    kind: Kind
+    output: Output
+    version: int | None
+    detached: bool  # Its saved eval has since been renamed or deleted.
+    newer: int | None
+    weight: Typed
+    share: float | None
+    required: bool
+    summary: str
+    settings: CardSettings | None  # Only the open card has them.
+
+
+class CompositeState(TypedDict):
+    childType: ChildType
+    aggregate: bool
+    aggregation: Aggregation
+    weighted: bool
+    threshold: Typed
+    children: list[ShownChild]
 
 
 class CompositeArea(Area):
@@ -45,7 +80,7 @@ class CompositeArea(Area):
             self._newer.clear()
             self._in_library.clear()
 
-    def state(self) -> Json:
+    def state(self) -> CompositeState:
         draft = self._draft
         weights = [child.valid_weight for child in draft.children]
         total = 0 if None in weights else sum(filter(None, weights))
@@ -58,7 +93,7 @@ class CompositeArea(Area):
             "children": [self._card(child, total) for child in draft.children],
         }
 
-    def _card(self, child: ChildDraft, total_weight: float) -> Json:
+    def _card(self, child: ChildDraft, total_weight: float) -> ShownChild:
         source, held = child.eval, self._is_in_library(child)
         return {
             "id": child.id,
@@ -76,8 +111,8 @@ class CompositeArea(Area):
             "settings": self._settings(child) if child.id == self._expanded else None,
         }
 
-    def _settings(self, child: ChildDraft) -> Json:
-        reader = Reader(child.eval, child.mapping, child.params, child.name, child.id)
+    def _settings(self, child: ChildDraft) -> CardSettings:
+        reader = DataReader(child.eval, child.mapping, child.params, child.name, child.id)
         bound = bind(reader, self.session.table.mapper, self._draft.mapping)
         readable = set(
             filter(self.session.may_map, (*child.eval.variables, *child.eval.optional_variables))
@@ -87,11 +122,11 @@ class CompositeArea(Area):
         return {
             "description": child.eval.description,
             "threshold": child.threshold,
-            "schema": {} if is_fixed else child.schema,
+            "schema": {} if is_fixed else show_schema(child.schema),
             "params": child.params,
             "variables": list(variables.values()),
             "usesModel": child.eval.kind in ("judge", "composite"),
-            "model": show_model(child.model),
+            "model": show_model(child.model) if child.model else None,
         }
 
     def _is_in_library(self, child: ChildDraft) -> bool:

@@ -2,9 +2,9 @@
 
 import contextlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Self
+from typing import Self, TypedDict
 
 from composite_widget.analysis.given_labels import labelling_sample
 from composite_widget.engine.judges import model_for
@@ -19,15 +19,38 @@ from composite_widget.models.pricing import listing_of
 from composite_widget.models.providers.endpoint import PROVIDERS
 from composite_widget.report import numbers
 from composite_widget.widget.evals_list.offers import needs_larger_model
-from composite_widget.widget.protocol.requests import Json, request
+from composite_widget.widget.protocol.requests import request
 from composite_widget.widget.state.composite_draft import ChildDraft
 from composite_widget.widget.state.session import Area, Session
 
 
-def show_model(model: Model | None) -> Json | None:
+class ModelName(TypedDict):
+    name: str
+    ownEndpoint: bool
+
+
+class ModelState(TypedDict):
+    chosen: ModelName | None
+    default: str | None  # The model that the environment names.
+    fault: str | None
+    tooHard: list[str]  # Judges that the embedded model will not run by default.
+    unconfirmed: list[ModelName]
+    confirmed: list[ModelName]  # Stored models that the user has agreed to, and may take back.
+
+
+class ProviderKey(TypedDict):
+    key: str  # The environment variable that it is read from.
+    isSet: bool
+    suggested: Sequence[str]
+
+
+class PickerStart(TypedDict):
+    providers: dict[str, ProviderKey]
+    keyVariable: str
+
+
+def show_model(model: Model) -> ModelName:
     """An endpoint's address may hold a secret, so only that there is one is shown."""
-    if model is None:
-        return None
     stored_private = isinstance(model, StoredModel) and model.private_endpoint
     return {"name": model.name, "ownEndpoint": bool(model.base_url) or stored_private}
 
@@ -36,7 +59,7 @@ class ModelArea(Area):
     name = "model"
     watches = ("draft", "model")
 
-    def state(self) -> Json:
+    def state(self) -> ModelState:
         try:
             default, fault = named_model(None), None
         except FieldError as error:
@@ -44,7 +67,7 @@ class ModelArea(Area):
         chosen = self.session.model or default
         children = list(self._children())
         return {
-            "chosen": show_model(self.session.model),
+            "chosen": show_model(self.session.model) if self.session.model else None,
             "default": default and default.name,
             "fault": None if self.session.model else fault,
             "tooHard": [] if chosen else self._too_hard(children),
@@ -108,10 +131,10 @@ class ModelArea(Area):
         return self.session if child is None else self.session.composite.child(child)
 
     @request
-    def providers(self, child: int | None = None) -> Json:
+    def providers(self, child: int | None = None) -> PickerStart:
         """What the picker starts from. It names variables, so it is asked for and never synced."""
         current = self._owner(child).model
-        providers = {}
+        providers: dict[str, ProviderKey] = {}
         for name, provider in PROVIDERS.items():
             is_set = [key for key in provider.key_variables if os.environ.get(key, "").strip()]
             providers[name] = {

@@ -3,7 +3,24 @@
 import contextlib
 import json
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypedDict, cast
+
+
+class ParameterSchema(TypedDict, total=False):
+    """The part of JSON Schema that evals describe their parameters with."""
+
+    type: str
+    title: str
+    description: str
+    default: object
+    enum: list[str]
+    minimum: float
+    maximum: float
+    properties: dict[str, "ParameterSchema"]
+
+
+def show_schema(schema: dict[str, Any]) -> ParameterSchema:
+    return cast(ParameterSchema, schema)
 
 
 def with_param(

@@ -3,6 +3,7 @@
 import asyncio
 import threading
 from dataclasses import dataclass
+from typing import Literal, TypedDict
 
 from composite_widget.engine.run import Run
 from composite_widget.evals.composite import Composite
@@ -12,12 +13,60 @@ from composite_widget.results.record import Record
 from composite_widget.scoring.combine import Outcome
 from composite_widget.scoring.working import show_range, show_score, working
 from composite_widget.widget.form.model_choice import ModelArea
-from composite_widget.widget.protocol.requests import Json, request
+from composite_widget.widget.protocol.requests import request
 from composite_widget.widget.protocol.transport import error_message
+from composite_widget.widget.results.changes import RowVerdict
 from composite_widget.widget.state.row_run import RowRun
 from composite_widget.widget.state.session import Area, Session, Topic
 from composite_widget.widget.state.variables import bindings, require_mapped
 from composite_widget.widget.wording import MEDIA_ADVICE, on_screen
+
+TrialStatus = Literal["none", "running", "done", "stopping", "stopped"]
+
+
+class TrialSetup(TypedDict):
+    note: str
+    done: int
+    total: int
+
+
+class TrialState(TypedDict):
+    status: TrialStatus
+    stillRunning: int  # Calls of the user's checks that could not be stopped.
+    version: int
+    setup: TrialSetup | None
+    progress: tuple[int, int] | None
+
+
+class TrialChild(TypedDict):
+    name: str
+    verdict: RowVerdict
+    score: str
+    label: str | None
+    reason: str | None
+    error: str | None
+    model: str | None
+    seconds: float
+
+
+class TrialOverall(TypedDict):
+    verdict: RowVerdict
+    score: str
+    threshold: float
+    working: str
+
+
+class TrialScores(TypedDict):
+    overall: TrialOverall | None
+    children: list[TrialChild]
+    cached: int
+    holdsMedia: bool  # A judge gave no score, since it would not see the row's media.
+    mediaOmitted: str  # Says which judges saw the text alone, if any did.
+
+
+class TrialResult(TrialScores):
+    row: int
+    outOfDate: bool
 
 
 @dataclass(eq=False)
@@ -49,7 +98,7 @@ class TrialArea(Area):
         self._tested = session.draft
         self._version = 0
 
-    def state(self) -> Json:
+    def state(self) -> TrialState:
         trial = self._trial
         run = trial.run if trial and trial.running else None
         setup = run and run.control.setup
@@ -124,7 +173,7 @@ class TrialArea(Area):
         return draft_key(composite, self.session.model, columns)
 
     @request(visitors=True)
-    def outcome(self) -> Json | None:
+    def outcome(self) -> TrialResult | None:
         """It follows the form's weights, function and thresholds without running again."""
         trial = self._trial
         if trial and trial.error is not None:
@@ -137,7 +186,7 @@ class TrialArea(Area):
         return {"row": trial.row, "outOfDate": not current, **_shown(record)}
 
 
-def _status(trial: Trial | None) -> str:
+def _status(trial: Trial | None) -> TrialStatus:
     if trial is None:
         return "none"
     if trial.stopped:
@@ -145,9 +194,9 @@ def _status(trial: Trial | None) -> str:
     return "running" if trial.running else "done"
 
 
-def _shown(record: Record) -> Json:
+def _shown(record: Record) -> TrialScores:
     rule, outcome, names = record.composite.rule, record.outcome, record.composite.names
-    overall = None
+    overall: TrialOverall | None = None
     if rule and outcome:
         overall = {
             "verdict": _verdict(outcome),
@@ -155,7 +204,7 @@ def _shown(record: Record) -> Json:
             "threshold": rule.threshold,
             "working": working(names, list(record.child_outcomes.values()), rule),
         }
-    children = [
+    children: list[TrialChild] = [
         {
             "name": child.name,
             "verdict": _verdict(record.child_outcomes[child.name]),
@@ -178,5 +227,5 @@ def _shown(record: Record) -> Json:
     }
 
 
-def _verdict(outcome: Outcome) -> str:
+def _verdict(outcome: Outcome) -> RowVerdict:
     return "passed" if outcome.passed[0] else "failed" if outcome.failed[0] else "undecided"

@@ -12,7 +12,6 @@ from typing import Any, NotRequired, TypedDict, TypeVar, get_type_hints, overloa
 
 import msgspec
 
-Json = dict[str, Any]
 # A number field's content. Text that is not a number is kept, so that the form can mark it.
 Typed = int | float | str
 Method = TypeVar("Method", bound=Callable[..., Any])

@@ -11,9 +11,11 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from composite_widget.widget.protocol.requests import Json, handler_of
+from composite_widget.widget.protocol.requests import handler_of
 from composite_widget.widget.state.session import Area
 from composite_widget.widget.wording import on_screen
+
+Json = dict[str, Any]
 
 _KEPT_REPLIES = 16
 _KEPT_IDS = 4096

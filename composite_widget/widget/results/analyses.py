@@ -1,10 +1,9 @@
 """The analysis that a view's options ask for. Its numbers and sentences are `report`'s."""
 
-import dataclasses
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, Required, TypedDict
 
 import numpy as np
 import pandas as pd
@@ -20,7 +19,7 @@ from composite_widget.report.label_views import CorrectedView
 from composite_widget.report.summary_views import SummaryView
 from composite_widget.report.view import TextTable, View
 from composite_widget.results.record import Labels, Record
-from composite_widget.widget.protocol.requests import Json
+from composite_widget.widget.protocol.requests import Typed
 from composite_widget.widget.wording import on_screen
 
 _OF_THE_RECORD: dict[str, Callable[[Record], View]] = {
@@ -44,11 +43,70 @@ _MOST_GROUPS = 200
 _ROWS_LOOKED_AT = 20
 
 
-def offer(record: Record) -> Json:
+AnalysisKind = Literal[
+    "overview",
+    "summary",
+    "contributions",
+    "failures",
+    "heat_map",
+    "findings",
+    "functions",
+    "categories",
+    "choices",
+    "agreement",
+    "fit",
+    "corrected",
+    "comparison",
+]
+
+
+class AnalysisSpec(TypedDict, total=False):
+    """An analysis, and the options chosen for it. Each kind reads those that apply to it."""
+
+    kind: Required[AnalysisKind]
+    by: str
+    every: str
+    cluster: list[str]
+    labels: str  # A column of labels, or "" for the marks made here.
+    passMark: Typed
+    against: Literal["groups", "previous", "saved"]
+    column: str
+    a: int  # The two groups, as positions among the column's values.
+    b: int
+    path: str
+    on: list[str]
+    trials: bool
+    different: bool
+
+
+class AnalysisOffer(TypedDict):
+    """What the result on screen can be analysed by."""
+
+    columns: list[str]
+    dates: list[str]
+    ratings: list[str]  # Columns of numbers other than 0 and 1.
+    kinds: list[AnalysisKind]  # Those that have something to show.
+
+
+class ShownTable(TypedDict):
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    text_columns: int
+
+
+class AnalysisText(TypedDict):
+    sentence: str
+    notes: list[str]
+    tables: list[ShownTable]
+    hasPlot: bool
+
+
+def offer(record: Record) -> AnalysisOffer:
     """The columns to choose from, and the analyses that have something to show."""
     children, combined = record.composite.children, record.outcome is not None
     several = len(children) > 1
-    kinds = {
+    kinds: dict[AnalysisKind, bool] = {
         "summary": True,
         "heat_map": several,
         "failures": several,
@@ -66,15 +124,15 @@ def offer(record: Record) -> Json:
     }
 
 
-def reads_marks(spec: Json) -> bool:
+def reads_marks(spec: AnalysisSpec) -> bool:
     return spec["kind"] in _OF_LABELS and not spec.get("labels")
 
 
-def reads_a_file(spec: Json) -> bool:
+def reads_a_file(spec: AnalysisSpec) -> bool:
     return spec.get("against") == "saved"
 
 
-def analysis(record: Record, previous: Record | None, spec: Json) -> View:
+def analysis(record: Record, previous: Record | None, spec: AnalysisSpec) -> View:
     kind, by = spec["kind"], _columns(record, spec.get("by"))
     if kind in _OF_THE_RECORD:
         return _OF_THE_RECORD[kind](record)
@@ -112,15 +170,15 @@ def _group_values(record: Record, name: str) -> list[Any]:
     return list(distinct)
 
 
-def _comparison(record: Record, previous: Record | None, spec: Json) -> View:
-    options: Json = {
+def _comparison(record: Record, previous: Record | None, spec: AnalysisSpec) -> View:
+    options: dict[str, Any] = {
         "on": _columns(record, spec.get("on")),
         "trials": bool(spec.get("trials")),
         "cluster": _columns(record, spec.get("cluster")),
     }
     if spec["against"] == "groups":
         values = _group_values(record, spec["column"])
-        a, b = (values[min(spec[side], len(values) - 1)] for side in ("a", "b"))
+        a, b = (values[min(at, len(values) - 1)] for at in (spec["a"], spec["b"]))
         return ComparisonView.of_groups(record, _name(record, spec["column"]), a, b, **options)
     if reads_a_file(spec):
         different = bool(spec.get("different"))
@@ -174,12 +232,16 @@ def _holds_ratings(record: Record, name: Hashable) -> bool:
 Point = tuple[str, Selection | None]
 
 
-def in_words(view: View, *more: TextTable | None) -> Json:
+def in_words(view: View, *more: TextTable | None) -> AnalysisText:
     notes = [] if isinstance(view, FindingsView) else view.notes
     return {
         "sentence": view.sentence,
         "notes": list(map(on_screen, notes)),
-        "tables": [dataclasses.asdict(table) for table in (*view.tables, *more) if table],
+        "tables": [
+            {"title": t.title, "header": t.header, "rows": t.rows, "text_columns": t.text_columns}
+            for t in (*view.tables, *more)
+            if t
+        ],
         "hasPlot": view.has_figure,
     }
 

@@ -1,6 +1,7 @@
 """Which verdicts differ from those that were on screen when the last run started."""
 
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,8 @@ from composite_widget.scoring.arrays import Flags, Positions
 from composite_widget.scoring.cells import Status
 from composite_widget.scoring.combine import Outcome
 
-VERDICTS = ("failed", "passed", "undecided")
+RowVerdict = Literal["failed", "passed", "undecided"]
+VERDICTS: tuple[RowVerdict, ...] = ("failed", "passed", "undecided")
 
 
 def verdict_codes(outcome: Outcome, rows: Positions) -> NDArray[np.int64]:
@@ -39,7 +41,7 @@ class Changes:
             differs |= verdict_codes(before, self._earlier_row) != verdict_codes(after, rows)
         return differs & self.compared
 
-    def earlier_verdict(self, row: int) -> str | None:
+    def earlier_verdict(self, row: int) -> RowVerdict | None:
         """None unless the combined verdict changed."""
         if not (self._before.outcome and self._after.outcome and self.changed[row]):
             return None

@@ -5,24 +5,37 @@ import secrets
 import tempfile
 from dataclasses import replace
 from pathlib import Path
+from typing import Literal, TypedDict
 
 from composite_widget.api.result import Result
 from composite_widget.evals.validation import FieldError
 from composite_widget.report.page import write_report
 from composite_widget.report.view import View
-from composite_widget.widget.protocol.requests import Json, request
+from composite_widget.widget.protocol.requests import request
 from composite_widget.widget.protocol.transport import error_message
-from composite_widget.widget.results.analyses import reads_marks
+from composite_widget.widget.results.analyses import AnalysisSpec, reads_marks
 from composite_widget.widget.results.labelling import LabelsArea
 from composite_widget.widget.results.scores import ScoresArea, Shown
 from composite_widget.widget.results.views import ViewsArea
 from composite_widget.widget.state.session import Area, Session
 
-SUFFIXES = ("html", "parquet", "csv", "xlsx", "jsonl")
+Suffix = Literal["html", "parquet", "csv", "xlsx", "jsonl"]
 # As base64, a piece stays under the 1 MB that Colab allows a message.
 PIECE_BYTES = 720_000
 _MOST_SECTIONS = 8
 _SECTION_NAMES = {"summary": "breakdown", "corrected": "corrected pass rate"}
+
+
+class PreparedDownload(TypedDict):
+    download: str
+    size: int
+    leftOut: list[str]
+
+
+class WrittenFile(TypedDict):
+    path: str
+    exists: bool  # The file was already there, so nothing was written.
+    leftOut: list[str]
 
 
 class ExportArea(Area):
@@ -35,10 +48,12 @@ class ExportArea(Area):
         self._download: tuple[str, bytes] | None = None
 
     @request(visitors=True, slow=True)
-    def prepare(self, suffix: str, rows: bool = True, specs: list[Json] | None = None) -> Json:
+    def prepare(
+        self, suffix: Suffix, rows: bool = True, specs: list[AnalysisSpec] | None = None
+    ) -> PreparedDownload:
         """Make a download, which stays in memory until its last piece has been fetched."""
         with tempfile.TemporaryDirectory() as folder:
-            target = Path(folder) / f"result.{_checked(suffix)}"
+            target = Path(folder) / f"result.{suffix}"
             left_out = self._write(target, rows, specs or [])
             content = target.read_bytes()
         download = secrets.token_hex(8)
@@ -58,21 +73,21 @@ class ExportArea(Area):
     def write(
         self,
         path: str,
-        suffix: str,
+        suffix: Suffix,
         rows: bool = True,
-        specs: list[Json] | None = None,
+        specs: list[AnalysisSpec] | None = None,
         overwrite: bool = False,
-    ) -> Json:
-        target = _target(path, _checked(suffix))
+    ) -> WrittenFile:
+        target = _target(path, suffix)
         if target.exists() and not overwrite:
-            return {"path": target, "exists": True, "leftOut": []}
+            return {"path": str(target), "exists": True, "leftOut": []}
         try:
             left_out = self._write(target, rows, specs or [])
         except OSError as error:
             raise FieldError(f"{target} cannot be written: {error.strerror}.", "path") from None
-        return {"path": target, "exists": False, "leftOut": left_out}
+        return {"path": str(target), "exists": False, "leftOut": left_out}
 
-    def _write(self, target: Path, rows: bool, specs: list[Json]) -> list[str]:
+    def _write(self, target: Path, rows: bool, specs: list[AnalysisSpec]) -> list[str]:
         """Gives a sentence for each analysis that could not be included."""
         shown = self.session.area(ScoresArea).current()
         record = self.session.area(LabelsArea).labelled(shown)
@@ -87,7 +102,7 @@ class ExportArea(Area):
         write_report(record, target, include=views, rows=bool(rows), row_numbers=numbers)
         return left_out
 
-    def _sections(self, shown: Shown, specs: list[Json]) -> tuple[list[View], list[str]]:
+    def _sections(self, shown: Shown, specs: list[AnalysisSpec]) -> tuple[list[View], list[str]]:
         views, left_out = [], []
         for spec in specs[:_MOST_SECTIONS]:
             try:
@@ -98,13 +113,7 @@ class ExportArea(Area):
         return views, left_out
 
 
-def _checked(suffix: str) -> str:
-    if suffix not in SUFFIXES:
-        raise FieldError(f"The format must be one of {', '.join(SUFFIXES)}.", "format")
-    return suffix
-
-
-def _target(path: str, suffix: str) -> Path:
+def _target(path: str, suffix: Suffix) -> Path:
     if not path.strip():
         raise FieldError(f"Give the file a name, such as result.{suffix}.", "path")
     target = Path(path.strip()).expanduser().absolute()

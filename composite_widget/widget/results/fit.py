@@ -2,11 +2,15 @@
 
 from composite_widget.evals.composite import Composite
 from composite_widget.report.label_views import FitView
-from composite_widget.widget.protocol.requests import Json, request
-from composite_widget.widget.results.analyses import in_words
+from composite_widget.widget.protocol.requests import request
+from composite_widget.widget.results.analyses import AnalysisSpec, AnalysisText, in_words
 from composite_widget.widget.results.scores import ScoresArea, Shown
 from composite_widget.widget.results.views import ViewsArea
 from composite_widget.widget.state.session import Area, Session
+
+
+class FitProposal(AnalysisText):
+    changed: bool
 
 
 class FitArea(Area):
@@ -18,12 +22,12 @@ class FitArea(Area):
         self._proposal: tuple[Shown, Composite] | None = None
 
     @request(visitors=True, slow=True)
-    def propose(self, spec: Json) -> Json:
+    def propose(self, spec: AnalysisSpec) -> FitProposal:
         shown = self._scores.current()
         fit = self.session.area(ViewsArea).view(shown, spec | {"kind": "fit"})
         assert isinstance(fit, FitView)
         self._proposal = shown, fit.composite
-        return in_words(fit) | {"changed": fit.changed}
+        return {**in_words(fit), "changed": fit.changed}
 
     @request(visitors=True)
     def apply(self) -> bool:

@@ -1,16 +1,60 @@
 """The few numbers that are synced, and so follow a slider in a single message."""
 
+from typing import Literal, TypedDict
+
 import numpy as np
 
 from composite_widget.analysis.summary import Stats
 from composite_widget.report import configuration, numbers, provenance_text
 from composite_widget.report.summary_views import SummaryView
 from composite_widget.scoring.cells import Status
-from composite_widget.widget.protocol.requests import Json
 
 
-def headline(summary: SummaryView) -> Json:
-    """Side by side, the first children stand in for the combined score."""
+class HeadlineFigures(TypedDict):
+    name: str
+    passed: int
+    failed: int
+    undecided: int
+    passRate: str
+    passRateInterval: str
+    mean: str
+    meanInterval: str
+
+
+class RecordHeadline(TypedDict):
+    name: str
+    shape: str  # Differs when the result has other children or another function.
+    rows: int
+    covers: str  # A phrase, such as "a random sample of 50 of the 422 rows".
+    coverage: Literal["all", "sample", "filter"]
+    hasIntervals: bool
+    columns: str  # Which column each variable read.
+    caveats: list[str]  # What the figures alone would hide.
+    mediaOmitted: bool
+    overall: HeadlineFigures | None  # None side by side, where `children` stand in for it.
+    children: list[HeadlineFigures]
+    rule: str
+    method: str  # How the ranges and intervals were worked out.
+    models: str
+    usage: str
+    failedCalls: int
+    unscoredCells: int
+
+
+class ResultHeadline(RecordHeadline):
+    scope: int  # Differs when the result is of other rows.
+    compared: int  # Rows that the last run had too.
+    changed: int  # Those of them whose verdict differs.
+    hasPrevious: bool
+
+
+class ScoresState(TypedDict):
+    revision: int  # Grows whenever the result on screen changes.
+    headline: ResultHeadline | None
+    outOfDate: str | None
+
+
+def headline(summary: SummaryView) -> RecordHeadline:
     record, overall = summary.record, summary.overall
     children = [] if overall else list(summary.children.values())[:12]
     statuses = (child.cells.status for child in record.children.values())
@@ -35,7 +79,7 @@ def headline(summary: SummaryView) -> Json:
     }
 
 
-def _figures(stats: Stats) -> Json:
+def _figures(stats: Stats) -> HeadlineFigures:
     return {
         "name": stats.name,
         "passed": stats.passed,

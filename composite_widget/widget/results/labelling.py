@@ -2,9 +2,10 @@
 
 import secrets
 import threading
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
+from typing import Literal, TypedDict
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -15,7 +16,7 @@ from composite_widget.library.marks import Marks, are_alike
 from composite_widget.results.record import Labels, Record
 from composite_widget.results.row_identity import Columns, RowKeys
 from composite_widget.scoring.arrays import Positions
-from composite_widget.widget.protocol.requests import Json, request
+from composite_widget.widget.protocol.requests import request
 from composite_widget.widget.results import row_view
 from composite_widget.widget.results.history import Scope
 from composite_widget.widget.results.question import judged_columns, question_of, question_title
@@ -26,6 +27,39 @@ from composite_widget.widget.state.session import Area, Session, Table
 from composite_widget.widget.state.variables import bindings
 
 Queue = Literal["sample", "table"]
+
+
+class LabelsState(TypedDict):
+    version: int
+    loans: int
+    question: str  # The eval that marks are made for.
+    judged: Sequence[str]  # The columns that they are about.
+    canUndo: bool
+
+
+class RowMark(TypedDict):
+    id: str
+    number: int
+    label: float | None
+
+
+class RowToMark(RowMark, row_view.RowCells):
+    """A row without its scores, so that they cannot sway the person who marks it."""
+
+
+class QueueCard(TypedDict):
+    place: int
+    total: int
+    missing: int  # Rows of the queue that have no label.
+    undrawn: int
+    row: RowToMark | None
+
+
+class OtherMarks(TypedDict):
+    question: str
+    title: str
+    more: int  # Its marks on rows that have none for this eval.
+    borrowed: bool
 
 
 @dataclass(frozen=True)
@@ -60,7 +94,7 @@ class LabelsArea(Area):
         self._version = 0
         self._loans = 0
 
-    def state(self) -> Json:
+    def state(self) -> LabelsState:
         question, shown = self._scores.question, self._scores.shown
         can_undo = any(made.question == question for made in self._made)
         return {
@@ -159,7 +193,7 @@ class LabelsArea(Area):
         self._version += 1
 
     @request(visitors=True, slow=True)
-    def card(self, queue: Queue, place: int = 0, seek: bool = True, number: int = 0) -> Json:
+    def card(self, queue: Queue, place: int = 0, seek: bool = True, number: int = 0) -> QueueCard:
         """The row at a place in the queue, or with `seek` the first from there with no label.
 
         `number` is that of a row to go to instead, if the queue has it.
@@ -177,18 +211,18 @@ class LabelsArea(Area):
         return {
             "place": place,
             "total": len(rows),
-            "missing": np.count_nonzero(missing),
+            "missing": int(missing.sum()),
             "undrawn": len(shown.record) - len(sample),
-            "row": None if at is None else self._mark_at(shown, at) | _blind(shown.record, at),
+            "row": None if at is None else {**self._mark_at(shown, at), **_blind(shown.record, at)},
         }
 
     @request(visitors=True, slow=True)
-    def of_row(self, number: int) -> Json:
+    def of_row(self, number: int) -> RowMark:
         """The id and the mark of the row that the table shows under this number."""
         shown = self._scores.current()
         return self._mark_at(shown, shown.scope.row_numbered(number))
 
-    def _mark_at(self, shown: Shown, row: int) -> Json:
+    def _mark_at(self, shown: Shown, row: int) -> RowMark:
         return {
             "id": self._row_id(shown, row),
             "number": shown.scope.positions[row] + 1,
@@ -227,18 +261,23 @@ class LabelsArea(Area):
         return made.number if is_shown else None
 
     @request(visitors=True, slow=True)
-    def others(self) -> list[Json]:
+    def others(self) -> list[OtherMarks]:
         """The evals whose marks are borrowed, or that have marks on rows with none of their own."""
         question, keys = self._scores.question, self._keys_of(self._scores.current().scope)
         judged, lenders = self._judged, self._marks.lenders(question)
         marked = self._marks.values(question, keys, judged)[1]
-        names, found = self._marks.questions(), []
+        names, found = self._marks.questions(), list[OtherMarks]()
         for other in dict.fromkeys([*lenders, *reversed(names)]):
             more = np.count_nonzero(~np.isnan(self._marks.values(other, keys, judged)[0]) & ~marked)
             if more or other in lenders:
                 title = question_title(other, names.get(other, ""))
                 found.append(
-                    {"question": other, "title": title, "more": more, "borrowed": other in lenders}
+                    {
+                        "question": other,
+                        "title": title,
+                        "more": int(more),
+                        "borrowed": other in lenders,
+                    }
                 )
         return found
 
@@ -262,12 +301,13 @@ def _judged(record: Record) -> Columns:
     return judged_columns(row_view.variables_by_column(record).items())
 
 
-def _blind(record: Record, row: int) -> Json:
+def _blind(record: Record, row: int) -> row_view.RowCells:
     """Without the scores that the data itself holds, which would give the verdict away."""
     children = record.composite.descendants()
     held = {v for child in children if child.eval.kind == "column" for v in child.variables}
     scores = {c for c, variable in row_view.variables_by_column(record).items() if variable in held}
+    cells = row_view.inputs(record, row)
     return {
-        part: [cell for cell in named if cell["name"] not in scores]
-        for part, named in row_view.inputs(record, row).items()
+        "inputs": [cell for cell in cells["inputs"] if cell["name"] not in scores],
+        "others": [cell for cell in cells["others"] if cell["name"] not in scores],
     }

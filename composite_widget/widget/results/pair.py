@@ -1,13 +1,14 @@
 """A row beside its partner in a comparison: the words that differ, and both sides' reasons."""
 
 import re
+from collections.abc import Sequence
 from difflib import SequenceMatcher
+from typing import TypedDict
 
 import numpy as np
 
 from composite_widget.analysis.comparison import Comparison
 from composite_widget.results.record import Record
-from composite_widget.widget.protocol.requests import Json
 from composite_widget.widget.results import row_view
 
 # Chinese and Japanese have no spaces, so there each character counts as a word.
@@ -17,6 +18,21 @@ _MOST_WORDS = 2000
 
 Side = tuple[str, Record, int]  # A title, and a row of a record.
 Piece = tuple[str, bool]  # Some text, and whether only this side has it.
+
+
+class PairSide(row_view.RowScores):
+    title: str
+
+
+class DifferingInput(TypedDict):
+    name: str
+    sides: Sequence[list[Piece]]
+
+
+class RowPair(TypedDict):
+    sides: list[PairSide]
+    own: int  # The side that is the open row, which a mark goes to.
+    differing: list[DifferingInput]
 
 
 def partners(comparison: Comparison, row: int) -> tuple[Side, Side, int] | None:
@@ -43,15 +59,15 @@ def partners(comparison: Comparison, row: int) -> tuple[Side, Side, int] | None:
     return None
 
 
-def side_by_side(before: Side, after: Side, own: int) -> Json:
+def side_by_side(before: Side, after: Side, own: int) -> RowPair:
     """Inputs are matched by the variable that they fill, since a run may read another column."""
     texts = [_input_texts(record, row) for _, record, row in (before, after)]
-    differing = [
+    differing: list[DifferingInput] = [
         {"name": name, "sides": differing_words(*(side.get(name, "") for side in texts))}
         for name in dict.fromkeys([*texts[1], *texts[0]])
         if texts[0].get(name) != texts[1].get(name)
     ]
-    sides = [
+    sides: list[PairSide] = [
         {"title": title, **row_view.scores(record, row)} for title, record, row in (before, after)
     ]
     return {"sides": sides, "own": own, "differing": differing}

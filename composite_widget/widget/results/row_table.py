@@ -1,6 +1,7 @@
 """The results table: its filter and search, a page of it, and one row in full."""
 
-from typing import Literal, get_args
+from collections.abc import Sequence
+from typing import Literal, TypedDict
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from composite_widget.analysis.summary import unscored_causes
 from composite_widget.report import numbers
 from composite_widget.results.record import Record
 from composite_widget.scoring.arrays import Flags, Floats, Positions
-from composite_widget.widget.protocol.requests import Json, request
+from composite_widget.widget.protocol.requests import request
 from composite_widget.widget.results import row_view
 from composite_widget.widget.results.history import Scope
 from composite_widget.widget.results.scores import ScoresArea, Shown
@@ -22,6 +23,39 @@ Filter = Literal["all", "failed", "undecided", "disagree", "unscored", "changed"
 PAGE_ROWS = 10
 _MOST_COLUMNS = 6
 _FILTER_NAMES = {"all": "", "disagree": "Children disagree", "picked": "Picked from an analysis"}
+
+
+class RowsState(TypedDict):
+    filter: Filter
+    searching: bool
+    version: int
+
+
+class TablePage(TypedDict):
+    offset: int
+    size: int
+    total: int
+    picked: str | None
+    search: str
+    columns: list[str]
+    offered: list[str]
+    mostColumns: int
+    children: Sequence[str]
+    combined: bool
+    rows: list[row_view.TableLine]
+
+
+class CommonestCause(TypedDict):
+    sentence: str
+    media: bool  # Some cell holds media, which a judge would not see.
+
+
+class RowDetail(row_view.RowScores, row_view.RowCells):
+    number: int
+    place: int | None  # Among the table's rows. None once the row has left the filter.
+    total: int
+    previous: int | None
+    next: int | None
 
 
 class RowsArea(Area):
@@ -41,7 +75,7 @@ class RowsArea(Area):
         self._version = 0
         self._scores.listeners.append(self._drop_what_no_longer_applies)
 
-    def state(self) -> Json:
+    def state(self) -> RowsState:
         return {"filter": self._filter, "searching": self._searching, "version": self._version}
 
     @property
@@ -61,8 +95,6 @@ class RowsArea(Area):
 
     @request(visitors=True)
     def set_filter(self, name: Filter) -> None:
-        if name not in get_args(Filter):
-            raise ValueError("There is no such filter.")
         self._filter, self._picked, self._scope = name, None, self._scores.scope
         self._version += 1
 
@@ -110,7 +142,7 @@ class RowsArea(Area):
         sort: int | None = None,
         descending: bool = False,
         columns: list[str] | None = None,
-    ) -> Json:
+    ) -> TablePage:
         """`sort` is the position of a child, or -1 for the combined score."""
         shown = self._scores.current()
         record, rows = shown.record, self.selected(shown)
@@ -136,7 +168,7 @@ class RowsArea(Area):
         }
 
     @request(visitors=True, slow=True)
-    def commonest_cause(self) -> Json | None:
+    def commonest_cause(self) -> CommonestCause | None:
         """Why most unscored cells are so. It may quote a row, so it is not synced."""
         causes = unscored_causes(self._scores.current().record)
         if not causes:
@@ -149,7 +181,7 @@ class RowsArea(Area):
         }
 
     @request(visitors=True)
-    def detail(self, number: int, sort: int | None = None, descending: bool = False) -> Json:
+    def detail(self, number: int, sort: int | None = None, descending: bool = False) -> RowDetail:
         """With its neighbours in the table, which it has even once it has left the filter."""
         shown = self._scores.current()
         row, selected = shown.scope.row_numbered(number), self.selected(shown)
@@ -168,7 +200,7 @@ class RowsArea(Area):
         }
 
     @request(visitors=True, slow=True)
-    def prompts(self, number: int, child: str) -> list[Json]:
+    def prompts(self, number: int, child: str) -> list[row_view.SentPrompt]:
         shown = self._scores.current()
         return row_view.prompts(shown.record, shown.scope.row_numbered(number), child)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import NotRequired, TypedDict
 
 import numpy as np
 import pandas as pd
@@ -18,9 +19,15 @@ from composite_widget.scoring.cells import Status
 from composite_widget.scoring.combine import Outcome
 from composite_widget.scoring.working import show_range, working
 from composite_widget.values.objects import is_null
-from composite_widget.widget.cell_view import show_cell
-from composite_widget.widget.protocol.requests import Json
-from composite_widget.widget.results.changes import VERDICTS, verdict_codes
+from composite_widget.widget.cell_view import (
+    NamedCell,
+    ShownCell,
+    ShownMessage,
+    named_cell,
+    show_cell,
+    show_messages,
+)
+from composite_widget.widget.results.changes import VERDICTS, RowVerdict, verdict_codes
 from composite_widget.widget.results.question import JUDGED_VARIABLES
 from composite_widget.widget.results.scores import Shown
 from composite_widget.widget.results.search import where_found, with_named_index
@@ -36,7 +43,48 @@ _PREVIEWED = (*JUDGED_VARIABLES, "input")
 _READ_FIRST = ("input", *JUDGED_VARIABLES, "expected")
 
 
-def lines(shown: Shown, rows: Positions, columns: list[str], sought: str) -> list[Json]:
+class ShownScore(TypedDict):
+    score: str | None  # A range when some children have no score; None for a child that has none.
+    verdict: RowVerdict
+    status: NotRequired[str]
+
+
+class ChildScore(ShownScore):
+    name: str
+    label: str | None
+    category: str | None
+    reason: str | None
+    error: str | None
+    model: str | None
+    hasPrompt: bool
+
+
+class RowScores(TypedDict):
+    overall: ShownScore | None
+    working: str | None  # The sum that gave the score.
+    children: list[ChildScore]
+
+
+class RowCells(TypedDict):
+    inputs: list[NamedCell]
+    others: list[NamedCell]
+
+
+class TableLine(TypedDict):
+    number: int
+    previews: list[str]
+    foundIn: str | None  # Where the search matched, if in no column that is shown.
+    overall: ShownScore | None
+    was: RowVerdict | None
+    children: list[ShownScore]
+
+
+class SentPrompt(TypedDict):
+    judge: str
+    messages: list[ShownMessage]
+
+
+def lines(shown: Shown, rows: Positions, columns: list[str], sought: str) -> list[TableLine]:
     """A preview starts near `sought`, if its cell has that."""
     record = shown.record
     mapper, variables = (
@@ -46,7 +94,7 @@ def lines(shown: Shown, rows: Positions, columns: list[str], sought: str) -> lis
     cells = [(mapper.values(column), variables.get(column, column)) for column in columns]
     return [
         {
-            "number": shown.scope.positions[row] + 1,
+            "number": int(shown.scope.positions[row]) + 1,
             "previews": [_preview(show_cell(values[at], name), sought) for values, name in cells],
             "foundIn": where_found(record, row, sought, columns) if sought.strip() else None,
             "overall": record.outcome and _score(record.outcome, record.composite.threshold, row),
@@ -57,16 +105,16 @@ def lines(shown: Shown, rows: Positions, columns: list[str], sought: str) -> lis
     ]
 
 
-def scores(record: Record, row: int) -> Json:
+def scores(record: Record, row: int) -> RowScores:
     """The verdict, the sum behind it, and what each child said."""
-    children = []
+    children: list[ChildScore] = []
     for child in record.composite.children:
         ran = record.children[child.name]
         cells = ran.cells.take(np.array([row]))
         cause = cells.causes()[0]
         children.append(
-            _child_score(record, child, row)
-            | {
+            {
+                **_child_score(record, child, row),
                 "name": child.name,
                 "label": cells.labels[0] if child.eval.output_type == "choices" else None,
                 "category": cells.categories[0],
@@ -93,7 +141,7 @@ def _working(record: Record, row: int) -> str | None:
     return f"{working(record.composite.names, outcomes, rule)}; rows pass at {rule.threshold:g}"
 
 
-def inputs(record: Record, row: int) -> Json:
+def inputs(record: Record, row: int) -> RowCells:
     """The cells that the children read, and the row's other cells."""
     frame, read = with_named_index(record.frame.iloc[[row]]), variables_by_column(record)
     mapper = Mapper(frame)
@@ -104,19 +152,18 @@ def inputs(record: Record, row: int) -> Json:
             for column in _starting_with(_READ_FIRST, read)
         ],
         "others": [
-            {"name": name, "cell": show_cell(frame.iloc[0, at], name)}
-            for at, name in others[:_MOST_OTHER_COLUMNS]
+            named_cell(name, frame.iloc[0, at]) for at, name in others[:_MOST_OTHER_COLUMNS]
         ],
     }
 
 
-def prompts(record: Record, row: int, name: str) -> list[Json]:
+def prompts(record: Record, row: int, name: str) -> list[SentPrompt]:
     """What each judge in a child is sent, from the columns and the model that scored it."""
     child, ran = (
         record.composite.children[record.composite.names.index(name)],
         record.children[name],
     )
-    mapper, shown = Mapper(record.frame.iloc[[row]]), []
+    mapper, shown = Mapper(record.frame.iloc[[row]]), list[SentPrompt]()
     for (path, judge_name, judge), model in zip(_judges(child), ran.models, strict=True):
         columns = {v: ran.columns.get(path + v) for v in judge.all_variables}
         cells = {v: mapper.values(column)[0] for v, column in columns.items() if column}
@@ -124,7 +171,7 @@ def prompts(record: Record, row: int, name: str) -> list[Json]:
             messages: list[Message] = []
         else:
             messages = prompt_for(judge, cells, model, omit_media=ran.media_omitted)
-        shown.append({"judge": judge_name, "messages": messages})
+        shown.append({"judge": judge_name, "messages": show_messages(messages)})
     return shown
 
 
@@ -137,14 +184,14 @@ def _judges(child: Child, path: str = "") -> Iterator[tuple[str, str, Judge]]:
             yield from _judges(inner, f"{path}{inner.name}/")
 
 
-def _score(outcome: Outcome, threshold: float, row: int) -> Json:
+def _score(outcome: Outcome, threshold: float, row: int) -> ShownScore:
     return {
         "score": show_range(outcome.low[row], outcome.high[row], threshold),
         "verdict": VERDICTS[verdict_codes(outcome, np.array([row]))[0]],
     }
 
 
-def _child_score(record: Record, child: Child, row: int) -> Json:
+def _child_score(record: Record, child: Child, row: int) -> ShownScore:
     status = Status(record.children[child.name].cells.status[row])
     shown = _score(record.child_outcomes[child.name], child.pass_mark, row)
     return (
@@ -177,7 +224,7 @@ def previewable(record: Record) -> list[str]:
     return sorted(columns, key=lambda name: pd.api.types.is_numeric_dtype(own.get(name, object)))
 
 
-def cell_text(cell: Json) -> str:
+def cell_text(cell: ShownCell) -> str:
     """A cell from `show_cell`, as plain text."""
     if "turns" not in cell:
         return str(cell.get("text") or cell.get("note", ""))
@@ -189,7 +236,7 @@ def cell_text(cell: Json) -> str:
     )
 
 
-def _preview(cell: Json, sought: str) -> str:
+def _preview(cell: ShownCell, sought: str) -> str:
     if words := sought.split():
         text = cell_text(cell)
         if found := re.search(r"\s+".join(map(re.escape, words)), text, re.IGNORECASE):

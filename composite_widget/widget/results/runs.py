@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, TypedDict
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from composite_widget.report.provenance_text import caveats
 from composite_widget.results.provenance import Coverage
 from composite_widget.runtime.blocking import run_blocking
 from composite_widget.scoring.arrays import Positions
-from composite_widget.widget.protocol.requests import Json, request
+from composite_widget.widget.protocol.requests import Typed, request
 from composite_widget.widget.protocol.transport import error_message
 from composite_widget.widget.results.history import PastRun, Scope
 from composite_widget.widget.results.question import question_of
@@ -82,8 +82,34 @@ Rows = Literal["all", "sample", "filter", "shown"]
 UNASKED_SAMPLE_CALLS = 100
 
 
+class ShownEstimate(TypedDict):
+    figures: list[tuple[str, str]]  # Each is a label and a value.
+    notes: list[str]
+    canLimit: bool
+
+
+class ShownProgress(TypedDict):
+    label: str
+    done: int
+    total: int
+
+
+class RunsState(TypedDict):
+    phase: Literal["idle", Phase]
+    estimate: ShownEstimate | None
+    waitingFor: int  # Calls already sent, whose replies a cancelled run is waiting for.
+    progress: ShownProgress | None
+    endedEarly: int | None  # The run's number, if it failed or was stopped.
+
+
+class EarlyEnd(TypedDict):
+    why: str
+    failed: bool
+    canResume: bool
+
+
 @dataclass(eq=False)
-class Job:
+class RunJob:
     composite: Composite
     question: str
     table: Table
@@ -103,11 +129,11 @@ class RunsArea(Area):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._scores = session.area(ScoresArea)
-        self._job: Job | None = None
-        self._ending: Json | None = None
+        self._job: RunJob | None = None
+        self._ending: EarlyEnd | None = None
         self._launched = 0
 
-    def state(self) -> Json:
+    def state(self) -> RunsState:
         job = self._job
         return {
             "phase": job.phase if job else "idle",
@@ -139,10 +165,10 @@ class RunsArea(Area):
         unasked = UNASKED_SAMPLE_CALLS if rows in ("sample", "filter") else 0
         session.draft.untouched = False  # Its results and marks are work to keep.
         question, scored = question_of(session.draft), what_is_scored(session, composite)
-        self._launch(Job(composite, question, table, positions, options, unasked, scored))
+        self._launch(RunJob(composite, question, table, positions, options, unasked, scored))
 
     @request(visitors=True)
-    def confirm(self, max_cost: object = None) -> None:
+    def confirm(self, max_cost: Typed | None = None) -> None:
         job = self._job
         if job is None or job.phase != "confirming":
             return
@@ -152,7 +178,7 @@ class RunsArea(Area):
         self._launch(replace(job, phase="planning"))
 
     @request(visitors=True)
-    def ending(self) -> Json | None:
+    def ending(self) -> EarlyEnd | None:
         """Why the last run ended early. An error may quote a row, so this is not synced."""
         return self._ending
 
@@ -202,13 +228,13 @@ class RunsArea(Area):
         coverage = _part_of(shown.record.coverage, total, table_rows.description)
         return shown.scope.positions[selected], coverage
 
-    def _launch(self, job: Job) -> None:
+    def _launch(self, job: RunJob) -> None:
         self._job, self._ending = job, None
         self._launched += 1
         name = "composite-widget run"
         threading.Thread(target=self._work, args=(job,), name=name, daemon=True).start()
 
-    def _work(self, job: Job) -> None:
+    def _work(self, job: RunJob) -> None:
         error = None
         try:
             table, rows = job.table, job.positions
@@ -232,7 +258,7 @@ class RunsArea(Area):
                 self._scores.publish()
                 self.publish()
 
-    def _ended_early(self, job: Job, error: str | None) -> Json | None:
+    def _ended_early(self, job: RunJob, error: str | None) -> EarlyEnd | None:
         run = job.run
         why = error or (run.control.stopped if run else None)
         if not why:
@@ -249,12 +275,12 @@ class RunsArea(Area):
         why = " ".join([on_screen(why), *unsaid])
         return {"why": why, "failed": bool(error), "canResume": not is_final}
 
-    def _allowance_was_the_limit(self, job: Job) -> bool:
+    def _allowance_was_the_limit(self, job: RunJob) -> bool:
         left, own_limit = self.session.allowance.left, job.options.max_cost
         spent = (job.run and job.run.control.usage.cost) or 0.0
         return left is not None and (own_limit is None or left + spent <= own_limit)
 
-    def _execute(self, job: Job, run: Run, scope: Scope) -> None:
+    def _execute(self, job: RunJob, run: Run, scope: Scope) -> None:
         with self.session.lock:
             if self._job is not job:
                 return
@@ -277,7 +303,7 @@ def _part_of(whole: Coverage, total: int, filter_name: str = "") -> Coverage:
     return Coverage("filter", total, ", ".join(names))
 
 
-def _progress(run: Run) -> Json:
+def _progress(run: Run) -> ShownProgress:
     done, total = run.progress()
     setup, usage = run.control.setup, run.control.usage
     if setup:
@@ -288,7 +314,7 @@ def _progress(run: Run) -> Json:
     return {"label": label, "done": done, "total": total}
 
 
-def _estimate(job: Job, session: Session) -> Json:
+def _estimate(job: RunJob, session: Session) -> ShownEstimate:
     estimate, left = job.estimate, session.allowance.left
     assert estimate
     cost, tokens = estimate.cost, estimate.input_tokens + estimate.output_tokens
@@ -313,25 +339,30 @@ def _estimate(job: Job, session: Session) -> Json:
                 "Unknown" if cost is None else numbers.dollars(cost) if cost else "None",
             ),
         ],
-        "notes": [note for note in notes if note],
+        "notes": [str(note) for note in notes if note],
         "canLimit": bool(cost),
     }
+
+
+class CacheSize(TypedDict):
+    replies: int
+    size: str
 
 
 class CacheArea(Area):
     name = "cache"
 
     @request(slow=True)
-    def size(self) -> Json:
+    def size(self) -> CacheSize:
         return _shown(cache_info())
 
     @request(slow=True)
-    def clear(self) -> Json:
+    def clear(self) -> CacheSize:
         clear_cache()
         return _shown(cache_info())
 
 
-def _shown(info: CacheInfo) -> Json:
+def _shown(info: CacheInfo) -> CacheSize:
     replies = numbers.count(info.replies, "reply", "replies")
     size = f"{info.bytes / 1e6:,.1f} MB" if info.bytes >= 1e6 else f"{info.bytes / 1e3:.0f} kB"
     return {"replies": info.replies, "size": f"{replies}, {size}"}

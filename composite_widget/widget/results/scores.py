@@ -16,9 +16,8 @@ from composite_widget.report import numbers
 from composite_widget.report.summary_views import SummaryView
 from composite_widget.results.provenance import Coverage
 from composite_widget.results.record import Record
-from composite_widget.widget.protocol.requests import Json
 from composite_widget.widget.results.changes import Changes
-from composite_widget.widget.results.headline import headline
+from composite_widget.widget.results.headline import ResultHeadline, ScoresState, headline
 from composite_widget.widget.results.history import History, Match, PastRun, Scope
 from composite_widget.widget.results.question import question_of
 from composite_widget.widget.state.session import Area, Session, Table, Topic
@@ -47,10 +46,11 @@ class Shown:
         return SummaryView(self.record)
 
     @cached_property
-    def numbers(self) -> Json:
+    def numbers(self) -> ResultHeadline:
         changes = self.changes
         compared = int(changes.compared.sum()) if changes else 0
-        return headline(self.summary) | {
+        return {
+            **headline(self.summary),
             "scope": self.scope.number,
             "compared": compared,
             "changed": int(changes.changed.sum()) if changes else 0,
@@ -77,7 +77,7 @@ class ScoresArea(Area):
         if session.given_record is not None and len(session.given_record):
             self._adopt(session.given_record)
 
-    def state(self) -> Json:
+    def state(self) -> ScoresState:
         return {
             "revision": self._revision,
             "headline": self.shown and self.shown.numbers,

@@ -6,19 +6,24 @@ and updating that output would remount the widget.
 
 import secrets
 import threading
-from typing import Any
+from typing import Any, TypedDict
 
 from IPython.core.getipython import get_ipython
 
 from composite_widget.report import rendering as markup
 from composite_widget.report.notebook_snapshot import snapshot_html
-from composite_widget.widget.protocol.requests import Json, request
+from composite_widget.widget.protocol.requests import request
 from composite_widget.widget.protocol.transport import error_message
 from composite_widget.widget.results.scores import ScoresArea, form_composite
 from composite_widget.widget.state.session import Area, Session, Topic
 
 # Drawing it competes with the live plots, so it waits until the form has been left alone.
 _QUIET_SECONDS = 1.0
+
+
+class SnapshotState(TypedDict):
+    marker: str
+    version: int
 
 
 class SnapshotArea(Area):
@@ -36,7 +41,7 @@ class SnapshotArea(Area):
         self._version = 0
         self._sent = ""
 
-    def state(self) -> Json:
+    def state(self) -> SnapshotState:
         return {"marker": self._marker, "version": self._version}
 
     @request(visitors=True)

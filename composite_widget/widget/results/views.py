@@ -7,7 +7,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 
@@ -18,11 +18,18 @@ from composite_widget.report.summary_views import causes_table
 from composite_widget.report.view import TextTable, Theme, View
 from composite_widget.results.record import Record
 from composite_widget.scoring.arrays import Flags
-from composite_widget.widget.protocol.requests import Json, request
-from composite_widget.widget.results import analyses, pair
-from composite_widget.widget.results.analyses import in_words, points
+from composite_widget.widget.protocol.requests import request
+from composite_widget.widget.results import analyses
+from composite_widget.widget.results.analyses import (
+    AnalysisOffer,
+    AnalysisSpec,
+    AnalysisText,
+    in_words,
+    points,
+)
 from composite_widget.widget.results.history import Scope
 from composite_widget.widget.results.labelling import LabelsArea
+from composite_widget.widget.results.pair import RowPair, partners, side_by_side
 from composite_widget.widget.results.row_table import RowsArea
 from composite_widget.widget.results.scores import ScoresArea, Shown
 from composite_widget.widget.state.session import Area, Session
@@ -33,18 +40,41 @@ _KEPT_SELECTIONS = 24
 _WIDTHS = (200, 2000)
 
 
+class ShownPoint(TypedDict):
+    sentence: str
+    count: int | None
+
+
+class AnalysisWords(AnalysisText):
+    token: int  # With an index into `points`, it names the rows to `pick`.
+    points: list[ShownPoint]
+
+
+class PlotRegion(TypedDict):
+    box: tuple[float, float, float, float]  # x, y, width and height.
+    label: str
+    count: int
+
+
+class PlotImage(TypedDict):
+    image: str
+    width: float
+    height: float
+    description: str
+    token: int  # With an index into `regions`, it names the rows to `pick`.
+    regions: list[PlotRegion]
+
+
 @dataclass(frozen=True)
 class _Offered:
     """The sets of rows that an analysis on screen lets the user pick."""
 
     scope: Scope
-    spec: Json
+    spec: AnalysisSpec
     selections: Sequence[Selection | None]
 
 
 class ViewsArea(Area):
-    """A `spec` names an analysis by its `kind`, and holds the options chosen for it."""
-
     name = "views"
 
     def __init__(self, session: Session) -> None:
@@ -54,7 +84,7 @@ class ViewsArea(Area):
         self._selections: OrderedDict[int, _Offered] = OrderedDict()
         self._tokens = itertools.count()
 
-    def view(self, shown: Shown, spec: Json) -> View:
+    def view(self, shown: Shown, spec: AnalysisSpec) -> View:
         """Words and figure are asked for apart, and share the arithmetic."""
         if spec["kind"] == "overview":
             return shown.summary
@@ -74,7 +104,7 @@ class ViewsArea(Area):
         return view
 
     @request(visitors=True, slow=True)
-    def offer(self) -> Json:
+    def offer(self) -> AnalysisOffer:
         return analyses.offer(self._scores.current().record)
 
     @request(visitors=True, slow=True)
@@ -82,12 +112,13 @@ class ViewsArea(Area):
         return analyses.group_names(self._scores.current().record, column)
 
     @request(visitors=True, slow=True)
-    def words(self, spec: Json) -> Json:
+    def words(self, spec: AnalysisSpec) -> AnalysisWords:
         shown = self._scores.current()
         view = self.view(shown, spec)
         said = points(view)
         causes = _causes(shown) if spec["kind"] == "overview" else None
-        return in_words(view, causes) | {
+        return {
+            **in_words(view, causes),
             "token": self._remember(shown, spec, [rows for _, rows in said]),
             "points": [
                 {"sentence": sentence, "count": rows and len(rows.rows(shown.record))}
@@ -96,7 +127,7 @@ class ViewsArea(Area):
         }
 
     @request(visitors=True, slow=True)
-    def plot(self, spec: Json, theme: Theme, width: int, scale: float = 1) -> Json:
+    def plot(self, spec: AnalysisSpec, theme: Theme, width: int, scale: float = 1) -> PlotImage:
         shown = self._scores.current()
         chart = self.view(shown, spec).plot(theme=theme, width=int(np.clip(width, *_WIDTHS)))
         png = chart.png(min(max(scale, 1), 2))
@@ -108,7 +139,7 @@ class ViewsArea(Area):
             "token": self._remember(shown, spec, [region.selection for region in chart.regions]),
             "regions": [
                 {
-                    "box": [round(edge, 1) for edge in (r.x, r.y, r.width, r.height)],
+                    "box": (round(r.x, 1), round(r.y, 1), round(r.width, 1), round(r.height, 1)),
                     "label": r.selection.label,
                     "count": r.count,
                 }
@@ -129,20 +160,22 @@ class ViewsArea(Area):
             self.session.area(RowsArea).pick(offered.scope, live)
 
     @request(visitors=True, slow=True)
-    def pair(self, number: int, spec: Json | None = None) -> Json | None:
+    def pair(self, number: int, spec: AnalysisSpec | None = None) -> RowPair | None:
         """The row beside its partner in a comparison, or else as the last run judged it."""
         shown = self._scores.current()
         row = shown.scope.row_numbered(number)
         if spec is not None:
             view = self.view(shown, spec)
-            sides = pair.partners(view, row) if isinstance(view, ComparisonView) else None
-            return sides and pair.side_by_side(*sides)
+            sides = partners(view, row) if isinstance(view, ComparisonView) else None
+            return side_by_side(*sides) if sides else None
         if not (shown.previous and shown.changes and shown.changes.changed[row]):
             return None
         before = shown.previous.record, shown.previous.scope.row_numbered(number)
-        return pair.side_by_side(("Previous run", *before), ("This run", shown.record, row), 1)
+        return side_by_side(("Previous run", *before), ("This run", shown.record, row), 1)
 
-    def _remember(self, shown: Shown, spec: Json, selections: Sequence[Selection | None]) -> int:
+    def _remember(
+        self, shown: Shown, spec: AnalysisSpec, selections: Sequence[Selection | None]
+    ) -> int:
         with self.session.lock:
             token = next(self._tokens)
             self._selections[token] = _Offered(shown.scope, spec, selections)

@@ -3,10 +3,10 @@
 import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NotRequired, TypedDict
 from weakref import WeakValueDictionary
 
-from composite_widget.widget.protocol.requests import Json, request
+from composite_widget.widget.protocol.requests import request
 from composite_widget.widget.protocol.transport import error_message
 from composite_widget.widget.shell.draft_file import (
     DraftFile,
@@ -15,10 +15,31 @@ from composite_widget.widget.shell.draft_file import (
     this_place,
 )
 from composite_widget.widget.state.composite_draft import CompositeDraft
-from composite_widget.widget.state.session import Area, Removal, Session, Topic
+from composite_widget.widget.state.session import Area, Mode, Removal, Session, Topic
 from composite_widget.widget.state.single_draft import SingleDraft
 
 WRITE_DELAY_SECONDS = 0.3
+
+
+class DraftBrief(TypedDict):
+    id: str
+    name: str
+    mode: Mode
+    children: NotRequired[int]
+
+
+class UndoOffer(TypedDict):
+    id: str
+    what: str
+
+
+class DraftsState(TypedDict):
+    undo: dict[str, UndoOffer]  # By the place on screen where it is offered.
+    inForm: list[DraftBrief]
+    setAside: list[DraftBrief]
+    restored: str | None  # The id of the draft that came back when the cell ran.
+    sameKernel: bool
+    problem: str | None
 
 
 class DraftsArea(Area):
@@ -100,7 +121,7 @@ class DraftsArea(Area):
         both = session.draft is session.single and session.single.for_composite
         return [draft for draft in (session.draft, other) if draft.unsaved or both]
 
-    def state(self) -> Json:
+    def state(self) -> DraftsState:
         session = self.session
         offered = [r for r in session.removals if r.draft is None or r.draft is session.draft]
         return {
@@ -197,8 +218,12 @@ class DraftsArea(Area):
         self._restored, self._problem = False, None
 
 
-def _brief(draft: CompositeDraft | SingleDraft) -> Json:
-    brief = {"id": draft.id, "name": draft.name}
-    if isinstance(draft, CompositeDraft):
-        return brief | {"mode": "composite", "children": len(draft.children)}
-    return brief | {"mode": "single"}
+def _brief(draft: CompositeDraft | SingleDraft) -> DraftBrief:
+    if isinstance(draft, SingleDraft):
+        return {"id": draft.id, "name": draft.name, "mode": "single"}
+    return {
+        "id": draft.id,
+        "name": draft.name,
+        "mode": "composite",
+        "children": len(draft.children),
+    }

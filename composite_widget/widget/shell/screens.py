@@ -1,6 +1,7 @@
 """Which screen is in view, the fields that both kinds of eval have, and saving."""
 
 import contextlib
+from typing import TypedDict
 
 from composite_widget.api.python_code import as_python
 from composite_widget.evals import validation
@@ -8,11 +9,40 @@ from composite_widget.evals.base import Eval
 from composite_widget.evals.composite import admits
 from composite_widget.evals.validation import FieldError
 from composite_widget.library.spec import from_spec, to_spec
-from composite_widget.widget.protocol.requests import Json, request
+from composite_widget.widget.protocol.requests import request
 from composite_widget.widget.state.composite_draft import CompositeDraft
 from composite_widget.widget.state.draft import Draft
 from composite_widget.widget.state.session import Area, Mode, Screen, Session, Source, Topic
 from composite_widget.widget.state.single_draft import SingleDraft
+
+
+class LibraryEval(TypedDict):
+    name: str
+    version: int | None
+    builtin: bool
+
+
+class ShellState(TypedDict):
+    trusted: bool  # False for a visitor. It only hides controls: Python refuses what they send.
+    replaced: bool  # The cell has run again, and a newer builder has the draft.
+    screen: Screen
+    mode: Mode
+    name: str
+    description: str
+    opened: LibraryEval | None  # What the form is editing.
+    saved: LibraryEval | None  # What was just saved, until the next edit.
+    savesOver: int | None  # The newer version that Save stopped at, to ask first.
+    unsaved: bool
+    addingChild: bool  # The single eval in the form is to become a child of the composite.
+    valid: bool  # The form builds an eval that can run.
+    faults: dict[str, str]
+    source: Source
+    label: str
+    rows: int
+    row: int
+    dataVersion: int
+    draftVersion: int
+    libraryVersion: int
 
 
 class ShellArea(Area):
@@ -34,7 +64,7 @@ class ShellArea(Area):
         if "draft" in topics:
             self._saved = self._saves_over = None
 
-    def state(self) -> Json:
+    def state(self) -> ShellState:
         session, draft = self.session, self.session.draft
         return {
             "trusted": session.trusted,
@@ -195,7 +225,7 @@ def _carry_name(before: Draft, after: Draft) -> None:
         before.name, before.description, before.unsaved = "", "", False
 
 
-def _origin(source: Eval | None) -> Json | None:
+def _origin(source: Eval | None) -> LibraryEval | None:
     if source is None:
         return None
     return {"name": source.name, "version": source.version, "builtin": source.builtin}

@@ -14,7 +14,7 @@ from composite_widget.evals.model import Model
 from composite_widget.evals.validation import FieldError
 from composite_widget.library.spec import from_spec, model_from, model_spec, to_spec
 from composite_widget.scoring.combine import Aggregation
-from composite_widget.widget.state.draft import Built, Draft, Reader
+from composite_widget.widget.state.draft import Built, DataReader, Draft
 
 _child_ids = count(1)
 
@@ -154,8 +154,8 @@ class CompositeDraft(Draft):
             setattr(self, name, dumped[name])
         self.children = [ChildDraft.restored(child) for child in dumped["children"]]
 
-    def readers(self, built: Eval | None) -> Sequence[Reader]:
-        return [Reader(c.eval, c.mapping, c.params, c.name, c.id) for c in self.children]
+    def readers(self, built: Eval | None) -> Sequence[DataReader]:
+        return [DataReader(c.eval, c.mapping, c.params, c.name, c.id) for c in self.children]
 
     def child(self, child_id: int) -> ChildDraft:
         for child in self.children:

@@ -21,7 +21,7 @@ class Built:
 
 
 @dataclass(frozen=True)
-class Reader:
+class DataReader:
     """An eval that reads the data, with the columns and parameters that it was given."""
 
     eval: Eval
@@ -64,9 +64,9 @@ class Draft:
         """`name` is valid, and is used in place of `self.name`."""
         raise NotImplementedError
 
-    def readers(self, built: Eval | None) -> Sequence[Reader]:
+    def readers(self, built: Eval | None) -> Sequence[DataReader]:
         """What reads the data, even while the draft is at fault."""
-        return [] if built is None else [Reader(built)]
+        return [] if built is None else [DataReader(built)]
 
     def dump(self) -> dict[str, Any]:
         """The subclass's own fields as JSON values, to outlive the kernel."""

@@ -11,7 +11,7 @@ from composite_widget.evals.judge import Judge
 from composite_widget.evals.validation import FieldError
 from composite_widget.library.spec import from_spec, to_spec
 from composite_widget.widget.state.check_form import SCORE_STARTER, CheckForm
-from composite_widget.widget.state.draft import Built, Draft, Reader
+from composite_widget.widget.state.draft import Built, DataReader, Draft
 from composite_widget.widget.state.judge_form import JudgeForm
 
 # "fixed" has nothing to type: a built-in, a column, or a function whose source cannot stand alone.
@@ -68,12 +68,12 @@ class SingleDraft(Draft):
         renamed = loaded.replace(name=name, description=self.description)
         return Built(loaded if renamed == loaded else renamed)
 
-    def readers(self, built: Eval | None) -> Sequence[Reader]:
+    def readers(self, built: Eval | None) -> Sequence[DataReader]:
         if self.editor == "judge":
             reading: Eval | None = built or self.judge.reader()
         else:
             reading = built or (self.editor == "check" and self.check.parsed) or self.loaded
-        return [Reader(reading, params=self.params)] if reading else []
+        return [DataReader(reading, params=self.params)] if reading else []
 
     def dump(self) -> dict[str, Any]:
         fixed = self.loaded if self.editor == "fixed" else None

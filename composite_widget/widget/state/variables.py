@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from composite_widget.engine.mapping import Mapper, MappingError
 from composite_widget.evals.base import in_fixed_order
 from composite_widget.evals.composite import Inherited
-from composite_widget.widget.state.draft import Reader
+from composite_widget.widget.state.draft import DataReader
 from composite_widget.widget.state.session import Session
 
 
@@ -16,7 +16,7 @@ class Binding:
 
     variable: str
     optional: bool
-    owner: Reader | None
+    owner: DataReader | None
     chosen: str | None  # The column that a mapping names, whether or not the data has it.
     column: str | None
     fault: str | None
@@ -50,7 +50,7 @@ def shown_bindings(session: Session) -> list[Binding]:
     return sorted(shown, key=lambda binding: order.index(binding.variable))
 
 
-def bind(reader: Reader, mapper: Mapper, saved: Mapping[str, str]) -> Iterator[Binding]:
+def bind(reader: DataReader, mapper: Mapper, saved: Mapping[str, str]) -> Iterator[Binding]:
     entered = Inherited(saved=saved).entering(reader.eval, reader.mapping)
     for source, params, inherited in entered.leaves(reader.eval, reader.params):
         for variable in source.variables_given(params):

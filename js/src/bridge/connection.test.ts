@@ -15,8 +15,8 @@ function connect() {
 
 test("two views of one builder each get their own reply, in any order", async () => {
   const { kernel, connection } = connect();
-  const first = connection.request("area.read");
-  const second = new Connection(kernel).request("area.read");
+  const first = connection.request("shell.code");
+  const second = new Connection(kernel).request("shell.code");
   kernel.answer(1, { result: "second" });
   kernel.answer(0, { error: { message: "Too heavy.", field: "weight" } });
   await expect(second).resolves.toBe("second");
@@ -25,7 +25,7 @@ test("two views of one builder each get their own reply, in any order", async ()
 
 test("a kernel that stops answering is reported, and not flooded", () => {
   const { kernel, connection, health } = connect();
-  connection.request("area.read");
+  connection.request("shell.code");
   vi.advanceTimersByTime(60_000);
   expect(health.mock.calls).toEqual([["silent"]]);
   expect(kernel.sent.length).toBeLessThan(5);
@@ -35,7 +35,7 @@ test("a kernel that stops answering is reported, and not flooded", () => {
 
 test("slow work in a live kernel is asked after, and is no silence", () => {
   const { kernel, connection, health } = connect();
-  connection.request("area.slow");
+  connection.request("cache.size");
   for (let second = 0; second < 20; second++) {
     vi.advanceTimersByTime(1000);
     kernel.emit("msg:custom", { id: "" });
@@ -46,7 +46,7 @@ test("slow work in a live kernel is asked after, and is no silence", () => {
 
 test("a request that never arrived is sent again under its id", () => {
   const { kernel, connection } = connect();
-  connection.request("area.save", { name: "mine" });
+  connection.request("shell.describe", { name: "mine" });
   kernel.emit("msg:custom", { id: "", missing: [kernel.sent[0]?.id, "another view's"] });
   expect(kernel.sent).toEqual([kernel.sent[0], kernel.sent[0]]);
 });

@@ -1,3 +1,5 @@
+import type { Requests } from "./protocol";
+
 /** The part of anywidget's model that the widget uses. */
 export interface Model {
   get(key: string): unknown;
@@ -6,7 +8,18 @@ export interface Model {
   send(content: unknown, callbacks?: undefined, buffers?: ArrayBuffer[]): void;
 }
 
-export type Params = Record<string, unknown>;
+export type Method = keyof Requests;
+export type Params<M extends Method> = Requests[M]["params"];
+export type Result<M extends Method> = Requests[M]["reply"];
+
+/** The params may be left out only when none is required. */
+export type Arguments<M extends Method, Last = ArrayBuffer[]> =
+  Record<string, never> extends Params<M>
+    ? [params?: Params<M>, last?: Last]
+    : [params: Params<M>, last?: Last];
+
+/** One of these methods with its own params, for a function that passes a request on. */
+export type Call<M extends Method = Method> = { [K in M]: [method: K, params: Params<K>] }[M];
 
 interface Reply {
   id: string;
@@ -55,10 +68,10 @@ export class Connection {
     for (const event of LOSS_EVENTS) model.on(event, this.lose);
   }
 
-  request = <T = void>(method: string, params: Params = {}, buffers?: ArrayBuffer[]): Promise<T> =>
-    new Promise<T>((resolve, reject) => {
+  request = <M extends Method>(method: M, ...[params, buffers]: Arguments<M>): Promise<Result<M>> =>
+    new Promise((resolve, reject) => {
       const id = `${this.prefix}-${++this.sent}`;
-      const send = () => this.send({ id, method, params }, buffers);
+      const send = () => this.send({ id, method, params: params ?? {} }, buffers);
       this.waiting.set(id, {
         since: Date.now(),
         send,

@@ -1,8 +1,13 @@
 import { useEffect } from "preact/hooks";
+import type { Method } from "./connection";
 import { useRequest } from "./useRequest";
 
 /** Repeats a request while `active`. Some hosts deliver a thread's updates only when asked. */
-export function usePoll(method: string, active: boolean, pauseMs = 250): void {
+export function usePoll(
+  method: Extract<Method, `${string}.poll`>,
+  active: boolean,
+  pauseMs = 250,
+): void {
   const request = useRequest();
   useEffect(() => {
     if (!active) return;

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
-import type { Params } from "./connection";
+import type { Arguments, Method, Result } from "./connection";
 import { Latest } from "./latest";
 import { useRequest } from "./useRequest";
 
@@ -11,19 +11,18 @@ export interface Query<T> {
 }
 
 /** Fetches again whenever `params` or `version` differ as JSON. A null method fetches nothing. */
-export function useQuery<T>(
-  method: string | null,
-  params: Params = {},
-  version?: unknown,
-): Query<T> {
+export function useQuery<M extends Method>(
+  method: M | null,
+  ...[params, version]: Arguments<M, unknown>
+): Query<Result<M>> {
   const request = useRequest();
   const queue = useMemo(() => new Latest(), []);
   const key = JSON.stringify([method, params, version]);
-  const [answer, setAnswer] = useState<{ key?: string; data?: T; error?: string }>({});
+  const [answer, setAnswer] = useState<{ key?: string; data?: Result<M>; error?: string }>({});
   useLayoutEffect(() => {
     if (method === null) return;
     queue.run(() =>
-      request<T>(method, params).then(
+      request(method, ...([params] as Arguments<M>)).then(
         (data) => setAnswer({ key, data }),
         (error: Error) => setAnswer({ key, error: error.message }),
       ),

@@ -1,5 +1,5 @@
 import { useCallback, useState } from "preact/hooks";
-import type { Params } from "./connection";
+import type { Arguments, Method, Result } from "./connection";
 import { useBridge } from "./context";
 
 /** A request whose promise rejects with Python's error. */
@@ -11,20 +11,20 @@ export function useRequest() {
 export function useSend() {
   const { connection, report } = useBridge();
   return useCallback(
-    (method: string, params?: Params): Promise<void> =>
-      connection.request(method, params).catch(report),
+    <M extends Method>(method: M, ...rest: Arguments<M>): Promise<unknown> =>
+      connection.request(method, ...rest).catch(report),
     [connection, report],
   );
 }
 
 /** A request behind a button, with its progress and error to show beside it. */
-export function useAction<T = void>(method: string) {
+export function useAction<M extends Method>(method: M) {
   const request = useRequest();
   const [status, setStatus] = useState<{ busy: boolean; error?: string }>({ busy: false });
-  async function run(params?: Params, buffers?: ArrayBuffer[]): Promise<T | undefined> {
+  async function run(...rest: Arguments<M>): Promise<Result<M> | undefined> {
     setStatus({ busy: true });
     try {
-      const result = await request<T>(method, params, buffers);
+      const result = await request(method, ...rest);
       setStatus({ busy: false });
       return result;
     } catch (error) {

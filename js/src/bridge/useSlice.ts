@@ -1,8 +1,9 @@
 import { useLayoutEffect, useState } from "preact/hooks";
 import { useBridge } from "./context";
+import type { States } from "./protocol";
 
 /** What the Python area of this name returns from `state()`. */
-export function useSlice<T>(area: string): T {
+export function useSlice<A extends keyof States>(area: A): States[A] {
   const { model } = useBridge().connection;
   const trait = `_${area}_state`;
   const [, setSeen] = useState(model.get(trait));
@@ -12,5 +13,5 @@ export function useSlice<T>(area: string): T {
     update();
     return () => model.off(`change:${trait}`, update);
   }, [model, trait]);
-  return model.get(trait) as T;
+  return model.get(trait) as States[A];
 }

@@ -1,12 +1,13 @@
+import type { SimulationInput } from "../bridge";
 import { useShell } from "../shell/state";
 import { Segmented, TextField } from "../ui";
-import type { FaultAt, Setup } from "./simulation";
+import type { FaultAt } from "./simulation";
 
 interface Props {
-  setup: Setup;
+  setup: SimulationInput;
   agentFunction: string | null;
   faultAt: FaultAt;
-  onChange: (changes: Partial<Setup>) => void;
+  onChange: (changes: Partial<SimulationInput>) => void;
 }
 
 export function AgentFields({ setup, agentFunction, faultAt, onChange }: Props) {

@@ -1,35 +1,19 @@
-import { useQuery, useSlice } from "../bridge";
+import { type TypedOptions, useQuery, useSlice } from "../bridge";
 import { useShell } from "../shell/state";
 import { Button, Notice, Select } from "../ui";
 import { FileChooser } from "./FileChooser";
-import { choiceLabel, type Options, ReadingOptions } from "./ReadingOptions";
+import { choiceLabel, ReadingOptions } from "./ReadingOptions";
 import { useFile } from "./useFile";
-
-interface Dataset {
-  file: string | null;
-  options: Options;
-  sheets: string[];
-  /** How many times a file has been read. */
-  attempts: number;
-  /** The option that would settle a file with several readings. */
-  question: { option: keyof Options; candidates: (string | number)[] } | null;
-  canGoBack: boolean;
-}
-
-interface Reading {
-  sentence: string;
-  leftOut: boolean;
-}
 
 // An unclear encoding has many readings. With more than these, the option is typed or listed.
 const MAX_ANSWERS = 20;
 
 export function DatasetFile() {
-  const { options, question, ...dataset } = useSlice<Dataset>("dataset");
-  const reading = useQuery<Reading | null>("dataset.reading", {}, useShell().dataVersion).data;
+  const { options, question, ...dataset } = useSlice("dataset");
+  const reading = useQuery("dataset.reading", {}, useShell().dataVersion).data;
   const file = useFile("dataset");
-  const readAgain = (changed: Options) =>
-    file.ask("read_again", { options: { ...options, ...changed } });
+  const readAgain = (changed: TypedOptions) =>
+    file.ask("dataset.read_again", { options: { ...options, ...changed } });
   const sheets = dataset.sheets.map((sheet) => ({ value: sheet, label: sheet }));
   const answers =
     question && question.candidates.length > 0 && question.candidates.length <= MAX_ANSWERS
@@ -49,7 +33,7 @@ export function DatasetFile() {
         answers={answers}
       >
         {dataset.canGoBack && (
-          <Button small variant="quiet" icon="left" onClick={() => file.ask("go_back")}>
+          <Button small variant="quiet" icon="left" onClick={() => file.ask("dataset.go_back", {})}>
             Back to the data passed in
           </Button>
         )}

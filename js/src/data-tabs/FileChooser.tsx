@@ -21,7 +21,7 @@ export function FileChooser({ label, placeholder, formats, file, answers, childr
   const shell = useShell();
   const [path, setPath] = useState("");
   const picker = useRef<HTMLInputElement>(null);
-  const load = () => file.ask("load", { name: path });
+  const load = () => file.load(path);
 
   async function onPicked(event: Event) {
     const input = event.currentTarget as HTMLInputElement;

@@ -1,20 +1,15 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { usePoll, useQuery, useSend } from "../bridge";
-import { Button, Conversation, counted, Progress, Select, type Turn } from "../ui";
-import type { Simulation } from "./simulation";
+import { type SimulationState, usePoll, useQuery, useSend } from "../bridge";
+import { Button, Conversation, counted, Progress, Select } from "../ui";
 
-export function LiveSimulation({ simulation }: { simulation: Simulation }) {
+export function LiveSimulation({ simulation }: { simulation: SimulationState }) {
   const { turns, setup } = simulation;
   const send = useSend();
   const [position, setPosition] = useState(0);
   // Shown at once: the request waits while a cell is running.
   const [cancelled, setCancelled] = useState(false);
   const chat = useRef<HTMLDivElement>(null);
-  const { data } = useQuery<{ names: string[]; turns: Turn[] }>(
-    "simulation.watch",
-    { position },
-    turns[position],
-  );
+  const { data } = useQuery("simulation.watch", { position }, turns[position]);
   usePoll("simulation.poll", true);
   useLayoutEffect(() => chat.current?.scrollTo(0, chat.current.scrollHeight), [data]);
 

@@ -1,23 +1,13 @@
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
+import type { TypedOptions } from "../bridge";
 import { Button, NumberField, Select, TextField, type Typed } from "../ui";
 
-/** `read_table`'s options. What is blank is found from the file. */
-export interface Options {
-  sheet?: string;
-  header_row?: Typed;
-  delimiter?: string;
-  encoding?: string;
-  decimal?: string;
-  quoting?: string;
-  text_columns?: string;
-}
-
 interface Props {
-  options: Options;
+  options: TypedOptions;
   attempts: number;
   isWorkbook: boolean;
   failed: boolean;
-  onApply: (options: Options) => unknown;
+  onApply: (options: TypedOptions) => unknown;
 }
 
 const CHOICES: Record<string, Record<string, string> | undefined> = {
@@ -43,13 +33,13 @@ function choices(option: string) {
 
 export function ReadingOptions({ options, attempts, isWorkbook, failed, onApply }: Props) {
   const [open, setOpen] = useState(false);
-  const [typed, setTyped] = useState<Options>({});
+  const [typed, setTyped] = useState<TypedOptions>({});
   useEffect(() => {
     if (failed) setOpen(true);
   }, [failed]);
   // Python's options take over again, so none is carried to another file or sheet unseen.
   useLayoutEffect(() => setTyped({}), [attempts]);
-  const field = <K extends keyof Options>(key: K) => ({
+  const field = <K extends keyof TypedOptions>(key: K) => ({
     value: typed[key] ?? options[key] ?? "",
     onChange: (value: Typed) => setTyped((before) => ({ ...before, [key]: value })),
   });

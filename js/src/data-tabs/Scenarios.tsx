@@ -1,20 +1,21 @@
 import { useLayoutEffect, useState } from "preact/hooks";
+import type { SimulationForm, TypedScenario } from "../bridge";
 import { RemoveButton } from "../editors/RemoveButton";
 import { Button, FieldNote, Icon, Notice, NumberField, TextField, type Typed } from "../ui";
-import type { FaultAt, Form, Scenario } from "./simulation";
+import type { FaultAt } from "./simulation";
 
 interface Props {
-  scenarios: Scenario[];
-  form: Form;
+  scenarios: TypedScenario[];
+  form: SimulationForm;
   faultAt: FaultAt;
-  onChange: (scenarios: Scenario[]) => void;
+  onChange: (scenarios: TypedScenario[]) => void;
 }
 
 const BLANK = { name: "", persona: "", goal: "", max_turns: 4 };
 
 export function Scenarios({ scenarios, form, faultAt, onChange }: Props) {
   const [expanded, expand] = useState(-1);
-  const [removed, setRemoved] = useState<{ scenario: Scenario; at: number }[]>([]);
+  const [removed, setRemoved] = useState<{ scenario: TypedScenario; at: number }[]>([]);
   const last = removed.at(-1);
   const atFault = scenarios.findIndex((_, at) =>
     Object.keys(BLANK).some((key) => faultAt(`scenarios.${at}.${key}`)),
@@ -28,12 +29,12 @@ export function Scenarios({ scenarios, form, faultAt, onChange }: Props) {
     expand(scenarios.length);
     onChange([...scenarios, { ...BLANK }]);
   }
-  function remove(scenario: Scenario, at: number) {
+  function remove(scenario: TypedScenario, at: number) {
     expand(-1);
     setRemoved([...removed, { scenario, at }]);
     onChange(scenarios.filter((other) => other !== scenario));
   }
-  function putBack(scenario: Scenario, at: number) {
+  function putBack(scenario: TypedScenario, at: number) {
     expand(-1);
     setRemoved(removed.slice(0, -1));
     if (!scenarios.includes(scenario)) {
@@ -47,7 +48,7 @@ export function Scenarios({ scenarios, form, faultAt, onChange }: Props) {
       <ol class="scenarios">
         {scenarios.map((scenario, at) => {
           const name = scenario.name || `scenario_${at + 1}`;
-          const field = <K extends keyof Scenario>(key: K) => ({
+          const field = <K extends keyof TypedScenario>(key: K) => ({
             value: scenario[key],
             error: faultAt(`scenarios.${at}.${key}`),
             onChange: (value: Typed) =>

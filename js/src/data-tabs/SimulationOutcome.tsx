@@ -10,20 +10,9 @@ const ENDINGS = {
   model_error: ["warn", "A model call failed"],
 } as const;
 
-interface Outcome {
-  error?: string;
-  cancelled?: { kept: number; of: number };
-  failed?: { row: number; scenario: string; ended: keyof typeof ENDINGS }[];
-  row?: { scenario: string; ended: keyof typeof ENDINGS; error: string | null };
-}
-
 export function SimulationOutcome({ finished }: { finished: number }) {
   const shell = useShell();
-  const { data } = useQuery<Outcome>("simulation.outcome", {}, [
-    finished,
-    shell.row,
-    shell.dataVersion,
-  ]);
+  const { data } = useQuery("simulation.outcome", {}, [finished, shell.row, shell.dataVersion]);
   const send = useSend();
   if (!data) return null;
   const { error, cancelled, failed = [], row } = data;

@@ -1,26 +1,25 @@
 import { useState } from "preact/hooks";
-import { type RequestError, useQuery, useRequest, useSend } from "../bridge";
+import { type RequestError, type SimulationInput, useQuery, useRequest, useSend } from "../bridge";
 import { useModels } from "../model/state";
 import { useShell } from "../shell/state";
 import { Button, counted, Notice, Progress } from "../ui";
 import { AgentFields } from "./AgentFields";
 import { Scenarios } from "./Scenarios";
-import type { Form, Setup } from "./simulation";
 
 export function SimulationSetup({ agentFunction }: { agentFunction: string | null }) {
-  const { data: form, error } = useQuery<Form>("simulation.form");
+  const { data: form, error } = useQuery("simulation.form");
   const model = useModels();
   const { rows, trusted } = useShell();
   const request = useRequest();
   const send = useSend();
-  const [edited, setEdited] = useState<Setup>();
+  const [edited, setEdited] = useState<SimulationInput>();
   const [fault, setFault] = useState<RequestError>();
   const [open, setOpen] = useState(rows === 0);
   if (error) return <Notice tone="bad">{error}</Notice>;
   if (!form) return <Progress label="Loading…" />;
 
   const setup = edited ?? form.setup;
-  function change(changes: Partial<Setup>) {
+  function change(changes: Partial<SimulationInput>) {
     const next = { ...setup, ...changes };
     setEdited(next);
     setFault(undefined);

@@ -3,10 +3,9 @@ import { useSlice } from "../bridge";
 import { LiveSimulation } from "./LiveSimulation";
 import { SimulationOutcome } from "./SimulationOutcome";
 import { SimulationSetup } from "./SimulationSetup";
-import type { Simulation } from "./simulation";
 
 export function SimulationTab() {
-  const simulation = useSlice<Simulation>("simulation");
+  const simulation = useSlice("simulation");
   return (
     <div class="stack">
       {simulation.phase === "idle" ? (

@@ -1,19 +1,7 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { useQuery, useSend } from "../bridge";
+import { type SpanBar, useQuery, useSend } from "../bridge";
 import { useShell } from "../shell/state";
 import { Badge, counted, duration, Notice } from "../ui";
-
-interface Node {
-  name: string;
-  kind: string;
-  depth: number;
-  latency_ms: number | null;
-  error: string | null;
-  offset: number;
-  share: number;
-  /** Its row, when each span has one. */
-  row: number | null;
-}
 
 const MAX_INDENTS = 10;
 
@@ -21,10 +9,7 @@ export function SpanTree() {
   const { row, dataVersion } = useShell();
   const send = useSend();
   const list = useRef<HTMLOListElement>(null);
-  const { data, error } = useQuery<{ spans: Node[]; total: number }>("tracing.tree", {}, [
-    row,
-    dataVersion,
-  ]);
+  const { data, error } = useQuery("tracing.tree", {}, [row, dataVersion]);
 
   // Not scrollIntoView, which would move the notebook too.
   useLayoutEffect(() => {
@@ -62,7 +47,7 @@ export function SpanTree() {
                 class="span-line"
                 tabIndex={-1}
                 aria-current={span.row === row}
-                onClick={() => send("shell.show_row", { row: span.row })}
+                onClick={() => send("shell.show_row", { row: span.row ?? row })}
               >
                 {line(span)}
               </button>
@@ -74,7 +59,7 @@ export function SpanTree() {
   );
 }
 
-function line({ name, kind, depth, latency_ms, error, offset, share }: Node) {
+function line({ name, kind, depth, latency_ms, error, offset, share }: SpanBar) {
   return (
     <>
       <span class="row" style={{ paddingLeft: `${Math.min(depth, MAX_INDENTS) * 10}px` }}>

@@ -13,9 +13,7 @@ const LEVELS = [
 const FORMATS = "An export from OpenTelemetry (OTLP), Jaeger, Phoenix, Langfuse or LangSmith.";
 
 export function TracingTab() {
-  const { level, loaded } = useSlice<{ level: "span" | "trace" | "session"; loaded: boolean }>(
-    "tracing",
-  );
+  const { level, loaded } = useSlice("tracing");
   const file = useFile("tracing");
   return (
     <div class="stack">
@@ -34,7 +32,7 @@ export function TracingTab() {
           hideLabel
           value={level}
           options={LEVELS}
-          onChange={(level) => file.ask("set_level", { level })}
+          onChange={(level) => file.ask("tracing.set_level", { level })}
         />
       </div>
       {loaded && <SpanTree />}

@@ -1,5 +1,5 @@
 import { useRef, useState } from "preact/hooks";
-import { type Params, useRequest } from "../bridge";
+import { type Call, useRequest } from "../bridge";
 
 // Colab drops any message of more than 1 MB, and sends bytes as base64, a third larger.
 const PIECE_BYTES = 600_000;
@@ -30,11 +30,12 @@ export function useFile(area: "dataset" | "tracing") {
     }
   }
 
-  const ask = (method: string, params?: Params) =>
+  const ask = (...[method, params]: Call) =>
     attempt((show) => {
       show({ busy: { label: "Reading…" } });
-      return request(`${area}.${method}`, params);
+      return request(method, params);
     });
+  const load = (name: string) => ask(`${area}.load`, { name });
 
   const upload = (file: File) =>
     attempt(async (show) => {
@@ -50,5 +51,5 @@ export function useFile(area: "dataset" | "tracing") {
       }
     });
 
-  return { ...status, ask, upload };
+  return { ...status, ask, load, upload };
 }

@@ -1,9 +1,8 @@
-import { useSend } from "../bridge";
+import { type CheckState, useSend } from "../bridge";
 import { OUTPUTS } from "../evals-list/entries";
 import { useShell } from "../shell/state";
 import { Badge, counted } from "../ui";
 import { CodeEditor } from "./CodeEditor";
-import type { CheckState } from "./state";
 
 export function CheckEditor({ check }: { check: CheckState }) {
   const send = useSend();

@@ -1,7 +1,8 @@
+import type { JudgeState } from "../bridge";
 import { Undo } from "../shell/Undo";
 import { Button, FieldNote, NumberField, Switch, TextField } from "../ui";
 import { RemoveButton } from "./RemoveButton";
-import { type JudgeState, useJudgeForm } from "./state";
+import { useJudgeForm } from "./state";
 
 export function Choices({ judge }: { judge: JudgeState }) {
   const form = useJudgeForm();

@@ -1,9 +1,10 @@
+import type { JudgeState } from "../bridge";
 import { Undo } from "../shell/Undo";
 import { FieldNote, TextField } from "../ui";
 import { Checkboxes } from "./Checkboxes";
 import { LabelSelect } from "./LabelSelect";
 import { RemoveButton } from "./RemoveButton";
-import { type JudgeState, useJudgeForm, valueText } from "./state";
+import { useJudgeForm, valueText } from "./state";
 
 export function Examples({ judge }: { judge: JudgeState }) {
   const form = useJudgeForm();

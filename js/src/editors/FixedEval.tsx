@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { useAction, useSend } from "../bridge";
+import { type FixedState, useAction, useSend } from "../bridge";
 import { Samples } from "../evals-list/Samples";
 import { Parameter } from "../form/Parameter";
 import { useShell } from "../shell/state";
@@ -7,7 +7,6 @@ import { Button, FieldNote, Notice } from "../ui";
 import { Highlighted } from "./Highlighted";
 import { INSTRUCTIONS, PYTHON } from "./highlight";
 import { PromptPreview } from "./PromptPreview";
-import type { FixedState } from "./state";
 
 /** An eval with nothing to type: a built-in, a column, or a function that needs its notebook. */
 export function FixedEval({ fixed }: { fixed: FixedState }) {

@@ -1,11 +1,11 @@
 import { useRef } from "preact/hooks";
-import { useEcho, useSend } from "../bridge";
+import { type JudgeState, useEcho, useSend } from "../bridge";
 import { Field, FieldNote } from "../ui";
 import { Checkboxes } from "./Checkboxes";
 import { Highlighted } from "./Highlighted";
 import { INSTRUCTIONS } from "./highlight";
 import { apply } from "./indent";
-import { type JudgeState, useJudgeForm } from "./state";
+import { useJudgeForm } from "./state";
 
 const GUIDES = {
   pass_fail: {

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { useSend } from "../bridge";
+import { type JudgeState, useSend } from "../bridge";
 import { OUTPUTS } from "../evals-list/entries";
 import { useShell } from "../shell/state";
 import { Button, Notice, Segmented } from "../ui";
@@ -9,7 +9,7 @@ import { Instructions } from "./Instructions";
 import { Levels } from "./Levels";
 import { PromptPreview } from "./PromptPreview";
 import { Questions } from "./Questions";
-import { type JudgeState, useJudgeForm } from "./state";
+import { useJudgeForm } from "./state";
 
 const OUTPUT_OPTIONS = Object.entries(OUTPUTS).map(([value, label]) => ({ value, label }));
 

@@ -1,5 +1,6 @@
+import type { JudgeState } from "../bridge";
 import { Switch, TextField } from "../ui";
-import { type JudgeState, useJudgeForm } from "./state";
+import { useJudgeForm } from "./state";
 
 export function Levels({ judge }: { judge: JudgeState }) {
   const form = useJudgeForm();

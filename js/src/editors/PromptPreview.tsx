@@ -2,14 +2,9 @@ import { useQuery } from "../bridge";
 import { useShell } from "../shell/state";
 import { Drawer, Notice, Progress } from "../ui";
 
-interface Preview {
-  messages: { role: string; content: string }[];
-  whyNotExact: string | null;
-}
-
 export function PromptPreview({ onClose }: { onClose: () => void }) {
   const { row } = useShell();
-  const { data, error } = useQuery<Preview>("single.prompt");
+  const { data, error } = useQuery("single.prompt");
   return (
     <Drawer title="Prompt preview" wide onClose={onClose}>
       {error && <Notice tone="bad">{error}</Notice>}

@@ -1,8 +1,9 @@
+import type { JudgeState } from "../bridge";
 import { Undo } from "../shell/Undo";
 import { Button, Switch, TextField } from "../ui";
 import { RemoveButton } from "./RemoveButton";
 import { Rule } from "./Rule";
-import { type JudgeState, useJudgeForm } from "./state";
+import { useJudgeForm } from "./state";
 
 export function Questions({ judge }: { judge: JudgeState }) {
   const form = useJudgeForm();

@@ -1,8 +1,9 @@
+import type { JudgeState } from "../bridge";
 import { Undo } from "../shell/Undo";
 import { Button, FieldNote, Select } from "../ui";
 import { LabelSelect } from "./LabelSelect";
 import { RemoveButton } from "./RemoveButton";
-import { type JudgeState, useJudgeForm } from "./state";
+import { useJudgeForm } from "./state";
 
 const ANSWERS = [
   { value: "true", label: "yes" },

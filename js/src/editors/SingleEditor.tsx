@@ -5,7 +5,6 @@ import { Segmented } from "../ui";
 import { CheckEditor } from "./CheckEditor";
 import { FixedEval } from "./FixedEval";
 import { JudgeEditor } from "./JudgeEditor";
-import type { SingleState } from "./state";
 
 const HINTS = {
   judge: "A language model reads each row and follows your instructions.",
@@ -13,7 +12,7 @@ const HINTS = {
 };
 
 export function SingleEditor() {
-  const single = useSlice<SingleState>("single");
+  const single = useSlice("single");
   const send = useSend();
   const { trusted } = useShell();
   if (single.editor === null) return null;

@@ -1,59 +1,5 @@
-import { useSend } from "../bridge";
-import type { Kind, Output } from "../evals-list/entries";
-import type { Schema } from "../form/state";
+import { type Part, useSend } from "../bridge";
 import { useShell } from "../shell/state";
-import type { Typed } from "../ui";
-
-interface Example {
-  id: number;
-  values: Record<string, unknown>;
-  label: string;
-  reason?: string;
-}
-
-export interface JudgeState {
-  editor: "judge";
-  instructions: string;
-  variables: string[];
-  /** The variables that find their columns most easily. */
-  usual: string[];
-  optional: string[];
-  output: Output;
-  labels: string[];
-  choices: { id: number; label: string; score: Typed }[];
-  multiple: boolean;
-  use_levels: boolean;
-  levels: string[];
-  examples: Example[];
-  use_questions: boolean;
-  questions: { id: number; name: string; text: string }[];
-  rule: { id: number; when: Record<string, boolean>; label: string }[];
-}
-
-export interface CheckState {
-  editor: "check";
-  source: string;
-  faultLine: number | null;
-  function: string | null;
-  concurrency: number | null;
-  timeout: number | null;
-  version: string | null;
-  output: Output | null;
-}
-
-export interface FixedState {
-  editor: "fixed";
-  name: string;
-  kind: Kind;
-  builtin: boolean;
-  facts: { title: string; text: string; is_code: boolean }[];
-  params: Record<string, unknown>;
-  schema?: Schema;
-  code?: string | null;
-  whyFixed?: string;
-}
-
-export type SingleState = JudgeState | CheckState | FixedState | { editor: null };
 
 type Path = (string | number)[];
 
@@ -70,8 +16,8 @@ export function useJudgeForm() {
     fault,
     set,
     field: (...path: Path) => ({ error: fault(...path), onChange: set(...path) }),
-    add: (part: string) => () => send("single.add", { part }),
-    remove: (part: string, entry: number) => () => send("single.remove", { part, entry }),
+    add: (part: Part) => () => send("single.add", { part }),
+    remove: (part: Part, entry: number) => () => send("single.remove", { part, entry }),
   };
 }
 

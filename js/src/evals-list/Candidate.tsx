@@ -1,12 +1,12 @@
 import { useState } from "preact/hooks";
-import { useAction } from "../bridge";
+import { type EvalEntry, useAction } from "../bridge";
 import { useModels } from "../model/state";
 import { Badge, Button, Description, FieldNote, useUniqueId } from "../ui";
-import { type Entry, typeLabel } from "./entries";
+import { typeLabel } from "./entries";
 import { Samples } from "./Samples";
 import { Variables } from "./Variables";
 
-export function Candidate({ entry, added }: { entry: Entry; added: boolean }) {
+export function Candidate({ entry, added }: { entry: EvalEntry; added: boolean }) {
   const { origin, name, version } = entry;
   const add = useAction("composite.add");
   const [showSamples, setShowSamples] = useState(false);

@@ -1,9 +1,9 @@
-import { useSend } from "../bridge";
+import { type EvalEntry, useSend } from "../bridge";
 import { Badge, Description } from "../ui";
-import { type Entry, TYPES, typeLabel } from "./entries";
+import { TYPES, typeLabel } from "./entries";
 import { Variables } from "./Variables";
 
-export function EvalRow({ entry }: { entry: Entry }) {
+export function EvalRow({ entry }: { entry: EvalEntry }) {
   const send = useSend();
   const { origin, name, description, version } = entry;
   // The name's button is the keyboard's way in: its click reaches the row.

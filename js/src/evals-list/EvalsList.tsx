@@ -4,20 +4,14 @@ import { useShell } from "../shell/state";
 import { Button, counted, Notice, Progress } from "../ui";
 import { Deleted } from "./Deleted";
 import { EvalRow } from "./EvalRow";
-import { type Entry, filtered, NO_FILTER } from "./entries";
+import { filtered, NO_FILTER } from "./entries";
 import { Filters } from "./Filters";
 import { NoMatch } from "./NoMatch";
 import { StartFrom } from "./StartFrom";
 
-interface Listing {
-  evals: Entry[];
-  problems: Record<string, string>;
-  deleted: string[];
-}
-
 export function EvalsList() {
   const { libraryVersion, dataVersion } = useShell();
-  const { data, error } = useQuery<Listing>("evals.listing", {}, [libraryVersion, dataVersion]);
+  const { data, error } = useQuery("evals.listing", {}, [libraryVersion, dataVersion]);
   const [filter, setFilter] = useState(NO_FILTER);
   const send = useSend();
   const shown = filtered(data?.evals ?? [], filter);

@@ -1,9 +1,10 @@
+import type { EvalEntry } from "../bridge";
 import "./evals-list.css";
 import { Select, TextField } from "../ui";
-import { type Entry, type Filter, hasType, TYPES } from "./entries";
+import { type Filter, hasType, TYPES } from "./entries";
 
 interface Props {
-  entries: Entry[];
+  entries: EvalEntry[];
   filter: Filter;
   onChange: (filter: Filter) => void;
 }

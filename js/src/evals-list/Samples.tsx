@@ -1,14 +1,8 @@
 import { useQuery } from "../bridge";
-import { Badge, type Cell, CellValue, Notice, Progress } from "../ui";
-
-interface Sample {
-  label: string;
-  reason: string;
-  fields: { name: string; cell: Cell }[];
-}
+import { Badge, CellValue, Notice, Progress } from "../ui";
 
 export function Samples({ name }: { name: string }) {
-  const { data, error } = useQuery<Sample[]>("evals.samples", { name });
+  const { data, error } = useQuery("evals.samples", { name });
   if (error) return <Notice tone="bad">{error}</Notice>;
   if (!data) return <Progress label="Loading…" />;
   return (

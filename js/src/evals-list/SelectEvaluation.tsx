@@ -1,27 +1,22 @@
 import { useState } from "preact/hooks";
-import { useQuery, useSend } from "../bridge";
+import { type EvalEntry, useQuery, useSend } from "../bridge";
 import { useComposite } from "../form/state";
 import { Button, counted, Drawer, Notice, Progress } from "../ui";
 import { Candidate } from "./Candidate";
-import { type Entry, filtered, NO_FILTER } from "./entries";
+import { filtered, NO_FILTER } from "./entries";
 import { Filters } from "./Filters";
 import { NoMatch } from "./NoMatch";
 
 // A wide table offers thousands of columns.
 const MAX_SHOWN = 300;
 
-interface Candidates {
-  evals: Entry[];
-  otherTypes: number;
-}
-
 export function SelectEvaluation({ onClose }: { onClose: () => void }) {
   const { childType, children } = useComposite();
-  const { data, error } = useQuery<Candidates>("evals.candidates", {}, childType);
+  const { data, error } = useQuery("evals.candidates", {}, childType);
   const [filter, setFilter] = useState(NO_FILTER);
   const send = useSend();
   const shown = filtered(data?.evals ?? [], filter);
-  const isAdded = ({ name, kind, version }: Entry) =>
+  const isAdded = ({ name, kind, version }: EvalEntry) =>
     children.some(
       (child) => child.evalName === name && child.kind === kind && !child.version === !version,
     );

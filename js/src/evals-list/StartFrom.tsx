@@ -3,14 +3,6 @@ import { useModels } from "../model/state";
 import { useShell } from "../shell/state";
 import { Badge, useUniqueId } from "../ui";
 
-interface Starter {
-  name: string;
-  title: string;
-  description: string;
-  children: string[];
-  needs: "nothing" | "model" | "larger model";
-}
-
 const WITH_NO_MODEL = {
   nothing: "Needs no model",
   model: "Needs no key",
@@ -21,7 +13,7 @@ export function StartFrom() {
   const { dataVersion, rows } = useShell();
   const models = useModels();
   const model = models.chosen?.name ?? models.default;
-  const { data } = useQuery<Starter[]>("starters.offered", {}, [dataVersion, model]);
+  const { data } = useQuery("starters.offered", {}, [dataVersion, model]);
   const send = useSend();
   const id = useUniqueId();
   if (!data?.length) return null;

@@ -1,6 +1,6 @@
-import type { Entry } from "./entries";
+import type { EvalEntry } from "../bridge";
 
-export function Variables({ entry: { variables, missing } }: { entry: Entry }) {
+export function Variables({ entry: { variables, missing } }: { entry: EvalEntry }) {
   const found = variables.filter((variable) => !missing.includes(variable));
   return (
     <span>

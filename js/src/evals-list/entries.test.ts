@@ -1,11 +1,12 @@
 import { expect, test } from "vitest";
-import { type Entry, type Filter, filtered, NO_FILTER } from "./entries";
+import type { EvalEntry } from "../bridge";
+import { type Filter, filtered, NO_FILTER } from "./entries";
 
 const ENTRIES = [
   { name: "is_json", description: "Contains valid JSON.", kind: "check", tags: ["format"] },
   { name: "contains_code", description: "Has a program.", kind: "judge", tags: ["format"] },
   { name: "contains", description: "Has the text.", kind: "check", tags: ["text"] },
-] as Entry[];
+] as EvalEntry[];
 
 test.each<[Partial<Filter>, string[]]>([
   [{}, ["is_json", "contains_code", "contains"]],

@@ -1,20 +1,4 @@
-export type Kind = "judge" | "check" | "column" | "composite";
-export type Output = "pass_fail" | "score" | "choices";
-
-export interface Entry {
-  origin: "saved" | "notebook" | "builtin" | "column";
-  name: string;
-  description: string;
-  kind: Kind;
-  output: Output;
-  version: number | null;
-  tags: string[];
-  variables: string[];
-  /** The variables that the data has no column for. */
-  missing: string[];
-  needsLargerModel: boolean;
-  hasSamples: boolean;
-}
+import type { EvalEntry, Kind, Output } from "../bridge";
 
 export interface Filter {
   search: string;
@@ -35,7 +19,7 @@ export function typeLabel({ kind, output }: { kind: Kind; output: Output }): str
   return kind === "judge" || kind === "check" ? `${KINDS[kind]} · ${OUTPUTS[output]}` : KINDS[kind];
 }
 
-export function hasType(entry: Entry, type: string): boolean {
+export function hasType(entry: EvalEntry, type: string): boolean {
   return [entry.kind, entry.output, entry.origin].some((own) => own === type);
 }
 
@@ -47,10 +31,11 @@ function spaced(text: string): string {
 }
 
 /** Every word must be found. An exact name comes first, then names, then descriptions. */
-export function filtered(entries: Entry[], { search, type, tag }: Filter): Entry[] {
+export function filtered(entries: EvalEntry[], { search, type, tag }: Filter): EvalEntry[] {
   const words = spaced(search).split(" ");
   const holdsAll = (text: string) => words.every((word) => spaced(text).includes(word));
-  const rank = ({ name }: Entry) => (spaced(name) === spaced(search) ? 0 : holdsAll(name) ? 1 : 2);
+  const rank = ({ name }: EvalEntry) =>
+    spaced(name) === spaced(search) ? 0 : holdsAll(name) ? 1 : 2;
   return entries
     .filter((entry) => (!type || hasType(entry, type)) && (!tag || entry.tags.includes(tag)))
     .filter((entry) => holdsAll(`${entry.name} ${entry.description} ${entry.tags.join(" ")}`))

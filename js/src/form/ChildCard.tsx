@@ -1,9 +1,8 @@
-import { useSend } from "../bridge";
+import { type ShownChild, useSend } from "../bridge";
 import { typeLabel } from "../evals-list/entries";
 import { useShell } from "../shell/state";
 import { Badge, Button, FieldNote, Notice, NumberField } from "../ui";
 import { ChildSettings } from "./ChildSettings";
-import type { Child } from "./state";
 
 /** One child's faults, by field. */
 export function faultsOf(faults: Record<string, string>, childId: number): Record<string, string> {
@@ -12,7 +11,7 @@ export function faultsOf(faults: Record<string, string>, childId: number): Recor
   return Object.fromEntries(own.map(([field, message]) => [field.slice(prefix.length), message]));
 }
 
-export function ChildCard({ child, weighted }: { child: Child; weighted: boolean }) {
+export function ChildCard({ child, weighted }: { child: ShownChild; weighted: boolean }) {
   const { id, name, version, newer, settings, share } = child;
   const { weight: weightFault, scale: scaleFault, ...faults } = faultsOf(useShell().faults, id);
   const send = useSend();

@@ -1,14 +1,13 @@
-import { useSend } from "../bridge";
+import { type CardSettings, type ShownChild, useSend } from "../bridge";
 import { ModelButton } from "../model/ModelButton";
 import { ColumnSelect } from "../test-data/ColumnSelect";
 import { useColumns } from "../test-data/state";
 import { Button, Description, FieldNote, NumberField, Switch, TextField } from "../ui";
 import { Parameter } from "./Parameter";
-import type { Child, Settings } from "./state";
 
 interface Props {
-  child: Child;
-  settings: Settings;
+  child: ShownChild;
+  settings: CardSettings;
   faults: Record<string, string>;
 }
 

@@ -1,13 +1,16 @@
 import "./form.css";
-import { useSend } from "../bridge";
+import { type Aggregation, type ChildType, useSend } from "../bridge";
 import { OUTPUTS } from "../evals-list/entries";
 import { useShell } from "../shell/state";
 import { NumberField, Segmented, Select, Switch } from "../ui";
 import { useComposite } from "./state";
 
-const CHILD_TYPES = Object.entries({ ...OUTPUTS, code: "Code", mixed: "Mixed" });
+const CHILD_TYPES = Object.entries({ ...OUTPUTS, code: "Code", mixed: "Mixed" }) as [
+  ChildType,
+  string,
+][];
 
-export const FUNCTIONS = [
+export const FUNCTIONS: { value: Aggregation; label: string; use: string }[] = [
   {
     value: "weighted_avg",
     label: "Weighted Average",
@@ -28,7 +31,7 @@ export function Configuration() {
   const { faults } = useShell();
   const send = useSend();
   const locked = children.length > 0;
-  const setType = (child_type: string) => send("composite.set_child_type", { child_type });
+  const setType = (child_type: ChildType) => send("composite.set_child_type", { child_type });
   const widen = childType !== "mixed" && (
     <button type="button" class="link" onClick={() => setType("mixed")}>
       Allow any type

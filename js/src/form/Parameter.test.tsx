@@ -1,11 +1,11 @@
 import { fireEvent, render, screen } from "@testing-library/preact";
 import { expect, test, vi } from "vitest";
+import type { ParameterSchema } from "../bridge";
 import { Parameter } from "./Parameter";
-import type { Schema } from "./state";
 
 const SCORES = { properties: { joy: { type: "number" } } };
 
-test.each<[Schema, string, string, object]>([
+test.each<[ParameterSchema, string, string, object]>([
   [{ type: "string" }, "p", "007", { path: ["p"], value: "007" }],
   [{ type: "integer" }, "p", "7", { path: ["p"], value: 7 }],
   [{ type: "array" }, "p", "a, b\n\nc\n", { path: ["p"], value: ["a, b", "c"] }],

@@ -1,6 +1,6 @@
+import type { ParameterSchema } from "../bridge";
 import { FieldNote, NumberField, Select, Switch, TextField, type Typed } from "../ui";
 import { StructuredField } from "./StructuredField";
-import type { Schema } from "./state";
 
 export interface Change {
   path: string[];
@@ -10,7 +10,7 @@ export interface Change {
 
 interface Props {
   path: string[];
-  schema: Schema;
+  schema: ParameterSchema;
   /** Undefined while the default applies. */
   value: unknown;
   error?: string | undefined;

@@ -1,7 +1,6 @@
 import { useState } from "preact/hooks";
-import { useAction } from "../bridge";
+import { type ModelName, useAction } from "../bridge";
 import { Button, FieldNote, Notice, TextField } from "../ui";
-import type { ModelName } from "./state";
 
 export function Confirmation({ model: { name, ownEndpoint } }: { model: ModelName }) {
   const [endpoint, setEndpoint] = useState("");

@@ -1,9 +1,9 @@
+import type { ModelName } from "../bridge";
 import "./model.css";
 import { useState } from "preact/hooks";
 import { useShell } from "../shell/state";
 import { Button, Icon, useUniqueId } from "../ui";
 import { ModelPicker } from "./ModelPicker";
-import type { ModelName } from "./state";
 
 interface Props {
   model: ModelName | null;

@@ -1,13 +1,8 @@
 import { useState } from "preact/hooks";
-import { useAction, useQuery } from "../bridge";
+import { type ModelName, useAction, useQuery } from "../bridge";
 import { Button, Drawer, FieldNote, Select, Switch, TextField } from "../ui";
 import { Suggestions } from "./Suggestions";
-import { type ModelName, PROVIDER_NAMES, type Providers, useModels } from "./state";
-
-interface Start {
-  providers: Providers;
-  keyVariable: string;
-}
+import { PROVIDER_NAMES, useModels } from "./state";
 
 interface Props {
   model: ModelName | null;
@@ -29,8 +24,8 @@ export function ModelPicker({ model, fallback, child, onClose }: Props) {
   const [ownEndpoint, setOwnEndpoint] = useState(model?.ownEndpoint ?? false);
   const [address, setAddress] = useState("");
   const [typedKey, setTypedKey] = useState<string | null>(null);
-  const start = useQuery<Start>("model.providers", { child }).data;
-  const choose = useAction<null>("model.choose");
+  const start = useQuery("model.providers", { child }).data;
+  const choose = useAction("model.choose");
   const hosted = provider !== "" && provider !== "local";
   const name = provider && (id.trim() || hosted ? `${provider}:${id.trim()}` : provider);
   // A key is meant for one endpoint, so its variable does not follow a change of address.
@@ -38,7 +33,7 @@ export function ModelPicker({ model, fallback, child, onClose }: Props) {
     provider === before && ownEndpoint === Boolean(model?.ownEndpoint) && !address.trim();
   const keyVariable = typedKey ?? (sameEndpoint ? (start?.keyVariable ?? "") : "");
   const priced = hosted && id.trim() !== "";
-  const costs = useQuery<Record<string, string>>(priced ? "model.costs" : null, {
+  const costs = useQuery(priced ? "model.costs" : null, {
     names: [name],
     child,
   });

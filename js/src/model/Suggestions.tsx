@@ -1,8 +1,8 @@
-import { useQuery } from "../bridge";
-import { PROVIDER_NAMES, type Providers } from "./state";
+import { type PickerStart, useQuery } from "../bridge";
+import { PROVIDER_NAMES } from "./state";
 
 interface Props {
-  providers: Providers;
+  providers: PickerStart["providers"];
   child: number | undefined;
   /** The name in the picker's fields. */
   current: string;
@@ -16,7 +16,7 @@ export function Suggestions({ providers, child, current, onPick }: Props) {
     suggested.map((id) => ({ provider, id, name: `${provider}:${id}` })),
   );
   const names = offered.map(({ name }) => name);
-  const costs = useQuery<Record<string, string>>("model.costs", { names, child });
+  const costs = useQuery("model.costs", { names, child });
   if (!ready.length) {
     const keys = ["openai", "anthropic", "gemini"].map((name) => providers[name]?.key);
     return (

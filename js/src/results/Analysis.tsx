@@ -1,27 +1,12 @@
 import { useState } from "preact/hooks";
-import { useQuery } from "../bridge";
+import { type AnalysisSpec, type AnalysisWords, useQuery } from "../bridge";
 import { Button, counted, Notice, Progress } from "../ui";
 import { Plot } from "./Plot";
-import { type Spec, useLabels, useScores } from "./state";
-import { type Table, Tables } from "./Tables";
+import { useLabels, useScores } from "./state";
+import { Tables } from "./Tables";
 import { useShowRows } from "./useShowRows";
 
-/** Some rows that a sentence speaks of. `count` is null when there are none to show. */
-interface Point {
-  sentence: string;
-  count: number | null;
-}
-
-export interface Words {
-  sentence: string;
-  notes: string[];
-  tables: Table[];
-  points: Point[];
-  token: number;
-  hasPlot: boolean;
-}
-
-function Points({ words }: { words: Words }) {
+function Points({ words }: { words: AnalysisWords }) {
   const showRows = useShowRows();
   if (!words.points.length) return null;
   return (
@@ -49,10 +34,10 @@ export function Notes({ notes }: { notes: string[] }) {
 
 /** The headline has already said it, so words are fetched only if the table is opened. */
 export function Overview() {
-  const spec = { kind: "overview" };
+  const spec: AnalysisSpec = { kind: "overview" };
   const { revision } = useScores();
   const [open, setOpen] = useState(false);
-  const { data } = useQuery<Words>(open ? "views.words" : null, { spec }, revision);
+  const { data } = useQuery(open ? "views.words" : null, { spec }, revision);
   return (
     <div class="stack tight">
       <Plot spec={spec} version={revision} />
@@ -65,9 +50,9 @@ export function Overview() {
 }
 
 /** The conclusion comes first and the figure follows; the tables are a click away. */
-export function Analysis({ spec, filters }: { spec: Spec; filters?: boolean }) {
+export function Analysis({ spec, filters }: { spec: AnalysisSpec; filters?: boolean }) {
   const version = [useScores().revision, useLabels()];
-  const { data: words, error } = useQuery<Words>("views.words", { spec }, version);
+  const { data: words, error } = useQuery("views.words", { spec }, version);
   if (error) return <Notice tone="warn">{error}</Notice>;
   if (!words) return <Progress label="Working it out…" />;
   return (

@@ -1,10 +1,10 @@
 import { useState } from "preact/hooks";
-import { useQuery } from "../bridge";
+import { type AnalysisOffer, useQuery } from "../bridge";
 import { useShell } from "../shell/state";
 import { Button, Empty, Segmented, Select, Switch, TextField } from "../ui";
 import { Analysis } from "./Analysis";
 import { ColumnSelect, ColumnsSelect } from "./ColumnSelect";
-import { type CompareChoice, comparison, type Offer } from "./choices";
+import { type CompareChoice, comparison } from "./choices";
 import { useScores } from "./state";
 
 const AGAINST = [
@@ -20,14 +20,14 @@ const NEXT = {
 };
 
 interface Part {
-  offer: Offer;
+  offer: AnalysisOffer;
   choice: CompareChoice;
   set(changes: Partial<CompareChoice>): void;
 }
 
 function Groups({ offer, choice: { column, a, b }, set }: Part) {
   const scope = useScores().headline?.scope;
-  const { data, error } = useQuery<string[]>(column ? "views.groups" : null, { column }, scope);
+  const { data, error } = useQuery(column ? "views.groups" : null, { column }, scope);
   const options = (data ?? []).map((label, at) => ({ value: String(at), label }));
   return (
     <>

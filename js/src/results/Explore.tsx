@@ -1,9 +1,10 @@
-import { Select } from "../ui";
+import type { AnalysisKind, AnalysisOffer } from "../bridge";
+import { type Option, Select } from "../ui";
 import { Analysis } from "./Analysis";
 import { ColumnSelect, ColumnsSelect } from "./ColumnSelect";
-import type { ExploreChoice, Offer } from "./choices";
+import type { ExploreChoice } from "./choices";
 
-const KINDS = [
+const KINDS: Option<AnalysisKind>[] = [
   { value: "summary", label: "Pass rates and means" },
   { value: "failures", label: "Who fails the rows" },
   { value: "categories", label: "Why rows fail" },
@@ -18,7 +19,7 @@ const PERIODS = ["", "hour", "day", "week", "month", "quarter", "year"].map((val
 }));
 
 interface Props {
-  offer: Offer;
+  offer: AnalysisOffer;
   choice: ExploreChoice;
   onChange(choice: ExploreChoice): void;
 }

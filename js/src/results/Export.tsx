@@ -1,9 +1,16 @@
 import { useState } from "preact/hooks";
-import { useAction, useQuery } from "../bridge";
+import {
+  type AnalysisSpec,
+  type ResultHeadline,
+  type Suffix,
+  useAction,
+  useQuery,
+  type WrittenFile,
+} from "../bridge";
 import { useShell } from "../shell/state";
 import { Button, Drawer, Notice, Progress, Segmented, Switch, TextField } from "../ui";
 import { type Choices, comparison } from "./choices";
-import { type Headline, type Spec, useScores } from "./state";
+import { useScores } from "./state";
 import { useDownload } from "./useDownload";
 
 const TABLE = "Every row with its scores, reasons and errors.";
@@ -20,20 +27,15 @@ const FORMATS = [
 ] as const;
 const SUFFIX = new RegExp(`\\.(${FORMATS.map(({ value }) => value).join("|")})$`, "i");
 
-type Format = (typeof FORMATS)[number]["value"];
-
-interface Written {
-  path: string;
-  /** The file was already there, so nothing was written. */
-  exists: boolean;
-  leftOut: string[];
-}
-
 /** What the tabs were asked for, which a report can include. */
-function sections(choices: Choices, hasPrevious: boolean, marked: boolean): [string, Spec][] {
+function sections(
+  choices: Choices,
+  hasPrevious: boolean,
+  marked: boolean,
+): [string, AnalysisSpec][] {
   const { explore, compare, labels } = choices;
   const compared = comparison(compare, hasPrevious);
-  const found: [string, Spec][] = [];
+  const found: [string, AnalysisSpec][] = [];
   if (explore.by) found.push([`Breakdown by ${explore.by}`, { ...explore, kind: "summary" }]);
   if (compared) found.push(["Comparison", compared]);
   if (labels.labels || marked) {
@@ -47,7 +49,7 @@ function sections(choices: Choices, hasPrevious: boolean, marked: boolean): [str
 }
 
 interface Props {
-  numbers: Headline;
+  numbers: ResultHeadline;
   choices: Choices;
   onClose(): void;
 }
@@ -55,14 +57,14 @@ interface Props {
 export function Export({ numbers, choices, onClose }: Props) {
   const { outOfDate } = useScores();
   const { trusted } = useShell();
-  const save = useAction<Written>("export.write");
+  const save = useAction("export.write");
   const download = useDownload();
-  const [format, setFormat] = useState<Format>("html");
+  const [format, setFormat] = useState<Suffix>("html");
   const [path, setPath] = useState(`${numbers.name}.html`);
   const [rows, setRows] = useState(true);
   const [unwanted, setUnwanted] = useState<string[]>([]);
-  const [written, setWritten] = useState<Written>();
-  const marked = Boolean(useQuery<number>("labels.count").data);
+  const [written, setWritten] = useState<WrittenFile>();
+  const marked = Boolean(useQuery("labels.count").data);
   const offered = sections(choices, numbers.hasPrevious, marked);
   const specs = offered.filter(([title]) => !unwanted.includes(title)).map(([, spec]) => spec);
   const content = { suffix: format, rows, specs };
@@ -75,7 +77,7 @@ export function Export({ numbers, choices, onClose }: Props) {
   function rename(name: string) {
     setPath(name);
     clear();
-    setFormat((name.match(SUFFIX)?.[1]?.toLowerCase() as Format | undefined) ?? format);
+    setFormat((name.match(SUFFIX)?.[1]?.toLowerCase() as Suffix | undefined) ?? format);
   }
   async function write(overwrite = false) {
     clear();

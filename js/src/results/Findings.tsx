@@ -1,7 +1,7 @@
+import type { AnalysisOffer } from "../bridge";
 import { Analysis } from "./Analysis";
-import type { Offer } from "./choices";
 
-export function Findings({ offer }: { offer: Offer }) {
+export function Findings({ offer }: { offer: AnalysisOffer }) {
   return (
     <>
       <Analysis spec={{ kind: "findings" }} />

@@ -1,25 +1,25 @@
 import { useState } from "preact/hooks";
-import { useAction } from "../bridge";
+import { type FitProposal, useAction } from "../bridge";
 import { Button, Notice } from "../ui";
-import { Notes, type Words } from "./Analysis";
+import { Notes } from "./Analysis";
 import type { LabelsChoice } from "./choices";
 import { useLabels, useScores } from "./state";
 import { Tables } from "./Tables";
 
 /** Fitted on request, so that the proposal does not shift while it is being read. */
 export function Fit({ labels }: { labels: LabelsChoice }) {
-  const fit = useAction<Words & { changed: boolean }>("fit.propose");
-  const apply = useAction<boolean>("fit.apply");
+  const fit = useAction("fit.propose");
+  const apply = useAction("fit.apply");
   const { revision, outOfDate } = useScores();
   const basis = JSON.stringify([revision, labels, useLabels()]);
-  const [proposal, setProposal] = useState<Words & { changed: boolean; basis: string }>();
+  const [proposal, setProposal] = useState<FitProposal & { basis: string }>();
   const [applied, setApplied] = useState(false);
   const current = proposal?.basis === basis && !outOfDate;
 
   async function propose() {
     setApplied(false);
     apply.clear();
-    const words = await fit.run({ spec: labels });
+    const words = await fit.run({ spec: { kind: "fit", ...labels } });
     setProposal(words && { ...words, basis });
   }
   const canApply = current && proposal.changed && !applied;

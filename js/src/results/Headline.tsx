@@ -1,11 +1,11 @@
+import type { HeadlineFigures, ResultHeadline } from "../bridge";
 import { Badge, counted } from "../ui";
-import type { Figures, Headline as Numbers } from "./state";
 
-function Interval({ of, numbers }: { of: string; numbers: Numbers }) {
+function Interval({ of, numbers }: { of: string; numbers: ResultHeadline }) {
   return numbers.hasIntervals ? <dd class="note">95% interval {of}</dd> : null;
 }
 
-function Overall({ figures, numbers }: { figures: Figures; numbers: Numbers }) {
+function Overall({ figures, numbers }: { figures: HeadlineFigures; numbers: ResultHeadline }) {
   return (
     <dl class="results-figures">
       <div class="results-lead">
@@ -32,7 +32,7 @@ function Overall({ figures, numbers }: { figures: Figures; numbers: Numbers }) {
   );
 }
 
-export function Headline({ numbers }: { numbers: Numbers }) {
+export function Headline({ numbers }: { numbers: ResultHeadline }) {
   return numbers.overall ? (
     <Overall figures={numbers.overall} numbers={numbers} />
   ) : (

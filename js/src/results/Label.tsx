@@ -1,12 +1,12 @@
 import { useState } from "preact/hooks";
-import { useQuery } from "../bridge";
+import { type AnalysisOffer, type Queue, useQuery } from "../bridge";
 import { useShell } from "../shell/state";
 import { NumberField, Segmented, Select } from "../ui";
 import { Analysis } from "./Analysis";
 import { ColumnSelect } from "./ColumnSelect";
-import type { LabelsChoice, Offer } from "./choices";
+import type { LabelsChoice } from "./choices";
 import { Fit } from "./Fit";
-import { LabelCard, type Queue } from "./LabelCard";
+import { LabelCard } from "./LabelCard";
 import { OtherMarks } from "./Marking";
 import { useLabels, useScores } from "./state";
 
@@ -18,7 +18,7 @@ const QUEUES = [
 type Use = "none" | "agreement" | "fit" | "corrected";
 
 interface Props {
-  offer: Offer;
+  offer: AnalysisOffer;
   choice: LabelsChoice;
   onChange(choice: LabelsChoice): void;
   onCorrected(): void;
@@ -30,7 +30,7 @@ export function Label({ offer, choice, onChange, onCorrected }: Props) {
   const { headline } = useScores();
   const labels = useLabels();
   const version = [headline?.scope, labels];
-  const marked = useQuery<number>("labels.count", {}, version).data;
+  const marked = useQuery("labels.count", {}, version).data;
   const { mode } = useShell();
   const uses = [
     { value: "agreement", label: "Agreement", shown: true },

@@ -1,20 +1,9 @@
 import { useRef, useState } from "preact/hooks";
-import { useQuery, useRequest } from "../bridge";
+import { type Call, type Queue, useQuery, useRequest } from "../bridge";
 import { Button, counted, Empty, Notice, Progress } from "../ui";
-import { MarkButtons, type Marked, markKeys, onKey, UndoMark } from "./Marking";
-import { type Inputs, RowInputs } from "./RowInputs";
+import { MarkButtons, markKeys, onKey, UndoMark } from "./Marking";
+import { RowInputs } from "./RowInputs";
 import { useFilter, useLabels } from "./state";
-
-export type Queue = "sample" | "table";
-
-interface Card {
-  place: number;
-  total: number;
-  /** Rows of the queue that have no label. */
-  missing: number;
-  undrawn: number;
-  row: (Inputs & Marked) | null;
-}
 
 const DRAWN_AT_ONCE = 30;
 const SCROLLS: Record<string, number> = {
@@ -39,19 +28,19 @@ export function LabelCard({ queue }: { queue: Queue }) {
   const [status, setStatus] = useState<{ busy?: boolean; error?: string }>({});
   const [moves, setMoves] = useState(0);
   const version = [moves, useFilter().version, useLabels().loans];
-  const { data: card, error, loading } = useQuery<Card>("labels.card", { queue, ...at }, version);
+  const { data: card, error, loading } = useQuery("labels.card", { queue, ...at }, version);
   if (error) return <Notice tone="bad">{error}</Notice>;
   if (!card) return <Progress label="Looking for your marks…" />;
 
   const { place, total, missing, undrawn, row } = card;
   // A key pressed before the next row has arrived must not mark a row that nobody has seen.
   const ready = !loading && !status.busy;
-  async function go(next: Place, method?: string, params?: Record<string, unknown>) {
+  async function go(next: Place, call?: Call<"labels.mark" | "labels.undo" | "labels.draw">) {
     if (!ready) return;
     element.current?.focus({ preventScroll: true });
     try {
       setStatus({ busy: true });
-      const number = method && (await request<number | null>(method, params));
+      const number = call && (await request(call[0], call[1]));
       setAt(number ? { ...next, number } : next);
       setMoves(moves + 1);
       setStatus({});
@@ -63,9 +52,9 @@ export function LabelCard({ queue }: { queue: Queue }) {
   const marking = {
     onMark(passed: boolean | null) {
       const next = passed === null ? here : { place: place + 1, seek: true };
-      if (row) go(next, "labels.mark", { row: row.id, passed });
+      if (row) go(next, ["labels.mark", { row: row.id, passed }]);
     },
-    onUndo: () => go(here, "labels.undo"),
+    onUndo: () => go(here, ["labels.undo", {}]),
   };
   const back = () => go({ place: Math.max(place - 1, 0), seek: false });
   const skip = () => go({ place: Math.min(place + 1, total), seek: false });
@@ -83,7 +72,7 @@ export function LabelCard({ queue }: { queue: Queue }) {
     <Button
       once
       variant="primary"
-      onClick={() => go({ place: total, seek: true }, "labels.draw", { size })}
+      onClick={() => go({ place: total, seek: true }, ["labels.draw", { size }])}
     >
       Draw {counted(size, total ? "more row" : "random row")}
     </Button>

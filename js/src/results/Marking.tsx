@@ -2,13 +2,6 @@ import { useQuery, useSend } from "../bridge";
 import { Badge, Button, counted, Notice } from "../ui";
 import { useLabels, useScores } from "./state";
 
-/** A row's id for marking, its number in the data, and its mark: 1, 0, a rating or none. */
-export interface Marked {
-  id: string;
-  number: number;
-  label: number | null;
-}
-
 interface Props {
   label: number | null;
   onMark(passed: boolean | null): void;
@@ -71,14 +64,6 @@ export function MarkButtons({ label, onMark, onUndo }: Props) {
   );
 }
 
-interface Other {
-  question: string;
-  title: string;
-  /** Its marks on rows that have none for this eval. */
-  more: number;
-  borrowed: boolean;
-}
-
 const SHOWN_AT_FIRST = 2;
 
 /** Other evals' marks on these rows, which count only once the user says so. */
@@ -87,7 +72,7 @@ export function OtherMarks() {
   const { question } = labels;
   const send = useSend();
   const version = [labels, useScores().headline?.scope];
-  const others = useQuery<Other[]>("labels.others", {}, version).data ?? [];
+  const others = useQuery("labels.others", {}, version).data ?? [];
   const offers = others.map(({ question: lender, title, more, borrowed }) => {
     const choose = (label: string, wanted: boolean) => (
       <Button once small onClick={() => send("labels.borrow", { question, lender, wanted })}>

@@ -1,13 +1,7 @@
-import { useQuery, useSend } from "../bridge";
+import { type Filter, type ResultHeadline, useQuery, useSend } from "../bridge";
 import { Button, counted, Notice } from "../ui";
-import { type Filter, type Headline, useRuns, useScores } from "./state";
+import { useRuns, useScores } from "./state";
 import { useShowRows } from "./useShowRows";
-
-interface Cause {
-  sentence: string;
-  /** Some cell holds media, which a judge would not see. */
-  media: boolean;
-}
 
 function ShowRows({ filter }: { filter: Filter }) {
   const showRows = useShowRows();
@@ -18,11 +12,11 @@ function ShowRows({ filter }: { filter: Filter }) {
   );
 }
 
-function Unscored({ numbers }: { numbers: Headline }) {
+function Unscored({ numbers }: { numbers: ResultHeadline }) {
   const { scope, shape, usage, unscoredCells, failedCalls } = numbers;
   const send = useSend();
   const basis = [scope, shape, usage, unscoredCells];
-  const cause = useQuery<Cause | null>("rows.commonest_cause", {}, basis).data;
+  const cause = useQuery("rows.commonest_cause", {}, basis).data;
   const actions = (
     <>
       <ShowRows filter="unscored" />
@@ -45,7 +39,7 @@ function Unscored({ numbers }: { numbers: Headline }) {
   );
 }
 
-function Caveats({ numbers: { caveats, mediaOmitted } }: { numbers: Headline }) {
+function Caveats({ numbers: { caveats, mediaOmitted } }: { numbers: ResultHeadline }) {
   const send = useSend();
   if (!caveats.length) return null;
   const undo = mediaOmitted && (
@@ -60,7 +54,7 @@ function Caveats({ numbers: { caveats, mediaOmitted } }: { numbers: Headline }) 
   );
 }
 
-export function Notices({ numbers }: { numbers: Headline }) {
+export function Notices({ numbers }: { numbers: ResultHeadline }) {
   const { outOfDate } = useScores();
   const { phase } = useRuns();
   const { unscoredCells, compared, changed } = numbers;

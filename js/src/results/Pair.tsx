@@ -1,16 +1,10 @@
 import { Fragment } from "preact";
+import type { RowPair } from "../bridge";
 import { VerdictBadge } from "../ui";
-import { type RowScores, Score } from "./Score";
+import { Score } from "./Score";
 
 /** Some text, and whether only this side has it. */
 type Piece = [text: string, differs: boolean];
-
-export interface Paired {
-  sides: (RowScores & { title: string })[];
-  /** The side that is the open row, which a mark goes to. */
-  own: number;
-  differing: { name: string; sides: Piece[][] }[];
-}
 
 function Words({ pieces, added }: { pieces: Piece[]; added: boolean }) {
   const Differing = added ? "ins" : "del";
@@ -23,7 +17,7 @@ function Words({ pieces, added }: { pieces: Piece[]; added: boolean }) {
   );
 }
 
-export function Pair({ sides, own, differing }: Paired) {
+export function Pair({ sides, own, differing }: RowPair) {
   const names = [...new Set(sides.flatMap((side) => side.children.map((child) => child.name)))];
   return (
     <section class="results-pair" aria-label="Side by side">

@@ -1,22 +1,8 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { useQuery } from "../bridge";
+import { type AnalysisSpec, type PlotImage, useQuery } from "../bridge";
 import { useTheme } from "../shell/theme";
 import { counted, Notice, Progress } from "../ui";
-import type { Spec } from "./state";
 import { useShowRows } from "./useShowRows";
-
-interface Chart {
-  image: string;
-  width: number;
-  height: number;
-  description: string;
-  token: number;
-  regions: {
-    box: [x: number, y: number, width: number, height: number];
-    label: string;
-    count: number;
-  }[];
-}
 
 const WIDEST = 1100;
 const STEP = 20;
@@ -41,7 +27,7 @@ function useWidth() {
 }
 
 /** One tab stop; the arrow keys move between the marks. */
-function Marks({ chart }: { chart: Chart }) {
+function Marks({ chart }: { chart: PlotImage }) {
   const showRows = useShowRows();
   const [focused, setFocused] = useState(0);
   const count = chart.regions.length;
@@ -77,7 +63,7 @@ function Marks({ chart }: { chart: Chart }) {
 }
 
 interface Props {
-  spec: Spec;
+  spec: AnalysisSpec;
   version: unknown;
   /** False where no table is in view for a mark to filter. */
   filters?: boolean;
@@ -86,11 +72,7 @@ interface Props {
 export function Plot({ spec, version, filters = true }: Props) {
   const [element, width] = useWidth();
   const params = { spec, theme: useTheme(), width, scale: devicePixelRatio };
-  const {
-    data: chart,
-    error,
-    loading,
-  } = useQuery<Chart>(width ? "views.plot" : null, params, version);
+  const { data: chart, error, loading } = useQuery(width ? "views.plot" : null, params, version);
   return (
     <div ref={element}>
       {error && <Notice tone="bad">{error}</Notice>}

@@ -5,7 +5,7 @@ import { useQuery } from "../bridge";
 import { useComposite } from "../form/state";
 import { useShell } from "../shell/state";
 import { Button, counted, Empty } from "../ui";
-import { comparison, FIRST_CHOICES, NO_OFFER, type Offer, stillOffered } from "./choices";
+import { comparison, FIRST_CHOICES, NO_OFFER, stillOffered } from "./choices";
 import { Export } from "./Export";
 import { Headline } from "./Headline";
 import { Notices } from "./Notices";
@@ -38,7 +38,7 @@ export function Results({ folded, onFold }: { folded: boolean; onFold(): void })
   const [tab, setTab] = useState<Tab>("overview");
   const [chosen, setChosen] = useState(FIRST_CHOICES);
   const basis = [headline?.scope, headline?.shape, phase === "idle"];
-  const offer = useQuery<Offer>(headline && "views.offer", {}, basis).data ?? NO_OFFER;
+  const offer = useQuery(headline && "views.offer", {}, basis).data ?? NO_OFFER;
   const choices = stillOffered(chosen, offer);
   const compared = headline && comparison(choices.compare, headline.hasPrevious);
   return (

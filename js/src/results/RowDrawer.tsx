@@ -1,29 +1,15 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { useAction, useQuery, useSend } from "../bridge";
+import { type AnalysisSpec, type ChildScore, useAction, useQuery, useSend } from "../bridge";
 import { Badge, Button, counted, Drawer, Notice, Progress, VerdictBadge } from "../ui";
-import { MarkButtons, type Marked, markKeys, onKey } from "./Marking";
-import { Pair, type Paired } from "./Pair";
-import { type Inputs, RowInputs } from "./RowInputs";
-import { type ChildScore, type RowScores, Score } from "./Score";
-import { type Order, type Spec, useFilter, useLabels, useScores } from "./state";
-
-interface Detail extends Inputs, RowScores {
-  number: number;
-  /** Among the table's rows. Null once the row has left the filter. */
-  place: number | null;
-  total: number;
-  previous: number | null;
-  next: number | null;
-}
-
-interface Prompt {
-  judge: string;
-  messages: { role: string; content: string }[];
-}
+import { MarkButtons, markKeys, onKey } from "./Marking";
+import { Pair } from "./Pair";
+import { RowInputs } from "./RowInputs";
+import { Score } from "./Score";
+import { type Order, useFilter, useLabels, useScores } from "./state";
 
 function Prompts({ number, child }: { number: number; child: ChildScore }) {
   const [open, setOpen] = useState(false);
-  const { data, error } = useQuery<Prompt[]>(open ? "rows.prompts" : null, {
+  const { data, error } = useQuery(open ? "rows.prompts" : null, {
     number,
     child: child.name,
   });
@@ -70,7 +56,7 @@ interface Props {
   number: number;
   order: Order;
   /** The comparison in view, in which the row may have a partner. */
-  comparison: Spec | null;
+  comparison: AnalysisSpec | null;
   onStep(number: number): void;
   onClose(): void;
 }
@@ -79,11 +65,11 @@ export function RowDrawer({ number, order, comparison, onStep, onClose }: Props)
   const { revision } = useScores();
   const labels = useLabels();
   const send = useSend();
-  const undo = useAction<number | null>("labels.undo");
+  const undo = useAction("labels.undo");
   const version = [revision, useFilter().version];
-  const { data, error, loading } = useQuery<Detail>("rows.detail", { number, ...order }, version);
-  const pair = useQuery<Paired | null>("views.pair", { number, spec: comparison }, revision);
-  const mark = useQuery<Marked>("labels.of_row", { number }, [revision, labels]);
+  const { data, error, loading } = useQuery("rows.detail", { number, ...order }, version);
+  const pair = useQuery("views.pair", { number, spec: comparison }, revision);
+  const mark = useQuery("labels.of_row", { number }, [revision, labels]);
   const marked = mark.data?.number === data?.number && data?.number === number ? mark.data : null;
   const paired = pair.loading ? null : pair.data;
 

@@ -1,6 +1,6 @@
-import { useSend } from "../bridge";
+import { type Filter, useSend } from "../bridge";
 import { Button, type Option, Segmented } from "../ui";
-import { type Filter, useFilter, useScores } from "./state";
+import { useFilter, useScores } from "./state";
 
 export function RowFilter({ picked, childCount }: { picked: string | null; childCount: number }) {
   const { filter } = useFilter();

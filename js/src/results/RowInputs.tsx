@@ -1,16 +1,7 @@
-import { type Cell, CellValue, counted } from "../ui";
+import type { NamedCell, RowDetail } from "../bridge";
+import { CellValue, counted } from "../ui";
 
-interface Named {
-  name: string;
-  cell: Cell;
-}
-
-export interface Inputs {
-  inputs: Named[];
-  others: Named[];
-}
-
-function Cells({ cells }: { cells: Named[] }) {
+function Cells({ cells }: { cells: NamedCell[] }) {
   return (
     <div class="stack">
       {cells.map(({ name, cell }) => (
@@ -23,7 +14,7 @@ function Cells({ cells }: { cells: Named[] }) {
   );
 }
 
-export function RowInputs({ inputs, others }: Inputs) {
+export function RowInputs({ inputs, others }: Pick<RowDetail, "inputs" | "others">) {
   if (!inputs.length) return <Cells cells={others} />;
   return (
     <>

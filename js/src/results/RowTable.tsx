@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { useQuery, useSend } from "../bridge";
+import { type AnalysisSpec, type TableLine, type TablePage, useQuery, useSend } from "../bridge";
 import {
   Badge,
   Button,
@@ -9,43 +9,18 @@ import {
   Notice,
   Progress,
   TextField,
-  type Verdict,
   VerdictBadge,
 } from "../ui";
 import { RowColumns } from "./RowColumns";
 import { RowDrawer } from "./RowDrawer";
 import { RowFilter } from "./RowFilter";
-import { Score, type Scored } from "./Score";
-import { type Order, type Spec, useFilter, useScores } from "./state";
-
-interface Line {
-  number: number;
-  previews: string[];
-  /** Where the search matched, if in no column that is shown. */
-  foundIn: string | null;
-  overall: Scored | null;
-  was: Verdict | null;
-  children: Scored[];
-}
-
-interface Page {
-  offset: number;
-  size: number;
-  total: number;
-  picked: string | null;
-  search: string;
-  columns: string[];
-  offered: string[];
-  mostColumns: number;
-  children: string[];
-  combined: boolean;
-  rows: Line[];
-}
+import { Score } from "./Score";
+import { type Order, useFilter, useScores } from "./state";
 
 const AS_GIVEN: Order = { sort: null, descending: false };
 
 /** The table's spare width goes to the columns with the most to show. */
-function widths({ columns, rows }: Page): string[] {
+function widths({ columns, rows }: TablePage): string[] {
   const needed = columns.map((name, at) =>
     Math.min(Math.max(name.length, ...rows.map((line) => line.previews[at]?.length ?? 0)), 60),
   );
@@ -53,7 +28,7 @@ function widths({ columns, rows }: Page): string[] {
   return needed.map((length) => `${(100 * length) / total}%`);
 }
 
-function TableLine({ line, onOpen }: { line: Line; onOpen(): void }) {
+function Line({ line, onOpen }: { line: TableLine; onOpen(): void }) {
   return (
     <tr>
       <td class="muted number">{line.number}</td>
@@ -88,7 +63,13 @@ function TableLine({ line, onOpen }: { line: Line; onOpen(): void }) {
 }
 
 /** `hidden` keeps the order and the columns for when the table is back. */
-export function RowTable({ hidden, comparison }: { hidden: boolean; comparison: Spec | null }) {
+export function RowTable({
+  hidden,
+  comparison,
+}: {
+  hidden: boolean;
+  comparison: AnalysisSpec | null;
+}) {
   const send = useSend();
   const [columns, setColumns] = useState<string[]>([]);
   const [typed, setTyped] = useState<string>();
@@ -99,7 +80,7 @@ export function RowTable({ hidden, comparison }: { hidden: boolean; comparison: 
   const [opened, setOpened] = useState<number | null>(null);
   const offset = place.version === version ? place.offset : 0;
   const turnTo = (to: number) => setPlace({ offset: to, version });
-  const { data: page, error } = useQuery<Page>(
+  const { data: page, error } = useQuery(
     hidden ? null : "rows.page",
     { offset, columns, ...order },
     [revision, version],
@@ -203,7 +184,7 @@ export function RowTable({ hidden, comparison }: { hidden: boolean; comparison: 
             </thead>
             <tbody>
               {page.rows.map((line) => (
-                <TableLine key={line.number} line={line} onOpen={() => setOpened(line.number)} />
+                <Line key={line.number} line={line} onOpen={() => setOpened(line.number)} />
               ))}
             </tbody>
           </table>

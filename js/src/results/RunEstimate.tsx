@@ -1,9 +1,8 @@
 import { useState } from "preact/hooks";
-import { useAction, useSend } from "../bridge";
+import { type ShownEstimate, useAction, useSend } from "../bridge";
 import { Button, NumberField, type Typed } from "../ui";
-import type { Estimate } from "./state";
 
-export function RunEstimate({ estimate }: { estimate: Estimate }) {
+export function RunEstimate({ estimate }: { estimate: ShownEstimate }) {
   const [limit, setLimit] = useState<Typed>("");
   const confirm = useAction("runs.confirm");
   const send = useSend();

@@ -5,9 +5,7 @@ import { RunEstimate } from "./RunEstimate";
 import { useRuns } from "./state";
 
 function Ending() {
-  const { data } = useQuery<{ why: string; failed: boolean; canResume: boolean } | null>(
-    "runs.ending",
-  );
+  const { data } = useQuery("runs.ending");
   if (!data) return null;
   if (data.failed) return <Notice tone="bad">{data.why}</Notice>;
   return (

@@ -1,28 +1,4 @@
-import type { Verdict } from "../ui";
-
-export interface Scored {
-  /** A range when some children have no score; null for a child that has none. */
-  score: string | null;
-  verdict: Verdict;
-  status?: string;
-}
-
-export interface ChildScore extends Scored {
-  name: string;
-  label: string | null;
-  category: string | null;
-  reason: string | null;
-  error: string | null;
-  model: string | null;
-  hasPrompt: boolean;
-}
-
-export interface RowScores {
-  overall: Scored | null;
-  /** The sum that gave the score. */
-  working: string | null;
-  children: ChildScore[];
-}
+import type { ShownScore } from "../bridge";
 
 const UNSCORED: Record<string, string> = {
   pending: "Not run",
@@ -33,7 +9,7 @@ const UNSCORED: Record<string, string> = {
 };
 
 /** A child's score. Its verdict is a sign as well as a colour. */
-export function Score({ score, verdict, status }: Scored) {
+export function Score({ score, verdict, status }: ShownScore) {
   if (score === null) return <span class="muted">{UNSCORED[status ?? ""]}</span>;
   return (
     <span class={`number results-${verdict}`}>

@@ -36,7 +36,7 @@ function staleCopies(model: HostedModel, marker: string, version: number) {
 
 /** Looks after the builder's static snapshot, a second output that the notebook saves. */
 export function Snapshot() {
-  const { marker, version } = useSlice<{ marker: string; version: number }>("snapshot");
+  const { marker, version } = useSlice("snapshot");
   const model = useBridge().connection.model as HostedModel;
   const request = useRequest();
 
@@ -60,7 +60,7 @@ export function Snapshot() {
   // A reloaded page has forgotten which output the kernel's updates are for.
   useEffect(() => {
     if (!staleCopies(model, marker, version).length) return;
-    request<string>("snapshot.html").then(
+    request("snapshot.html").then(
       (html) => {
         for (const [outputs, at] of staleCopies(model, marker, version)) {
           const output = outputs.get(at).toJSON();

@@ -1,11 +1,6 @@
-export interface Table {
-  title: string;
-  header: string[];
-  rows: string[][];
-  text_columns: number;
-}
+import type { ShownTable } from "../bridge";
 
-function NumberTable({ table }: { table: Table }) {
+function NumberTable({ table }: { table: ShownTable }) {
   const side = (at: number) => (at < table.text_columns ? "results-words" : "results-right number");
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
@@ -37,7 +32,7 @@ function NumberTable({ table }: { table: Table }) {
   );
 }
 
-export function Tables({ tables }: { tables: Table[] }) {
+export function Tables({ tables }: { tables: ShownTable[] }) {
   return (
     <>
       {tables.map((table, at) => (

@@ -1,17 +1,13 @@
 import { useState } from "preact/hooks";
-import { useAction, useQuery } from "../bridge";
+import { type ResultHeadline, useAction, useQuery } from "../bridge";
 import { useShell } from "../shell/state";
 import { Button, Notice } from "../ui";
-import type { Headline } from "./state";
 
 function ReplyCache({ version }: { version: string }) {
   const clear = useAction("cache.clear");
   const [asking, setAsking] = useState(false);
   const [cleared, setCleared] = useState(0);
-  const { data } = useQuery<{ replies: number; size: string }>("cache.size", {}, [
-    version,
-    cleared,
-  ]);
+  const { data } = useQuery("cache.size", {}, [version, cleared]);
   if (!data?.replies && !cleared) return null;
   async function confirm() {
     await clear.run();
@@ -47,7 +43,7 @@ function ReplyCache({ version }: { version: string }) {
 export function Usage({
   numbers: { rule, method, columns, models, usage },
 }: {
-  numbers: Headline;
+  numbers: ResultHeadline;
 }) {
   const { trusted } = useShell();
   return (

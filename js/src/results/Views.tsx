@@ -1,7 +1,8 @@
+import type { AnalysisOffer } from "../bridge";
 import { Tabs } from "../ui";
 import { Overview } from "./Analysis";
 import { Compare } from "./Compare";
-import type { Choices, Offer } from "./choices";
+import type { Choices } from "./choices";
 import { Explore } from "./Explore";
 import { Findings } from "./Findings";
 import { Label } from "./Label";
@@ -19,7 +20,7 @@ export type Tab = (typeof TABS)[number]["value"];
 interface Props {
   tab: Tab;
   onTab(tab: Tab): void;
-  offer: Offer;
+  offer: AnalysisOffer;
   choices: Choices;
   onChange(choices: Choices): void;
 }

@@ -1,42 +1,14 @@
-import type { Spec } from "./state";
+import type { AnalysisOffer, AnalysisSpec } from "../bridge";
 
-/** What the result on screen can be analysed by. */
-export interface Offer {
-  columns: string[];
-  dates: string[];
-  /** Columns of numbers other than 0 and 1. */
-  ratings: string[];
-  /** The kinds of analysis that have something to show. */
-  kinds: string[];
-}
+export const NO_OFFER: AnalysisOffer = { columns: [], dates: [], ratings: [], kinds: ["summary"] };
 
-export const NO_OFFER: Offer = { columns: [], dates: [], ratings: [], kinds: ["summary"] };
+type Chosen<Option extends keyof AnalysisSpec> = Required<Pick<AnalysisSpec, Option>>;
 
-export interface ExploreChoice {
-  kind: string;
-  by: string;
-  every: string;
-  cluster: string[];
-}
-
-export interface CompareChoice {
-  against: "groups" | "previous" | "saved";
-  column: string;
-  /** Positions among the column's values. */
-  a: number;
-  b: number;
-  path: string;
-  on: string[];
-  cluster: string[];
-  trials: boolean;
-  different: boolean;
-}
-
-export interface LabelsChoice {
-  /** A column of labels, or "" for the marks made here. */
-  labels: string;
-  passMark: number | string;
-}
+export type ExploreChoice = Chosen<"kind" | "by" | "every" | "cluster">;
+export type CompareChoice = Chosen<
+  "against" | "column" | "a" | "b" | "path" | "on" | "cluster" | "trials" | "different"
+>;
+export type LabelsChoice = Chosen<"labels" | "passMark">;
 
 /** Kept above the tabs, so that they last, and so that Export can put them in a report. */
 export interface Choices {
@@ -65,7 +37,7 @@ export const FIRST_CHOICES: Choices = {
 };
 
 /** Without what other data, or another composite, no longer offers. */
-export function stillOffered(choices: Choices, offer: Offer): Choices {
+export function stillOffered(choices: Choices, offer: AnalysisOffer): Choices {
   const { explore, compare, labels } = choices;
   const one = (name: string) => (offer.columns.includes(name) ? name : "");
   return {
@@ -87,7 +59,7 @@ export function stillOffered(choices: Choices, offer: Offer): Choices {
 }
 
 /** Null until there is something to compare with. */
-export function comparison(choice: CompareChoice, hasPrevious: boolean): Spec | null {
+export function comparison(choice: CompareChoice, hasPrevious: boolean): AnalysisSpec | null {
   const ready = { groups: choice.column, previous: hasPrevious, saved: choice.path };
   return ready[choice.against] ? { kind: "comparison", ...choice } : null;
 }

@@ -4,12 +4,6 @@ import { type Params, useRequest } from "../bridge";
 // A browser may still be reading the file after the click has returned.
 const KEPT_MS = 60_000;
 
-interface Prepared {
-  download: string;
-  size: number;
-  leftOut: string[];
-}
-
 interface Status {
   busy?: { label: string; done?: number; total?: number };
   done?: { name: string; leftOut: string[] };
@@ -36,14 +30,14 @@ function handToBrowser(name: string, pieces: BlobPart[]) {
 export function useDownload() {
   const request = useRequest();
   const [status, setStatus] = useState<Status>({});
-  async function start(name: string, content: Params) {
+  async function start(name: string, content: Params<"export.prepare">) {
     try {
       setStatus({ busy: { label: `Making ${name}…` } });
-      const { download, size, leftOut } = await request<Prepared>("export.prepare", content);
+      const { download, size, leftOut } = await request("export.prepare", content);
       const pieces = [];
       for (let offset = 0; offset < size; ) {
         setStatus({ busy: { label: `Fetching ${name}…`, done: offset, total: size } });
-        const piece = decoded(await request<string>("export.piece", { download, offset }));
+        const piece = decoded(await request("export.piece", { download, offset }));
         pieces.push(piece);
         offset += piece.length;
       }

@@ -20,9 +20,9 @@ export function Actions() {
     if (test.error) test.clear();
     if (save.error) save.clear();
   }
-  function press(action: typeof save, params = {}) {
+  function press(run: () => unknown) {
     clearErrors();
-    action.run(params);
+    run();
   }
   useLayoutEffect(clearErrors, [draftVersion, dataVersion, models]);
   const viewInList = (
@@ -32,7 +32,7 @@ export function Actions() {
   );
   const saveAnyway = savesOver && (
     <>
-      <Button once small onClick={() => press(save, { over: savesOver })}>
+      <Button once small onClick={() => press(() => save.run({ over: savesOver }))}>
         Save as v{savesOver + 1}
       </Button>
       <Button small variant="quiet" onClick={clearErrors}>
@@ -50,12 +50,12 @@ export function Actions() {
           <Button
             icon="play"
             busy={test.busy || trial.status === "running"}
-            onClick={() => press(test)}
+            onClick={() => press(test.run)}
           >
             Test Evaluation
           </Button>
           {!opened?.builtin && (
-            <Button variant="primary" busy={save.busy} onClick={() => press(save)}>
+            <Button variant="primary" busy={save.busy} onClick={() => press(save.run)}>
               Save Evaluation
             </Button>
           )}

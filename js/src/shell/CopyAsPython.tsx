@@ -4,7 +4,7 @@ import { Button, Drawer, Notice } from "../ui";
 import { CodeCopy } from "./CodeCopy";
 
 export function CopyAsPython() {
-  const { run, busy, error, clear } = useAction<string>("shell.code");
+  const { run, busy, error, clear } = useAction("shell.code");
   const [code, setCode] = useState<string | undefined>();
   function close() {
     setCode(undefined);

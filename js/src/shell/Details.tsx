@@ -1,11 +1,11 @@
-import { useSend } from "../bridge";
+import { type Mode, useSend } from "../bridge";
 import { SingleEditor } from "../editors/SingleEditor";
 import { Children } from "../form/Children";
 import { Configuration } from "../form/Configuration";
 import { Segmented } from "../ui";
 import { Boundary } from "./Boundary";
 import { Identity } from "./Identity";
-import { type Mode, useShell } from "./state";
+import { useShell } from "./state";
 
 const MODES: { value: Mode; label: string }[] = [
   { value: "single", label: "Single" },

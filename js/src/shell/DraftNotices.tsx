@@ -1,31 +1,15 @@
-import { useSend, useSlice } from "../bridge";
+import { type Call, type DraftBrief, useSend, useSlice } from "../bridge";
 import { Button, counted, Notice } from "../ui";
-import { type Mode, useShell } from "./state";
+import { useShell } from "./state";
 import { Undo } from "./Undo";
 
-interface Brief {
-  id: string;
-  mode: Mode;
-  name: string;
-  children?: number;
-}
-
-interface Drafts {
-  inForm: Brief[];
-  setAside: Brief[];
-  /** The id of the draft that came back when the cell ran. */
-  restored: string | null;
-  sameKernel: boolean;
-  problem: string | null;
-}
-
-function describe({ mode, name, children }: Brief): string {
+function describe({ mode, name, children }: DraftBrief): string {
   const what = name || `an unnamed ${mode === "single" ? "eval" : "composite"}`;
   return children ? `${what}, with ${counted(children, "child", "children")}` : what;
 }
 
 export function DraftNotices() {
-  const { inForm, setAside, restored, sameKernel, problem } = useSlice<Drafts>("drafts");
+  const { inForm, setAside, restored, sameKernel, problem } = useSlice("drafts");
   const { screen, replaced } = useShell();
   const send = useSend();
   if (replaced) {
@@ -36,24 +20,19 @@ export function DraftNotices() {
       </Notice>
     );
   }
-  const button = (
-    label: string,
-    method: string,
-    params = {},
-    variant: "plain" | "quiet" = "plain",
-  ) => (
+  const button = (label: string, [method, params]: Call, variant: "plain" | "quiet" = "plain") => (
     <Button once small variant={variant} onClick={() => send(method, params)}>
       {label}
     </Button>
   );
-  const dismiss = button("Dismiss", "drafts.dismiss", {}, "quiet");
+  const dismiss = button("Dismiss", ["drafts.dismiss", {}], "quiet");
   const [newest, ...older] = setAside.map((draft) => (
     <Notice
       key={draft.id}
       action={
         <>
-          {button("Restore draft", "drafts.bring_back", { draft: draft.id })}
-          {button("Discard", "drafts.discard", { draft: draft.id }, "quiet")}
+          {button("Restore draft", ["drafts.bring_back", { draft: draft.id }])}
+          {button("Discard", ["drafts.discard", { draft: draft.id }], "quiet")}
         </>
       }
     >
@@ -71,7 +50,7 @@ export function DraftNotices() {
         <Notice
           action={
             <>
-              {button("Discard", "drafts.discard", { draft: restored })}
+              {button("Discard", ["drafts.discard", { draft: restored }])}
               {dismiss}
             </>
           }
@@ -87,8 +66,8 @@ export function DraftNotices() {
             key={draft.id}
             action={
               <>
-                {button("Continue editing", "shell.show", { screen: "editor", mode: draft.mode })}
-                {button("Discard", "drafts.discard", { draft: draft.id }, "quiet")}
+                {button("Continue editing", ["shell.show", { screen: "editor", mode: draft.mode }])}
+                {button("Discard", ["drafts.discard", { draft: draft.id }], "quiet")}
               </>
             }
           >

@@ -1,4 +1,4 @@
-import { useSend } from "../bridge";
+import { type Params, useSend } from "../bridge";
 import { Badge, Button } from "../ui";
 import { Versions } from "../versions/Versions";
 import { CopyAsPython } from "./CopyAsPython";
@@ -7,7 +7,9 @@ import { useShell } from "./state";
 export function Header() {
   const { name, opened, unsaved, addingChild } = useShell();
   const send = useSend();
-  const back = addingChild ? { screen: "editor", mode: "composite" } : { screen: "list" };
+  const back: Params<"shell.show"> = addingChild
+    ? { screen: "editor", mode: "composite" }
+    : { screen: "list" };
   const origin = opened?.name === name ? opened : null;
   return (
     <div class="shell-head">

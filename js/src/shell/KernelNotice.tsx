@@ -20,7 +20,7 @@ function useLastCode(): string | undefined {
   const [code, setCode] = useState<string>();
   useEffect(() => {
     if (!valid) return;
-    const fetchCode = () => request<string>("shell.code").then(setCode, () => setCode(undefined));
+    const fetchCode = () => request("shell.code").then(setCode, () => setCode(undefined));
     const timer = setTimeout(fetchCode, SETTLE_MS);
     return () => clearTimeout(timer);
   }, [request, valid, draftVersion]);

@@ -1,11 +1,9 @@
 import { useSend, useSlice } from "../bridge";
 import { Button, Notice } from "../ui";
 
-type Removals = Record<string, { id: string; what: string } | undefined>;
-
 /** Offers back the last thing that was removed at this place. */
 export function Undo({ place }: { place: string }) {
-  const removal = useSlice<{ undo: Removals }>("drafts").undo[place];
+  const removal = useSlice("drafts").undo[place];
   const send = useSend();
   if (!removal) return null;
   const actions = (

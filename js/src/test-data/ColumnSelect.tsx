@@ -1,7 +1,6 @@
 import { useState } from "preact/hooks";
-import { useSend } from "../bridge";
+import { type ShownVariable, useSend } from "../bridge";
 import { Button, Select, TextField } from "../ui";
-import type { Variable } from "./state";
 
 // A column may have any name, so these options start with a character that a column's never does.
 const AUTOMATIC = "!automatic";
@@ -10,10 +9,10 @@ const PATH = "!path";
 const STALE = "!stale";
 
 interface Props {
-  variable: Variable;
+  variable: ShownVariable;
   columns: string[];
   /** Sets this child's own mapping, not the composite's. */
-  child?: number | undefined;
+  child?: number | null;
   /** Shows that the child follows Test Data, in place of the column that it gets from there. */
   inherits?: boolean;
 }

@@ -8,7 +8,7 @@ const CONVERSATION = "User: Where is my order?\nAssistant: It arrives on Friday.
 export function CustomRow() {
   const byColumn = new Map(useVariables().map((variable) => [variable.customColumn, variable]));
   // Typed text is row text, so it is asked for and never synced.
-  const { data: earlier } = useQuery<Record<string, string>>("data_pane.typed");
+  const { data: earlier } = useQuery("data_pane.typed");
   const [typed, setTyped] = useState<Record<string, string>>({});
   const send = useSend();
   if (!byColumn.size) {

@@ -1,20 +1,9 @@
-import { useQuery } from "../bridge";
+import { type NamedCell, useQuery } from "../bridge";
 import { useShell } from "../shell/state";
-import { type Cell, CellValue, counted, Notice, Progress } from "../ui";
+import { CellValue, counted, Notice, Progress } from "../ui";
 import { useVariables } from "./state";
 
-interface Named {
-  name: string;
-  cell: Cell;
-}
-
-interface Row {
-  read: Named[];
-  others: Named[];
-  leftOut: number;
-}
-
-function cells(fields: Named[]) {
+function cells(fields: NamedCell[]) {
   return fields.map(({ name, cell }, position) => (
     <div key={position} class="data-cell">
       <p class="mono muted">{name}</p>
@@ -26,7 +15,7 @@ function cells(fields: Named[]) {
 export function RowView() {
   const { row, dataVersion } = useShell();
   const read = useVariables().map(({ variable, column }) => [variable, column]);
-  const { data, error } = useQuery<Row>("data_pane.row", {}, [row, dataVersion, read]);
+  const { data, error } = useQuery("data_pane.row", {}, [row, dataVersion, read]);
   if (error) return <Notice tone="bad">{error}</Notice>;
   const others = data && (
     <>

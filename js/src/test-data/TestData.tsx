@@ -1,10 +1,10 @@
 import "./test-data.css";
-import { useSend } from "../bridge";
+import { type Source, useSend } from "../bridge";
 import { DatasetFile } from "../data-tabs/DatasetFile";
 import { SimulationTab } from "../data-tabs/SimulationTab";
 import { TracingTab } from "../data-tabs/TracingTab";
 import { Boundary } from "../shell/Boundary";
-import { type Source, useShell } from "../shell/state";
+import { useShell } from "../shell/state";
 import { Empty, Tabs } from "../ui";
 import { CustomRow } from "./CustomRow";
 import { Mapping } from "./Mapping";

@@ -1,7 +1,6 @@
 import { useQuery, useSend } from "../bridge";
 import { useShell } from "../shell/state";
 import { Badge, Button, counted, duration, Notice, VerdictBadge } from "../ui";
-import type { Outcome } from "./state";
 
 /** Only for a user who is still at the button that started the test. */
 function bringIntoView(card: HTMLElement | null) {
@@ -11,7 +10,7 @@ function bringIntoView(card: HTMLElement | null) {
 export function TrialOutcome({ version }: { version: number }) {
   const { mode } = useShell();
   const send = useSend();
-  const query = useQuery<Outcome | null>("trial.outcome", {}, version);
+  const query = useQuery("trial.outcome", {}, version);
   if (query.error) return <Notice tone="bad">The test could not run. {query.error}</Notice>;
   if (!query.data) return null;
   const { row, outOfDate, overall, children, cached, holdsMedia, mediaOmitted } = query.data;

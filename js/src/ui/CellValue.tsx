@@ -1,14 +1,7 @@
-import { Conversation, type Turn } from "./Conversation";
+import type { ShownCell } from "../bridge";
+import { Conversation } from "./Conversation";
 
-/** A cell of the data, as Python's `show_cell` gives it. */
-export interface Cell {
-  text?: string;
-  turns?: Turn[];
-  /** Why the cell is not shown in full or at all. */
-  note?: string;
-}
-
-export function CellValue({ cell }: { cell: Cell }) {
+export function CellValue({ cell }: { cell: ShownCell }) {
   return (
     <div class="stack tight">
       {cell.turns && <Conversation turns={cell.turns} />}

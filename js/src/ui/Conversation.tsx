@@ -1,15 +1,8 @@
-export interface Turn {
-  role: "system" | "user" | "assistant" | "tool";
-  text: string;
-  /** The speaker, or the tool that answered. */
-  name: string | null;
-  isError: boolean;
-  calls: { name: string; arguments: string }[];
-}
+import type { ShownTurn } from "../bridge";
 
 const ROLES = { system: "System", user: "User", assistant: "Assistant", tool: "Tool result" };
 
-export function Conversation({ turns }: { turns: Turn[] }) {
+export function Conversation({ turns }: { turns: ShownTurn[] }) {
   return (
     <ol class="conversation">
       {turns.map((turn, position) => (

@@ -1,6 +1,5 @@
+import type { RowVerdict } from "../bridge";
 import { Badge } from "./Badge";
-
-export type Verdict = "passed" | "failed" | "undecided";
 
 const LOOKS = {
   passed: ["good", "Passed"],
@@ -8,7 +7,7 @@ const LOOKS = {
   undecided: ["warn", "Undecided"],
 } as const;
 
-export function VerdictBadge({ verdict }: { verdict: Verdict }) {
+export function VerdictBadge({ verdict }: { verdict: RowVerdict }) {
   const [tone, label] = LOOKS[verdict];
   return <Badge tone={tone}>{label}</Badge>;
 }

@@ -3,8 +3,8 @@ import "./surfaces.css";
 
 export { Badge, type Tone } from "./Badge";
 export { Button } from "./Button";
-export { type Cell, CellValue } from "./CellValue";
-export { Conversation, type Turn } from "./Conversation";
+export { CellValue } from "./CellValue";
+export { Conversation } from "./Conversation";
 export { Description } from "./Description";
 export { Drawer } from "./Drawer";
 export { Empty } from "./Empty";
@@ -19,4 +19,4 @@ export { type Option, Select } from "./Select";
 export { Switch } from "./Switch";
 export { Tabs } from "./Tabs";
 export { TextField } from "./TextField";
-export { type Verdict, VerdictBadge } from "./VerdictBadge";
+export { VerdictBadge } from "./VerdictBadge";

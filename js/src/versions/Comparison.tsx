@@ -6,12 +6,6 @@ export interface Pair {
   after: number;
 }
 
-interface Difference {
-  title: string;
-  byLine: boolean;
-  pieces: { change: "same" | "removed" | "added"; text: string }[];
-}
-
 interface Props {
   name: string;
   versions: number[];
@@ -22,7 +16,7 @@ interface Props {
 const TAGS = { same: "span", removed: "del", added: "ins" } as const;
 
 export function Comparison({ name, versions, pair, onChoose }: Props) {
-  const { data, error } = useQuery<Difference[]>("versions.compare", { name, ...pair });
+  const { data, error } = useQuery("versions.compare", { name, ...pair });
   const options = versions.map((version) => ({ value: `${version}`, label: `v${version}` }));
   const side = (key: keyof Pair, label: string) => (
     <Select

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { useRequest } from "../bridge";
+import { type Call, useRequest } from "../bridge";
 import { Button, FieldNote, TextField } from "../ui";
 
 interface Props {
@@ -14,11 +14,9 @@ export function CopyOrDelete({ name, dependents, locked, onDone }: Props) {
   const [newName, setNewName] = useState("");
   const [fault, setFault] = useState<string>();
   const ask =
-    (method: string, params = {}) =>
+    (...[method, params]: Call) =>
     () =>
-      request(`versions.${method}`, { name, ...params }).then(onDone, (error: Error) =>
-        setFault(error.message),
-      );
+      request(method, params).then(onDone, (error: Error) => setFault(error.message));
   const hint = dependents.length
     ? `Used by ${dependents.join(", ")}, so it can be copied but not renamed or deleted.`
     : "Rename makes a copy at v1 and deletes this eval. A deleted eval can be recovered from the Evals list, with all its versions.";
@@ -36,11 +34,11 @@ export function CopyOrDelete({ name, dependents, locked, onDone }: Props) {
             setFault(undefined);
           }}
         />
-        <Button onClick={ask("copy", { new_name: newName })}>Copy</Button>
+        <Button onClick={ask("versions.copy", { name, new_name: newName })}>Copy</Button>
         {!locked && (
           <>
-            <Button onClick={ask("rename", { new_name: newName })}>Rename</Button>
-            <Button variant="danger" onClick={ask("delete")}>
+            <Button onClick={ask("versions.rename", { name, new_name: newName })}>Rename</Button>
+            <Button variant="danger" onClick={ask("versions.delete", { name })}>
               Delete
             </Button>
           </>

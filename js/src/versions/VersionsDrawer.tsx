@@ -5,18 +5,10 @@ import { Badge, Button, Drawer, Notice, Progress } from "../ui";
 import { Comparison, type Pair } from "./Comparison";
 import { CopyOrDelete } from "./CopyOrDelete";
 
-interface History {
-  /** Newest first. */
-  versions: { version: number; summary: string; readable: boolean }[];
-  dependents: string[];
-  /** A visitor cannot change the author's eval. */
-  locked: boolean;
-}
-
 export function VersionsDrawer({ name, onClose }: { name: string; onClose: () => void }) {
   const { libraryVersion, unsaved } = useShell();
-  const { data, error } = useQuery<History>("versions.history", { name }, libraryVersion);
-  const restoring = useAction<number | null>("versions.restore");
+  const { data, error } = useQuery("versions.history", { name }, libraryVersion);
+  const restoring = useAction("versions.restore");
   const [chosen, choose] = useState<Pair>();
   const [outcome, setOutcome] = useState("");
 

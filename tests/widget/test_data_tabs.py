@@ -150,7 +150,12 @@ def test_the_shipped_scenarios_play_against_a_prompt_on_the_endpoint_that_was_na
         start(ask)
     assert not server.requests
     start(ask, prompt="secret-prompt", agentModel="openai:agent")
-    assert finish(ask)["row"] == {"scenario": "late_order", "ended": "turn_limit", "error": None}
+    assert finish(ask)["row"] == {
+        "row": 0,
+        "scenario": "late_order",
+        "ended": "turn_limit",
+        "error": None,
+    }
     assert {seen.model for seen in server.requests if "secret-prompt" in seen.text} == {"agent"}
     assert set(rows(ask)["agent_prompt"]) == {"secret-prompt"}
     run_all(ask)

@@ -131,6 +131,6 @@ def test_a_visitor_downloads_and_marks_but_reaches_no_file_and_no_one_elses_mark
         with pytest.raises(RequestFailed, match="author"):
             one(method, **params)
     assert "author" in one("export.prepare", suffix="html", specs=[saved])["leftOut"][0]
-    with pytest.raises(RequestFailed, match="format"):
+    with pytest.raises(RequestFailed, match="suffix"):
         one("export.prepare", suffix="csv/../../mine.csv")
     assert before == {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}

@@ -141,8 +141,9 @@ def show_binding(binding: Binding) -> ShownVariable:
         "customColumn": _custom_column(binding),
         "fault": binding.fault,
         "candidates": binding.candidates,
-        "owner": owner
-        and {"id": owner.child_id, "name": owner.name, "fixed": _is_set_further_in(binding)},
+        "owner": {"id": owner.child_id, "name": owner.name, "fixed": _is_set_further_in(binding)}
+        if owner
+        else None,
     }
 
 

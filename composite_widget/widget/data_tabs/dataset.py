@@ -67,7 +67,7 @@ class DatasetArea(FileTab):
 
     def state(self) -> DatasetState:
         return {
-            "file": self._chosen and self._chosen.label,
+            "file": self._chosen.label if self._chosen else None,
             "options": self._options,
             "sheets": self._sheets,
             "attempts": self._attempts,

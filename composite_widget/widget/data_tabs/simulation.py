@@ -114,9 +114,9 @@ class SimulationArea(Area):
         return {
             "phase": "idle" if job is None else "cancelling" if job.stop.is_set() else "running",
             "turns": [len(messages) for messages in job.messages] if job else [],
-            "setup": job and job.setup,
+            "setup": job.setup if job else None,
             "finished": self._finished,
-            "function": agent and agent.name,
+            "function": agent.name if agent else None,
         }
 
     def take_over(self, earlier: Self) -> None:

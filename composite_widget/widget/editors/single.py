@@ -136,11 +136,11 @@ class SingleArea(Area):
                 "editor": "check",
                 "source": draft.check.source,
                 "faultLine": draft.check.fault_line,
-                "function": check and check.function_name,
-                "concurrency": check and check.concurrency,
-                "timeout": check and check.timeout,
-                "version": check and check.revision,
-                "output": built and built.output_type,
+                "function": check.function_name if check else None,
+                "concurrency": check.concurrency if check else None,
+                "timeout": check.timeout if check else None,
+                "version": check.revision if check else None,
+                "output": built.output_type if built else None,
             }
         assert draft.loaded is not None
         return _show_fixed(draft.loaded, draft.params)

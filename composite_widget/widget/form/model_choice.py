@@ -68,7 +68,7 @@ class ModelArea(Area):
         children = list(self._children())
         return {
             "chosen": show_model(self.session.model) if self.session.model else None,
-            "default": default and default.name,
+            "default": default.name if default else None,
             "fault": None if self.session.model else fault,
             "tooHard": [] if chosen else self._too_hard(children),
             "unconfirmed": [show_model(model) for model in self._unconfirmed(children)],

@@ -101,13 +101,15 @@ class TrialArea(Area):
     def state(self) -> TrialState:
         trial = self._trial
         run = trial.run if trial and trial.running else None
-        setup = run and run.control.setup
+        setup = run.control.setup if run else None
         return {
             "status": _status(trial),
             "stillRunning": trial.record.usage.still_running if trial and trial.record else 0,
             "version": self._version,
-            "setup": setup and {"note": setup.note, "done": setup.done, "total": setup.total},
-            "progress": run and run.progress(),
+            "setup": {"note": setup.note, "done": setup.done, "total": setup.total}
+            if setup
+            else None,
+            "progress": run.progress() if run else None,
         }
 
     def on_change(self, topics: frozenset[Topic]) -> None:

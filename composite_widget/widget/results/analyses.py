@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from composite_widget.analysis.given_labels import are_verdicts
-from composite_widget.analysis.grouping import column, group_rows
+from composite_widget.analysis.grouping import Period, column, group_rows
 from composite_widget.analysis.selection import Selection
 from composite_widget.library.result_file import load_result
 from composite_widget.report import explore_views, findings_views, label_views, numbers
@@ -65,7 +65,7 @@ class AnalysisSpec(TypedDict, total=False):
 
     kind: Required[AnalysisKind]
     by: str
-    every: str
+    every: Literal["", Period]
     cluster: list[str]
     labels: str  # A column of labels, or "" for the marks made here.
     passMark: Typed

@@ -68,13 +68,13 @@ def headline(summary: SummaryView) -> RecordHeadline:
         "columns": provenance_text.columns_sentence(record),
         "caveats": provenance_text.caveats(record),
         "mediaOmitted": any(child.media_omitted for child in record.children.values()),
-        "overall": overall and _figures(overall),
+        "overall": _figures(overall) if overall else None,
         "children": [_figures(stats) for stats in children],
         "rule": configuration.rule_sentence(record.composite),
         "method": " ".join(summary.method_notes),
         "models": configuration.model_sentence(record),
         "usage": configuration.cost_sentence(record),
-        "failedCalls": sum(np.count_nonzero(s == Status.CALL_FAILED.value) for s in statuses),
+        "failedCalls": sum(int((s == Status.CALL_FAILED.value).sum()) for s in statuses),
         "unscoredCells": sum(int(np.isnan(scores).sum()) for scores in record.scores),
     }
 

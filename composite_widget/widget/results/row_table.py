@@ -157,7 +157,7 @@ class RowsArea(Area):
             "offset": offset,
             "size": PAGE_ROWS,
             "total": total,
-            "picked": self._picked and self._picked.label,
+            "picked": self._picked.label if self._picked else None,
             "search": self._text,
             "columns": chosen,
             "offered": offered,

@@ -97,8 +97,8 @@ def lines(shown: Shown, rows: Positions, columns: list[str], sought: str) -> lis
             "number": int(shown.scope.positions[row]) + 1,
             "previews": [_preview(show_cell(values[at], name), sought) for values, name in cells],
             "foundIn": where_found(record, row, sought, columns) if sought.strip() else None,
-            "overall": record.outcome and _score(record.outcome, record.composite.threshold, row),
-            "was": shown.changes and shown.changes.earlier_verdict(row),
+            "overall": _overall(record, row),
+            "was": shown.changes.earlier_verdict(row) if shown.changes else None,
             "children": [_child_score(record, child, row) for child in record.composite.children],
         }
         for at, row in enumerate(rows.tolist())
@@ -125,7 +125,7 @@ def scores(record: Record, row: int) -> RowScores:
             }
         )
     return {
-        "overall": record.outcome and _score(record.outcome, record.composite.threshold, row),
+        "overall": _overall(record, row),
         "working": _working(record, row),
         "children": children,
     }
@@ -189,6 +189,10 @@ def _score(outcome: Outcome, threshold: float, row: int) -> ShownScore:
         "score": show_range(outcome.low[row], outcome.high[row], threshold),
         "verdict": VERDICTS[verdict_codes(outcome, np.array([row]))[0]],
     }
+
+
+def _overall(record: Record, row: int) -> ShownScore | None:
+    return _score(record.outcome, record.composite.threshold, row) if record.outcome else None
 
 
 def _child_score(record: Record, child: Child, row: int) -> ShownScore:

@@ -80,7 +80,7 @@ class ScoresArea(Area):
     def state(self) -> ScoresState:
         return {
             "revision": self._revision,
-            "headline": self.shown and self.shown.numbers,
+            "headline": self.shown.numbers if self.shown else None,
             "outOfDate": self.out_of_date,
         }
 

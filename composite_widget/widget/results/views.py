@@ -121,13 +121,13 @@ class ViewsArea(Area):
             **in_words(view, causes),
             "token": self._remember(shown, spec, [rows for _, rows in said]),
             "points": [
-                {"sentence": sentence, "count": rows and len(rows.rows(shown.record))}
+                {"sentence": sentence, "count": len(rows.rows(shown.record)) if rows else None}
                 for sentence, rows in said
             ],
         }
 
     @request(visitors=True, slow=True)
-    def plot(self, spec: AnalysisSpec, theme: Theme, width: int, scale: float = 1) -> PlotImage:
+    def plot(self, spec: AnalysisSpec, theme: Theme, width: float, scale: float = 1) -> PlotImage:
         shown = self._scores.current()
         chart = self.view(shown, spec).plot(theme=theme, width=int(np.clip(width, *_WIDTHS)))
         png = chart.png(min(max(scale, 1), 2))

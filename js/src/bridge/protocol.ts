@@ -146,7 +146,7 @@ export interface AnalysisOffer {
 export interface AnalysisSpec {
   kind: AnalysisKind;
   by?: string;
-  every?: string;
+  every?: "" | "minute" | "hour" | "day" | "week" | "month" | "quarter" | "year";
   cluster?: string[];
   labels?: string;
   passMark?: number | string;

@@ -1,4 +1,4 @@
-import { type CardSettings, type ShownChild, useSend } from "../bridge";
+import { type CardSettings, type Params, type ShownChild, useSend } from "../bridge";
 import { ModelButton } from "../model/ModelButton";
 import { ColumnSelect } from "../test-data/ColumnSelect";
 import { useColumns } from "../test-data/state";
@@ -14,7 +14,7 @@ interface Props {
 export function ChildSettings({ child: { id, name, kind, required }, settings, faults }: Props) {
   const send = useSend();
   const columns = useColumns();
-  const edit = (changes: Record<string, unknown>) =>
+  const edit = (changes: Omit<Params<"composite.edit">, "child">) =>
     send("composite.edit", { child: id, ...changes });
   const parameters = Object.entries(settings.schema.properties ?? {});
   const placed = ["name", "threshold", ...parameters.map(([key]) => `params.${key}`)];

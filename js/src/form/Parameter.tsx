@@ -1,12 +1,8 @@
-import type { ParameterSchema } from "../bridge";
+import type { ParameterSchema, Params } from "../bridge";
 import { FieldNote, NumberField, Select, Switch, TextField, type Typed } from "../ui";
 import { StructuredField } from "./StructuredField";
 
-export interface Change {
-  path: string[];
-  value: unknown;
-  as_json?: boolean;
-}
+export type Change = Params<"single.set_param">;
 
 interface Props {
   path: string[];

@@ -13,7 +13,7 @@ const KINDS: Option<AnalysisKind>[] = [
   { value: "choices", label: "Label counts" },
 ];
 const GROUPED = ["summary", "categories", "choices"];
-const PERIODS = ["", "hour", "day", "week", "month", "quarter", "year"].map((value) => ({
+const PERIODS = (["", "hour", "day", "week", "month", "quarter", "year"] as const).map((value) => ({
   value,
   label: value || "Best fit",
 }));

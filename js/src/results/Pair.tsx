@@ -1,10 +1,10 @@
 import { Fragment } from "preact";
-import type { RowPair } from "../bridge";
+import type { DifferingInput, RowPair } from "../bridge";
 import { VerdictBadge } from "../ui";
 import { Score } from "./Score";
 
 /** Some text, and whether only this side has it. */
-type Piece = [text: string, differs: boolean];
+type Piece = DifferingInput["sides"][number][number];
 
 function Words({ pieces, added }: { pieces: Piece[]; added: boolean }) {
   const Differing = added ? "ins" : "del";

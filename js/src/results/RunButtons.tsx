@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { useSend } from "../bridge";
+import { type Params, useSend } from "../bridge";
 import { useShell } from "../shell/state";
 import { Button, Select } from "../ui";
 import { useFilter, useRuns } from "./state";
@@ -20,7 +20,7 @@ export function RunButtons() {
   const fallback = options.slice(0, 2).at(-1)?.value;
   if (filter !== "all" || searching) options.push({ value: "filter", label: "Current filter" });
   const sample = options.some((o) => o.value === wanted) ? wanted : (fallback ?? options[0]?.value);
-  const start = (params: Record<string, unknown>) => {
+  const start = (params: Params<"runs.start">) => {
     if (phase === "idle" || phase === "confirming") send("runs.start", params);
   };
   const blocked = (phase !== "idle" && phase !== "confirming") || undefined;

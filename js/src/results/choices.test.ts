@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { comparison, FIRST_CHOICES, NO_OFFER, stillOffered } from "./choices";
+import { type Choices, comparison, FIRST_CHOICES, NO_OFFER, stillOffered } from "./choices";
 
 test("choices that other data does not offer are not sent", () => {
-  const chosen = {
+  const chosen: Choices = {
     ...FIRST_CHOICES,
     explore: { kind: "choices", by: "day", every: "week", cluster: ["task", "gone"] },
     compare: { ...FIRST_CHOICES.compare, column: "gone", on: ["gone", "task"] },

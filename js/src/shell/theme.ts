@@ -1,7 +1,6 @@
 import { createContext } from "preact";
 import { useContext, useLayoutEffect, useState } from "preact/hooks";
-
-export type Theme = "light" | "dark";
+import type { Theme } from "../bridge";
 
 export const ThemeContext = createContext<Theme>("light");
 

@@ -1,0 +1,56 @@
+import runpy
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import composite_widget as cw
+from composite_widget.widget.protocol.transport import jsonable
+from tests.support.widget_client import Client, RequestFailed
+from tests.support.widget_forms import new_composite
+
+
+def test_a_repeated_request_runs_once_and_a_missed_reply_is_sent_again():
+    builder = cw.Builder()
+    new_composite(builder)
+    sent = []
+    builder.send = sent.append
+    params = {"origin": "builtin", "name": "is_json"}
+    add = {"id": "a", "method": "composite.add", "params": params}
+    for message in (add, add, {"waiting": ["a", "b"]}):
+        builder._handle_custom_msg(message, [])
+    assert builder.composite.names == ["is_json"]
+    assert sent == [{"id": "a", "result": None}] * 2 + [{"id": "", "missing": ["b"]}]
+
+
+def test_values_that_json_lacks_do_not_lose_a_message():
+    value = {1: np.array([np.nan, 0.5]), "text": "\ud800", "flag": np.True_}
+    assert jsonable(value) == {"1": [None, 0.5], "text": "?", "flag": True}
+
+
+def test_the_front_ends_types_are_current():
+    writer = runpy.run_path(str(Path(__file__).parents[2] / "js" / "write_protocol.py"))
+    written = writer["TARGET"].read_text(encoding="utf-8")
+    assert written == writer["protocol"](), "Run python js/write_protocol.py"
+
+
+@pytest.mark.parametrize(
+    ("method", "params", "fault"),
+    [
+        ("shell.show", {}, "missing required field `screen`"),
+        ("shell.show", {"screen": "home"}, "'home' - at `$.screen`"),
+        ("shell.show_row", {"row": "1"}, "Expected `int`, got `str`"),
+        ("shell.describe", {"name": "a", "title": "b"}, "unknown field `title`"),
+        ("export.prepare", {"suffix": "csv", "specs": [{"kind": "fit", "x": 1}]}, "field `x`"),
+        ("shell.state", {}, "Unknown request"),
+        ("nowhere.show", {}, "Unknown request"),
+    ],
+)
+def test_a_request_that_is_not_as_declared_is_refused_and_changes_nothing(method, params, fault):
+    ask = Client(cw.Builder())
+    before = ask.state("shell")
+    with pytest.raises(RequestFailed) as refusal:
+        ask(method, **params)
+    assert method in str(refusal.value)
+    assert fault in str(refusal.value)
+    assert ask.state("shell") == before

@@ -53,6 +53,6 @@ class _MeteredChat(ChatConnection):
                 return await call()
             finally:
                 # A call that was cancelled, or reported no usage, may still be billed.
-                billed = spent.tokens and self.listing.cost(spent.tokens)
+                billed = self.listing.cost(spent.tokens) if spent.tokens else None
                 reservation.cost = expected if billed is None else billed
                 self._meter.allowance.charge(reservation.cost)

@@ -8,13 +8,9 @@ from typing import Any, Literal, NotRequired, TypedDict, cast
 from composite_widget.catalog.checks.definition import BuiltinCheck
 from composite_widget.engine.judges import prompt_for
 from composite_widget.engine.run import Run
-from composite_widget.evals.base import VOCABULARY
-from composite_widget.evals.base import Eval
-from composite_widget.evals.check import Check
-from composite_widget.evals.check import source_of
+from composite_widget.evals.base import VOCABULARY, Eval, Kind, Output
+from composite_widget.evals.check import Check, source_of
 from composite_widget.evals.check_source import SourceError
-from composite_widget.evals.base import Kind
-from composite_widget.evals.base import Output
 from composite_widget.evals.judge import Judge
 from composite_widget.judging.chat import criterion_of, judge_messages
 from composite_widget.models.connect import named_model

@@ -16,7 +16,6 @@ from composite_widget.evals.validation import FieldError, did_you_mean
 from composite_widget.results import table
 from composite_widget.results.provenance import Usage
 from composite_widget.results.record import Record
-from composite_widget.scoring.cells import Cells
 
 SUFFIXES = (".parquet", ".csv", ".xlsx", ".jsonl", ".ndjson", ".html")
 _UNCHANGED: Any = object()
@@ -54,7 +53,7 @@ class Result(ResultAnalysis):
     @cached_property
     def errors(self) -> pd.DataFrame:
         """Why a cell has no score; null where it has one."""
-        return table.by_child(self.record, Cells.causes)
+        return table.by_child(self.record, table.plain_causes)
 
     @cached_property
     def choices(self) -> pd.DataFrame:
@@ -97,7 +96,7 @@ class Result(ResultAnalysis):
     @property
     def stopped(self) -> str | None:
         """Why the run ended early, if it did."""
-        return self.record.stopped
+        return self.record.stopped and str(self.record.stopped)
 
     @property
     def labels(self) -> "pd.Series[float] | None":

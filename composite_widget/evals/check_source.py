@@ -13,6 +13,7 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from composite_widget.evals.validation import FieldError
+from composite_widget.text.remedies import Remedy
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 
@@ -131,8 +132,8 @@ def _imports(check_name: str, function: FunctionType, source: str) -> list[str]:
     if missing:
         raise SourceError(
             f"{check_name} would not work outside this notebook: it uses {', '.join(missing)}, "
-            "defined outside the function. Define or import that inside the function, or pass "
-            "a value that is no secret with Child(params=...)."
+            "defined outside the function. Define or import that inside the function, or "
+            + Remedy.PASS_AS_PARAMETER()
         )
     # `import xml.etree.ElementTree` binds only `xml`, but the function needs the submodule.
     dotted = {ast.unparse(n) for n in ast.walk(ast.parse(source)) if isinstance(n, ast.Attribute)}

@@ -8,6 +8,7 @@ from attrs import field, frozen
 from composite_widget.evals import validation
 from composite_widget.evals.base import Eval, Kind, Output, must_be
 from composite_widget.evals.validation import FieldError
+from composite_widget.text.remedies import Remedy
 
 _Finite = validation.between(-sys.float_info.max, sys.float_info.max)
 _SCALE = "(lowest, highest), such as (1, 5)"
@@ -28,8 +29,7 @@ class Column(Eval):
         super().__attrs_post_init__()
         if self.scale[0] >= self.scale[1]:
             raise FieldError(
-                f"scale must be {_SCALE}, not {self.scale!r}. "
-                "For a column where lower is better, pass higher_is_better=False.",
+                f"scale must be {_SCALE}, not {self.scale!r}. " + Remedy.REVERSE_SCALE(),
                 "scale",
             )
 

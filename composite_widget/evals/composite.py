@@ -13,6 +13,7 @@ from composite_widget.evals.child import DEFAULT_THRESHOLD, Child, SavedName
 from composite_widget.evals.model import Model
 from composite_widget.evals.validation import EMPTY, FieldError, between
 from composite_widget.scoring.combine import Aggregation, Rule
+from composite_widget.text.remedies import Remedy
 
 ChildType = Literal["pass_fail", "score", "choices", "code", "mixed"]
 CHILD_TYPES: tuple[ChildType, ...] = get_args(ChildType)
@@ -99,8 +100,7 @@ class Composite(Eval):
             if not admits(self.child_type, child.eval):
                 raise FieldError(
                     f"{child.name} is a {child.eval.output_type} {child.eval.kind}, which "
-                    f"child_type={self.child_type!r} does not admit. "
-                    "Use child_type='mixed' to combine different types.",
+                    + Remedy.ALLOW_ANY_TYPE(child_type=self.child_type),
                     "child_type",
                 )
 

@@ -7,6 +7,7 @@ from attrs import field, frozen
 from composite_widget.evals import validation
 from composite_widget.evals.base import NEVER_STORED, Definition, must_be
 from composite_widget.evals.validation import Count, FieldError, Positive, between
+from composite_widget.text.remedies import Remedy
 
 PROVIDERS = ("openai", "azure", "anthropic", "gemini", "ollama", "local")
 
@@ -22,9 +23,7 @@ _PRICE = must_be(tuple[_Dollars, _Dollars], "(input, output), in dollars a milli
 def _model_name(name: str) -> str:
     name = validation.checked(name, str, "model")
     if "://" in name:
-        raise FieldError(
-            "A model's name holds no address. Pass it as cw.Model(name, base_url=...).", "model"
-        )
+        raise FieldError("A model's name holds no address. " + Remedy.MOVE_ADDRESS(), "model")
     provider, _, model_id = name.partition(":")
     if provider not in PROVIDERS or not (model_id.strip() or name == "local"):
         hosted = ", ".join(f"{provider}:NAME" for provider in PROVIDERS[:-1])
@@ -38,7 +37,7 @@ def _address(base_url: str | None) -> str | None:
     if base_url is None:
         return None
     if not str(base_url).lower().startswith(("http://", "https://")):
-        raise FieldError("base_url must start with http:// or https://.", "base_url")
+        raise FieldError(Remedy.FIX_ADDRESS(), "base_url")
     return str(base_url)
 
 
@@ -81,7 +80,7 @@ class Model(Definition):
     def __attrs_post_init__(self) -> None:
         super().__attrs_post_init__()
         if self.is_embedded and self.base_url is not None:
-            raise FieldError("The embedded model takes no base_url.", "base_url")
+            raise FieldError(Remedy.DROP_ADDRESS(), "base_url")
         if self.is_embedded and self.api_key_env is not None:
             raise FieldError("The embedded model takes no key.", "api_key_env")
 

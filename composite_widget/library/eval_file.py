@@ -10,6 +10,7 @@ from composite_widget.evals.composite import Composite
 from composite_widget.library import yaml_text
 from composite_widget.library.atomic_write import write_text
 from composite_widget.library.spec import FORMAT, Spec, check_format, from_spec
+from composite_widget.text.errors import message_of
 
 
 class UnreadableEval(ValueError):
@@ -47,7 +48,7 @@ def read_eval(path: Path, pinned: Callable[[str, int], Eval]) -> Eval:
         definition = from_spec(document, expand)
         return _from_format_1(definition) if found == 1 else definition
     except (ValueError, OSError) as error:
-        raise UnreadableEval(f"{path} cannot be read: {error}") from None
+        raise UnreadableEval(f"{path} cannot be read: " + message_of(error)) from None
 
 
 def pinned_names(path: Path) -> set[str]:

@@ -5,6 +5,7 @@ import json
 import os
 from collections.abc import Mapping
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +34,8 @@ from composite_widget.results.provenance import Coverage, Provenance, Usage
 from composite_widget.results.record import ChildRecord, Labels, Record
 from composite_widget.scoring.arrays import Objects
 from composite_widget.scoring.cells import Cells, Evidence, Status
+from composite_widget.text.phrases import encodable
+from composite_widget.text.remedies import Advised, stored_advice, with_stored_advice
 
 _METADATA_KEY = b"composite_widget"
 _STATUS_NAMES = [status.name.lower() for status in Status]
@@ -57,6 +60,7 @@ def save_result(record: Record, path: str | os.PathLike[str]) -> Path:
         "labels": labels,
         "usage": dataclasses.asdict(record.usage),
         "stopped": record.stopped,
+        "stopped_advice": stored_advice(record.stopped),
         "provenance": _store_provenance(record.provenance),
         "crashed": None if record.crashed is None else columns.add("crashed", record.crashed),
     }
@@ -130,14 +134,25 @@ def _store_cells(name: str, cells: Cells, columns: Columns) -> dict[str, str]:
     if cells.evidence.any():
         as_json = [row and json.dumps([e._asdict() for e in row]) for row in cells.evidence]
         stored["evidence"] = columns.add(f"{name}_evidence", _encodable(np.array(as_json, object)))
+    if Advised in map(type, cells.errors):
+        advice = [_advice_as_json(cause) for cause in cells.errors]
+        stored["advice"] = columns.add(f"{name}_advice", _encodable(np.array(advice, object)))
     return stored
+
+
+def _advice_as_json(cause: str | None) -> str | None:
+    return json.dumps(stored_advice(encodable(cause))) if isinstance(cause, Advised) else None
 
 
 def _restore_cells(stored: Mapping[str, str], columns: pd.DataFrame) -> Cells:
     cells = Cells.pending(len(columns))
     for part, name in stored.items():
-        column, array = columns[name], getattr(cells, part)
-        if part == "status":
+        column, array = columns[name], getattr(cells, "errors" if part == "advice" else part)
+        if part == "advice":  # It follows the errors.
+            advised = cache(lambda cause, advice: with_stored_advice(cause, json.loads(advice)))
+            for row, text in column.dropna().items():
+                array[row] = advised(array[row], text)
+        elif part == "status":
             codes = pd.Index(_STATUS_NAMES).get_indexer(pd.Index(column))
             if (codes < 0).any():
                 raise ValueError(f"{name} holds an unknown status, {column[codes < 0].iloc[0]!r}")
@@ -156,7 +171,7 @@ def _encodable(texts: Objects) -> Any:
     try:
         array = pa.array(texts, pa.large_string())
     except UnicodeError:  # Half of a surrogate pair, which Parquet cannot hold.
-        mended = [text and text.encode(errors="backslashreplace").decode() for text in texts]
+        mended = [text and encodable(text) for text in texts]
         array = pa.array(mended, pa.large_string())
     return pd.arrays.ArrowExtensionArray(array)
 
@@ -174,9 +189,8 @@ def _record(columns: pd.DataFrame, metadata: Spec) -> Record:
     usage = Usage(**metadata["usage"])
     provenance = _restore_provenance(metadata)
     crashed = columns[metadata["crashed"]].to_numpy(bool) if metadata.get("crashed") else None
-    return Record(
-        frame, composite, children, usage, metadata["stopped"], labels, provenance, crashed
-    )
+    stopped = with_stored_advice(metadata["stopped"], metadata.get("stopped_advice", ()))
+    return Record(frame, composite, children, usage, stopped, labels, provenance, crashed)
 
 
 def _restore_children(

@@ -1,6 +1,6 @@
 """The wording of what `analysis/gates.py` decided."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,6 +23,7 @@ from composite_widget.results.record import Record
 from composite_widget.scoring.arrays import Positions
 from composite_widget.scoring.combine import TOLERANCE
 from composite_widget.scoring.working import show_range
+from composite_widget.text.remedies import Remedy, joined
 
 WORST_ROWS = 5
 _ROWS_NAMED = 10
@@ -45,7 +46,12 @@ class BaselineGate:
         return self.passed
 
 
-def gate_report(record: Record, decisions: Sequence[Decision], others: Sequence[str] = ()) -> str:
+def gate_report(
+    record: Record,
+    decisions: Sequence[Decision],
+    others: Sequence[str] = (),
+    word: Callable[[str], str] = str,
+) -> str:
     """The pass-rate gates, the `others`' sentences, the summary, and the worst rows of a miss."""
     rates = [decision for decision in decisions if isinstance(decision, PassRateDecision)]
     lines = [f"{'Held' if rate.holds else 'FAILED'}: {pass_rate_sentence(rate)}" for rate in rates]
@@ -54,8 +60,12 @@ def gate_report(record: Record, decisions: Sequence[Decision], others: Sequence[
         lines.append(f"The outcome hangs on {calls} that failed or did not run. Run it again.")
     lines += others if len(record) else ["FAILED: there are no rows to score."]
     missed = next((rate for rate in rates if not rate.holds), None)
-    parts = ["\n".join(lines), repr(ResultView(record)), missed and worst_rows(missed)]
-    return "\n\n".join(filter(None, parts))
+    parts = [
+        joined("\n", lines),
+        ResultView(record).as_text(),
+        missed and worst_rows(missed),
+    ]
+    return word(joined("\n\n", filter(None, parts)))
 
 
 def pass_rate_sentence(decision: PassRateDecision) -> str:
@@ -90,8 +100,8 @@ def worst_rows(decision: PassRateDecision) -> str:
                 cells = child.cells.take(np.array([row]))
                 why = cells.causes()[0] or cells.reasons[0]
                 score = show_range(own.low[row], own.high[row])
-                lines.append(f"    {name} {score}" + (f": {shortened(why, 300)}" if why else ""))
-    return "\n".join(lines)
+                lines.append(f"    {name} {score}" + (": " + shortened(why, 300) if why else ""))
+    return joined("\n", lines)
 
 
 def fault_sentence(fault: RunFault) -> str:
@@ -117,7 +127,7 @@ def baseline_sentence(decision: BaselineDecision) -> str:
     if gaps and not decision.allow_missing:
         return (
             f"The baseline gate failed: {'; '.join(gaps)}. On the rows that pair, {finding}. "
-            "To gate on those alone, pass allow_missing=True."
+            + Remedy.ALLOW_MISSING()
         )
     verdict = f"The baseline gate {'holds' if decision.holds else 'failed'}: {finding}."
     return " ".join([verdict, *(f"As allowed, {gap}." for gap in gaps)])

@@ -7,6 +7,11 @@ import pandas as pd
 from composite_widget.analysis.intervals import Estimate
 from composite_widget.scoring.arrays import Positions
 from composite_widget.scoring.combine import TOLERANCE
+from composite_widget.text.phrases import count as count
+from composite_widget.text.phrases import dollars as dollars
+from composite_widget.text.phrases import listed as listed
+from composite_widget.text.phrases import shortened as shortened
+from composite_widget.text.phrases import whole as whole
 
 Format = Callable[[float], str]
 
@@ -83,10 +88,6 @@ def tick(value: float) -> str:
     return f"{value:g}".replace("-", "−")
 
 
-def whole(number: float) -> str:
-    return f"{int(number):,}"
-
-
 def compact(number: float) -> str:
     for size, suffix in ((1e6, "M"), (1e3, "k")):
         if number >= size:
@@ -94,23 +95,10 @@ def compact(number: float) -> str:
     return f"{number:g}"
 
 
-def count(number: float, noun: str, plural: str = "") -> str:
-    return f"{whole(number)} {noun if number == 1 else plural or noun + 's'}"
-
-
-def dollars(amount: float) -> str:
-    return f"${amount:,.2f}" if amount >= 0.1 else f"${amount:.4f}"
-
-
 def duration(seconds: float) -> str:
     if seconds < 1:
         return f"{max(seconds * 1000, 1):.0f} ms"
     return f"{seconds:.1f} s" if seconds < 120 else f"{seconds / 60:.1f} min"
-
-
-def listed(names: Sequence[str], most: int = 5) -> str:
-    shown = [*names[: most - 1], f"{len(names) - most + 1} more"] if len(names) > most else names
-    return " and ".join(filter(None, (", ".join(shown[:-1]), *shown[-1:])))
 
 
 def row_names(index: pd.Index, rows: Positions) -> list[str]:
@@ -120,14 +108,3 @@ def row_names(index: pd.Index, rows: Positions) -> list[str]:
     title = index.name or "index"
     labels = (shortened(str(label), 60) for label in index[rows].tolist())
     return [f"{row + 1} · {title} {label}" for row, label in zip(rows, labels, strict=True)]
-
-
-def shortened(text: str, most: int) -> str:
-    """On one line. The middle goes, as long names tend to differ at their ends."""
-    line = " ".join(text.split())
-    if not line.isprintable():
-        line = "".join(c if c.isprintable() else "\ufffd" for c in line)
-    if len(line) <= most:
-        return line
-    head = (most - 1) * 2 // 5
-    return f"{line[:head]}…{line[head + 1 - most :]}"

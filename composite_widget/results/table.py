@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
@@ -15,6 +16,14 @@ def by_child(record: Record, part: Callable[[Cells], NDArray[Any]]) -> pd.DataFr
     arrays = {name: part(child.cells) for name, child in record.children.items()}
     dtype = next(iter(arrays.values())).dtype
     return pd.DataFrame(arrays, index=record.frame.index, dtype=dtype, copy=True)
+
+
+def plain_causes(cells: Cells) -> NDArray[Any]:
+    """Each cause as a plain `str`, since some libraries refuse to write a subclass."""
+    causes = cells.causes()
+    has_one = causes.astype(bool)
+    causes[has_one] = np.frompyfunc(str, 1, 1)(causes[has_one])
+    return causes
 
 
 def score(record: Record) -> "pd.Series[float] | None":
@@ -48,7 +57,7 @@ def to_frame(record: Record, *, details: bool = False) -> pd.DataFrame:
     texts = [
         (f"{name}_{part}", object_series(cells))
         for name, child in (record.children.items() if details else ())
-        for part, cells in (("reason", child.cells.reasons), ("error", child.cells.causes()))
+        for part, cells in (("reason", child.cells.reasons), ("error", plain_causes(child.cells)))
     ]
     added: list[tuple[str, Any]] = [*verdicts, *scores, *texts]
     # `score` and `passed` choose first, so a child cannot take their names.

@@ -314,7 +314,7 @@ def replaced(texts: pa.Array, pattern: str, replacement: str) -> pa.Array:
 
 def _named(error: Exception, variable: str) -> str:
     cause = cause_of(error)
-    return cause if cause.startswith(variable) else f"{variable}: {cause}"
+    return cause if cause.startswith(variable) else f"{variable}: " + cause
 
 
 def _is_json_of(cell: object, text: str) -> bool:

@@ -1,11 +1,16 @@
-"""Files that release 0.1.0 wrote, kept as they were in `format_1/`."""
+"""Files that release 0.1.0 wrote, kept as they were in `format_1/`.
+
+The rows are made up, and every judge's replies were scripted, those of the local models too.
+"""
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 import composite_widget as cw
+from composite_widget.models.local import source
 from tests.support.scripted_server import ScriptedServer
 
 STORED_TOKEN = "token-stored-by-format-1"
@@ -61,3 +66,75 @@ def test_no_score_is_reused_that_a_fix_has_changed(model):
     # The judge was shown a placeholder for the second row's image, and all of the other rows.
     assert after.children["kind"].isna().tolist() == [False, True, False]
     assert after.usage.calls == 0
+
+
+def judged():
+    """As its author would write it today, with nothing read from the stored files."""
+    choices = {"warm": 1, "flat": 0.5, "cold": 0}
+    tone = cw.Judge("tone", "Is {{output}} warm?", output="choices", choices=choices)
+    clear = cw.Judge("clear", "How clear is {{output}}?", output="score")
+    return cw.Composite("judged", ["toxicity", cw.Child(tone, 2), clear, "one_line"])
+
+
+def test_a_labelled_result_of_judges_opens_whole_and_is_a_baseline(model):
+    before = cw.Result.load("judged.parquet")
+    assert before.score.tolist() == pytest.approx([0.6, 0.7, 0.4, 1])
+    assert before.choices["tone"].tolist() == ["cold", "warm", "cold", "warm"]
+    assert before.reasons["toxicity"][1] == "The scripted judge says fail."
+    assert before.labels.to_dict() == {0: 1, 1: 0, 3: 0}
+    assert before.record.provenance.ran_at is None
+    after = judged().run(before.record.frame, model=model)
+    comparison = cw.compare(before, after)
+    assert (after.usage.calls, comparison.matched, comparison.differences) == (12, 4, [])
+    assert comparison.gate()
+    assert "Another model" not in comparison.gate().sentence
+
+
+@pytest.mark.parametrize("is_named", [True, False])
+def test_a_result_of_judges_is_reused(model, is_named):
+    before = cw.Result.load("judged.parquet")
+    after = judged().run(before.record.frame, model=model if is_named else None, reuse=before)
+    assert (after.usage.calls, after.score.tolist()) == (0, before.score.tolist())
+    assert after.models == before.models
+
+
+GROUNDED = cw.Composite("local", ["groundedness"])
+
+
+def calls_despite(before, **arguments):
+    return GROUNDED.estimate(before.record.frame, reuse=before, **arguments).calls
+
+
+def saved_again(before):
+    """Today's result of the same cells, which says exactly which model gave them."""
+    after = GROUNDED.run(before.record.frame, reuse=before)
+    assert after.usage.reused == 4
+    return cw.Result.load(after.save("again.parquet"))
+
+
+def test_local_scores_are_reused_only_for_the_model_that_gave_them(monkeypatch):
+    default, mine = (cw.Result.load(f"local_{name}.parquet") for name in ("default", "file"))
+    assert (calls_despite(default), calls_despite(mine)) == (0, 4)
+    again = saved_again(default)
+    Path("mine.gguf").write_text("weights")
+    monkeypatch.setenv("COMPOSITE_WIDGET_LOCAL_MODEL", "mine.gguf")
+    assert (calls_despite(default), calls_despite(again), calls_despite(mine)) == (4, 4, 0)
+
+
+def test_a_replaced_file_is_another_model(monkeypatch):
+    Path("mine.gguf").write_text("weights")
+    monkeypatch.setenv("COMPOSITE_WIDGET_LOCAL_MODEL", "mine.gguf")
+    stored = cw.Result.load("local_file.parquet")
+    before = saved_again(stored)
+    assert calls_despite(before) == 0
+    assert str(Path.cwd()).encode() not in Path("again.parquet").read_bytes()
+    Path("mine.gguf").write_text("other weights")
+    assert calls_despite(before) == 4
+    assert "Another model judged" in cw.compare(before, saved_again(stored)).gate().sentence
+
+
+def test_new_weights_for_the_default_are_another_model(monkeypatch):
+    before = saved_again(cw.Result.load("local_default.parquet"))
+    assert calls_despite(before) == 0
+    monkeypatch.setattr(source, "DEFAULT", replace(source.DEFAULT, revision="later"))
+    assert calls_despite(before) == 4

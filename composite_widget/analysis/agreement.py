@@ -31,21 +31,21 @@ def kappa(verdicts: Flags, labels: Flags) -> float | None:
 
 
 def correlation(first: Floats, second: Floats) -> float | None:
-    """None with fewer than three rows, or when either side is constant."""
+    """Pearson's correlation. None with fewer than three rows, or when either side is constant."""
     if len(first) < 3 or min(np.ptp(first), np.ptp(second)) <= TOLERANCE:
         return None
     return float(np.corrcoef(first, second)[0, 1])
 
 
 def rank_correlation(scores: Floats, ratings: Floats) -> float | None:
-    """Spearman's. Scores that differ only by rounding error are ties."""
+    """Spearman's correlation. Scores that differ only by rounding error are ties."""
     ranks = np.array([pd.Series(values).rank() for values in (scores.round(9), ratings)])
     return correlation(ranks[0], ranks[1])
 
 
 @dataclass(frozen=True)
 class VerdictAgreement:
-    """A false pass is a row that the eval passed and the person failed."""
+    """The confusion matrix. A false pass is a row that the eval passed and the person failed."""
 
     true_passes: int
     false_passes: int

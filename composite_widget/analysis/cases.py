@@ -1,4 +1,7 @@
-"""Which rows are trials of one case. They are alike, so no interval may count them one by one."""
+"""Find the rows that are repeated trials of one case.
+
+Such rows are not independent, so an interval treats each case as one cluster.
+"""
 
 import re
 import weakref
@@ -51,7 +54,7 @@ _latest: dict[tuple[object, ...], tuple[object, Any]] = {}
 class Clusters:
     columns: list[Hashable]
     codes: Positions  # Shared by the rows of one cluster.
-    found: bool = False  # They are repeated cases, which nobody had to name.
+    found: bool = False  # They were detected as repeated cases, and not named by the user.
 
     @cached_property
     def count(self) -> int:
@@ -62,7 +65,10 @@ class Clusters:
         return taken if not self.found or 1 < taken.count < len(rows) else None
 
     def within(self, groups: Positions) -> Positions:
-        """A group that is one case has a rate of its own, of which each trial is a fair draw."""
+        """The clusters for an estimate by group.
+
+        In a group that holds a single detected case, each trial counts as independent.
+        """
         if not self.found:
             return self.codes
         one = np.empty(groups.max() + 1, np.intp)
@@ -72,14 +78,14 @@ class Clusters:
 
 
 def codes_of(clusters: Clusters | None, rows: Positions | None = None) -> Positions | None:
-    """For a `Sample` of all the rows, or of some."""
+    """The cluster codes to give a `Sample` of `rows`, or of all rows. None without clusters."""
     if clusters and rows is not None:
         clusters = clusters.of_rows(rows)
     return clusters.codes if clusters else None
 
 
 def clusters_of(record: Record, cluster: Cluster = None) -> Clusters | None:
-    """None when each row stands alone."""
+    """The clusters that `cluster` names, or else the detected ones. None if rows are independent."""
     if cluster is False:
         return None
     if cluster is not None:
@@ -89,7 +95,7 @@ def clusters_of(record: Record, cluster: Cluster = None) -> Clusters | None:
 
 
 def kind_columns(record: Record) -> list[Hashable]:
-    """The columns that look like those of a case, but hold too many rows or inputs for one."""
+    """Columns that seem to name a case, but whose values cover too many rows or inputs for one."""
     return _found(record)[1]
 
 
@@ -119,7 +125,7 @@ def _coded(record: Record, key: list[Hashable]) -> Clusters:
 
 
 def _is_kind(record: Record, clusters: Clusters, inputs: Clusters | None) -> bool:
-    """Two instructions over a thousand rows are not two cases, nor is a subject one question."""
+    """Whether these clusters are categories, not cases: say, two prompts over a thousand rows."""
     is_few = clusters.count <= _MOST_KINDS
     usual_trials = _TRIALS_FOR_EACH_CASE * max(clusters.count, _trials(record))
     if is_few and len(record) > clusters.count * usual_trials:
@@ -142,7 +148,7 @@ def _trials(record: Record) -> int:
 
 
 def unnamed_cases(record: Record) -> Clusters | None:
-    """Cases that only their even repeats give away. It reads every column, so it is slow."""
+    """Cases found from a column whose values repeat evenly. Slow, since it reads every column."""
     return None if described(record) else _evenly_repeated_cases(record)
 
 
@@ -152,7 +158,7 @@ def _evenly_repeated_cases(record: Record) -> Clusters | None:
 
 
 def described(record: Record) -> list[list[Hashable]]:
-    """Ways to tell a case by what it asks, the most exact first."""
+    """Sets of columns that identify a case by its content, the most exact first."""
     whole = _described(record)
     if not whole or whole[0] in kind_columns(record):
         return []
@@ -179,7 +185,7 @@ def _asked(record: Record) -> list[Hashable]:
 
 
 def identified(record: Record) -> Iterator[list[Hashable]]:
-    """Ways to tell a case by its name or number."""
+    """Sets of columns that identify a case by its name or number."""
     inputs = input_columns(record)
     for pattern, most_kinds in ((_CASE_ID, 1), (_ANY_ID, 1), (_CASE_OR_KIND, _MOST_KINDS)):
         for name in _named(record, pattern):
@@ -190,7 +196,8 @@ def identified(record: Record) -> Iterator[list[Hashable]]:
 def evenly_repeated(record: Record) -> Iterator[list[Hashable]]:
     """Columns, whatever their names, whose values nearly all come equally often.
 
-    Only a design does that. Those that repeat come first, and of them, the most varied.
+    That suggests a planned number of trials. Columns with repeats come first, the most varied
+    of them leading.
     """
     outputs = set(record.input_columns) - set(read_as(record, CASE_VARIABLES))
     variety = {}
@@ -263,7 +270,7 @@ def _plain(name: Hashable) -> str:
 
 
 def _variety(record: Record, name: Hashable) -> int:
-    """How many different values a column has; or at least, once they are more than kinds."""
+    """How many different values a column has. Above `_MOST_KINDS` it is only a lower bound."""
     values = column(record.frame, name)
     first = len(factorize(values[:_FIRST_ROWS].dropna(), sort=False)[1])
     return first if first > _MOST_KINDS else len(factorize(values.dropna(), sort=False)[1])

@@ -59,7 +59,7 @@ class Change:
 
 
 class _Layout(NamedTuple):
-    """How the rows of two runs relate. No score has a part in it."""
+    """How the rows of two runs relate. It depends on no score, so it can be remembered."""
 
     pairing: Pairing | None
     clusters: list[Clusters | None]  # Of the pairs, or else of each side's rows.
@@ -111,7 +111,7 @@ class Comparison:
         whole: Record | None = None,
         names: tuple[str, str] = ("before", "after"),
     ) -> None:
-        """Two groups are the `group_rows` of `whole`."""
+        """To compare two groups of one run, `whole` is that run and `group_rows` their rows."""
         require_rows(before)
         require_rows(after)
         before, self.rejudged = _with_inherited_thresholds(before, after)
@@ -215,7 +215,7 @@ class Comparison:
 
     @property
     def mean(self) -> Change | None:
-        """Of the combined score. None side by side."""
+        """The change in the mean combined score. None when the children ran side by side."""
         return next(iter(self.means.values())) if self.has_overall else None
 
     @property
@@ -224,7 +224,7 @@ class Comparison:
 
     @property
     def difference(self) -> Estimate | None:
-        """In mean score, after minus before."""
+        """The difference in mean score, after minus before."""
         return self.mean.difference if self.mean else None
 
     @property
@@ -256,7 +256,7 @@ class Comparison:
 
     @property
     def thinned_rows(self) -> Positions:
-        """A row of `before` for each case that lost trials, unless every case has fewer by plan."""
+        """A row of `before` for each case that lost trials, unless all cases lost the same number."""
         if self.pairing is None:
             return np.empty(0, np.intp)
         was, now = self.pairing.before.trials, self.pairing.after.trials

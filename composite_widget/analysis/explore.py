@@ -20,7 +20,7 @@ _MOST_COUNTS = 10_000_000
 
 
 def weight_shares(composite: Composite) -> list[float]:
-    """Even shares for the functions that read no weights."""
+    """Each child's share of the total weight. Shares are equal if the function has no weights."""
     weighted = composite.aggregation == "weighted_avg"
     weights = np.array([child.weight if weighted else 1.0 for child in composite.children])
     return list(weights / weights.sum())
@@ -46,7 +46,7 @@ class Contribution:
 
 
 class Contributions:
-    """What the children earn adds up to the mean score at its worst.
+    """Each child's part of the mean score. The earned parts add up to its lower bound.
 
     Under `min` and `max` a row belongs to the child that sets its score; ties share it. A row that
     a required child fails is lost to every child.
@@ -138,7 +138,7 @@ class HeatMap:
         self.sizes = np.bincount(self.strip_of_row)
 
     def strip_means(self, scores: Floats) -> Floats:
-        """NaN where most of the strip has no score."""
+        """Each strip's mean score, or NaN where most of its rows have none."""
         known = np.bincount(self.strip_of_row, weights=~np.isnan(scores))
         totals = np.bincount(self.strip_of_row, weights=np.fmax(scores, 0.0))
         return np.where(2 * known >= self.sizes, totals / np.maximum(known, 1), np.nan)

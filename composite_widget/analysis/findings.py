@@ -33,7 +33,7 @@ _FIRST_ROWS = 2000
 
 @dataclass(frozen=True, eq=False)
 class Observation:
-    """`figure` is a constant child's score, or the least correlation among duplicates."""
+    """One finding. `figure` is a constant child's score, or duplicates' least correlation."""
 
     kind: Kind
     children: tuple[str, ...]
@@ -56,7 +56,7 @@ def observe(record: Record) -> list[Observation]:
 
 
 def without_crashes(record: Record) -> Record:
-    """A crashed row fails whatever the children are, so it says nothing of them."""
+    """The record without its crashed rows, which fail whatever the children would score."""
     return record if record.crashed is None else record.take(np.flatnonzero(~record.crashed))
 
 
@@ -83,7 +83,7 @@ def child_correlations(record: Record) -> tuple[Floats, Floats]:
 
 
 def _duplicates(record: Record) -> Iterator[Observation]:
-    """Each child joins the first group whose every member it duplicates."""
+    """Groups of children whose scores all correlate closely with one another."""
     correlations, rows = child_correlations(record)
     alike = (correlations >= _DUPLICATE_CORRELATION) & (rows >= FEWEST_ROWS)
     groups: list[list[int]] = []

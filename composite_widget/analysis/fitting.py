@@ -104,13 +104,13 @@ class Fit:
         return outcome.passed.astype(float) if self.uses_verdicts else outcome.low
 
     def _agreement(self, predicted: Floats) -> float:
-        """A constant score agrees no better than chance, which is 0."""
+        """Kappa or rank correlation with the labels. A constant prediction gets 0, as chance does."""
         if self.uses_verdicts:
             return kappa(predicted == 1, self._labels == 1) or 0.0
         return rank_correlation(predicted, self._labels) or 0.0
 
     def _held_out(self, rule: Rule) -> float:
-        """Each row is predicted by a proposal made without it."""
+        """The cross-validated agreement: each row is predicted by a fit made without it."""
         random = np.random.default_rng(0)
         # Sorted by content, so the order of the rows does not change the answer.
         order = np.lexsort((*(child.low for child in self._children), self._labels))
@@ -129,13 +129,13 @@ class Fit:
         return float(np.mean(agreements))
 
     def _folds(self, rows: Positions) -> Positions:
-        """Dealt out in turn. Trials of one case stay together, or each would give the rest away."""
+        """Each row's fold. Trials of one case share a fold, so that none leaks into the fit."""
         turns = np.arange(len(rows)) if self._cases is None else pd.factorize(self._cases[rows])[0]
         return turns % FOLDS
 
 
 def _with_a_function(composite: Composite) -> Composite:
-    """Children that ran side by side start from their plain average."""
+    """The composite, or if its children ran side by side, their plain average."""
     if composite.aggregation is not None:
         return composite
     children = [child.replace(weight=1.0) for child in composite.children]

@@ -19,7 +19,7 @@ _ANOTHER_SUITE = 0.9
 
 
 def replaced_rows(comparison: Comparison) -> Positions:
-    """A row of `before` for each pair whose key has passed to another case."""
+    """A row of `before` for each pair whose partner has the same key but is a different case."""
     before, pairing = comparison.before, comparison.pairing
     if pairing is None:
         return np.empty(0, np.intp)
@@ -48,7 +48,7 @@ def _lost(comparison: Comparison, pairing: Pairing, name: Hashable) -> Flags:
 
 
 def _tells_cases_apart(comparison: Comparison, pairing: Pairing, name: Hashable) -> bool:
-    """Answers that are all yes or no can agree by chance, and so vouch for nothing."""
+    """Whether a column is varied enough that agreeing in it is no chance, unlike yes or no."""
     after = comparison.after
     if name not in (*input_columns(after), *reference_columns(after)):
         return False
@@ -74,7 +74,7 @@ def _asks_otherwise(comparison: Comparison, pairing: Pairing, name: Hashable) ->
 
 
 def swapped_columns(before: Record, after: Record) -> dict[str, str]:
-    """Columns that `before` read and `after` lacks, each with the bystander read in its place.
+    """Columns that `before` read and `after` lacks, each with the other column read in its place.
 
     A file that has lost its model's answers may still hold the gold ones, under a usual name.
     """

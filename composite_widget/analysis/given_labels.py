@@ -25,8 +25,11 @@ _WORDS = dict.fromkeys(_PASS_WORDS, 1.0) | dict.fromkeys(_FAIL_WORDS, 0.0) | {""
 
 
 def read_labels(record: Record, labels: GivenLabels, pass_mark: float | None = None) -> Labels:
-    """Ratings become pass or fail at `pass_mark`. Given labels count as a random sample,
-    unless they came from `labels_series` and some were picked by hand."""
+    """A label for each row, from `labels` or else the record's own.
+
+    Ratings become pass or fail at `pass_mark`. Given labels count as a random sample, unless they
+    came from `labels_series` and some were picked by hand.
+    """
     if labels is None:
         labels = record.labels
     if labels is None:
@@ -48,7 +51,7 @@ def read_labels(record: Record, labels: GivenLabels, pass_mark: float | None = N
 
 
 def labels_series(labels: Labels, index: pd.Index) -> "pd.Series[float]":
-    """Unlabelled rows are left out, unless the index repeats and only positions tell rows apart."""
+    """The labels as a Series. Unlabelled rows are left out, unless the index repeats."""
     series = pd.Series(labels.values, index, name="label", copy=True)
     series = series.dropna() if index.is_unique else series
     series.attrs[_HAND_PICKED] = bool((~np.isnan(labels.values) & ~labels.sampled).any())
@@ -56,7 +59,7 @@ def labels_series(labels: Labels, index: pd.Index) -> "pd.Series[float]":
 
 
 def are_verdicts(values: Floats) -> bool:
-    """Pass or fail, as against ratings."""
+    """Whether the labels are all pass or fail, and not ratings."""
     return bool(((values == 0) | (values == 1) | np.isnan(values)).all())
 
 

@@ -43,7 +43,7 @@ _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ][\d:.]+ ?(Z|[+-][\d:]+)?)?")
 
 
 def identifier_columns(frame: pd.DataFrame) -> list[Hashable]:
-    """Those named like `id`, `task_id` or `traceId`."""
+    """The columns named like `id`, `task_id` or `traceId`."""
     labels = frame.columns.drop_duplicates(keep=False)
     return [label for label in labels if _IDENTIFIER.fullmatch(str(label))]
 
@@ -108,7 +108,7 @@ class Groups:
 
 
 def group_rows(frame: pd.DataFrame, by: Columns, every: Period | None = None) -> Groups:
-    """Rows with no value form a group of their own, so that none is left out."""
+    """Group rows by columns. Rows with no value form a group of their own."""
     validation.one_of(every, (*_PERIODS, None), "every")
     names = column_names(by)
     if not names:
@@ -153,7 +153,7 @@ def _only_rises(values: "pd.Series") -> bool:
 
 
 def is_blank(values: "pd.Series | pd.Index") -> Flags:
-    """Missing, empty or only spaces."""
+    """Which cells are missing, empty or only spaces."""
     cells = pd.Series(values.to_flat_index() if isinstance(values, pd.Index) else values)
     if isinstance(cells.dtype, pd.StringDtype):
         return np.asarray((cells.str.isspace() | (cells == "")).where(cells.notna(), True), bool)
@@ -207,7 +207,7 @@ def _period_that_fits(dates: "pd.Series") -> Period:
 
 
 def _in_ranges(values: "pd.Series") -> "pd.Series":
-    """Whole numbers may be identifiers, so only fractions are taken for measurements."""
+    """Bin a column of many fractions into ranges. Whole numbers may be ids, and are left alone."""
     if not pd.api.types.is_float_dtype(values):
         return values
     numbers = values.to_numpy(float, na_value=np.nan)

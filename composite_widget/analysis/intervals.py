@@ -89,7 +89,7 @@ class Sample:
         return self._sums(flags).total
 
     def mean(self, worst: Floats | Flags, best: Floats | Flags | None = None) -> Estimates:
-        """`best` is left out when every row's value is known."""
+        """Each group's mean. Leave out `best` when every row's value is known."""
         at_worst = self._sums(worst)
         at_best = at_worst if best is None else self._sums(best)
         mirrored = _Sums(

@@ -40,7 +40,7 @@ from composite_widget.values.size_limits import TooLarge
 
 
 @dataclass(frozen=True, eq=False)
-class Side:
+class PairedRows:
     """The rows of one run that have a partner, and the pair that each belongs to."""
 
     rows: Positions
@@ -66,25 +66,25 @@ class Side:
 class Pairing:
     columns: list[Hashable]  # Empty when the two runs hold identical data.
     count: int
-    before: Side
-    after: Side
+    before: PairedRows
+    after: PairedRows
     by_index: bool = False  # The index settled what the columns left open.
 
 
 @dataclass(frozen=True, eq=False)
-class _Keys:
+class _JointCodes:
     """A number for each row of both runs, equal where the rows are. -1 is a missing key."""
 
     codes: Positions
     split: int  # Where the second run's rows start.
 
-    def __and__(self, other: "_Keys") -> "_Keys":
+    def __and__(self, other: "_JointCodes") -> "_JointCodes":
         joined = combined_codes([self.codes + 1, other.codes + 1])
-        return _Keys(np.where((self.codes < 0) | (other.codes < 0), -1, joined), self.split)
+        return _JointCodes(np.where((self.codes < 0) | (other.codes < 0), -1, joined), self.split)
 
-    def with_nulls(self) -> "_Keys":
-        """An input may be empty, and is then the same as another empty one."""
-        return _Keys(self.codes + 1, self.split)
+    def with_nulls(self) -> "_JointCodes":
+        """The same keys, with missing ones equal to each other, as empty inputs are."""
+        return _JointCodes(self.codes + 1, self.split)
 
     def counts(self) -> tuple[Positions, Positions]:
         size = self.codes.max() + 2
@@ -107,7 +107,7 @@ class _Keys:
         sides = []
         for pairs in np.split(pair_of_key[self.codes], [self.split]):
             rows = np.flatnonzero(pairs >= 0)
-            sides.append(Side(rows, pairs[rows], len(pairs) - len(rows)))
+            sides.append(PairedRows(rows, pairs[rows], len(pairs) - len(rows)))
         return Pairing(columns, int(shared.sum()), sides[0], sides[1])
 
 
@@ -169,7 +169,7 @@ def pair_by_content(before: Record, after: Record, *, trials: bool) -> Pairing:
 
 
 def pair_groups(before: Record, after: Record) -> Pairing | None:
-    """For two groups of one run. None unless most cases were put to both; repeats are averaged."""
+    """Pair two groups of one run, averaging repeats. None unless most cases are in both."""
     by_content, kinds = described(before), kind_columns(before)
     by_name = [names for names in identified(before) if names[0] not in kinds]
     for names in by_content:
@@ -236,14 +236,14 @@ def paired_codes(
 
 
 def _require_same_references(
-    before: Record, after: Record, keys: _Keys, names: list[Hashable]
+    before: Record, after: Record, keys: _JointCodes, names: list[Hashable]
 ) -> None:
-    """Two suites may number their tasks alike, but will not expect the same answers."""
+    """Refuse to pair on ids whose rows mostly expect different answers, as two suites' would."""
     if names[0] in input_columns(before):
         return
     for name in set(read_as(before, ("expected",))) & set(after.input_columns):
         expected = _column_keys(before, after, name)
-        has_one = _Keys(np.minimum(expected.codes, 0), expected.split)
+        has_one = _JointCodes(np.minimum(expected.codes, 0), expected.split)
         if 2 * (keys & expected).overlap() < (keys & has_one).overlap():
             raise FixableError(
                 f"Rows with the same {names[0]} mostly differ in {name}, so they seem to be "
@@ -252,14 +252,14 @@ def _require_same_references(
             )
 
 
-def _keeps_partners(narrowed: _Keys, keys: _Keys, trials: bool) -> bool:
+def _keeps_partners(narrowed: _JointCodes, keys: _JointCodes, trials: bool) -> bool:
     """Whether a further column splits repeats without separating rows that were partners."""
     splits = narrowed.counts()[0].astype(bool).sum() > keys.counts()[0].astype(bool).sum()
     return not trials and bool(splits) and narrowed.overlap() == keys.overlap()
 
 
-def _case_keys(before: Record, after: Record) -> Iterator[tuple[Hashable, _Keys]]:
-    """Inputs, then identifiers, then references, then any text that both runs hold in full."""
+def _case_keys(before: Record, after: Record) -> Iterator[tuple[Hashable, _JointCodes]]:
+    """Columns to pair on, best first: inputs, ids, references, then text that both runs hold."""
     theirs = {*after.frame.columns, *after.frame.index.names, *after.input_columns}
     labels = [*before.frame.columns, *filter(None, before.frame.index.names)]
     inputs = [name for name in input_columns(before) if name in theirs]
@@ -295,16 +295,16 @@ def _pair_same_data(before: Record, after: Record) -> Pairing:
             Remedy.NAME_ROW_KEY(),
         )
     rows = np.arange(len(before))
-    return Pairing([], len(rows), Side(rows, rows, 0), Side(rows, rows, 0))
+    return Pairing([], len(rows), PairedRows(rows, rows, 0), PairedRows(rows, rows, 0))
 
 
-def _column_keys(before: Record, after: Record, name: Hashable) -> _Keys:
+def _column_keys(before: Record, after: Record, name: Hashable) -> _JointCodes:
     return _keys(column(before.frame, name), column(after.frame, name))
 
 
-def _keys(before: "pd.Series", after: "pd.Series") -> _Keys:
+def _keys(before: "pd.Series", after: "pd.Series") -> _JointCodes:
     if _are_equal(before, after):
-        return _Keys(np.tile(_codes(before), 2), len(before))
+        return _JointCodes(np.tile(_codes(before), 2), len(before))
     if _holds_objects(before) or _holds_objects(after):
         before, after = (
             s.astype(object).map(_in_any_file, na_action="ignore") for s in (before, after)
@@ -312,7 +312,7 @@ def _keys(before: "pd.Series", after: "pd.Series") -> _Keys:
     elif pd.api.types.is_numeric_dtype(before) != pd.api.types.is_numeric_dtype(after):
         # One file held 7 where the other held "7".
         before, after = (side.convert_dtypes().astype("string") for side in (before, after))
-    return _Keys(_codes(pd.concat([before, after], ignore_index=True)), len(before))
+    return _JointCodes(_codes(pd.concat([before, after], ignore_index=True)), len(before))
 
 
 def _are_equal(before: "pd.Series", after: "pd.Series") -> bool:

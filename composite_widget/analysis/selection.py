@@ -25,7 +25,7 @@ class Selection:
     matches: Callable[[Record], Flags]
 
     def rows(self, record: Record) -> Positions:
-        """`record` has the same rows as the one that this selection came from."""
+        """The matching rows. `record` must have the rows that this selection was made from."""
         return np.flatnonzero(self.matches(record))
 
     def __and__(self, other: "Selection") -> "Selection":

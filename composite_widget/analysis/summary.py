@@ -77,7 +77,7 @@ def estimates_frame(name: str, estimates: Mapping[str, Estimate]) -> pd.DataFram
 
 
 def overall_name(record: Record) -> str:
-    """What heads the combined score beside its children, one of which may share its name."""
+    """The composite's name in a table, with a suffix if a child has the same name."""
     name = record.composite.name
     while name in record.children:
         name += " (overall)"
@@ -148,7 +148,7 @@ class Summary:
 
     @property
     def overall(self) -> Stats | None:
-        """None side by side."""
+        """The combined score's figures. None when the children ran side by side."""
         return None if self.record.outcome is None else next(iter(self.stats.values()))
 
     @property
@@ -198,7 +198,7 @@ _KINDS_OF_CAUSE = {
 
 
 def unscored_causes(record: Record, *, messages: bool = True) -> list[Cause]:
-    """Why cells have no score, commonest first. A message can quote its row; a kind cannot."""
+    """Why cells have no score, commonest first. Without `messages`, no cause quotes a row."""
     causes = []
     for name, child in record.children.items():
         unscored = child.cells.take(np.flatnonzero(np.isnan(child.cells.scores)))

@@ -15,7 +15,7 @@ _NO_ERROR = {"", "false", "0", "0.0", "[]", "{}"}
 
 
 def fail_crashed_rows(leaves: Sequence[Task], mapper: Mapper) -> Flags | None:
-    """Gives the rows that it failed, or None if there are none."""
+    """Score 0 in every child where the app crashed. Returns those rows, or None if none did."""
     if APP_ERROR not in mapper.labels:
         return None
     errors = mapper.values(APP_ERROR)

@@ -111,7 +111,7 @@ class Marks:
         return status.st_size, status.st_mtime_ns
 
     def questions(self) -> dict[str, str]:
-        """Those that have marks, each with the name that its eval had."""
+        """The questions that have marks, each with the name that its eval had."""
         return {question: own.name for question, own in self._read().items() if own.marks}
 
     def mark(
@@ -123,7 +123,7 @@ class Marks:
         name: str = "",
         judged: Columns = (),
     ) -> None:
-        """`row` is a digest, so equal rows share a mark. None takes the mark away."""
+        """Mark a row, or with None unmark it. `row` is a digest, so equal rows share a mark."""
         word = None if passed is None else "pass" if passed else "fail"
         self._append(
             question, row=f"{row:016x}", mark=word, columns=columns, name=name, judged=judged
@@ -173,7 +173,7 @@ class Marks:
         return list(dict.fromkeys(mark.lender for mark in marks if mark.lender is not None))
 
     def rename(self, question: str, new: str, *, copy: bool = False) -> None:
-        """With `copy`, `question` keeps its marks too."""
+        """Move a question's marks to a new name. With `copy`, it keeps them too."""
         if question != new and {question, new} & self._read().keys():
             self._append(new, was=question, copy=copy)
 

@@ -63,7 +63,7 @@ class ChildRecord:
 
 
 def nested_outcome(child: Child, members: list[Outcome]) -> Outcome:
-    """A nested composite keeps its own verdict, unless its parent gives it a threshold."""
+    """A nested composite's bounds, with its own verdict unless its parent gives it a threshold."""
     assert isinstance(child.eval, Composite)
     assert child.eval.rule
     alone = combine(members, child.eval.rule)
@@ -80,7 +80,10 @@ class Labels:
 
 @dataclass(frozen=True, eq=False)
 class Record:
-    """Rows are addressed by position. A single eval is recorded as a composite of one."""
+    """A run's rows, its composite and every child's cells.
+
+    Rows are addressed by position. A single eval is recorded as a composite of one.
+    """
 
     frame: pd.DataFrame
     composite: Composite

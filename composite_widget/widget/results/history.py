@@ -63,7 +63,7 @@ class Scope:
 
 @dataclass(eq=False)
 class PastRun:
-    """`record` is replaced for as long as the run goes on."""
+    """One run of the builder. While it goes on, `record` is replaced by each new snapshot."""
 
     scope: Scope
     record: Record
@@ -111,7 +111,7 @@ class History:
         return next((other for other in known if other.holds_the_rows_of(scope)), scope)
 
     def add(self, run: PastRun) -> None:
-        """Samples make room only for samples, so trying a rubric never costs a full run."""
+        """Keep the newest few samples and the newest few full runs, so a sample evicts no full run."""
         self.runs.insert(0, run)
         alike = [other for other in self.runs if other.scope.is_part == run.scope.is_part]
         for old in alike[_KEPT_OF_EACH_KIND:]:

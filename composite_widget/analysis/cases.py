@@ -85,7 +85,7 @@ def codes_of(clusters: Clusters | None, rows: Positions | None = None) -> Positi
 
 
 def clusters_of(record: Record, cluster: Cluster = None) -> Clusters | None:
-    """The clusters that `cluster` names, or else the detected ones. None if rows are independent."""
+    """The clusters that `cluster` names, or else those detected. None if rows are independent."""
     if cluster is False:
         return None
     if cluster is not None:

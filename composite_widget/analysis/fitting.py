@@ -104,7 +104,7 @@ class Fit:
         return outcome.passed.astype(float) if self.uses_verdicts else outcome.low
 
     def _agreement(self, predicted: Floats) -> float:
-        """Kappa or rank correlation with the labels. A constant prediction gets 0, as chance does."""
+        """Kappa or rank correlation with the labels. A constant prediction gets 0."""
         if self.uses_verdicts:
             return kappa(predicted == 1, self._labels == 1) or 0.0
         return rank_correlation(predicted, self._labels) or 0.0

@@ -1,5 +1,4 @@
-import dataclasses
-
+import attrs
 import pandas as pd
 import pytest
 
@@ -14,9 +13,10 @@ KIND = cw.Judge("kind", ASKED)
 def with_a_new_field(kind):
     """The class as a later release might have it."""
 
-    @dataclasses.dataclass(frozen=True, eq=False, repr=False)
+    @attrs.frozen(slots=False, eq=False, repr=False)
     class Later(kind):
-        novelty: int = dataclasses.field(default=0, kw_only=True)
+        novelty: int = attrs.field(default=0, kw_only=True)
+        extras: dict = attrs.field(factory=dict, kw_only=True)
 
     return Later
 
@@ -82,7 +82,7 @@ def test_a_model_is_the_same_unless_it_may_answer_differently():
 def test_digests_do_not_drift():
     """A check that is stored without its code keeps its digest, as does a composite around it."""
     inner = cw.Composite("inner", [KIND, cw.Column("stars"), "one_line"])
-    assert definition_key(cw.Child(inner)) == "PINNED"
+    assert definition_key(cw.Child(inner)) == "5cfd201b1aeb8541fbd940285d9bfd64"
 
 
 def test_only_what_changes_scores_changes_a_drafts_key():

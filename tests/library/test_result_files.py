@@ -1,6 +1,7 @@
 import csv
 import datetime
 import json
+from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import pytest
 
 import composite_widget as cw
 from composite_widget.library.atomic_write import write_atomically
+from composite_widget.results.provenance import Coverage
 from composite_widget.scoring.cells import Evidence, Status
 
 COMPOSITE = cw.Composite("c", [cw.Child("is_json", 2), cw.Composite("inner", ["one_line"])])
@@ -147,3 +149,16 @@ def test_every_part_of_a_cell_reopens_whole_at_every_level():
         assert cells.judged_by.tolist() == ["openai:small", None, None]
         assert cells.evidence.tolist() == [None, evidence, None]
         assert cells.status.tolist() == [Status.SCORED, Status.SCORED, Status.NOT_APPLICABLE]
+
+
+def test_a_result_keeps_its_provenance():
+    started = datetime.datetime.now(datetime.UTC)
+    result = COMPOSITE.run({"output": ["{}"]})
+    ran = result.rescore(threshold=0.9).record.provenance
+    assert started <= ran.ran_at <= datetime.datetime.now(datetime.UTC)
+    assert ran.package_version == cw.__version__
+    filed = replace(
+        ran, coverage=Coverage("sample", 9), name="v7", commit="abc", metadata={"tags": ["a"]}
+    )
+    path = cw.Result(replace(result.record, provenance=filed)).save("r.parquet")
+    assert cw.Result.load(path).record.provenance == filed

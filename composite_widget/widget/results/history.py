@@ -111,7 +111,7 @@ class History:
         return next((other for other in known if other.holds_the_rows_of(scope)), scope)
 
     def add(self, run: PastRun) -> None:
-        """Keep the newest few samples and the newest few full runs, so a sample evicts no full run."""
+        """Keep the newest few samples and, apart from them, the newest few full runs."""
         self.runs.insert(0, run)
         alike = [other for other in self.runs if other.scope.is_part == run.scope.is_part]
         for old in alike[_KEPT_OF_EACH_KIND:]:

@@ -256,7 +256,7 @@ class Comparison:
 
     @property
     def thinned_rows(self) -> Positions:
-        """A row of `before` for each case that lost trials, unless all cases lost the same number."""
+        """A row of `before` for each case that lost trials, unless all did so by design."""
         if self.pairing is None:
             return np.empty(0, np.intp)
         was, now = self.pairing.before.trials, self.pairing.after.trials

@@ -111,7 +111,12 @@ def arguments_of(definition: Definition) -> dict[str, Any]:
 def changed_arguments(definition: Definition) -> dict[str, Any]:
     """The arguments that differ from their defaults, the positional ones first."""
     declared = sorted(declared_arguments(type(definition)), key=lambda f: f.kw_only)
-    return {f.name: value for f in declared if (value := getattr(definition, f.name)) != f.default}
+    return {f.name: v for f in declared if (v := getattr(definition, f.name)) != _default(f)}
+
+
+def _default(declared: "Attribute[Any]") -> object:
+    make = getattr(declared.default, "factory", None)
+    return make() if make else declared.default
 
 
 def shown_arguments(definition: Definition) -> dict[str, Any]:

@@ -23,6 +23,8 @@ builder = cw.Builder(cw.examples.support_conversations())
 assert len(str(builder._esm)) > 10_000
 cw.Library().save(cw.Composite("c", ["is_json", "one_line"]))
 assert cw.Library().get("groundedness").kind == "judge"
+result = cw.Library().get("c").run([{"output": "{}"}])
+assert "1 of 1 row" in result.to_html("report.html").read_text("utf-8")
 print(cw.__file__)
 """
 

@@ -155,6 +155,20 @@ class Summary:
     def children(self) -> dict[str, Stats]:
         return {name: self.stats[name] for name in self.record.children}
 
+    @property
+    def shown_first(self) -> str:
+        """Which groups `shown_groups` keeps, in a word."""
+        return "latest" if self.groups is not None and self.groups.period else "largest"
+
+    def shown_groups(self, most: int) -> list[int]:
+        """The positions of up to `most` groups, in order: the largest, or the latest periods."""
+        if self.groups is None:
+            return []
+        if self.groups.period:
+            return list(range(len(self.groups))[-most:])
+        sizes = next(iter(self.by_group.values())).counts["rows"]
+        return sorted(np.argsort(-sizes, kind="stable")[:most].tolist())
+
     def __getitem__(self, key: str | tuple[str, Any]) -> Stats:
         name = key[0] if isinstance(key, tuple) else key
         if name not in self.stats:

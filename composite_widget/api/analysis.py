@@ -26,11 +26,12 @@ if TYPE_CHECKING:
         FailuresView,
         HeatMapView,
     )
+    from composite_widget.report.figures import Theme
     from composite_widget.report.figures.chart import Chart
     from composite_widget.report.findings_views import FindingsView, FunctionsView
     from composite_widget.report.label_views import AgreementView, CorrectedView, FitView
     from composite_widget.report.summary_views import SummaryView
-    from composite_widget.report.view import Theme, View
+    from composite_widget.report.view import View
 
 
 class ResultAnalysis:

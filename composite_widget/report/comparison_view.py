@@ -8,11 +8,12 @@ import numpy as np
 from composite_widget.analysis.comparison import Change, Comparison
 from composite_widget.analysis.gates import BaselineDecision
 from composite_widget.report import numbers
+from composite_widget.report.figures import Theme
 from composite_widget.report.gate_text import BaselineGate, baseline_sentence
 from composite_widget.report.numbers import Format, change, count, percent, points, score, whole
 from composite_widget.report.provenance_text import caveats, columns_sentence, coverage_sentence
 from composite_widget.report.summary_views import STOPPED_EARLY, cluster_note
-from composite_widget.report.view import WIDTH, TextTable, Theme, View
+from composite_widget.report.view import WIDTH, TextTable, View
 from composite_widget.scoring.combine import TOLERANCE
 
 if TYPE_CHECKING:
@@ -190,6 +191,6 @@ class ComparisonView(Comparison, View):
         return BaselineGate(decision.holds, verdict, " ".join([verdict, *notes]))
 
     def plot(self, *, theme: Theme = "light", width: int = WIDTH) -> "Chart":
-        from composite_widget.report.figures import comparison_plot as differences
+        from composite_widget.report.figures import comparison_plot
 
-        return differences.draw(self, theme, width)
+        return comparison_plot.draw_differences(self, self.sentence, theme, width)

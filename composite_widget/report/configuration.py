@@ -33,7 +33,7 @@ def rule_sentence(composite: Composite) -> str:
 
 
 def children_table(composite: Composite, record: Record | None = None) -> TextTable:
-    """With a record, also the columns and the model that each child used."""
+    """A line for each child. Given a record, it also shows the columns and model used."""
     weighted = composite.aggregation == "weighted_avg"
     has_models = record is not None and any(c.model_name for c in record.children.values())
     rows = []
@@ -58,7 +58,7 @@ def run_sentence(record: Record) -> str:
 
 
 def cost_sentence(record: Record) -> str:
-    """What the run took, and what that leaves out."""
+    """The run's calls, tokens, cost and time, and any work that those do not count."""
     return f"{usage_sentence(record.usage)} {uncounted_sentence(record)}".strip()
 
 

@@ -7,8 +7,9 @@ import numpy as np
 from composite_widget.analysis.explore import Contributions, Failures, HeatMap, Tally
 from composite_widget.analysis.grouping import Columns, Period
 from composite_widget.report import numbers
+from composite_widget.report.figures import Theme
 from composite_widget.report.numbers import count, percent, score, whole
-from composite_widget.report.view import MOST_TABLE_ROWS, WIDTH, TextTable, Theme, View
+from composite_widget.report.view import MOST_TABLE_ROWS, WIDTH, TextTable, View
 from composite_widget.results.record import Record
 from composite_widget.scoring.combine import TOLERANCE
 
@@ -57,9 +58,9 @@ class ContributionsView(Contributions, View):
         return [TextTable("", ("Child", "Earned", "Lost", "Unscored", "Out of"), rows)]
 
     def plot(self, *, theme: Theme = "light", width: int = WIDTH) -> "Chart":
-        from composite_widget.report.figures import explore_plots as explore
+        from composite_widget.report.figures import explore_plots
 
-        return explore.draw_contributions(self, theme, width)
+        return explore_plots.draw_contributions(self, self.sentence, theme, width)
 
 
 class FailuresView(Failures, View):
@@ -95,9 +96,9 @@ class FailuresView(Failures, View):
         return [TextTable("", ("Child", "Failed rows it fails", "Share", "Fails alone"), rows)]
 
     def plot(self, *, theme: Theme = "light", width: int = WIDTH) -> "Chart":
-        from composite_widget.report.figures import explore_plots as explore
+        from composite_widget.report.figures import explore_plots
 
-        return explore.draw_failures(self, theme, width)
+        return explore_plots.draw_failures(self, self.sentence, theme, width)
 
 
 class HeatMapView(HeatMap, View):
@@ -115,9 +116,9 @@ class HeatMapView(HeatMap, View):
         return [f"Each strip is the mean of up to {whole(self.sizes.max())} rows."]
 
     def plot(self, *, theme: Theme = "light", width: int = WIDTH) -> "Chart":
-        from composite_widget.report.figures import grids
+        from composite_widget.report.figures import explore_plots
 
-        return grids.draw_heat_map(self, theme, width)
+        return explore_plots.draw_heat_map(self, self.notes, self.sentence, theme, width)
 
 
 class TallyView(Tally, View):
@@ -137,7 +138,7 @@ class TallyView(Tally, View):
 
     @property
     def shown_groups(self) -> list[int]:
-        """Those with the most tags, in their own order."""
+        """The positions of the groups that have the most tagged rows, in order."""
         if self.groups is None or not self.tags:
             return []
         totals = np.sum([tag.by_group for tag in self.tags], axis=0)
@@ -167,9 +168,9 @@ class TallyView(Tally, View):
         return [TextTable(f"By {self.groups.title}" if self.groups else "", header, rows, 2)]
 
     def plot(self, *, theme: Theme = "light", width: int = WIDTH) -> "Chart":
-        from composite_widget.report.figures import explore_plots as explore
+        from composite_widget.report.figures import explore_plots
 
-        return explore.draw_tally(self, theme, width)
+        return explore_plots.draw_tally(self, self.noun, self.sentence, theme, width)
 
     @property
     def has_figure(self) -> bool:

@@ -10,9 +10,10 @@ from composite_widget.analysis.findings import NEAR, Functions, Kind, Observatio
 from composite_widget.analysis.selection import Selection
 from composite_widget.report import numbers
 from composite_widget.report.configuration import FUNCTION_NAMES
+from composite_widget.report.figures import Theme
 from composite_widget.report.numbers import count, percent, whole
 from composite_widget.report.summary_views import STATS_HEADER, stats_cells, stats_table
-from composite_widget.report.view import WIDTH, TextTable, Theme, View
+from composite_widget.report.view import WIDTH, TextTable, View
 from composite_widget.results.record import Record
 from composite_widget.scoring.working import show_score
 
@@ -103,9 +104,9 @@ class FindingsView(View):
 
     def plot(self, *, theme: Theme = "light", width: int = WIDTH) -> "Chart":
         """How closely each pair of children agrees."""
-        from composite_widget.report.figures import grids
+        from composite_widget.report.figures import explore_plots
 
-        return grids.draw_correlations(self.record, theme, width)
+        return explore_plots.draw_correlations(self.record, theme, width)
 
 
 class FunctionsView(Functions, View):
@@ -143,6 +144,6 @@ class FunctionsView(Functions, View):
         ]
 
     def plot(self, *, theme: Theme = "light", width: int = WIDTH) -> "Chart":
-        from composite_widget.report.figures import summary_plots as overview
+        from composite_widget.report.figures import summary_plots
 
-        return overview.draw_functions(self, theme, width)
+        return summary_plots.draw_functions(self, self.labels, self.sentence, theme, width)

@@ -10,10 +10,11 @@ from composite_widget.analysis.explore import weight_shares
 from composite_widget.analysis.fitting import FOLDS, Fit
 from composite_widget.report import numbers
 from composite_widget.report.configuration import FUNCTION_NAMES
+from composite_widget.report.figures import Theme
 from composite_widget.report.numbers import coefficient, count, percent, whole
 from composite_widget.report.provenance_text import coverage_sentence
 from composite_widget.report.summary_views import cluster_note
-from composite_widget.report.view import WIDTH, TextTable, Theme, View
+from composite_widget.report.view import WIDTH, TextTable, View
 from composite_widget.results.record import Record
 
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ class AgreementView(Agreement, View):
 
     @property
     def _subject(self) -> str:
-        """The composite; side by side, the child that agrees best."""
+        """The eval that the sentence is about: the composite, or side by side, the best child."""
         found = self.coefficients
         if self.record.outcome:
             return next(iter(found))
@@ -112,9 +113,9 @@ class AgreementView(Agreement, View):
         return [TextTable("", ("Eval", *header, "Agreement", "Kappa"), rows)]
 
     def plot(self, *, theme: Theme = "light", width: int = WIDTH) -> "Chart":
-        from composite_widget.report.figures import label_plots as labels
+        from composite_widget.report.figures import label_plots
 
-        return labels.draw_agreement(self, theme, width)
+        return label_plots.draw_agreement(self, self.sentence, theme, width)
 
 
 class FitView(Fit, View):
@@ -182,9 +183,9 @@ class FitView(Fit, View):
         return [TextTable("", ("Child", *(f"{name} weight" for name in composites)), rows)]
 
     def plot(self, *, theme: Theme = "light", width: int = WIDTH) -> "Chart":
-        from composite_widget.report.figures import label_plots as labels
+        from composite_widget.report.figures import label_plots
 
-        return labels.draw_fit(self, theme, width)
+        return label_plots.draw_fit(self, self.sentence, theme, width)
 
 
 class CorrectedView(CorrectedPassRate, View):
@@ -233,6 +234,6 @@ class CorrectedView(CorrectedPassRate, View):
         ]
 
     def plot(self, *, theme: Theme = "light", width: int = WIDTH) -> "Chart":
-        from composite_widget.report.figures import label_plots as labels
+        from composite_widget.report.figures import label_plots
 
-        return labels.draw_correction(self, theme, width)
+        return label_plots.draw_correction(self, self.sentence, theme, width)

@@ -7,41 +7,51 @@ category or group. It shows the composite, counts and a figure.
 from functools import reduce
 
 from composite_widget.evals.composite import Composite
-from composite_widget.report import rendering as markup
 from composite_widget.report.configuration import children_table, rule_sentence, run_sentence
 from composite_widget.report.summary_views import STOPPED_EARLY, SummaryView
-from composite_widget.report.view import TextTable
+from composite_widget.report.view import Passage, TextTable
 from composite_widget.results.record import Record
+from composite_widget.runtime.html_templates import render
 
 _COUNTS = ("Passed", "Failed", "Undecided", "Unscored")
 
 
-def snapshot_html(composite: Composite, record: Record | None, *, out_of_date: bool = False) -> str:
+def snapshot_html(
+    composite: Composite | None,
+    record: Record | None,
+    *,
+    out_of_date: bool = False,
+    classes: str = "",
+) -> str:
+    """The composite and its results, in an element that has these CSS `classes`."""
+    if composite is None:
+        return notice_html("An eval builder. Run this cell to use it.", classes)
     version = f" v{composite.version}" if composite.version else ""
-    return markup.block(
-        markup.paragraph(composite.name + version, strong=True),
-        *map(markup.paragraph, filter(None, (composite.description, rule_sentence(composite)))),
-        children_table(composite).as_html(),
-        *_results(record, out_of_date or (record is not None and record.composite != composite)),
-    )
+    notes = [composite.description, rule_sentence(composite)]
+    passages = [
+        Passage(composite.name + version, notes, tables=[children_table(composite)]),
+        _results(record, out_of_date or (record is not None and record.composite != composite)),
+    ]
+    return render(__package__, "snapshot.html", passages=passages, classes=classes)
 
 
-def _results(record: Record | None, out_of_date: bool) -> list[str]:
+def notice_html(text: str, classes: str) -> str:
+    """One sentence in the snapshot's place."""
+    return render(__package__, "snapshot.html", passages=[Passage(notes=[text])], classes=classes)
+
+
+def _results(record: Record | None, out_of_date: bool) -> Passage:
     if record is None or not len(record):
-        return [markup.paragraph("It has not been run on any rows.")]
+        return Passage(notes=["It has not been run on any rows."])
     summary = SummaryView(record)
     notes = (
-        out_of_date and "These results are from before the latest changes.",
+        "These results are from before the latest changes." if out_of_date else "",
         record.stopped and STOPPED_EARLY,
         *summary.notes,
         run_sentence(record),
     )
-    return [
-        markup.paragraph(summary.sentence, strong=True),
-        *(markup.paragraph(note) for note in notes if note),
-        summary.figure_html(),
-        *(half.as_html() for table in summary.tables for half in _halves(table)),
-    ]
+    tables = [half for table in summary.tables for half in _halves(table)]
+    return Passage(summary.sentence, notes, summary.picture(), tables)
 
 
 def _halves(table: TextTable) -> tuple[TextTable, TextTable]:

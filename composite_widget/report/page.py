@@ -4,8 +4,7 @@ import base64
 import hashlib
 import os
 from collections.abc import Sequence
-from html import escape
-from importlib.resources import files
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,15 +13,15 @@ import numpy as np
 from composite_widget.analysis.cases import Cluster
 from composite_widget.analysis.given_labels import GivenLabels, read_labels
 from composite_widget.analysis.grouping import Columns, column_names
+from composite_widget.analysis.selection import VERDICTS
 from composite_widget.analysis.summary import is_single
 from composite_widget.library.atomic_write import write_atomically
-from composite_widget.report import rendering as markup
 from composite_widget.report.comparison_view import ComparisonView
 from composite_widget.report.configuration import children_table, rule_sentence, run_sentence
 from composite_widget.report.explore_views import CategoriesView, ChoicesView, FailuresView
 from composite_widget.report.findings_views import FindingsView
 from composite_widget.report.label_views import AgreementView, CorrectedView
-from composite_widget.report.page_rows import most_rows, rows_html
+from composite_widget.report.page_rows import Listing, list_rows, most_rows
 from composite_widget.report.provenance_text import provenance, reading_sentence
 from composite_widget.report.summary_views import (
     STOPPED_EARLY,
@@ -30,13 +29,14 @@ from composite_widget.report.summary_views import (
     SummaryView,
     causes_table,
 )
-from composite_widget.report.view import View
+from composite_widget.report.view import Passage, View
 from composite_widget.results.record import Record
+from composite_widget.runtime.html_templates import render
 from composite_widget.scoring.arrays import Positions
 
 
 def write_report(record: Record, path: str | os.PathLike[str], **options: Any) -> Path:
-    """`options` are those of `report_html`."""
+    """Write the report to `path`. `options` are the keyword arguments of `report_html`."""
     page = report_html(record, **options).encode(errors="replace")
     return write_atomically(path, lambda file: file.write_bytes(page))
 
@@ -54,15 +54,16 @@ def report_html(
     row_numbers: Positions | None = None,
     verdicts: Sequence[str] = (),
 ) -> str:
-    """Without rows, nothing that could quote one is shown, beyond the analyses asked for.
+    """The report as HTML.
 
+    With `rows=False` it holds no text from a row, except in the analyses that were asked for.
     `row_numbers` are the places, from 1, of a sample's or a filter's rows in the whole data.
     `verdicts` are those of the command's gates.
     """
     most, included = most_rows(rows), _as_views(include)
     title = title or record.composite.name
     if not len(record):
-        return _page(title, [_lead(ResultView(record).sentence), _configuration(record)])
+        return _page(title, [ResultView(record).sentence], [], [_configuration(record)], None)
     summary = SummaryView(record, cluster=cluster)
     asked: list[View] = [] if by is None else [SummaryView(record, by, cluster=cluster)]
     asked += _unless_among(included, _against_labels(record, labels, cluster)) + included
@@ -74,28 +75,19 @@ def report_html(
     # Nothing says that labels given for some rows are a random sample, so they head no report.
     leading = asked if labels is None or read_labels(record, labels).sampled.all() else included
     said = [*provenance(record), reading_sentence(record, quoting=bool(most))]
-    return _page(
-        title,
-        [
-            *map(_lead, verdicts),
-            _lead(summary.sentence),
-            *(_lead(v.sentence) for v in leading if isinstance(v, ComparisonView | CorrectedView)),
-            *map(markup.paragraph, filter(None, (stopped, *said))),
-            _configuration(record),
-            _section("Summary", *_body(summary, said), causes.as_html() if causes else ""),
-            *(
-                _section(
-                    view.title, markup.paragraph(view.sentence, strong=True), *_body(view, said)
-                )
-                for view in asked + automatic
-            ),
-            _section(
-                "Rows",
-                rows_html(record, most, columns, column_names(by), row_numbers),
-                wide=bool(most),
-            ),
-        ],
-    )
+    leads = [
+        *verdicts,
+        summary.sentence,
+        *(view.sentence for view in leading if isinstance(view, ComparisonView | CorrectedView)),
+    ]
+    tables = [*summary.tables, *([causes] if causes else [])]
+    sections = [
+        _configuration(record),
+        ("Summary", replace(_passage(summary, said), sentence="", tables=tables)),
+        *((view.title, _passage(view, said)) for view in asked + automatic),
+    ]
+    listing = list_rows(record, most, columns, column_names(by), row_numbers)
+    return _page(title, leads, [stopped, *said], sections, listing)
 
 
 def _as_views(include: object) -> list[View]:
@@ -137,47 +129,34 @@ def _explanations(record: Record, by: Columns | None, *, quoting: bool) -> list[
     return views
 
 
-def _lead(sentence: str) -> str:
-    return f'<p class="lead">{escape(sentence)}</p>'
-
-
-def _section(title: str, *pieces: str, wide: bool = False) -> str:
-    opening = '<section class="wide">' if wide else "<section>"
-    return f"{opening}<h2>{escape(title)}</h2>{''.join(pieces)}</section>"
-
-
-def _configuration(record: Record) -> str:
+def _configuration(record: Record) -> tuple[str, Passage]:
     composite = record.composite
     version = f"Version {composite.version} of {composite.name}." if composite.version else ""
-    sentences = (composite.description, version, rule_sentence(composite), run_sentence(record))
-    paragraphs = map(markup.paragraph, filter(None, sentences))
-    return _section("Configuration", *paragraphs, children_table(composite, record).as_html())
+    notes = (composite.description, version, rule_sentence(composite), run_sentence(record))
+    return "Configuration", Passage(notes=notes, tables=[children_table(composite, record)])
 
 
-def _body(view: View, said: list[str]) -> list[str]:
-    pieces = [markup.paragraph(note) for note in view.notes if note not in said]
-    if view.has_figure:
-        dark = markup.data_uri(view.plot(theme="dark").png())
-        source = f'<source media="(prefers-color-scheme: dark)" srcset="{dark}">'
-        pieces.append(f"<picture>{source}{view.figure_html()}</picture>")
-    return pieces + [table.as_html() for table in view.tables]
+def _passage(view: View, said: list[str]) -> Passage:
+    notes = [note for note in view.notes if note not in said]
+    return Passage(view.sentence, notes, view.picture(), view.tables, view.picture("dark"))
 
 
-def _page(title: str, sections: list[str]) -> str:
-    style, script = (
-        files(__package__).joinpath(name).read_text("utf-8") for name in ("page.css", "page.js")
-    )
-    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    policy = (
-        f"default-src 'none'; img-src data:; style-src 'unsafe-inline'; "
-        f"script-src 'sha256-{digest}'; base-uri 'none'; form-action 'none'"
-    )
-    return (
-        '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
-        f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        f'<title>{escape(title)}</title><link rel="icon" href="data:,">'
-        f"<style>{style}</style></head>"
-        f"<body><main><h1>{escape(title)}</h1>{''.join(sections)}</main>"
-        f"<script>{script}</script></body></html>\n"
+def _page(
+    title: str,
+    leads: list[str],
+    notes: list[str | None],
+    sections: list[tuple[str, Passage]],
+    listing: Listing | None,
+) -> str:
+    script_digest = hashlib.sha256(render(__package__, "page.js").encode()).digest()
+    return render(
+        __package__,
+        "page.html",
+        title=title,
+        leads=leads,
+        opening=Passage(notes=notes),
+        sections=sections,
+        listing=listing,
+        verdicts=VERDICTS,
+        script_digest=base64.b64encode(script_digest).decode(),
     )

@@ -1,8 +1,8 @@
 """The report's table of rows. It reads without a script, which only sorts and filters it."""
 
 from collections.abc import Hashable, Iterable, Iterator
-from html import escape
 from numbers import Integral
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,8 +16,8 @@ from composite_widget.analysis.grouping import (
 )
 from composite_widget.analysis.selection import VERDICTS, Verdict
 from composite_widget.analysis.summary import is_single
-from composite_widget.report import rendering as markup
 from composite_widget.report.numbers import count, whole
+from composite_widget.report.view import Passage
 from composite_widget.results.record import Record
 from composite_widget.scoring.arrays import Positions
 from composite_widget.scoring.combine import Outcome
@@ -32,7 +32,26 @@ _TOTAL_CHARACTERS = 30_000_000
 _PREVIEW = 120
 
 
+class ListedCell(NamedTuple):
+    """One cell of the table. `page_rows.html` unpacks these fields in order."""
+
+    kind: Literal["name", "verdict", "score", "child", "input"]
+    value: object = ""
+    order: float = 0  # What the column sorts by.
+    shade: Verdict = "undecided"
+    tags: str = ""
+    preview: str = ""  # If there is one, it is shown until the reader unfolds `text`.
+    text: str = ""
+
+
+class Listing(NamedTuple):
+    caption: Passage
+    header: list[str]
+    rows: list[tuple[Verdict, tuple[ListedCell, ...]]]
+
+
 def most_rows(rows: object) -> int:
+    """How many rows to list, given the report's `rows` argument."""
     if isinstance(rows, bool | np.bool_):
         return DEFAULT_ROWS if rows else 0
     if not isinstance(rows, Integral) or int(rows) < 0:
@@ -40,16 +59,19 @@ def most_rows(rows: object) -> int:
     return min(int(rows), MOST_ROWS)
 
 
-def rows_html(
+def list_rows(
     record: Record,
     most: int,
     columns: Columns | None,
     also: list[Hashable],
     row_numbers: Positions | None = None,
-) -> str:
-    """Unless `columns` says otherwise: identifiers, `also`, and what the children read."""
+) -> Listing:
+    """The `most` worst rows with their scores and `columns`.
+
+    The default columns are the identifiers, those in `also`, and those that the children read.
+    """
     if not most:
-        return markup.paragraph("The rows are left out of this report.")
+        return Listing(Passage(notes=["The rows are left out of this report."]), [], [])
     total, positions = len(record), _worst_first(record)[:most]
     names = column_names(columns)
     if columns is None:
@@ -61,37 +83,27 @@ def rows_html(
     inputs = [_input_cells(shown, name, limit) for name in names]
     leading = [*_name_columns(record, positions, row_numbers), *_score_columns(shown)]
     headers = [*(header for header, _ in leading), *map(str, names)]
-    lines = zip(_verdicts(shown), *(cells for _, cells in leading), *inputs, strict=True)
-    body = "".join(f'<tr data-verdict="{line[0]}">{"".join(line[1:])}</tr>\n' for line in lines)
-    head = "".join(f'<th scope="col"><button>{escape(text)}</button></th>' for text in headers)
+    lines = zip(*(cells for _, cells in leading), *inputs, strict=True)
     said = f"All {count(total, 'row')}, worst first."
     if len(shown) < total:
         said = (
             f"Only {whole(len(shown))} of the {whole(total)} rows are listed, worst first: failed, "
             "then undecided, then passed. The figures above cover every row."
         )
-    options = "".join(f"<option>{verdict}</option>" for verdict in VERDICTS)
-    return (
-        f'{markup.paragraph(said)}<div id="controls" hidden>'
-        '<label>Filter <input id="filter" type="search"></label><label>Verdict '
-        f'<select id="verdict"><option value="">any</option>{options}</select></label>'
-        '<span id="showing" role="status"></span></div>'
-        '<div class="scroller" tabindex="0" role="region" aria-label="Table of rows">'
-        f'<table id="rows"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>'
-    )
+    return Listing(Passage(notes=[said]), headers, list(zip(_verdicts(shown), lines, strict=True)))
 
 
 def _name_columns(
     record: Record, positions: Positions, row_numbers: Positions | None
-) -> Iterator[tuple[str, list[str]]]:
+) -> Iterator[tuple[str, list[ListedCell]]]:
     """A row's number in the data, from 1, and its label where the index says more than that.
 
     Without `row_numbers`, a sample or a filter knows only its rows' labels.
     """
 
-    def cells(texts: Iterable[object]) -> list[str]:
+    def cells(texts: Iterable[object]) -> list[ListedCell]:
         return [
-            f'<th scope="row" data-sort="{position}">{escape(str(text))}</th>'
+            ListedCell("name", text, position)
             for position, text in zip(positions, texts, strict=True)
         ]
 
@@ -105,7 +117,7 @@ def _name_columns(
 
 
 def _deciding(record: Record) -> list[Outcome]:
-    """Side by side, a row has failed if any child has, and passed if all have."""
+    """The outcomes that decide a row: the composite's, or side by side, every child's."""
     return [record.outcome] if record.outcome else list(record.child_outcomes.values())
 
 
@@ -123,13 +135,13 @@ def _verdicts(record: Record) -> list[Verdict]:
     return [VERDICTS[2 - standing] for standing in _standing(record)]
 
 
-def _score_columns(record: Record) -> Iterator[tuple[str, list[str]]]:
+def _score_columns(record: Record) -> Iterator[tuple[str, list[ListedCell]]]:
     if outcome := record.outcome:
-        yield "Verdict", [f'<td><b class="{v}">{v}</b></td>' for v in _verdicts(record)]
+        yield "Verdict", [ListedCell("verdict", verdict) for verdict in _verdicts(record)]
         if not is_single(record):
             threshold = record.composite.threshold
             cells = [
-                f'<td class="score" data-sort="{low}">{show_range(low, high, threshold)}</td>'
+                ListedCell("score", show_range(low, high, threshold), low)
                 for low, high in zip(outcome.low, outcome.high, strict=True)
             ]
             yield "Score", cells
@@ -137,26 +149,24 @@ def _score_columns(record: Record) -> Iterator[tuple[str, list[str]]]:
         yield child.name, list(_child_cells(record, child.name, child.pass_mark))
 
 
-def _child_cells(record: Record, name: str, threshold: float) -> Iterator[str]:
+def _child_cells(record: Record, name: str, threshold: float) -> Iterator[ListedCell]:
     cells, outcome = record.children[name].cells, record.child_outcomes[name]
     for row, cause in enumerate(cells.causes()):
         low, high = outcome.low[row], outcome.high[row]
-        if (low, high) == (0, 1):
-            order, head = -1.0, '<b class="undecided">no score</b>'
-        else:  # A nested composite may have only bounds, and still a verdict.
+        head: tuple[str, float, Verdict] = ("no score", -1.0, "undecided")
+        if (low, high) != (0, 1):  # A nested composite may have only bounds, and still a verdict.
             verdict = next(v for v in VERDICTS if getattr(outcome, v)[row])
-            order, head = low, f'<b class="{verdict}">{show_range(low, high, threshold)}</b>'
+            head = (show_range(low, high, threshold), low, verdict)
         tags = " · ".join(filter(None, (cells.labels[row], cells.categories[row])))
         why = "\n".join(filter(None, (cause, cells.reasons[row])))
-        yield f'<td data-sort="{order}">{head} {escape(tags)}{_text(why, MOST_CHARACTERS)}</td>'
+        yield ListedCell("child", *head, tags, *_preview_and_text(why, MOST_CHARACTERS))
 
 
-def _input_cells(record: Record, name: Hashable, limit: int) -> list[str]:
+def _input_cells(record: Record, name: Hashable, limit: int) -> list[ListedCell]:
     variables = {c: v for child in record.children.values() for v, c in child.columns.items()}
     variable = variables.get(str(name), str(name)).rpartition("/")[2]
-    return [
-        f"<td>{_text(_readable(cell, variable), limit)}</td>" for cell in column(record.frame, name)
-    ]
+    texts = (_preview_and_text(_readable(c, variable), limit) for c in column(record.frame, name))
+    return [ListedCell("input", preview=preview, text=text) for preview, text in texts]
 
 
 def _readable(cell: object, variable: str) -> str:
@@ -166,11 +176,9 @@ def _readable(cell: object, variable: str) -> str:
         return cell_text(cell)
 
 
-def _text(text: str, limit: int) -> str:
+def _preview_and_text(text: str, limit: int) -> tuple[str, str]:
+    """A short text has no preview. A long one is cut at `limit` characters, and says so."""
     if len(text) <= 2 * _PREVIEW:
-        return f'<div class="text">{escape(text)}</div>' if text else ""
+        return "", text
     cut = f"\n[{count(len(text) - limit, 'more character')} not shown]" if len(text) > limit else ""
-    return (
-        f"<details><summary>{escape(text[:_PREVIEW])}…</summary>"
-        f'<div class="text">{escape(text[:limit])}{cut}</div></details>'
-    )
+    return text[:_PREVIEW], f"{text[:limit]}{cut}"

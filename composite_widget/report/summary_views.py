@@ -9,6 +9,7 @@ from composite_widget.analysis.cases import Clusters
 from composite_widget.analysis.summary import Stats, Summary, unscored_causes
 from composite_widget.report import numbers
 from composite_widget.report.configuration import rule_sentence, run_sentence
+from composite_widget.report.figures import Theme
 from composite_widget.report.numbers import count, percent, score, whole
 from composite_widget.report.provenance_text import (
     covered_rows,
@@ -16,7 +17,7 @@ from composite_widget.report.provenance_text import (
     provenance,
     reading_sentence,
 )
-from composite_widget.report.view import MOST_TABLE_ROWS, WIDTH, TextTable, Theme, View
+from composite_widget.report.view import MOST_TABLE_ROWS, WIDTH, Picture, TextTable, View
 from composite_widget.results.record import Record
 
 if TYPE_CHECKING:
@@ -42,12 +43,12 @@ def stats_cells(stats: Stats) -> list[str]:
 
 
 def stats_table(record: Record, table: TextTable) -> TextTable:
-    """`table`, without its intervals where they would mislead."""
+    """`table`, less its interval columns if the rows were picked by a filter."""
     return table if has_intervals(record) else table.without("95% interval")
 
 
 def cluster_note(*sides: Clusters | None, kinds: Sequence[Hashable] = ()) -> list[str]:
-    """Which rows count as one, and which look as if they might. Usually nothing."""
+    """Notes on how intervals treat related rows: as clusters, or, for `kinds`, one by one."""
     notes, clustered = [], [clusters for clusters in sides if clusters]
     if clustered:
         columns = numbers.listed([str(name) for name in clustered[0].columns])
@@ -130,10 +131,6 @@ class SummaryView(Summary, View):
         return notes
 
     @property
-    def shown_first(self) -> str:
-        return "latest" if self.groups is not None and self.groups.period else "largest"
-
-    @property
     def _most_table_groups(self) -> int:
         return max(MOST_TABLE_ROWS // len(self._grouped_evals), 1)
 
@@ -142,15 +139,6 @@ class SummaryView(Summary, View):
         """Children are listed under each group only while the table stays short."""
         fits = self.groups is None or len(self.groups) * len(self.stats) <= MOST_TABLE_ROWS
         return list(self.stats) if fits or self.overall is None else [self.overall.name]
-
-    def shown_groups(self, most: int) -> list[int]:
-        """The largest groups or the latest periods, in their own order."""
-        if self.groups is None:
-            return []
-        if self.groups.period:
-            return list(range(len(self.groups))[-most:])
-        sizes = next(iter(self.by_group.values())).counts["rows"]
-        return sorted(np.argsort(-sizes, kind="stable")[:most].tolist())
 
     @property
     def tables(self) -> list[TextTable]:
@@ -169,11 +157,11 @@ class SummaryView(Summary, View):
         return TextTable("", (self.groups.title, "Eval", *STATS_HEADER), rows, text_columns=2)
 
     def plot(self, *, theme: Theme = "light", width: int = WIDTH) -> "Chart":
-        from composite_widget.report.figures import breakdown, summary_plots
+        from composite_widget.report.figures import summary_plots
 
         if self.groups is None:
-            return summary_plots.draw(self, theme, width)
-        return breakdown.draw(self, self.groups, theme, width)
+            return summary_plots.draw_overview(self, self.sentence, theme, width)
+        return summary_plots.draw_breakdown(self, self.groups, theme, width)
 
 
 def causes_table(record: Record, *, messages: bool = True) -> TextTable | None:
@@ -220,5 +208,5 @@ class ResultView(View):
         causes = causes_table(self.record)
         return [*self.summary.tables, *([causes] if causes else [])]
 
-    def figure_html(self) -> str:
-        return self.summary.figure_html() if self.summary else ""
+    def picture(self, theme: Theme = "light") -> Picture | None:
+        return self.summary.picture(theme) if self.summary else None

@@ -1,18 +1,21 @@
 """What every analysis shows: a sentence, notes, tables and a figure."""
 
+import base64
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
-from composite_widget.report import numbers, rendering
+from composite_widget.report import numbers
+from composite_widget.report.figures import Theme
+from composite_widget.runtime.html_templates import render
 
 if TYPE_CHECKING:
     from composite_widget.report.figures.chart import Chart
 
-Theme = Literal["light", "dark"]
-
 WIDTH = 900
 MOST_TABLE_ROWS = 60
+_LONG_WORD = re.compile(r"\S{17}")
 
 
 @dataclass(frozen=True)
@@ -41,11 +44,34 @@ class TextTable:
         )
         return "\n".join(filter(None, (self.title, *aligned)))
 
-    def as_html(self) -> str:
-        return rendering.table(self.title, self.header, self.rows, self.text_columns)
+    @staticmethod
+    def starts_with_long_word(cell: str) -> bool:
+        return bool(_LONG_WORD.match(cell))
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A figure as a PNG in a data URI."""
+
+    source: str
+    description: str
+    width: int
+
+
+@dataclass(frozen=True)
+class Passage:
+    """What the templates lay out, in this order. The sentence is bold; empty parts are left out."""
+
+    sentence: str = ""
+    notes: Sequence[str | None] = ()
+    picture: Picture | None = None
+    tables: Sequence[TextTable] = ()
+    dark_picture: Picture | None = None  # A report shows it in place of `picture` on a dark screen.
 
 
 class View:
+    """An analysis as people see it: printed, displayed in a notebook, or in a report."""
+
     title = ""  # Its heading in a report.
 
     @property
@@ -70,7 +96,7 @@ class View:
         return self.as_text()
 
     def as_text(self, said: Sequence[str] = ()) -> str:
-        """Without the notes that were already `said`."""
+        """The sentence, notes and tables as plain text, leaving out any note that is in `said`."""
         words = "\n".join([self.sentence, *(note for note in self.notes if note not in said)])
         return "\n\n".join([words, *(table.as_text() for table in self.tables)])
 
@@ -79,16 +105,13 @@ class View:
         """Whether `plot` has anything to show."""
         return True
 
-    def figure_html(self) -> str:
+    def picture(self, theme: Theme = "light") -> Picture | None:
         if not self.has_figure:
-            return ""
-        chart = self.plot()
-        return rendering.image(chart.png(), chart.description, chart.width)
+            return None
+        chart = self.plot(theme=theme)
+        source = "data:image/png;base64," + base64.b64encode(chart.png()).decode()
+        return Picture(source, chart.description, chart.width)
 
     def _repr_html_(self) -> str:
-        return rendering.block(
-            rendering.paragraph(self.sentence, strong=True),
-            *map(rendering.paragraph, self.notes),
-            self.figure_html(),
-            *(table.as_html() for table in self.tables),
-        )
+        passage = Passage(self.sentence, self.notes, self.picture(), self.tables)
+        return render(__package__, "notebook.html", passages=[passage])

@@ -6,6 +6,8 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
+from composite_widget.runtime.html_templates import render
+
 QUIET_SECONDS = 1.0
 REDRAW_SECONDS = 0.25
 # For a log, in which each drawing stays.
@@ -111,16 +113,8 @@ class _Jupyter:
             return
         self._drawn_at, (first, since) = now, self._first
         figures = _figures(progress, progress.done - first.done, now - since)
-        share = f' value="{progress.done}" max="{progress.total}"' if progress.is_measured else ""
-        self._display(
-            {
-                "text/plain": f"{progress.title} {figures}",
-                "text/html": (
-                    f'<div><progress{share} style="width: 16em; vertical-align: middle"></progress>'
-                    f" &nbsp;{html.escape(progress.title)} &nbsp;{figures}</div>"
-                ),
-            }
-        )
+        markup = render(__package__, "progress.html", progress=progress, figures=figures)
+        self._display({"text/plain": f"{progress.title} {figures}", "text/html": markup})
 
     def close(self) -> None:
         self._display({"text/plain": "", "text/html": ""})

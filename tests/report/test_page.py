@@ -1,8 +1,12 @@
+import logging
+import warnings
 from dataclasses import replace
 from html.parser import HTMLParser
 
+import matplotlib
 import numpy as np
 import pytest
+from markupsafe import Markup
 
 import composite_widget as cw
 from composite_widget.report.notebook_snapshot import snapshot_html
@@ -109,3 +113,23 @@ def test_the_snapshot_shows_the_work_and_no_row_text(result):
         composite.replace(threshold=1), result.record
     )
     assert "not been run" in snapshot_html(composite, None)
+
+
+def test_text_that_calls_itself_safe_html_is_still_escaped():
+    safe = Markup(MARKUP)
+    result = scored({"a": [1]}, {"note": np.array([safe], dtype=object)}, index=[safe])
+    result.record.children["a"].cells.reasons[0] = safe
+    page = Page(written(result, columns="note", title=safe))
+    assert "em" not in page.tags
+    assert page.text.count(MARKUP) == 5  # The title, the heading, and the row's three cells.
+
+
+def test_a_report_and_its_plots_leave_no_setting_or_filter_behind(result):
+    def settings():
+        loggers = [logging.root, *map(logging.getLogger, ("matplotlib", "matplotlib.font_manager"))]
+        logs = [(log.level, [*log.filters], [*log.handlers]) for log in loggers]
+        return dict(dict.items(matplotlib.rcParams)), [*warnings.filters], logs
+
+    before = settings()
+    written(result, by="id")
+    assert settings() == before

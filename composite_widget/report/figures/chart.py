@@ -5,18 +5,21 @@ Layout engines cost more than the drawing itself, so panels are placed by hand.
 
 import io
 import threading
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache, lru_cache
 from typing import Any
 
+from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from composite_widget.analysis.selection import Selection
 from composite_widget.evals import validation
-from composite_widget.report.figures.lettering import DPI, NORMAL, SMALL, fitted, font_families
-from composite_widget.report.view import Theme
+from composite_widget.report import numbers
+from composite_widget.report.figures import Theme
 
 LINE = 26  # The height of a row of bars.
 ABOVE, BELOW = 34, 30  # Room for a panel's title and for its ticks.
@@ -25,6 +28,13 @@ MARGIN = 14
 NARROWEST, WIDEST = 420, 4000
 
 _DRAWING = threading.Lock()  # Figures share matplotlib's caches of fonts and text sizes.
+DPI = 96
+NORMAL, SMALL = 9, 8  # Font sizes, in points.
+
+_FONT = "DejaVu Sans"  # It comes with matplotlib.
+_WIDE_SCRIPT_FONTS = ("Noto Sans CJK JP", "Arial Unicode MS", "Microsoft YaHei", "Malgun Gothic")
+_LONGEST = 200
+_HINTING = 1.04  # Fitting letters to whole pixels widens them.
 
 
 @dataclass(frozen=True)
@@ -150,3 +160,33 @@ class Chart(Figure):
         # Regions hold functions, which cannot be pickled.
         state: Any = super().__getstate__()
         return {**state, "regions": []}
+
+
+@cache
+def font_families() -> list[str]:
+    installed = {font.name for font in font_manager.fontManager.ttflist}
+    return [_FONT, *[name for name in _WIDE_SCRIPT_FONTS if name in installed][:1]]
+
+
+@lru_cache(maxsize=4096)
+def _ems(character: str) -> float:
+    if unicodedata.east_asian_width(character) in "WF":
+        return 1.1
+    font = font_manager.get_font(font_manager.findfont(_FONT))
+    if not font.get_char_index(ord(character)):
+        return 1.1
+    font.set_size(100, 72)
+    return float(font.load_char(ord(character)).linearHoriAdvance) / 65536 / 100
+
+
+def text_width(text: str, size: float = NORMAL) -> float:
+    """The width of `text` in pixels, worked out without drawing it."""
+    return sum(map(_ems, numbers.shortened(text, _LONGEST))) * size * DPI / 72 * _HINTING
+
+
+def fitted(text: str, room: float, size: float = NORMAL) -> str:
+    """`text` on one line, shortened until it fits in `room` pixels."""
+    length = min(len(text), _LONGEST)
+    while length > 4 and (width := text_width(numbers.shortened(text, length), size)) > room:
+        length = min(length - 1, int(length * room / width) + 1)
+    return numbers.shortened(text, max(length, 4))

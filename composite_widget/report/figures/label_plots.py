@@ -3,37 +3,38 @@
 import numpy as np
 
 from composite_widget.analysis import selection
+from composite_widget.analysis.agreement import Agreement
+from composite_widget.analysis.correction import CorrectedPassRate
 from composite_widget.analysis.explore import weight_shares
+from composite_widget.analysis.fitting import Fit
 from composite_widget.analysis.selection import Selection, Verdict
 from composite_widget.report import numbers
-from composite_widget.report.figures import panels as marks
+from composite_widget.report.figures import Theme, panels
 from composite_widget.report.figures.chart import Chart
-from composite_widget.report.label_views import AgreementView, CorrectedView, FitView
-from composite_widget.report.view import Theme
 
 
-def draw_agreement(view: AgreementView, theme: Theme, width: int) -> Chart:
-    names = list(view.coefficients)[: marks.MOST_LINES]
-    chart = marks.lines_chart(theme, width, len(names), view.sentence)
-    note = marks.first_of(len(view.coefficients), "evals")
-    if view.verdicts:
-        _draw_confusion(chart, view, names, note)
+def draw_agreement(agreement: Agreement, description: str, theme: Theme, width: int) -> Chart:
+    names = list(agreement.coefficients)[: panels.MOST_LINES]
+    chart = panels.lines_chart(theme, width, len(names), description)
+    note = panels.first_of(len(agreement.coefficients), "evals")
+    if agreement.verdicts:
+        _draw_confusion(chart, agreement, names, note)
     else:
-        found = [view.coefficients[name] for name in names]
+        found = [agreement.coefficients[name] for name in names]
         lengths = [value or 0.0 for value in found]
         span = (-1.0 if min(lengths) < 0 else 0.0, 1.0)
         values = list(map(numbers.coefficient, found))
-        axes = marks.named_panel(chart, "Rank correlation with the ratings", names, values, span)
-        ticks = marks.round_ticks(*span, 5)
+        axes = panels.named_panel(chart, "Rank correlation with the ratings", names, values, span)
+        ticks = panels.round_ticks(*span, 5)
         chart.scale(axes, "x", ticks, list(map(numbers.tick, ticks)))
-        marks.bars(axes, 0, lengths, chart.palette.score)
-        marks.legend(chart, {}, note)
-    if names[0] not in view.record.children:
+        panels.bars(axes, 0, lengths, chart.palette.score)
+        panels.legend(chart, {}, note)
+    if names[0] not in agreement.record.children:
         chart.set_apart_first_line()
     return chart
 
 
-def _draw_confusion(chart: Chart, view: AgreementView, names: list[str], note: str) -> None:
+def _draw_confusion(chart: Chart, agreement: Agreement, names: list[str], note: str) -> None:
     palette = chart.palette
     # Each part's count, its legend and colour, and the verdict and label of its rows.
     parts: list[tuple[str, str, str, Verdict, int | None]] = [
@@ -43,20 +44,24 @@ def _draw_confusion(chart: Chart, view: AgreementView, names: list[str], note: s
         ("false_fails", "false fail", palette.doubtful, "failed", 1),
         ("false_passes", "false pass", palette.failed, "passed", 0),
     ]
-    counts = np.array([[getattr(view.verdicts[n], part[0]) for n in names] for part in parts])
-    values = [f"kappa {numbers.coefficient(view.verdicts[name].kappa)}" for name in names]
-    axes = marks.named_panel(chart, "Verdicts against labels", names, values, (0, view.labelled))
-    ticks = marks.round_ticks(0, view.labelled, 4, integer=True)
+    counts = np.array([[getattr(agreement.verdicts[n], part[0]) for n in names] for part in parts])
+    values = [f"kappa {numbers.coefficient(agreement.verdicts[name].kappa)}" for name in names]
+    axes = panels.named_panel(
+        chart, "Verdicts against labels", names, values, (0, agreement.labelled)
+    )
+    ticks = panels.round_ticks(0, agreement.labelled, 4, integer=True)
     chart.scale(axes, "x", ticks, list(map(numbers.compact, ticks)))
-    edges = marks.stack(axes, [(rows, part[2]) for rows, part in zip(counts, parts, strict=True)])
+    edges = panels.stack(axes, [(rows, part[2]) for rows, part in zip(counts, parts, strict=True)])
     for at, (_, _, _, verdict, label) in enumerate(parts):
-        labelled = _labelled(view.labels, label)
+        labelled = _labelled(agreement.labels, label)
         for line, name in enumerate(names):
-            rows = selection.with_verdict(verdict, name if name in view.record.children else None)
+            rows = selection.with_verdict(
+                verdict, name if name in agreement.record.children else None
+            )
             across = edges[at, line], edges[at + 1, line]
-            marks.mark_line(chart, axes, line, rows & labelled, counts[at, line], across)
+            panels.mark_line(chart, axes, line, rows & labelled, counts[at, line], across)
     seen = zip(parts, map(np.any, counts), strict=True)
-    marks.legend(chart, {part[1]: part[2] for part, present in seen if present}, note)
+    panels.legend(chart, {part[1]: part[2] for part, present in seen if present}, note)
 
 
 def _labelled(labels: np.ndarray, label: int | None) -> Selection:
@@ -65,40 +70,44 @@ def _labelled(labels: np.ndarray, label: int | None) -> Selection:
     return Selection(f"labelled {'pass' if label else 'fail'}", lambda _: labels == label)
 
 
-def draw_fit(view: FitView, theme: Theme, width: int) -> Chart:
-    names = list(view.weights)[: marks.MOST_LINES]
-    chart = marks.lines_chart(theme, width, len(names), view.sentence)
-    was, now = (weight_shares(c)[: len(names)] for c in (view.current, view.composite))
+def draw_fit(fit: Fit, description: str, theme: Theme, width: int) -> Chart:
+    names = list(fit.weights)[: panels.MOST_LINES]
+    chart = panels.lines_chart(theme, width, len(names), description)
+    was, now = (weight_shares(c)[: len(names)] for c in (fit.current, fit.composite))
     values = [
-        " → ".join(map(numbers.short_percent, pair if view.changed else pair[:1]))
+        " → ".join(map(numbers.short_percent, pair if fit.changed else pair[:1]))
         for pair in zip(was, now, strict=True)
     ]
     most = max(*was, *now, 0.01)
-    axes = marks.named_panel(chart, "Share of the weight", names, values, (0, most))
-    ticks = marks.round_ticks(0, most, 4)
+    axes = panels.named_panel(chart, "Share of the weight", names, values, (0, most))
+    ticks = panels.round_ticks(0, most, 4)
     chart.scale(axes, "x", ticks, list(map(numbers.percent, ticks)))
     colours = {"current": chart.palette.undecided, "fitted": chart.palette.score}
-    if view.changed:
+    if fit.changed:
         lines = np.arange(len(names))
-        marks.boxes(axes, (0, was), (lines - 0.36, lines - 0.02), colours["current"])
-        marks.boxes(axes, (0, now), (lines + 0.02, lines + 0.36), colours["fitted"])
+        panels.boxes(axes, (0, was), (lines - 0.36, lines - 0.02), colours["current"])
+        panels.boxes(axes, (0, now), (lines + 0.02, lines + 0.36), colours["fitted"])
     else:
         colours = {"current, kept": chart.palette.score}
-        marks.bars(axes, 0, was, chart.palette.score)
-    marks.legend(chart, colours, marks.first_of(len(view.weights), "children"))
+        panels.bars(axes, 0, was, chart.palette.score)
+    panels.legend(chart, colours, panels.first_of(len(fit.weights), "children"))
     return chart
 
 
-def draw_correction(view: CorrectedView, theme: Theme, width: int) -> Chart:
-    rates = list(view.estimates.values())
-    chart = marks.lines_chart(theme, width, len(rates), view.sentence)
+def draw_correction(
+    corrected: CorrectedPassRate, description: str, theme: Theme, width: int
+) -> Chart:
+    rates = list(corrected.estimates.values())
+    chart = panels.lines_chart(theme, width, len(rates), description)
     palette = chart.palette
     values = [numbers.value(rate, numbers.percent) for rate in rates]
-    axes = marks.named_panel(chart, "Pass rate", list(map(str.capitalize, view.estimates)), values)
+    axes = panels.named_panel(
+        chart, "Pass rate", list(map(str.capitalize, corrected.estimates)), values
+    )
     chart.scale(axes, "x", (0, 0.5, 1), ("0", "50%", "100%"))
-    marks.bars(axes, 0, [1] * len(rates), palette.track)
-    marks.bars(axes, 0, [rate.best for rate in rates], palette.undecided)
-    marks.bars(axes, 0, [r.worst for r in rates], [palette.score, palette.score, palette.passed])
-    marks.whiskers(chart, axes, rates)
-    marks.legend(chart, {}, "Whiskers are 95% intervals.")
+    panels.bars(axes, 0, [1] * len(rates), palette.track)
+    panels.bars(axes, 0, [rate.best for rate in rates], palette.undecided)
+    panels.bars(axes, 0, [r.worst for r in rates], [palette.score, palette.score, palette.passed])
+    panels.whiskers(chart, axes, rates)
+    panels.legend(chart, {}, "Whiskers are 95% intervals.")
     return chart

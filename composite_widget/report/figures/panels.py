@@ -10,9 +10,18 @@ from numpy.typing import ArrayLike
 
 from composite_widget.analysis.intervals import Estimate
 from composite_widget.analysis.selection import Selection
-from composite_widget.report.figures.chart import ABOVE, BELOW, FOOT, LINE, MARGIN, Chart
-from composite_widget.report.figures.lettering import SMALL, fitted, text_width
-from composite_widget.report.view import Theme
+from composite_widget.report.figures import Theme
+from composite_widget.report.figures.chart import (
+    ABOVE,
+    BELOW,
+    FOOT,
+    LINE,
+    MARGIN,
+    SMALL,
+    Chart,
+    fitted,
+    text_width,
+)
 
 MOST_LINES = 40
 _HALF_BAR = 0.33

@@ -167,7 +167,8 @@ def _split(content: bytes, dialect: _Dialect, options: Options) -> tuple[list[Ro
         return list(bare.reader(_lines(content))), bare
     rows: list[Row] = []
     try:
-        rows.extend(dialect.reader(_lines(content)))
+        # Tuples, because the garbage collector stops scanning a tuple of texts but never a list.
+        rows.extend(map(tuple, dialect.reader(_lines(content))))
     except csv.Error:
         plain = None if options.quoting else _unquoted_rows(content, bare)
         if plain and (bare.delimiter == "\t" or _quotes_pair_up(plain)):

@@ -16,10 +16,9 @@ from composite_widget.evals.check import Check
 from composite_widget.evals.validation import FieldError, FrozenDict, did_you_mean
 from composite_widget.text.remedies import Remedy
 from composite_widget.values.literals import unpacked
-from composite_widget.values.number_text import with_number_texts
 from composite_widget.values.objects import fields_of
 from composite_widget.values.series import Values, object_series
-from composite_widget.values.spelling import as_written, has_untyped_cells
+from composite_widget.values.spelling import as_written, has_untyped_cells, with_number_texts
 
 _ALIASES = {
     "input": "question query prompt user_input user_query user_message message instruction",

@@ -15,7 +15,7 @@ from composite_widget.engine.task import Task
 from composite_widget.evals.check import Check, Reading, load_function
 from composite_widget.evals.check_source import line_of
 from composite_widget.runtime.control import Control
-from composite_widget.runtime.user_calls import Caller, TimedOut
+from composite_widget.runtime.user_calls import FunctionCaller, TimedOut
 from composite_widget.runtime.user_errors import ErrorWriter
 from composite_widget.values.cell_text import as_list, checked_text
 from composite_widget.values.literals import unpacked
@@ -27,7 +27,7 @@ async def score_user_check(
 ) -> None:
     started, rows = time.perf_counter(), _Rows(task, check, control)
     at_once = check.concurrency or 1
-    caller = Caller(
+    caller = FunctionCaller(
         rows.next_call,
         rows.record,
         rows.record_failure,

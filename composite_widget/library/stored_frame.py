@@ -9,7 +9,7 @@ import pyarrow as pa
 from composite_widget.library.spec import Spec
 from composite_widget.results.row_identity import plain
 from composite_widget.results.table import free_names
-from composite_widget.values.nesting import deep_json
+from composite_widget.values.objects import deep_json
 from composite_widget.values.series import object_series
 from composite_widget.values.spelling import note_spellings
 

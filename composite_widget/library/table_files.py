@@ -13,7 +13,7 @@ import pandas as pd
 from composite_widget.library.stored_frame import UNENCODABLE, encodable
 from composite_widget.results.row_identity import plain
 from composite_widget.results.table import free_names
-from composite_widget.values.formulas import guarded
+from composite_widget.values.spelling import guarded
 
 XLSX_MAX_ROWS = 1_048_575
 XLSX_MAX_CHARACTERS = 32_767

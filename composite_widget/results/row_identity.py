@@ -13,7 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from composite_widget.scoring.arrays import Positions
-from composite_widget.values.nesting import deep_json
+from composite_widget.values.objects import deep_json
 from composite_widget.values.series import Values
 from composite_widget.values.spelling import has_untyped_cells
 

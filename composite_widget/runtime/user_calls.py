@@ -27,16 +27,16 @@ _UNWIND_SECONDS = 0.2  # How long an interrupted call is given to run its `final
 _PATIENCE_SECONDS = 2.0  # How long a run waits for a call that may be waiting for that run.
 
 
-class _Turns:
+class _CallLock:
     """Lets one call be made at a time."""
 
     def __init__(self) -> None:
         self.lock = threading.Lock()
-        self.holder: _Worker[Any] | None = None
+        self.holder: _CallingThread[Any] | None = None
 
 
 @dataclass(frozen=True)
-class _Blocked:
+class _BlockedThread:
     """The thread that waits for a run to end."""
 
     loop: asyncio.AbstractEventLoop | None = None  # Held up meanwhile.
@@ -44,10 +44,10 @@ class _Blocked:
 
 
 # Two functions may share an object, and runs may overlap (Dask's threads, two builders).
-_ONE_AT_A_TIME = _Turns()
+_ONE_AT_A_TIME = _CallLock()
 # A check may itself run an eval, which must not wait for the turn or the loop that it holds.
-_ENCLOSING = contextvars.ContextVar["_Worker[Any] | None"]("enclosing", default=None)
-_BLOCKED = contextvars.ContextVar[_Blocked | None]("blocked", default=None)
+_ENCLOSING = contextvars.ContextVar["_CallingThread[Any] | None"]("enclosing", default=None)
+_BLOCKED = contextvars.ContextVar[_BlockedThread | None]("blocked", default=None)
 CALLERS_LOOP = contextvars.ContextVar[asyncio.AbstractEventLoop | None]("loop", default=None)
 
 
@@ -60,7 +60,7 @@ class _Interrupted(BaseException):
 
 
 @dataclass
-class Caller(Generic[Key]):
+class FunctionCaller(Generic[Key]):
     """Makes the calls that `next_call` gives, and reports how each ends, from several threads.
 
     While an `exclusive` call is made, no other exclusive call is made in this process, except by
@@ -80,8 +80,8 @@ class Caller(Generic[Key]):
 
     async def run(self, is_stopped: Callable[[], object] = lambda: False) -> None:
         """Returns when the calls are used up or `is_stopped`. Calls under way are interrupted."""
-        workers = {_Worker(self) for _ in range(self.threads)}
-        given_up: list[_Worker[Key]] = []
+        workers = {_CallingThread(self) for _ in range(self.threads)}
+        given_up: list[_CallingThread[Key]] = []
         try:
             while workers and not is_stopped():
                 await asyncio.wait([worker.ended for worker in workers], timeout=_WATCH_SECONDS)
@@ -94,7 +94,7 @@ class Caller(Generic[Key]):
                         given_up.append(worker)
                         workers.remove(worker)
                         await _unwind([worker])
-                        workers.add(_Worker(self))
+                        workers.add(_CallingThread(self))
         finally:
             interrupted = [worker for worker in workers if worker.give_up()]
             try:
@@ -120,7 +120,9 @@ def blocking_caller() -> Iterator[None]:
         loop = asyncio.get_running_loop()
     except RuntimeError:
         loop = None
-    before = _BLOCKED.set(_Blocked(loop, threading.current_thread() is threading.main_thread()))
+    before = _BLOCKED.set(
+        _BlockedThread(loop, threading.current_thread() is threading.main_thread())
+    )
     try:
         yield
     finally:
@@ -132,7 +134,7 @@ async def call_once(
 ) -> object:
     """What `call` returns, awaited if need be. Raises what it raises, or TimedOut."""
     calls, outcome = [(None, call)], Future[object]()
-    caller = Caller[None](
+    caller = FunctionCaller[None](
         lambda: calls.pop() if calls else None,
         lambda _, returned: outcome.set_result(returned),
         lambda _, error: outcome.set_exception(error),
@@ -146,25 +148,25 @@ async def call_once(
 
 
 @dataclass(slots=True)
-class _Call(Generic[Key]):
+class _RunningCall(Generic[Key]):
     key: Key
     started: float
     loop: asyncio.AbstractEventLoop | None = None  # Of an async function.
     task: "asyncio.Task[Any] | None" = None
 
 
-class _Worker(Generic[Key]):
+class _CallingThread(Generic[Key]):
     """A thread that makes one call after another. Once given up on, it reports nothing more."""
 
-    def __init__(self, caller: Caller[Key]) -> None:
+    def __init__(self, caller: FunctionCaller[Key]) -> None:
         self._caller, enclosing = caller, _ENCLOSING.get()
-        self._turns: _Turns = enclosing._inner_turns if enclosing else _ONE_AT_A_TIME
+        self._call_lock: _CallLock = enclosing._inner_lock if enclosing else _ONE_AT_A_TIME
         # For the runs that its calls wait for.
-        self._inner_turns: _Turns = _Turns() if caller.exclusive else self._turns
-        self._taken: _Turns | None = None
+        self._inner_lock: _CallLock = _CallLock() if caller.exclusive else self._call_lock
+        self._taken: _CallLock | None = None
         self._guard = threading.Lock()
         self._given_up = False
-        self.call: _Call[Key] | None = None
+        self.call: _RunningCall[Key] | None = None
         self.ended: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self._is_within_async: bool = bool(
             enclosing and (enclosing._is_within_async or (enclosing.call and enclosing.call.loop))
@@ -174,8 +176,8 @@ class _Worker(Generic[Key]):
         self._thread = threading.Thread(target=context.run, args=(self._main,), daemon=True)
         self._thread.start()
 
-    def give_up(self, after: float | None = None) -> _Call[Key] | None:
-        """Interrupt the call under way and give it; with `after`, only one that is so old."""
+    def give_up(self, after: float | None = None) -> _RunningCall[Key] | None:
+        """Interrupt and return the running call. With `after`, only once it has run that long."""
         with self._guard:
             call = self.call
             if after is not None and (call is None or time.monotonic() - call.started < after):
@@ -189,24 +191,24 @@ class _Worker(Generic[Key]):
             return call
 
     def end_turn(self) -> None:
-        if turns := self._taken:
-            self._taken = turns.holder = None
-            turns.lock.release()
+        if call_lock := self._taken:
+            self._taken = call_lock.holder = None
+            call_lock.lock.release()
 
-    def _wait_for_turn(self) -> _Turns | None:
-        """None if it was given up on first."""
-        turns, seconds = self._turns, 0.0
-        while not turns.lock.acquire(timeout=seconds):
+    def _wait_for_turn(self) -> _CallLock | None:
+        """Take the lock that lets this thread call. None if it was given up on first."""
+        call_lock, seconds = self._call_lock, 0.0
+        while not call_lock.lock.acquire(timeout=seconds):
             if self._given_up:
                 return None
-            if (holder := turns.holder) and self._is_holding_up(holder):
-                turns, seconds = holder._inner_turns, 0.0
+            if (holder := call_lock.holder) and self._is_holding_up(holder):
+                call_lock, seconds = holder._inner_lock, 0.0
             else:
                 seconds = _WATCH_SECONDS
-        turns.holder = self
-        return turns
+        call_lock.holder = self
+        return call_lock
 
-    def _is_holding_up(self, other: "_Worker[Any]") -> bool:
+    def _is_holding_up(self, other: "_CallingThread[Any]") -> bool:
         """Whether the other's call cannot end before this run does."""
         call, blocked = other.call, _BLOCKED.get()
         if call is None or blocked is None:
@@ -238,13 +240,13 @@ class _Worker(Generic[Key]):
             self.ended.get_loop().call_soon_threadsafe(report)
 
     def _make(self, key: Key, function: Callable[[], object]) -> None:
-        turns = self._wait_for_turn() if self._caller.exclusive else None
+        call_lock = self._wait_for_turn() if self._caller.exclusive else None
         with self._guard:
-            self._taken = turns
+            self._taken = call_lock
             if self._given_up:
                 self.end_turn()
                 return
-            call = self.call = _Call(key, time.monotonic())
+            call = self.call = _RunningCall(key, time.monotonic())
         returned = failure = None
         try:
             returned = function()
@@ -262,7 +264,7 @@ class _Worker(Generic[Key]):
         else:
             self._caller.on_error(key, failure)
 
-    def _await(self, awaitable: Awaitable[object], call: _Call[Key]) -> object:
+    def _await(self, awaitable: Awaitable[object], call: _RunningCall[Key]) -> object:
         outcome: Future[object] = Future()
 
         async def main() -> None:
@@ -277,19 +279,19 @@ class _Worker(Generic[Key]):
             except BaseException as error:
                 outcome.set_exception(error)
 
-        call.loop = self._loop or _lasting_loop.get()
+        call.loop = self._loop or _shared_loop.get()
         asyncio.run_coroutine_threadsafe(main(), call.loop)
         return outcome.result()
 
 
-async def _unwind(workers: list[_Worker[Any]]) -> None:
+async def _unwind(workers: list[_CallingThread[Any]]) -> None:
     """Wait a moment for interrupted calls to end, then let other calls be made."""
     try:
         for _ in range(2):
             if running := [worker for worker in workers if not worker.ended.done()]:
                 await asyncio.wait([w.ended for w in running], timeout=_UNWIND_SECONDS)
             tasks = [w.call.task for w in running if w.call and w.call.task]
-            if not any(map(_lasting_loop.unblock, tasks)):
+            if not any(map(_shared_loop.unblock, tasks)):
                 break
     finally:
         for worker in workers:
@@ -297,13 +299,17 @@ async def _unwind(workers: list[_Worker[Any]]) -> None:
 
 
 def _interrupt(thread: threading.Thread) -> None:
-    """As Ctrl-C does to the main thread. A blocking C call gets it when it returns."""
+    """Raise `_Interrupted` in one of our own threads, as Ctrl-C does in the main one.
+
+    This documented C function is the only way to stop a call that loops for ever. Without it the
+    call would hold a core, and race with later calls. A blocking C call is stopped when it returns.
+    """
     ctypes.pythonapi.PyThreadState_SetAsyncExc(
         ctypes.c_ulong(thread.ident or 0), ctypes.py_object(_Interrupted)
     )
 
 
-class _LastingLoop:
+class _SharedLoop:
     """One event loop for users' async code, since a client made once is bound to its first loop."""
 
     def __init__(self) -> None:
@@ -339,4 +345,4 @@ def _serve(loop: asyncio.AbstractEventLoop) -> None:
             loop.run_forever()
 
 
-_lasting_loop = _LastingLoop()
+_shared_loop = _SharedLoop()

@@ -14,7 +14,7 @@ _SHORTEST_SECRET = 8
 
 
 class ErrorWriter:
-    """Clients often quote the key or the URL that was refused, so secrets are left out."""
+    """Words a function's exceptions without secrets, since clients often quote a refused key."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
@@ -44,5 +44,5 @@ def error_text(error: BaseException) -> str:
 
 
 def _may_be_secret(value: str) -> bool:
-    """`SORT_KEY = "customer_id"` is not."""
+    """False for a short value or plain words, as in `SORT_KEY = "customer_id"`."""
     return len(value) >= _SHORTEST_SECRET and not re.fullmatch(r"[a-z_ ]{0,19}", value)

@@ -17,7 +17,7 @@ from composite_widget.text.remedies import Remedy
 from composite_widget.values import size_limits
 from composite_widget.values.objects import describe
 
-Source = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[Any]
+FileSource = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[Any]
 
 _GZIP_MAGIC = b"\x1f\x8b"
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
@@ -66,8 +66,8 @@ def _set_option(option: str, candidates: Sequence[str | int]) -> str:
 
 
 @dataclass(frozen=True, slots=True)
-class File:
-    """`content` is already unzipped, and `suffix` is the one before any `.gz`."""
+class InputFile:
+    """A file's bytes. `content` is already unzipped, and `suffix` is the one before any `.gz`."""
 
     content: bytes
     suffix: str
@@ -85,7 +85,11 @@ class File:
             # English with curly quotes, as Excel saves it, gives the statistics nothing to go on.
             close = [name for name in close if name not in _RARE]
         is_guess = best in _RARE or ranked[best] < _LEAST_CONFIDENCE
-        if is_guess or len(_readings(self.content, close)) != 1 or _is_stray(self.content, best):
+        if (
+            is_guess
+            or len(_samples_by_encoding(self.content, close)) != 1
+            or _is_stray(self.content, best)
+        ):
             raise _unknown_encoding(self.content, "Its encoding is not clear", ranked)
         return best
 
@@ -121,7 +125,7 @@ def _likely_encodings(content: bytes) -> dict[str, float]:
     return {each["encoding"] or "utf-8": each["confidence"] for each in found}
 
 
-def _readings(content: bytes, encodings: Iterable[str]) -> dict[str, str]:
+def _samples_by_encoding(content: bytes, encodings: Iterable[str]) -> dict[str, str]:
     """What each encoding that fits makes of the content, without those that repeat another."""
     shown: dict[int, tuple[str, str]] = {}
     for encoding in encodings:
@@ -139,7 +143,7 @@ def _is_stray(content: bytes, encoding: str) -> bool:
 
 
 def _is_damaged_utf8(content: bytes) -> bool:
-    """A few stray bytes, which a code page would accept at the cost of every other accent."""
+    """Whether this is UTF-8 with a few bad bytes. A code page would garble its other accents."""
     text = content.decode(errors="replace")
     return 2 * text.count("\ufffd") < len(text) - len(text.encode("ascii", "ignore"))
 
@@ -147,14 +151,14 @@ def _is_damaged_utf8(content: bytes) -> bool:
 def _unknown_encoding(
     content: bytes, problem: str, ranked: dict[str, float] | None = None
 ) -> ReadingError:
-    readings = _readings(content, _CODE_PAGES + _RARE)
+    readings = _samples_by_encoding(content, _CODE_PAGES + _RARE)
     fitting = sorted(readings, key=lambda name: -(ranked or {}).get(name, 0))
     listed = ", ".join(f"{readings[name]!r} in {name}" for name in fitting)
     return ReadingError(f"{problem}. It reads {listed}.", "encoding", fitting)
 
 
 @contextmanager
-def opened(source: Source, name: str | None = None) -> Iterator[File]:
+def opened(source: FileSource, name: str | None = None) -> Iterator[InputFile]:
     """The file's content. A ValueError raised while it is open gains the file's name."""
     if isinstance(source, str | os.PathLike):
         name = name or os.fspath(source)
@@ -163,7 +167,7 @@ def opened(source: Source, name: str | None = None) -> Iterator[File]:
         content = _content(source)
         if content.startswith(_GZIP_MAGIC):
             content = _gunzipped(content)
-        yield File(content, PurePath(name.lower().removesuffix(".gz")).suffix)
+        yield InputFile(content, PurePath(name.lower().removesuffix(".gz")).suffix)
     except FileNotFoundError:
         hint = "Download it first." if "://" in name else f"The working directory is {Path.cwd()}."
         raise MissingFile(f"There is no file {name[:300]!r}. {hint}") from None
@@ -179,7 +183,7 @@ def opened(source: Source, name: str | None = None) -> Iterator[File]:
         raise kind(f"Cannot read {name}. {error}") from None
 
 
-def _content(source: Source) -> bytes:
+def _content(source: FileSource) -> bytes:
     if isinstance(source, str | os.PathLike):
         path = Path(source).expanduser()
         size = path.stat().st_size

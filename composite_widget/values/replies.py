@@ -22,7 +22,7 @@ _ENVELOPES_BESIDE = (
 
 
 def reply_text(value: object, variable: str) -> str | None:
-    """None for a value that is not one message from the assistant."""
+    """The text of the assistant's message in `value`, or None if it is not one such message."""
     messages = _messages(value)
     if messages is None:
         return None

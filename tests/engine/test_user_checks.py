@@ -16,7 +16,7 @@ import pytest
 
 import composite_widget as cw
 from composite_widget.api.runner import planned
-from composite_widget.runtime import user_calls as user_code
+from composite_widget.runtime import user_calls
 from tests.support.scripted_server import ScriptedServer
 
 
@@ -213,7 +213,7 @@ def test_checks_that_a_check_runs_take_turns_too(concurrency):
 
 
 def test_a_check_may_run_an_eval_on_a_thread_of_its_own(monkeypatch):
-    monkeypatch.setattr(user_code, "_PATIENCE_SECONDS", 0.01)
+    monkeypatch.setattr(user_calls, "_PATIENCE_SECONDS", 0.01)
 
     @cw.check(timeout=60)
     def outer(output: str) -> bool:
@@ -224,7 +224,7 @@ def test_a_check_may_run_an_eval_on_a_thread_of_its_own(monkeypatch):
 
 
 def test_runs_of_one_check_take_turns_however_long_a_call_is(monkeypatch):
-    monkeypatch.setattr(user_code, "_PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(user_calls, "_PATIENCE_SECONDS", 0)
     metric, started = Metric(), threading.Event()
 
     @cw.check

@@ -8,7 +8,7 @@ from typing import Any
 from composite_widget.models.connection import ChatConnection
 from composite_widget.runtime.user_calls import TimedOut, call_once
 from composite_widget.runtime.user_errors import ErrorWriter
-from composite_widget.sources.traces.threads import fingerprint, spoken
+from composite_widget.sources.traces.threads import fingerprint, without_system
 from composite_widget.values.conversations import Turn, read_conversation, to_messages
 from composite_widget.values.objects import describe
 
@@ -88,7 +88,7 @@ def _new_turns(returned: object, history: Sequence[Turn]) -> list[Turn]:
     if isinstance(returned, str):
         return [Turn("assistant", returned)]
     try:
-        turns = spoken(read_conversation(returned))
+        turns = without_system(read_conversation(returned))
     except ValueError:
         turns = []
     # An agent may return the whole conversation. Its own part follows the customer's message.

@@ -14,8 +14,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from composite_widget.sources.input_file import ReadingError
-from composite_widget.sources.tables.names import names_a_measure, names_an_answer
-from composite_widget.sources.tables.table_options import Options
+from composite_widget.sources.tables.header import names_a_measure, names_an_answer
+from composite_widget.sources.tables.table_options import TableOptions
 from composite_widget.values.numbers import GROUPING_SPACES, DecimalMark, readings
 from composite_widget.values.spelling import Spelling, note_spellings
 
@@ -38,7 +38,10 @@ _MAX_EXCEPTIONS = 100
 
 
 def typed_frame(
-    columns: Mapping[str, Column], options: Options, delimiter: str | None, stored: Collection[str]
+    columns: Mapping[str, Column],
+    options: TableOptions,
+    delimiter: str | None,
+    stored: Collection[str],
 ) -> pd.DataFrame:
     """Numbers or booleans where every cell is one, and text elsewhere. A blank cell is missing."""
     typed = {name: _without(column, pc.equal(column, "")) for name, column in columns.items()}
@@ -79,7 +82,10 @@ def typed_frame(
 def _numbers_among_words(
     column: Column, mark_of: Callable[[Column], DecimalMark | None]
 ) -> tuple[list[object], Spelling] | None:
-    """A German `1.253` beside `k.A.` cannot stay text, which would later be read as a fraction."""
+    """The cells and spelling of a column with decimal commas and some words, else None.
+
+    A German `1.253` beside `k.A.` cannot stay text, which would later be read as a fraction.
+    """
     first = _trimmed(column[:_FIRST_CELLS]).drop_null()
     if 2 * len(_matching(first, _pattern(",", may_group=True))) < len(first):
         return None
@@ -108,7 +114,7 @@ def _trimmed(cells: Column) -> Column:
 
 
 def _may_be_typed(column: Column) -> bool:
-    """A quick look, which spares a column of prose the full one."""
+    """Whether the first cells look like numbers or booleans, so that prose is skipped quickly."""
     first = _trimmed(column[:_FIRST_CELLS])
     texts = _without(first, pc.is_in(first, _NO_NUMBER)).drop_null().to_pylist()
     return column.null_count < len(column) and all(map(_MAY_BE_TYPED.fullmatch, texts))
@@ -222,7 +228,7 @@ def _numbers(
 def _decimal_spelling(
     cells: Column, numbers: Column, mark: DecimalMark, spelling: Spelling
 ) -> Spelling | None:
-    """None if the same number is spelled in two ways, or too many are spelled oddly."""
+    """How decimals are written. None if a number is written in two ways, or many are irregular."""
     at = pc.find_substring(cells, mark)
     after = pc.subtract(pc.subtract(pc.binary_length(cells), at), 1)
     places = pc.min(pc.if_else(pc.less(at, 0), 0, after)).as_py()

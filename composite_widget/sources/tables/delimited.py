@@ -16,8 +16,7 @@ import pandas as pd
 from composite_widget.sources.input_file import ReadingError
 from composite_widget.sources.tables.grid import frame_from_grid, header_position
 from composite_widget.sources.tables.header import Row, filled, find_header
-from composite_widget.sources.tables.parse_notes import Reading, delimiter_name
-from composite_widget.sources.tables.table_options import Options
+from composite_widget.sources.tables.table_options import ParseLog, TableOptions, delimiter_name
 from composite_widget.values import size_limits
 
 if TYPE_CHECKING:
@@ -61,7 +60,9 @@ def _long_cells_allowed() -> Iterator[None]:
 
 
 @_long_cells_allowed()
-def read_delimited(content: bytes, suffix: str, options: Options, reading: Reading) -> pd.DataFrame:
+def read_delimited(
+    content: bytes, suffix: str, options: TableOptions, log: ParseLog
+) -> pd.DataFrame:
     if hint := _EXCEL_HINT.match(content):
         content = content[hint.end() :]
     top = list(islice(_lines(content), _LINES_TO_INSPECT))
@@ -79,10 +80,10 @@ def read_delimited(content: bytes, suffix: str, options: Options, reading: Readi
                 "another delimiter or header row.",
                 "delimiter",
             )
-    reading.delimiter = delimiter
+    log.delimiter = delimiter
     if not dialect.has_quotes:
-        reading.notes.append("Quote marks are read as text.")
-    return frame_from_grid(rows, position, options, reading)
+        log.notes.append("Quote marks are read as text.")
+    return frame_from_grid(rows, position, options, log)
 
 
 def _lines(content: bytes) -> Iterator[str]:
@@ -97,7 +98,7 @@ def _line_of(row: int, content: bytes, dialect: _Dialect) -> int:
 
 
 def _find_delimiter(top: list[str], suffix: str) -> str:
-    """The one that splits the longest run of lines. A wrong one misses the header, at the least."""
+    """The delimiter that splits the longest run of lines. A wrong one fails on the header."""
     usual = "\t" if suffix in (".tsv", ".tab") else ","
     widths = {each: _widths(top, each) for each in _DELIMITERS if any(each in line for line in top)}
     split = [at for at in range(len(top)) if any(each[at] > 1 for each in widths.values())]
@@ -138,7 +139,7 @@ def _is_punctuation(lines: list[str], delimiter: str) -> bool:
 
 
 def _splits_the_header(top: list[str], delimiter: str) -> bool:
-    """If not, the file has one column, whose text happens to hold this mark."""
+    """False for a file of one column whose text happens to hold the delimiter."""
     rows = list(_Dialect(delimiter).reader(top, strict=False))
     is_split = [len(row) > 1 for row in rows if filled(row)]
     # Below a title, a table is one stretch of split rows; a stray mark comes and goes.
@@ -152,7 +153,7 @@ def _splits_the_header(top: list[str], delimiter: str) -> bool:
 
 
 def _is_spaced(top: list[str], delimiter: str) -> bool:
-    """Typed by hand as `a, b, c`, the header included."""
+    """Whether a space follows each delimiter, as in `a, b, c`, in the header too."""
     rows = [row for row in _Dialect(delimiter).reader(top, strict=False) if filled(row)]
     if not rows or len(rows[0]) == 1:
         return False
@@ -160,7 +161,7 @@ def _is_spaced(top: list[str], delimiter: str) -> bool:
     return bool(header) and all(header) and 2 * sum(map(any, body)) >= len(body)
 
 
-def _split(content: bytes, dialect: _Dialect, options: Options) -> tuple[list[Row], _Dialect]:
+def _split(content: bytes, dialect: _Dialect, options: TableOptions) -> tuple[list[Row], _Dialect]:
     """The rows, with quote marks either enclosing cells or as plain text, whichever fits."""
     bare = replace(dialect, has_quotes=False)
     if options.quoting == "none":

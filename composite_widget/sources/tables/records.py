@@ -6,11 +6,10 @@ from typing import Any
 
 import pandas as pd
 
+from composite_widget.sources.cell_arrays import column_of
 from composite_widget.sources.documents import json_documents
-from composite_widget.sources.frames import column_of
-from composite_widget.sources.tables.names import check_text_columns, column_names, names_an_answer
-from composite_widget.sources.tables.parse_notes import Reading
-from composite_widget.sources.tables.table_options import Options
+from composite_widget.sources.tables.header import column_names, names_an_answer
+from composite_widget.sources.tables.table_options import ParseLog, TableOptions
 from composite_widget.values import size_limits
 from composite_widget.values.conversations.messages import looks_like_messages
 from composite_widget.values.objects import describe
@@ -19,17 +18,17 @@ JSON_SUFFIXES = (".json", ".jsonl", ".ndjson", ".jsonlines")
 _PADDED_NUMBER = re.compile(rb"\.\d+0\s*[,}\]]")
 
 
-def read_records(content: bytes, suffix: str, options: Options, reading: Reading) -> pd.DataFrame:
+def read_records(content: bytes, suffix: str, options: TableOptions, log: ParseLog) -> pd.DataFrame:
     documents = json_documents(content)
     row_per_line = suffix in JSON_SUFFIXES[1:] or len(documents) > 1
-    reading.format = "jsonl" if row_per_line else "json"
-    columns = _columns(documents, row_per_line, reading)
-    check_text_columns(list(columns), options)
+    log.format = "jsonl" if row_per_line else "json"
+    columns = _columns(documents, row_per_line, log)
+    options.check_text_columns(list(columns))
     with_floats = [name for name, cells in columns.items() if float in map(type, cells)]
     answers = [n for n in with_floats if names_an_answer(n) or str in map(type, columns[n])]
     if options.text_columns or (answers and _PADDED_NUMBER.search(content)):
         # Parsing made 1.10 into 1.1, so the file is read again with such numbers left as text.
-        written = _columns(json_documents(content, read_float=str), row_per_line, Reading())
+        written = _columns(json_documents(content, read_float=str), row_per_line, ParseLog())
         for name in {*answers, *options.text_columns}:
             columns[name] = [
                 str(text) if type(cell) in (int, float) and cell == cell else cell
@@ -38,10 +37,10 @@ def read_records(content: bytes, suffix: str, options: Options, reading: Reading
     return pd.DataFrame({name: column_of(cells) for name, cells in columns.items()}, copy=False)
 
 
-def _columns(documents: list[Any], row_per_line: bool, reading: Reading) -> dict[str, list[Any]]:
-    rows = documents if row_per_line or not documents else _rows(documents[0], reading)
+def _columns(documents: list[Any], row_per_line: bool, log: ParseLog) -> dict[str, list[Any]]:
+    rows = documents if row_per_line or not documents else _rows(documents[0], log)
     empty = [number for number, row in enumerate(rows, 1) if row is None or row == {}]
-    reading.leave_out(empty, "empty")
+    log.leave_out(empty, "empty")
     if empty or set(map(type, rows)) - {dict}:
         rows = [row for number, item in enumerate(rows, 1) for row in _rows_in(item, number) if row]
     keys: dict[str, None] = {}
@@ -67,7 +66,7 @@ def _is_records(value: Any) -> bool:
     return isinstance(value, list) and bool(value) and all(isinstance(v, dict) for v in value)
 
 
-def _rows(document: Any, reading: Reading) -> list[Any]:
+def _rows(document: Any, log: ParseLog) -> list[Any]:
     """The rows of a lone document, in any of the layouts that pandas and most APIs write."""
     if isinstance(document, list):
         return document
@@ -93,10 +92,10 @@ def _rows(document: Any, reading: Reading) -> list[Any]:
     )
     if are_columns and not holds_rows:
         return [dict(zip(document, row, strict=True)) for row in zip(*lists, strict=True)]
-    return _wrapped_rows(document, reading) or [document]
+    return _wrapped_rows(document, log) or [document]
 
 
-def _wrapped_rows(document: dict[str, Any], reading: Reading) -> list[Any] | None:
+def _wrapped_rows(document: dict[str, Any], log: ParseLog) -> list[Any] | None:
     """`{"data": [...]}`, unless the document is itself one row that holds a list."""
     tables = {name: value for name, value in document.items() if _is_records(value)}
     has_text = any(isinstance(value, str) for value in document.values())
@@ -112,5 +111,5 @@ def _wrapped_rows(document: dict[str, Any], reading: Reading) -> list[Any] | Non
         )
     ((name, rows),) = tables.items()
     if others := [key for key in document if key != name]:
-        reading.left_out.append(f"Left out {reprlib.repr(others)}, beside the rows in {name!r}.")
+        log.left_out.append(f"Left out {reprlib.repr(others)}, beside the rows in {name!r}.")
     return list(rows)

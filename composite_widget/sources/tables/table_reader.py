@@ -5,12 +5,11 @@ from collections.abc import Collection
 import pandas as pd
 
 from composite_widget.sources.documents import looks_like_json
-from composite_widget.sources.input_file import File, Source, opened
+from composite_widget.sources.input_file import FileSource, InputFile, opened
 from composite_widget.sources.tables.delimited import read_delimited
 from composite_widget.sources.tables.parquet import read_parquet
-from composite_widget.sources.tables.parse_notes import Reading
 from composite_widget.sources.tables.records import JSON_SUFFIXES, read_records
-from composite_widget.sources.tables.table_options import Options, Quoting
+from composite_widget.sources.tables.table_options import ParseLog, Quoting, TableOptions
 from composite_widget.sources.tables.workbook import read_workbook
 from composite_widget.values.numbers import DecimalMark
 
@@ -24,7 +23,7 @@ _OTHER_SUFFIXES = (
 
 
 def read_table(
-    path: Source,
+    path: FileSource,
     *,
     name: str | None = None,
     sheet: str | int | None = None,
@@ -45,39 +44,39 @@ def read_table(
     Where two readings fit, the error names the option that settles it. `frame.attrs["reading"]`
     says how the file was read, and which rows were left out.
     """
-    options = Options(sheet, header_row, delimiter, encoding, text_columns, decimal, quoting)
+    options = TableOptions(sheet, header_row, delimiter, encoding, text_columns, decimal, quoting)
     with opened(path, name) as file:
         return table_in(file, options)
 
 
-def is_binary(file: File) -> bool:
+def is_binary(file: InputFile) -> bool:
     return file.content.startswith((b"PAR1", *_WORKBOOK_MAGIC))
 
 
-def table_in(file: File, options: Options) -> pd.DataFrame:
-    reading = Reading()
-    return reading.attached_to(_table_in(file, options, reading))
+def table_in(file: InputFile, options: TableOptions) -> pd.DataFrame:
+    log = ParseLog()
+    return log.attached_to(_table_in(file, options, log))
 
 
-def _table_in(file: File, options: Options, reading: Reading) -> pd.DataFrame:
+def _table_in(file: InputFile, options: TableOptions, log: ParseLog) -> pd.DataFrame:
     if file.content.startswith(b"PAR1") and file.content.endswith(b"PAR1"):
-        reading.format = "parquet"
+        log.format = "parquet"
         return read_parquet(file.content)
     if file.content.startswith(_WORKBOOK_MAGIC):
-        reading.format = "xlsx"
-        return read_workbook(file.content, options, reading)
+        log.format = "xlsx"
+        return read_workbook(file.content, options, log)
     if file.suffix in _BINARY_SUFFIXES and file.content:
         raise ValueError(f"It is damaged, cut short, or not really a {file.suffix} file.")
     if file.suffix in _OTHER_SUFFIXES:
         raise ValueError(f"A {file.suffix} file is not a table. Save it as {_FORMATS}.")
-    reading.encoding = options.encoding or file.encoding()
-    content = file.utf8(reading.encoding)
+    log.encoding = options.encoding or file.encoding()
+    content = file.utf8(log.encoding)
     if content.startswith(b"```"):  # copied from a chat, with its code fence
         content = content.partition(b"\n")[2].rstrip().removesuffix(b"```")
     if not content or content.isspace():
         raise ValueError("It is empty.")
     if file.suffix in JSON_SUFFIXES or looks_like_json(content):
-        return read_records(content, file.suffix, options, reading)
+        return read_records(content, file.suffix, options, log)
     if content.count(b"\0", 0, 200) > 5:
         raise ValueError(f"It is not text. Save it as {_FORMATS}.")
-    return read_delimited(content.removesuffix(b"\x1a"), file.suffix, options, reading)
+    return read_delimited(content.removesuffix(b"\x1a"), file.suffix, options, log)

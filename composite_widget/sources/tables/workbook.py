@@ -12,9 +12,8 @@ import pandas as pd
 
 from composite_widget.sources.input_file import ReadingError
 from composite_widget.sources.tables.grid import frame_from_grid, header_position
-from composite_widget.sources.tables.names import names_an_answer
-from composite_widget.sources.tables.parse_notes import Reading
-from composite_widget.sources.tables.table_options import Options
+from composite_widget.sources.tables.header import names_an_answer
+from composite_widget.sources.tables.table_options import ParseLog, TableOptions
 from composite_widget.values import size_limits
 
 _FILLED_CELL = re.compile(rb"<(?:\w+:)?c [^>]*?\br=[\"']([A-Z]{1,4})(\d{1,12})[^>]*+(?<!/)>")
@@ -23,15 +22,15 @@ _TEXT_IN_USE = re.compile(rb"t=[\"']s[\"'][^>]*+>\s*<(?:\w+:)?v>(\d{1,9})<")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d(?: \d\d:\d\d:\d\d(?:\.\d+)?)?")
 
 
-def read_workbook(content: bytes, options: Options, reading: Reading) -> pd.DataFrame:
+def read_workbook(content: bytes, options: TableOptions, log: ParseLog) -> pd.DataFrame:
     if content.startswith(b"PK"):
         _check_archive(content)
-    reading.sheet, cells = _sheet(content, options.sheet)
+    log.sheet, cells = _sheet(content, options.sheet)
     rows = [[cell if type(cell) is str else _cell_text(cell) for cell in row] for row in cells]
     position = header_position(rows, options)
     columns = enumerate(zip(*cells[position + 1 :], strict=True))
     stored = [at for at, column in columns if _is_stored_as_numbers(column)]
-    frame = frame_from_grid(rows, position, options, reading, stored)
+    frame = frame_from_grid(rows, position, options, log, stored)
     for name in frame.columns.difference(list(options.text_columns)):
         if not names_an_answer(name) and (dates := _dates(frame[name])) is not None:
             frame[name] = dates
@@ -75,7 +74,10 @@ def _sheet(content: bytes, sheet: str | int | None) -> tuple[str | None, Sequenc
 
 
 def _check_archive(content: bytes) -> None:
-    """A sheet is loaded as a full grid, with a copy of a text for each cell that shares it."""
+    """Refuse a workbook that would be too large once loaded.
+
+    A sheet is loaded as a full grid, with a copy of a text for each cell that shares it.
+    """
     lengths: list[int] = []
     uses: Counter[bytes] = Counter()
     try:
@@ -106,7 +108,10 @@ def _check_extent(xml: bytes) -> None:
 
 
 def _is_stored_as_numbers(cells: Sequence[object]) -> bool:
-    """Whole numbers beside text do not count: a sheet keeps 950 as a number and 1.200 as text."""
+    """Whether the sheet holds a fraction as a number, which settles the column's decimal mark.
+
+    Whole numbers do not settle it: a sheet may keep 950 as a number and 1.200 as text.
+    """
     numbers = [cell for cell in cells if type(cell) is float]
     return not all(number.is_integer() for number in numbers)
 

@@ -2,8 +2,7 @@
 
 from composite_widget.sources.traces.span import Event, Span
 from composite_widget.sources.traces.trace_reader import read_spans, read_traces
-from composite_widget.sources.traces.trace_rows import LEVELS, Level, rows_from_spans
-from composite_widget.sources.traces.tree import span_tree
+from composite_widget.sources.traces.trace_rows import LEVELS, Level, rows_from_spans, span_tree
 
 __all__ = [
     "LEVELS",

@@ -7,7 +7,7 @@ from typing import Any
 from composite_widget.sources.traces.payloads import decoded, is_block, messages_in, turns_of
 from composite_widget.sources.traces.span import Event
 from composite_widget.values.conversations import Turn
-from composite_widget.values.conversations.unread import Unread
+from composite_widget.values.conversations.unread import UnreadFields
 from composite_widget.values.literals import unpacked
 
 Attributes = Mapping[str, Any]
@@ -30,7 +30,7 @@ Indexed = dict[str, dict[int, dict[str, Any]]]
 
 
 def indexed_lists(attributes: Attributes) -> Indexed:
-    """`gen_ai.prompt.0.role` and its kin, gathered by list and position."""
+    """`gen_ai.prompt.0.role` and the like, gathered by list and position."""
     lists: Indexed = {}
     for name, value in attributes.items():
         if match := _INDEXED.match(name):
@@ -50,7 +50,7 @@ def indexed_prompt(lists: Indexed) -> list[Turn]:
 
 
 def lost_its_start(lists: Indexed) -> bool:
-    """The SDK keeps only a span's newest 128 attributes unless it is told otherwise."""
+    """Whether the first message is incomplete. The SDK keeps a span's newest 128 attributes."""
     items = lists.get("llm.input_messages") or lists.get("gen_ai.prompt")
     return bool(items and "role" not in items.get(0, {}))
 
@@ -72,7 +72,7 @@ def indexed_reply(lists: Indexed) -> list[Turn]:
 def _message(dotted: dict[str, Any], usual_role: str) -> dict[str, Any]:
     if dotted.keys() == {"role", "content"} and dotted["role"] in ("system", "user", "assistant"):
         return {**dotted, "content": _content(dotted["content"])}
-    fields = Unread(dotted)
+    fields = UnreadFields(dotted)
     content = _content(
         fields.take("content", "content.0", "prompt.text", "completion.text", "user")
     )

@@ -8,17 +8,16 @@ from itertools import groupby
 from msgspec.structs import replace
 
 from composite_widget.sources.traces import payloads
-from composite_widget.sources.traces.call_roles import cast_of
+from composite_widget.sources.traces.call_roles import call_roles
 from composite_widget.sources.traces.steps import Step, last_text
-from composite_widget.sources.traces.threads import Thread, spoken
-from composite_widget.sources.traces.timeline import timeline
+from composite_widget.sources.traces.threads import CallThread, timeline, without_system
 from composite_widget.values.conversations import Turn
 from composite_widget.values.media import MARK, with_marks
 from composite_widget.values.objects import to_json
 
 _PRINTED_OBJECT = re.compile(r"\w+=|[\w.]+\(\w+=|<[\w.]+ object")
 _OBSERVATION = re.compile(r"\s*(?:Observation|Tool (?:result|response|output)):", re.IGNORECASE)
-_CUT = (
+_START_LOST = (
     "The conversation lost its start to the SDK's limit of 128 attributes a span. "
     "Raise OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT in the application."
 )
@@ -30,6 +29,8 @@ _BROKEN = (
 
 @dataclass(slots=True)
 class Exchange:
+    """The content of one row: what was asked and answered, and the conversation around it."""
+
     input: str | None = None
     output: str | None = None
     turns: list[Turn] = field(default_factory=list)
@@ -42,7 +43,7 @@ class Exchange:
 
 
 def span_exchange(step: Step) -> Exchange:
-    """One span by itself."""
+    """The exchange in one span, without its children."""
     exchange = Exchange(agent_prompt=step.system_prompt, documents=step.documents, model=step.model)
     if step.kind == "tool":
         call, result = step.tool_turns()
@@ -56,39 +57,43 @@ def span_exchange(step: Step) -> Exchange:
     exchange.input, exchange.output = _asked(step), _answered(step, None)
     if exchange.output is None and step.reply:
         exchange.output = _tool_use(step.reply)
-    exchange.fault = _CUT if step.is_cut else None
+    exchange.fault = _START_LOST if step.is_cut else None
     if step.kind == "llm":
-        exchange.turns = spoken(step.prompt) + step.reply
+        exchange.turns = without_system(step.prompt) + step.reply
     elif step.input is not None or step.output is not None or step.prompt:
-        exchange.turns = _framed(step, step, exchange, [])
+        exchange.turns = _conversation_around(step, step, exchange, [])
     _refuse_broken(exchange, step.broken)
     return exchange
 
 
 def trace_exchange(ordered: Sequence[tuple[Step, int]]) -> Exchange:
-    cast = cast_of(ordered)
-    opener, closer, threads = cast.opener, cast.closer, cast.threads
-    main = _main_thread(threads, closer)
-    if cast.unanswered and threads and not threads[-1].calls[-1].reply:
+    roles = call_roles(ordered)
+    input_step, output_step, threads = roles.input_step, roles.output_step, roles.threads
+    main = _main_thread(threads, output_step)
+    if roles.unanswered and threads and not threads[-1].calls[-1].reply:
         main = threads[-1]
     reply = last_text([turn for _, turn in main.turns], "assistant") if main else None
     exchange = Exchange(
-        input=_plain_question(opener) if opener else None,
-        output=_answered(closer, reply) if closer else None,
+        input=_plain_question(input_step) if input_step else None,
+        output=_answered(output_step, reply) if output_step else None,
         documents=list(dict.fromkeys(text for step, _ in ordered for text in step.documents)),
         model=main.calls[-1].model if main else None,
-        crash=cast.crash,
-        fault=_CUT if main and main.calls[0].is_cut else None,
+        crash=roles.crash,
+        fault=_START_LOST if main and main.calls[0].is_cut else None,
     )
-    prompts = [*(main.calls if main else ()), *cast.wrappers, *([opener] if opener else ())]
+    prompts = [
+        *(main.calls if main else ()),
+        *roles.wrappers,
+        *([input_step] if input_step else ()),
+    ]
     exchange.agent_prompt = next(filter(None, (step.system_prompt for step in prompts)), "")
-    heard = _heard_threads(threads, main, exchange)
-    turns = timeline(threads, heard, cast.tools)
-    if heard:
+    user_facing = _user_facing_threads(threads, main, exchange)
+    turns = timeline(threads, user_facing, roles.tools)
+    if user_facing:
         if exchange.input:
             turns = _without_template(turns, exchange.input)
         exchange.input = exchange.input or _question(turns)
-        if cast.unanswered:
+        if roles.unanswered:
             turns = _without_replies(turns)
         elif exchange.output is None:
             exchange.output = _final_reply(turns)
@@ -96,22 +101,22 @@ def trace_exchange(ordered: Sequence[tuple[Step, int]]) -> Exchange:
             turns.append(Turn("assistant", exchange.output))
         exchange.turns = turns
     else:
-        exchange.input = _asked(opener) if opener else None
-        if exchange.output is None and not cast.unanswered:
+        exchange.input = _asked(input_step) if input_step else None
+        if exchange.output is None and not roles.unanswered:
             exchange.output = reply
-        exchange.turns = _framed(opener, closer, exchange, turns)
-    if opener and threads:
-        _keep_arguments(exchange, opener, threads)
+        exchange.turns = _conversation_around(input_step, output_step, exchange, turns)
+    if input_step and threads:
+        _keep_arguments(exchange, input_step, threads)
     if main:
         _keep_media(exchange, [turn for _, turn in main.turns])
-    if cast.doubt:
-        exchange.output, exchange.fault = None, cast.doubt
+    if roles.ambiguity:
+        exchange.output, exchange.fault = None, roles.ambiguity
     _refuse_broken(exchange, [text for step, _ in ordered for text in step.broken])
     return exchange
 
 
 def _refuse_broken(exchange: Exchange, broken: Sequence[str]) -> None:
-    """A piece of JSON is not what anybody said. What other spans recorded whole is kept."""
+    """Mark the exchange as faulty if messages were cut short, and drop text that is a fragment."""
     if broken:
         exchange.fault = _BROKEN
         exchange.input = None if exchange.input in broken else exchange.input
@@ -119,18 +124,18 @@ def _refuse_broken(exchange: Exchange, broken: Sequence[str]) -> None:
 
 
 def _without_replies(turns: list[Turn]) -> list[Turn]:
-    """What a model wrote just before the trace broke off never reached the user."""
+    """The turns without the last replies, which never reached the user of a trace that failed."""
     end = len(turns)
     while end and turns[end - 1].role == "assistant" and not turns[end - 1].tool_calls:
         end -= 1
     return turns[:end]
 
 
-def _keep_arguments(exchange: Exchange, opener: Step, threads: list[Thread]) -> None:
-    """An argument that a model was sent beside the question, such as a language, is part of it."""
-    if exchange.input is None or spoken(opener.prompt):
+def _keep_arguments(exchange: Exchange, input_step: Step, threads: list[CallThread]) -> None:
+    """Add to the question any other argument that a model was sent, such as a language."""
+    if exchange.input is None or without_system(input_step.prompt):
         return
-    others = payloads.beside_the_question(payloads.decoded(opener.input), exchange.input)
+    others = payloads.other_arguments(payloads.decoded(input_step.input), exchange.input)
     if others:
         sent = "\n".join(turn.text for thread in threads for turn in thread.calls[0].prompt)
         used = {key: text for key, text in others.items() if _has_phrase(sent, text)}
@@ -139,13 +144,13 @@ def _keep_arguments(exchange: Exchange, opener: Step, threads: list[Thread]) -> 
 
 
 def _has_phrase(text: str, phrase: str) -> bool:
-    """A short code such as `en` must be a word of its own."""
+    """Whether the text holds the phrase. A code such as `en` must be a word of its own."""
     is_word = phrase.isascii() and phrase.isalnum()
     return phrase in text and (not is_word or re.search(rf"\b{phrase}\b", text) is not None)
 
 
 def _keep_media(exchange: Exchange, seen: list[Turn]) -> None:
-    """The trace's own input may leave out an image that the model was sent with it."""
+    """Mark in the question any media that the model was sent and the trace's input left out."""
     sent = [turn.text for turn in _last_run(seen, "user") if MARK.search(turn.text)]
     if sent and exchange.input is not None:
         _reword_question(exchange, with_marks(exchange.input, sent))
@@ -182,23 +187,27 @@ def _last_run(turns: Sequence[Turn], role: str) -> list[Turn]:
     return list(next(runs, ()))[::-1]
 
 
-def _main_thread(threads: list[Thread], closer: Step | None) -> Thread | None:
-    """The one that gave the trace's answer; failing that the longest, and then the last."""
+def _main_thread(threads: list[CallThread], output_step: Step | None) -> CallThread | None:
+    """The thread that gave the trace's answer; failing that the longest, and then the last."""
     if len(threads) == 1:
         return threads[0]
-    answer = _answered(closer, None) if closer else None
-    if closer and not closer.reply:  # the model's words may be one field of the result
-        answer = payloads.main_text(payloads.decoded(closer.output), payloads.OUTPUT_KEYS) or answer
+    answer = _answered(output_step, None) if output_step else None
+    if output_step and not output_step.reply:  # the model's words may be one field of the result
+        answer = (
+            payloads.main_text(payloads.decoded(output_step.output), payloads.OUTPUT_KEYS) or answer
+        )
 
-    def claim(thread: Thread) -> tuple[bool, int, int]:
+    def rank(thread: CallThread) -> tuple[bool, int, int]:
         reply = last_text(thread.calls[-1].reply, "assistant")
         return answer is not None and _says(reply, answer), len(thread.turns), thread.end
 
-    return max(reversed(threads), key=claim, default=None)
+    return max(reversed(threads), key=rank, default=None)
 
 
-def _heard_threads(threads: list[Thread], main: Thread | None, exchange: Exchange) -> set[Thread]:
-    """Threads that are talk with the user, unlike a router's or a summariser's private prompts."""
+def _user_facing_threads(
+    threads: list[CallThread], main: CallThread | None, exchange: Exchange
+) -> set[CallThread]:
+    """The threads that talk to the user, unlike a router's or a summariser's private prompts."""
     if main is None:
         return set()
     if exchange.input is not None:
@@ -218,12 +227,12 @@ def _without_template(turns: list[Turn], question: str) -> list[Turn]:
     return turns
 
 
-def _framed(
-    opener: Step | None, closer: Step | None, exchange: Exchange, middle: list[Turn]
+def _conversation_around(
+    input_step: Step | None, output_step: Step | None, exchange: Exchange, middle: list[Turn]
 ) -> list[Turn]:
     """A conversation from a span's own input and output, around the tool calls between them."""
-    before = spoken(opener.prompt) if opener else []
-    after = spoken(closer.reply) if closer else []
+    before = without_system(input_step.prompt) if input_step else []
+    after = without_system(output_step.reply) if output_step else []
     if any(turn.role == "user" for turn in after):  # a graph returns its whole state
         is_told = exchange.output is None or _says(_final_reply(after), exchange.output)
         is_told = is_told or after[-1].role == "tool" or bool(after[-1].tool_calls)
@@ -274,9 +283,9 @@ def _answered(step: Step, reply: str | None) -> str | None:
 
 def _with_state(said: str | None, state: object, step: Step) -> str | None:
     """A graph's last reply, with whatever else it wrote to its state."""
-    written = payloads.beside_the_messages(state, None)
+    written = payloads.other_state(state, None)
     if written:
-        written = payloads.beside_the_messages(state, payloads.decoded(step.input))
+        written = payloads.other_state(state, payloads.decoded(step.input))
     if all(isinstance(item, str) and item in (said or "") for item in written.values()):
         return said
     if said is None and (answer := payloads.sole_answer(written, None, None)):

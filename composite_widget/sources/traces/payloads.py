@@ -9,10 +9,10 @@ from composite_widget.values.conversations import Turn
 from composite_widget.values.conversations.chat_formats import SYSTEM_KEYS
 from composite_widget.values.conversations.messages import looks_like_messages, message_turns
 from composite_widget.values.conversations.unread import (
-    Unread,
+    UnreadFields,
     first,
     holds_content,
-    spelled_plainly,
+    normalized_keys,
 )
 from composite_widget.values.literals import parse_json, parse_saved, unpacked
 from composite_widget.values.media import marked
@@ -40,18 +40,18 @@ _WRAPPER_KEYS = (
     "content",
     "new_message",
 )
-# What a chain returns beside its answer: what it was given or retrieved, and its accounts.
-_BESIDE_AN_ANSWER = spelled_plainly(
+# What a chain returns beside its answer: what it was given or retrieved, and ids and usage.
+_ANSWER_METADATA = normalized_keys(
     *("context", "documents", "source_documents", "source_nodes", "chat_history", "history"),
     *("messages", "intermediate_steps", "tasks_output", "usage", "token_usage", "usage_metadata"),
     *("id", "run_id", "session_id", "thread_id", "model", "role", "type", "finish_reason"),
     *("stop_reason", "response_metadata"),
 )
-_GRAPH_ACCOUNTS = _BESIDE_AN_ANSWER | spelled_plainly(
+_GRAPH_METADATA = _ANSWER_METADATA | normalized_keys(
     *("next", "route", "jump_to", "sender", "active_agent", "remaining_steps", "is_last_step"),
     *("llm_calls", "model_call_count", "tool_call_count"),
 )
-_NOT_ASKED = _BESIDE_AN_ANSWER | spelled_plainly(*SYSTEM_KEYS, "user_id", "agent_scratchpad")
+_NOT_ASKED = _ANSWER_METADATA | normalized_keys(*SYSTEM_KEYS, "user_id", "agent_scratchpad")
 _DOCUMENT_LISTS = ("documents", "output", "outputs", "results", "nodes", "context")
 _DOCUMENT_KEYS = ("page_content", "pageContent", "content", "text", "document", "node", "kwargs")
 _PRINTED_DOCUMENT = re.compile(r"page_content='(.*)' metadata=\{", re.DOTALL)
@@ -64,7 +64,7 @@ _SEARCH_DEPTH = 6
 
 
 def decoded(value: Any) -> Any:
-    """Tracers store JSON in strings, some of them twice over."""
+    """The value, parsed if it is JSON in a string. Some tracers encode it twice."""
     for _ in range(2):
         if isinstance(value, str) and value.startswith('"') and value.endswith('"'):
             with suppress(ValueError):
@@ -96,18 +96,18 @@ def messages_in(value: Any, depth: int = 0) -> list[Turn]:
             if key in ("choices", "candidates") and isinstance(inner, list):
                 inner = inner[:1]
             if turns := messages_in(inner, depth + 1):
-                return system_beside(value) + turns
+                return request_system_turns(value) + turns
     return []
 
 
 def _is_message(value: Mapping[str, Any]) -> bool:
-    """A function's arguments may have a `role` too."""
+    """Whether this is a message, and not a function's arguments that have a `role` too."""
     is_spoken = value.keys() & _MESSAGE_BODIES or value.get("role") == "assistant"
     return bool(is_spoken) and looks_like_messages([value])
 
 
 def turns_of(messages: list[Any]) -> list[Turn]:
-    """A message that is not understood is kept as its JSON, and does not cost the rest."""
+    """The messages as turns. One that is not understood is kept as its JSON."""
     turns: list[Turn] = []
     for message in map(unpacked, messages):
         try:
@@ -128,7 +128,7 @@ def turns_of(messages: list[Any]) -> list[Turn]:
 
 
 def _with_spelled_calls(turn: Turn) -> Turn:
-    """Some tracers write a message's tool calls into its text, as JSON."""
+    """The turn, with any tool calls that a tracer wrote into its text as JSON read as calls."""
     if turn.role == "user" or not _SPELLED_CALLS.match(turn.text):
         return turn
     with suppress(ValueError):
@@ -145,7 +145,7 @@ def system_turns(instructions: Any) -> list[Turn]:
     return turns_of([{"role": "system", "content": instructions}]) if instructions else []
 
 
-def system_beside(request: Any) -> list[Turn]:
+def request_system_turns(request: Any) -> list[Turn]:
     """The system prompt that a request or a function's arguments hold beside the question."""
     if not isinstance(request, Mapping) or "usage" in request:  # a response echoes its own
         return []
@@ -155,7 +155,7 @@ def system_beside(request: Any) -> list[Turn]:
 
 
 def _is_tool_definition(item: Any) -> bool:
-    """Langfuse lists the tools that a model was offered among its messages."""
+    """Whether this is a tool that the model was offered, which Langfuse lists among messages."""
     content = item.get("content") if isinstance(item, dict) and item.get("role") == "tool" else None
     return isinstance(content, dict) and (
         content.get("type") == "function" or "input_schema" in content
@@ -197,25 +197,27 @@ def sole_answer(value: Any, given: Any, reply: str | None, depth: int = 0) -> st
         return sole_answer(value[0], given, reply, depth + 1) if len(value) == 1 else None
     if not isinstance(value, Mapping):
         return None
-    fields = Unread({key: item for key, item in value.items() if not _echoes(key, item, given)})
+    fields = UnreadFields(
+        {key: item for key, item in value.items() if not _echoes(key, item, given)}
+    )
     if "source_nodes" in value:  # LlamaIndex's metadata is that of the nodes
         fields.take("metadata")
-    said = fields.rest(_BESIDE_AN_ANSWER)
+    said = fields.rest(_ANSWER_METADATA)
     if len({as_recorded(item) for item in said.values()}) != 1:
         return None
     text = sole_answer(next(iter(said.values())), given, reply, depth + 1)
     return text if depth or text == reply or not said.keys().isdisjoint(OUTPUT_KEYS) else None
 
 
-def beside_the_messages(state: Any, given: Any) -> dict[str, Any]:
-    """What a graph wrote to its state, other than its messages and its own accounts."""
+def other_state(state: Any, given: Any) -> dict[str, Any]:
+    """What a graph wrote to its state, other than its messages and metadata."""
     if not isinstance(state, Mapping) or "messages" not in state:
         return {}
     written = {key: item for key, item in state.items() if not _echoes(key, item, given)}
-    return Unread(written).rest(_GRAPH_ACCOUNTS)
+    return UnreadFields(written).rest(_GRAPH_METADATA)
 
 
-def beside_the_question(arguments: Any, question: str) -> dict[str, str]:
+def other_arguments(arguments: Any, question: str) -> dict[str, str]:
     """A function's other texts, except its system prompt, history and documents."""
     if not isinstance(arguments, Mapping) or "messages" in arguments:
         return {}
@@ -227,7 +229,7 @@ def beside_the_question(arguments: Any, question: str) -> dict[str, str]:
         if isinstance(item, str)
         and item.strip()
         and item not in question
-        and spelled_plainly(str(key)).isdisjoint(_NOT_ASKED)
+        and normalized_keys(str(key)).isdisjoint(_NOT_ASKED)
     }
 
 
@@ -291,7 +293,7 @@ def completion_turns(output: Any) -> list[Turn]:
         if value.keys() & {"tool_calls", "toolCalls"} or "content" in value.keys() <= _REPLY_FIELDS:
             return turns_of([{**value, "role": "assistant"}])
         wrapped = [value[key] for key in ("choices", "generations", "output") if key in value]
-        is_envelope = "output" not in value or len(Unread(value).rest(_BESIDE_AN_ANSWER)) == 1
+        is_envelope = "output" not in value or len(UnreadFields(value).rest(_ANSWER_METADATA)) == 1
         if wrapped and is_envelope and (text := main_text(wrapped, OUTPUT_KEYS)) is not None:
             return [Turn("assistant", text)]
     elif isinstance(value, list) and value and all(map(is_block, value)):

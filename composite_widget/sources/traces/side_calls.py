@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 
 from composite_widget.sources.traces.steps import Step, last_text
-from composite_widget.sources.traces.threads import Thread
+from composite_widget.sources.traces.threads import CallThread
 from composite_widget.values.objects import describe
 
 _PREPARES = re.compile(
@@ -35,31 +35,31 @@ _FULL_STOPS = (".", "。")
 _SENTENCE_ENDS = (*_FULL_STOPS, "!", "?", "！", "？")
 _INSTRUCTION_LENGTH = 200
 _LABEL_LENGTH = 100
-_MOST_AFTERTHOUGHTS = 5
+_MAX_TRAILING_CALLS = 5
 
 
-def prepares(call: Step) -> bool:
+def is_preprocessing(call: Step) -> bool:
     """Whether the call rewrites or routes the question, and so does not answer it."""
     name, system, asked = _instructions(call)
     return any(map(_PREPARES.search, (name, system or asked)))
 
 
-def without_afterthoughts(calls: Sequence[Step], answer: str) -> list[Step]:
+def without_trailing_side_calls(calls: Sequence[Step], answer: str) -> list[Step]:
     """The calls up to the one that answered, without a title, summary or grade that follows.
 
     `answer` is what the trace recorded as its output, if anything.
     """
-    for last in range(max(len(calls) - 1 - _MOST_AFTERTHOUGHTS, 0), len(calls) - 1):
+    for last in range(max(len(calls) - 1 - _MAX_TRAILING_CALLS, 0), len(calls) - 1):
         answered = calls[last]
         is_answer = _reply(answered) and not any(turn.tool_calls for turn in answered.reply)
-        if is_answer and not prepares(answered):
+        if is_answer and not is_preprocessing(answered):
             later = calls[last + 1 :]
-            if all(_is_afterthought(call, answered, answer) for call in later):
+            if all(_is_side_call(call, answered, answer) for call in later):
                 return list(calls[: last + 1])
     return list(calls)
 
 
-def _is_afterthought(call: Step, answered: Step, answer: str) -> bool:
+def _is_side_call(call: Step, answered: Step, answer: str) -> bool:
     reply, told = _reply(call), _reply(answered)
     if reply and reply in answer and told not in answer:
         return False
@@ -82,14 +82,17 @@ def _is_afterthought(call: Step, answered: Step, answer: str) -> bool:
     return bool(answer) and is_shown_the_answer and not goes_on and _is_label_after(reply, told)
 
 
-def doubt_about_answer(threads: Sequence[Thread]) -> str | None:
-    """A label after a sentence may be its title or grade, or the answer picked out of it."""
+def ambiguous_answer(threads: Sequence[CallThread]) -> str | None:
+    """An error message if either of the last two replies may be the trace's answer.
+
+    A label after a sentence may be its title or grade, or the answer picked out of it.
+    """
     if len(threads) < 2 or len(threads[-1].calls) > 1:
         return None
     earlier, last = threads[-2].calls[-1], threads[-1].calls[0]
     told, reply = _reply(earlier), _reply(last)
     is_apart = all(turn.role in ("system", "user") for turn in last.prompt)
-    if not (is_apart and _is_label_after(reply, told)) or prepares(earlier):
+    if not (is_apart and _is_label_after(reply, told)) or is_preprocessing(earlier):
         return None
     return (
         f"No span records the trace's output, which may be {describe(told)} or "

@@ -188,7 +188,7 @@ def read_step(span: Span) -> Step:
     return step
 
 
-def stated_step(span: Span, asked: Any = None, told: Any = None) -> Step:
+def trace_level_step(span: Span, asked: Any = None, told: Any = None) -> Step:
     """A trace's own input or output, where that is recorded apart from any span's."""
     prompt = messages_in(decoded(asked))
     has_system = any(turn.role == "system" for turn in prompt)
@@ -204,7 +204,11 @@ def _system_in(arguments: Any) -> list[Turn]:
     if isinstance(arguments, str) and "system" not in arguments and "instruct" not in arguments:
         return []
     request = decoded(arguments)
-    return payloads.system_beside(request) if isinstance(request, dict) and len(request) > 1 else []
+    return (
+        payloads.request_system_turns(request)
+        if isinstance(request, dict) and len(request) > 1
+        else []
+    )
 
 
 def _unquoted(value: Any) -> Any:
@@ -223,7 +227,7 @@ def _add_events(step: Step, prompt: list[Turn], reply: list[Turn]) -> None:
 
 
 def _complete_model_call(step: Step, attributes: Attributes) -> None:
-    """A completion's prompt and reply are bare text."""
+    """Fill in a prompt or reply that was recorded as bare text, as a completion's is."""
     if not step.prompt and step.input is not None:
         text = payloads.main_text(decoded(step.input), payloads.INPUT_KEYS)
         text = with_marks(text, step.input) if text else payloads.as_recorded(step.input)

@@ -1,10 +1,14 @@
-"""Model calls joined into threads, without the history that each call resends."""
+"""Model calls joined into threads without the history that each resends, then into a timeline."""
 
+from collections import defaultdict, deque
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 
+from msgspec.structs import replace
+
 from composite_widget.sources.traces.steps import Step
-from composite_widget.values.conversations import Turn
+from composite_widget.values.conversations import ToolCall, Turn
+from composite_widget.values.conversations.turns import answered_calls
 
 Timed = tuple[int, Turn]
 
@@ -12,7 +16,7 @@ _LOOK_BACK = 50
 
 
 @dataclass(slots=True, eq=False)
-class Thread:
+class CallThread:
     """Calls that continue one another, and each new turn with the time it was first seen."""
 
     calls: list[Step] = field(default_factory=list)
@@ -34,12 +38,12 @@ def fingerprint(turn: Turn) -> Hashable:
     return turn.role, turn.text.strip()
 
 
-def threads_of(calls: Sequence[Step]) -> list[Thread]:
-    threads: list[Thread] = []
-    by_reply: dict[Hashable, Thread] = {}
-    by_prompt: dict[Hashable, Thread] = {}
+def threads_of(calls: Sequence[Step]) -> list[CallThread]:
+    threads: list[CallThread] = []
+    by_reply: dict[Hashable, CallThread] = {}
+    by_prompt: dict[Hashable, CallThread] = {}
     for call in calls:
-        sent = spoken(call.prompt)
+        sent = without_system(call.prompt)
         marks = tuple(map(fingerprint, sent))
         if not sent and threads and any(turn.tool_calls for turn in threads[-1].calls[-1].reply):
             thread, seen = threads[-1], 0  # some tracers record only a run's first prompt
@@ -58,13 +62,13 @@ def threads_of(calls: Sequence[Step]) -> list[Thread]:
     return threads
 
 
-def spoken(turns: Sequence[Turn]) -> list[Turn]:
+def without_system(turns: Sequence[Turn]) -> list[Turn]:
     return [turn for turn in turns if turn.role != "system"]
 
 
 def _continued(
-    sent: list[Turn], marks: tuple[Hashable, ...], by_reply: dict[Hashable, Thread]
-) -> tuple[Thread, int] | None:
+    sent: list[Turn], marks: tuple[Hashable, ...], by_reply: dict[Hashable, CallThread]
+) -> tuple[CallThread, int] | None:
     """The thread whose last reply is in this prompt, and how much of the prompt it has seen."""
     for position in reversed(range(len(sent))):
         if sent[position].role == "assistant":
@@ -79,7 +83,10 @@ def _continued(
 
 
 def _start_of_results(sent: list[Turn], position: int, reply: list[Turn]) -> int:
-    """Parallel calls may be sent back one at a time, each with its result. Gather the results."""
+    """Where the new turns start, once the results of parallel calls are gathered there.
+
+    Such calls may be sent back one at a time, each with its result.
+    """
     others = {call.id for turn in reply for call in turn.tool_calls if call.id}
     others -= {call.id for call in sent[position].tool_calls}
     first = (
@@ -97,9 +104,12 @@ def _start_of_results(sent: list[Turn], position: int, reply: list[Turn]) -> int
 
 
 def _repeated(
-    call: Step, sent: list[Turn], marks: tuple[Hashable, ...], by_prompt: dict[Hashable, Thread]
-) -> tuple[Thread, int]:
-    """A retry, or a prompt that goes on from an earlier one but rewords its reply."""
+    call: Step, sent: list[Turn], marks: tuple[Hashable, ...], by_prompt: dict[Hashable, CallThread]
+) -> tuple[CallThread, int]:
+    """The thread that this call retries, or continues with a reworded reply, or else a new one.
+
+    Also gives how much of the prompt that thread has seen.
+    """
     answered = [at for at in range(1, len(sent)) if sent[at - 1].role != "assistant"]
     for length in [len(sent), *reversed(answered[-_LOOK_BACK:])]:
         thread = by_prompt.get(marks[:length]) if length else None
@@ -107,14 +117,14 @@ def _repeated(
             continue
         last = thread.calls[-1]
         is_other_job = length == len(sent) and last.system_prompt != call.system_prompt
-        if len(spoken(last.prompt)) == length and not is_other_job:
+        if len(without_system(last.prompt)) == length and not is_other_job:
             if length == len(sent) or sent[length].role == "assistant":
                 del thread.turns[len(thread.turns) - len(last.reply) :]
             return thread, length
-    return Thread(), 0
+    return CallThread(), 0
 
 
-def joined(earlier: list[Turn], later: list[Turn]) -> list[Turn]:
+def new_turns(earlier: list[Turn], later: list[Turn]) -> list[Turn]:
     """The turns of a session's next trace that are not its history over again."""
     asked = max((at for at, turn in enumerate(later) if turn.role == "user"), default=0)
     history = [fingerprint(turn) for turn in later[:asked]]
@@ -124,3 +134,75 @@ def joined(earlier: list[Turn], later: list[Turn]) -> list[Turn]:
         return later[len(history) - history[::-1].index(last) :]
     recent = {fingerprint(turn) for turn in earlier[-len(history) - _LOOK_BACK :]}
     return later[asked:] if recent.intersection(history) else later
+
+
+def timeline(
+    threads: list[CallThread], user_facing: set[CallThread], tools: list[Step]
+) -> list[Turn]:
+    """Every turn of the `user_facing` threads and every tool call, in order of time."""
+    timed: list[Timed] = []
+    for thread in threads:
+        for time, turn in thread.turns:
+            if thread in user_facing or turn.role == "tool":
+                timed.append((time, turn))
+            elif turn.tool_calls:
+                timed.append((time, replace(turn, text="")))
+    if tools:
+        timed += _add_tool_spans(timed, threads, tools)
+    # The first prompt was said before anything else, though a model only saw it later.
+    opening = next((thread for thread in threads if thread in user_facing), None)
+    first_call = opening.calls[0] if opening else None
+    history = set(map(id, first_call.prompt)) if first_call else set()
+    timed.sort(key=lambda entry: -1 if id(entry[1]) in history else entry[0])
+    return [turn for _, turn in timed]
+
+
+def _add_tool_spans(
+    timed: list[Timed], threads: list[CallThread], tools: list[Step]
+) -> list[Timed]:
+    """Mark the results of tools that failed, and return what the messages lack: the results of
+    the last calls, and tools that the application ran by itself."""
+    results = {(at, n): result for result, at, n in answered_calls([turn for _, turn in timed])}
+    made_here = {
+        id(call)
+        for thread in threads
+        for step in thread.calls
+        for turn in step.reply
+        for call in turn.tool_calls
+    }
+    by_id: dict[str | None, tuple[int, int]] = {}
+    by_name: dict[str | None, deque[tuple[int, int]]] = defaultdict(deque)
+    for at, (_, turn) in enumerate(timed):
+        for number, call in enumerate(turn.tool_calls):
+            by_id[call.id or ""] = at, number
+            if id(call) in made_here:
+                by_name[call.name].append((at, number))
+    in_messages = [call for _, turn in timed for call in turn.tool_calls]
+    names = {call.name for call in in_messages}
+    spelled: set[tuple[str, str]] = set()
+    lacking: list[Timed] = []
+    for tool in tools:
+        asked, result = tool.tool_turns()
+        waiting = by_name[result.tool_name]
+        place = by_id.get(result.call_id) or (waiting.popleft() if waiting else None)
+        if place is None:
+            (call,) = asked.tool_calls
+            spelled = spelled or {(each.name, _sorted_arguments(each)) for each in in_messages}
+            is_other_call = (
+                isinstance(call.arguments, dict)
+                and call.arguments
+                and ((call.name, _sorted_arguments(call)) not in spelled)
+            )
+            if call.name not in names or is_other_call:
+                lacking += [(tool.start, asked), (tool.start, result)]
+        elif (position := results.get(place)) is None:
+            time, turn = timed[place[0]]
+            lacking.append((time, replace(result, call_id=turn.tool_calls[place[1]].id)))
+        elif result.is_error:
+            timed[position] = timed[position][0], replace(timed[position][1], is_error=True)
+    return lacking
+
+
+def _sorted_arguments(call: ToolCall) -> str:
+    arguments = call.arguments
+    return str(sorted(map(str, arguments.items())) if isinstance(arguments, dict) else arguments)

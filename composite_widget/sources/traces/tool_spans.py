@@ -12,7 +12,7 @@ from composite_widget.sources.traces.steps import Step
 _PHASE = re.compile(r"(.*?)[.:_ ](start|success|finish|end|error|retry)(-\d+)?", re.IGNORECASE)
 
 
-def one_step_a_call(tools: Sequence[Step]) -> list[Step]:
+def merged_tool_spans(tools: Sequence[Step]) -> list[Step]:
     """Joins the spans for a call's start, outcome and finish, and those that share its id."""
     calls: list[Step] = []
     started: dict[Hashable, list[int]] = {}
@@ -40,7 +40,7 @@ def one_step_a_call(tools: Sequence[Step]) -> list[Step]:
         if phase:
             named[at] = phase[1]
     for at, name in named.items():
-        calls[at] = _as_begun(calls[at], name)
+        calls[at] = _with_start_arguments(calls[at], name)
     return calls
 
 
@@ -53,7 +53,7 @@ def _has_outcome(tool: Step) -> bool:
 
 
 def _agree(earlier: Step, later: Step) -> bool:
-    """Some providers give every call of a tool the same id."""
+    """Whether two spans with one id are one call. Some providers use one id for every call."""
     pairs = ((earlier.input, later.input), (earlier.output, later.output))
     is_whole = all(value is not None for pair in pairs for value in pair)
     if is_whole and later.start >= earlier.end:
@@ -71,7 +71,7 @@ def _joined(earlier: Step, later: Step) -> Step:
     )
 
 
-def _as_begun(call: Step, name: str) -> Step:
-    """On a span for a call's start, `tool.parameters` is the arguments and not their schema."""
+def _with_start_arguments(call: Step, name: str) -> Step:
+    """The call under `name`. On its start span, `tool.parameters` is arguments, not a schema."""
     arguments = call.span.attributes.get("tool.parameters") if call.input is None else call.input
     return replace(call, span=replace_fields(call.span, name=name), input=arguments)

@@ -11,13 +11,12 @@ from msgspec.structs import replace
 from composite_widget.sources.documents import json_documents, looks_like_json
 from composite_widget.sources.frames import as_frame
 from composite_widget.sources.input_file import opened
-from composite_widget.sources.tables.table_options import Options
+from composite_widget.sources.tables.table_options import TableOptions
 from composite_widget.sources.tables.table_reader import is_binary, table_in
 from composite_widget.sources.traces.formats import flat, jaeger, langfuse, langsmith, mlflow, otlp
 from composite_widget.sources.traces.formats.fields import listed
-from composite_widget.sources.traces.span import Event, Span
+from composite_widget.sources.traces.span import Event, Span, with_trace_ids
 from composite_widget.sources.traces.trace_rows import Level, check_level, rows_from_spans
-from composite_widget.sources.traces.tree import with_trace_ids
 from composite_widget.text.errors import FixableError
 from composite_widget.text.remedies import Remedy
 from composite_widget.values.objects import describe
@@ -47,7 +46,7 @@ def read_spans(path: Any, *, name: str | None = None) -> list[Span]:
     with opened(path, name) as file:
         if not is_binary(file) and looks_like_json(content := file.utf8()):
             return _spans_among(json_documents(content))
-        return _spans_among(_records(table_in(file, Options())))
+        return _spans_among(_records(table_in(file, TableOptions())))
 
 
 def _records(frame: pd.DataFrame) -> list[dict[Any, Any]]:
@@ -97,7 +96,7 @@ def _spans_among(documents: list[Any]) -> list[Span]:
 
 
 def _nested_spans(record: Mapping[str, Any], parent: Span) -> list[Any]:
-    """A span inside another need not repeat its trace or name its parent."""
+    """The records nested in a span's, given the trace and parent ids that they may leave out."""
     children = (child for key in ("child_spans", "children") for child in listed(record.get(key)))
     return [
         flat.placed_under(parent, child) if isinstance(child, Mapping) else child

@@ -7,13 +7,13 @@ from typing import Any, Literal, get_args
 
 import pandas as pd
 
+from composite_widget.sources.cell_arrays import column_of
 from composite_widget.sources.traces.exchange import Exchange, span_exchange, trace_exchange
 from composite_widget.sources.traces.formats.fields import mapping, pick
 from composite_widget.sources.traces.payloads import decoded
-from composite_widget.sources.traces.span import Span
+from composite_widget.sources.traces.span import Span, in_tree_order
 from composite_widget.sources.traces.steps import Step, kind_of, read_step
-from composite_widget.sources.traces.threads import joined
-from composite_widget.sources.traces.tree import in_tree_order
+from composite_widget.sources.traces.threads import new_turns
 from composite_widget.values.conversations import to_messages
 from composite_widget.values.conversations.chat_formats import linked
 from composite_widget.values.size_limits import too_deep
@@ -69,7 +69,7 @@ class _Trace:
 
 
 def _unreadable(error: Exception) -> Exchange:
-    """Content that is past a limit costs its own row, and not the whole file."""
+    """An empty exchange with the cause, so that content past a limit costs only its own row."""
     return Exchange(
         fault=f"{UNREADABLE} {too_deep() if isinstance(error, RecursionError) else error}"
     )
@@ -81,7 +81,7 @@ def check_level(level: str) -> None:
 
 
 def rows_from_spans(spans: Iterable[Span], level: Level = "trace") -> pd.DataFrame:
-    """In order of start; a trace's spans in the order of its tree."""
+    """A row for each span, trace or session, by start time. A trace's spans are in tree order."""
     check_level(level)
     by_trace: dict[str, list[Span]] = defaultdict(list)
     for span in spans:
@@ -89,18 +89,13 @@ def rows_from_spans(spans: Iterable[Span], level: Level = "trace") -> pd.DataFra
     traces = sorted(map(_trace, by_trace.values()), key=lambda trace: trace.start or 0)
     make_rows = {"span": _span_rows, "trace": _trace_rows, "session": _session_rows}[level]
     rows = list(make_rows(traces))
-    columns: dict[str, Any] = {name: [row[name] for row in rows] for name in _COLUMNS[level]}
-    columns["latency_ms"] = pd.Series(columns["latency_ms"], dtype=float)
-    starts = pd.Series(columns["start_time"], dtype="Int64")
-    columns["start_time"] = pd.to_datetime(starts, unit="ns", utc=True)
-    return pd.DataFrame({name: _column(cells) for name, cells in columns.items()})
+    return pd.DataFrame({name: _column(name, [r[name] for r in rows]) for name in _COLUMNS[level]})
 
 
-def _column(cells: Any) -> "pd.Series[Any]":
-    try:
-        return pd.Series(cells)
-    except UnicodeError:  # Arrow's text cannot hold half of a surrogate pair
-        return pd.Series(cells, dtype=object)
+def _column(name: str, cells: list[Any]) -> "pd.Series[Any]":
+    if name == "start_time":
+        return pd.to_datetime(pd.Series(cells, dtype="Int64"), unit="ns", utc=True)
+    return pd.Series(cells, dtype=float) if name == "latency_ms" else column_of(cells)
 
 
 def _trace(spans: list[Span]) -> _Trace:
@@ -200,7 +195,7 @@ def _session_rows(traces: list[_Trace]) -> Iterator[Row]:
 def _whole_session(exchanges: Iterable[Exchange]) -> Exchange:
     whole = Exchange()
     for exchange in exchanges:
-        whole.turns += joined(whole.turns, exchange.turns)
+        whole.turns += new_turns(whole.turns, exchange.turns)
         whole.documents += exchange.documents
         whole.input = exchange.input if whole.input is None else whole.input
         if exchange.turns or exchange.crash:
@@ -210,3 +205,22 @@ def _whole_session(exchanges: Iterable[Exchange]) -> Exchange:
         whole.model = exchange.model or whole.model
     whole.documents = list(dict.fromkeys(whole.documents))
     return whole
+
+
+def span_tree(spans: Iterable[Span]) -> list[dict[str, Any]]:
+    """One trace as small JSON-able nodes in display order. `depth` gives the nesting."""
+    ordered = in_tree_order(spans)
+    origin = min((span.start for span, _ in ordered if span.start is not None), default=0)
+    return [
+        {
+            "span_id": span.span_id,
+            "parent_id": span.parent_id if depth else None,
+            "depth": depth,
+            "name": span.name[:200],
+            "kind": kind_of(span.attributes),
+            "start_ms": None if span.start is None else (span.start - origin) / 1e6,
+            "latency_ms": span.latency_ms,
+            "error": span.error and span.error[:200],
+        }
+        for span, depth in ordered
+    ]

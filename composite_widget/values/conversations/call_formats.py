@@ -7,7 +7,11 @@ from typing import Any
 from msgspec.structs import replace
 
 from composite_widget.values.conversations.turns import ToolCall
-from composite_widget.values.conversations.unread import ABOUT_A_PART, Unread, spelled_plainly
+from composite_widget.values.conversations.unread import (
+    PART_METADATA,
+    UnreadFields,
+    normalized_keys,
+)
 from composite_widget.values.literals import parse_saved, unpacked
 from composite_widget.values.objects import describe, fields_of
 from composite_widget.values.size_limits import too_deep
@@ -21,7 +25,7 @@ CALL_ID_KEYS = ("call_id", "tool_call_id", "tool_use_id", "toolCallId", "toolUse
 NAME_KEYS = ("name", "tool_name", "toolName", "tool", "function", "tool.name")
 RESULT_KEYS = ("content", "output", "response", "result", "tool_result", "outputs", "results")
 
-_ABOUT_A_CALL = ABOUT_A_PART | spelled_plainly(
+_CALL_METADATA = PART_METADATA | normalized_keys(
     *("view", "step", "turn", "requestor", "action_id", "tool_type", "parsed_arguments")
 )
 # Keys that are shown, but are known not to hold a call's arguments.
@@ -39,7 +43,7 @@ _TOOL_NAME = re.compile(r"(?:(?!: )[^\n?!,(){}\[\]]){1,128}(?<!\.)")
 
 
 def read_call(call: object) -> ToolCall:
-    """Its arguments are None if it gives none, or if they may be under a key that is not known."""
+    """One call. Its arguments are None if it gives none, or if an unknown key may hold them."""
     if type(call) is dict and (usual := _openai_call(call)):
         return usual
     call = unpacked(call)
@@ -47,11 +51,11 @@ def read_call(call: object) -> ToolCall:
         return call
     if isinstance(call, str):
         return _call_in_text(call)
-    fields = Unread(fields_of(call) or {})
+    fields = UnreadFields(fields_of(call) or {})
     read = take_call(fields)
     if read is None:
         raise ValueError(f"holds a tool call with no name: {describe(call)}")
-    return with_rest(read, fields)
+    return with_unread_fields(read, fields)
 
 
 def _openai_call(call: dict[str, Any]) -> ToolCall | None:
@@ -71,7 +75,7 @@ def _openai_call(call: dict[str, Any]) -> ToolCall | None:
     return None
 
 
-def take_call(fields: Unread) -> ToolCall | None:
+def take_call(fields: UnreadFields) -> ToolCall | None:
     """Reads a call's own keys, and leaves the others, such as its result."""
     for wrapper in ("tool_call", "tool_use", "function", "custom"):
         fields.open(wrapper)
@@ -86,13 +90,13 @@ def take_call(fields: Unread) -> ToolCall | None:
     return ToolCall(name, arguments, take_call_id(fields))
 
 
-def take_call_id(fields: Unread) -> str | None:
+def take_call_id(fields: UnreadFields) -> str | None:
     call_id = fields.take(*CALL_ID_KEYS)
     return None if call_id is None else str(call_id)
 
 
-def with_rest(call: ToolCall, fields: Unread) -> ToolCall:
-    rest = fields.rest(_ABOUT_A_CALL)
+def with_unread_fields(call: ToolCall, fields: UnreadFields) -> ToolCall:
+    rest = fields.rest(_CALL_METADATA)
     if call.arguments is None:
         rest |= {
             key: word
@@ -110,8 +114,8 @@ def with_rest(call: ToolCall, fields: Unread) -> ToolCall:
     return replace(call, extra=rest)
 
 
-def as_made(call: ToolCall) -> ToolCall:
-    """A call that was made with no arguments had none; only an expected one accepts any."""
+def as_actual_call(call: ToolCall) -> ToolCall:
+    """The call with `{}` for absent arguments. Only an expected call uses None, to accept any."""
     return replace(call, arguments={}) if call.arguments is None and not unread_keys(call) else call
 
 

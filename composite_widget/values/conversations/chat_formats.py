@@ -16,10 +16,10 @@ from composite_widget.values.conversations.parts import CALL_TYPES, NAMES_A_CALL
 from composite_widget.values.conversations.transcript_text import split_transcript
 from composite_widget.values.conversations.turns import EXTRA, ToolCall, Turn, answered_calls
 from composite_widget.values.conversations.unread import (
-    ABOUT_A_MESSAGE,
-    Unread,
+    MESSAGE_METADATA,
+    UnreadFields,
     holds_content,
-    spelled_plainly,
+    normalized_keys,
 )
 from composite_widget.values.literals import parse_saved, unpacked
 from composite_widget.values.objects import SEQUENCES, describe, fields_of, items_of
@@ -27,7 +27,7 @@ from composite_widget.values.objects import SEQUENCES, describe, fields_of, item
 SYSTEM_KEYS = ("system", "instructions", "system_instruction", "systemInstruction", "system_prompt")
 _SENT_KEYS = ("messages", "conversations", "conversation", "turns", "contents", "events", "input")
 _RETURNED_KEYS = ("choices", "candidates", "output")
-_SETTINGS = ABOUT_A_MESSAGE | spelled_plainly(
+_SETTINGS = MESSAGE_METADATA | normalized_keys(
     *("tools", "tool_choice", "tool_config", "functions", "parallel_tool_calls", "max_tool_calls"),
     *("temperature", "top_p", "top_k", "n", "seed", "stop", "stop_sequences", "top_logprobs"),
     *("max_tokens", "max_output_tokens", "max_completion_tokens", "reasoning_effort", "stream"),
@@ -85,14 +85,14 @@ def tool_calls(cell: object) -> list[ToolCall]:
 
 
 def _calls_of_a_turn(item: object) -> list[Any]:
-    """Benchmarks of several turns list the calls of each turn apart."""
+    """The item as a list of calls. Benchmarks of several turns list each turn's calls apart."""
     if isinstance(item, SEQUENCES) and len({isinstance(call, str) for call in item}) <= 1:
         return items_of(item)
     return [item]
 
 
 def _calls_made(turns: list[Turn]) -> list[ToolCall]:
-    """Calls are one batch if they share a message, or if one is made while another is awaited."""
+    """Every call. Those in one message, or made while another is awaited, share a batch."""
     calls: list[ToolCall] = []
     batch = 0
     answered: set[int] | None = None
@@ -114,7 +114,7 @@ def _calls_made(turns: list[Turn]) -> list[ToolCall]:
 
 
 def _refuse_signs_of_calls(turns: list[Turn]) -> None:
-    """No call was read, which must not pass for an agent that made none."""
+    """Raise if calls seem to be there but none was read, which would pass for none being made."""
     for before, turn in zip([None, *turns], turns, strict=False):
         is_result = turn.role == "tool" and before is not None and before.role == "assistant"
         if is_result or (turn.role == "assistant" and _CALL_IN_TEXT.search(turn.text)):
@@ -183,7 +183,7 @@ def _message_list(value: object) -> list[Any] | None:
         return None
     if looks_like_messages([whole]) or is_speakerless_message(whole):
         return [value]
-    fields = Unread(whole)
+    fields = UnreadFields(whole)
     sent, returned = _take_messages(fields, _SENT_KEYS), _take_messages(fields, _RETURNED_KEYS)
     if sent is None and (returned or fields.left.keys() & {"model", *SYSTEM_KEYS}):
         question = fields.take_text("input", "contents")
@@ -201,7 +201,7 @@ def _message_list(value: object) -> list[Any] | None:
     return [*system, *(sent or ()), *(returned or ()), *unknown]
 
 
-def _take_messages(fields: Unread, keys: tuple[str, ...]) -> list[Any] | None:
+def _take_messages(fields: UnreadFields, keys: tuple[str, ...]) -> list[Any] | None:
     for key in keys:
         value = unpacked(fields.left.get(key))
         # A bare call has an `input` and an `output` too.
@@ -220,8 +220,8 @@ def _is_call_item(item: object) -> bool:
     return kind_of(fields_of(item) or {}) in CALL_TYPES
 
 
-def _take_system(fields: Unread) -> list[Any]:
-    """Most APIs keep the system prompt beside the messages, and Gemini's SDK in its `config`."""
+def _take_system(fields: UnreadFields) -> list[Any]:
+    """The system prompt, which most APIs keep beside the messages and Gemini's SDK in `config`."""
     if not (fields_of(fields.left.get("config")) or {}).keys().isdisjoint(SYSTEM_KEYS):
         fields.open("config")
     system = fields.take(*SYSTEM_KEYS)

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from composite_widget.values.conversations.call_formats import as_made, read_call
+from composite_widget.values.conversations.call_formats import as_actual_call, read_call
 from composite_widget.values.conversations.parts import (
     CALL_TYPES,
     HIDDEN_TYPES,
@@ -19,13 +19,13 @@ from composite_widget.values.conversations.parts import (
 )
 from composite_widget.values.conversations.turns import ROLES, Role, Turn, reads_as_error
 from composite_widget.values.conversations.unread import (
-    ABOUT_A_MESSAGE,
+    MESSAGE_METADATA,
     Fields,
-    Unread,
+    UnreadFields,
     first,
     holds_content,
     merged,
-    spelled_plainly,
+    normalized_keys,
 )
 from composite_widget.values.literals import unpacked
 from composite_widget.values.media import mark, marked
@@ -48,7 +48,7 @@ _ATTACHMENT_KEYS = {
 # Items of OpenAI's Responses API that are neither speech nor a call.
 _NOTICE_TYPES = ("compaction", "item_reference", "mcp_approval_request", "mcp_approval_response")
 _ADK_KEYS = ("user_content", "userContent", "expected_tool_use")
-_ABOUT_AN_ADK_TURN = ABOUT_A_MESSAGE | spelled_plainly(
+_ADK_METADATA = MESSAGE_METADATA | normalized_keys(
     "rubrics", "app_details", "model_duration", "tool_duration"
 )
 _OPENAI_KEYS = {
@@ -82,13 +82,13 @@ def is_speakerless_message(item: object) -> bool:
 
 
 def message_turns(message: object, usual_role: Role | None = None) -> list[Turn]:
-    """Several turns where a message carries tool results, as Anthropic's do."""
+    """A message as a turn, or as several if it carries tool results, as Anthropic's do."""
     if type(message) is dict and (usual := _openai_turn(message) or _text_turn(message)):
         return [usual]
     whole = _message_fields(message)
     if whole is None:
         raise ValueError(f"is {describe(message)}, not a dict with a role and content")
-    fields = Unread(whole)
+    fields = UnreadFields(whole)
     if found := _role(whole):
         role = found[1]
         del fields.left[found[0]]
@@ -121,7 +121,9 @@ def _openai_turn(message: dict[str, Any]) -> Turn | None:
     calls = message.get("tool_calls")
     if calls is None:
         return Turn(ROLES[role], text)
-    return Turn(ROLES[role], text, tuple([as_made(read_call(call)) for call in _listed(calls)]))
+    return Turn(
+        ROLES[role], text, tuple([as_actual_call(read_call(call)) for call in _listed(calls)])
+    )
 
 
 def _text_turn(message: dict[str, Any]) -> Turn | None:
@@ -147,7 +149,7 @@ def _message_fields(message: object) -> Fields | None:
     whole = message if isinstance(message, dict) else fields_of(message)
     if whole is None or isinstance(whole.get("role"), str):
         return whole
-    fields = Unread(whole)
+    fields = UnreadFields(whole)
     path = whole.get("id")
     if isinstance(whole.get("kwargs"), dict) and isinstance(path, SEQUENCES) and len(path):
         fields.left["type"] = path[-1]  # LangChain's dumpd
@@ -182,7 +184,7 @@ def _role(fields: Fields) -> tuple[str, Role] | None:
     return None
 
 
-def _open_langchain_extras(fields: Unread) -> None:
+def _open_langchain_extras(fields: UnreadFields) -> None:
     extras = dict(fields_of(fields.left["additional_kwargs"]) or {})
     if extras:
         parts = fields.left.get("blocks")
@@ -195,7 +197,7 @@ def _open_langchain_extras(fields: Unread) -> None:
         merged(fields.left, extras)
 
 
-def _tool_turns(fields: Unread) -> list[Turn]:
+def _tool_turns(fields: UnreadFields) -> list[Turn]:
     content = fields.take(*_CONTENT_KEYS, "output", "result", "response")
     if not holds_results(content):
         return [result_turn(fields, content)]
@@ -204,7 +206,7 @@ def _tool_turns(fields: Unread) -> list[Turn]:
     return builder.turns()
 
 
-def _spoken_turns(role: Role, fields: Unread) -> list[Turn]:
+def _spoken_turns(role: Role, fields: UnreadFields) -> list[Turn]:
     builder = TurnBuilder(role)
     content = fields.take(*_CONTENT_KEYS)
     if content is None and "parsed" in fields.left:  # OpenAI's structured answer
@@ -223,10 +225,10 @@ def _spoken_turns(role: Role, fields: Unread) -> list[Turn]:
     turns = builder.turns() or [Turn(role)]
     if turns[0].role != "tool" and (speaker := fields.take_text("name")):
         turns[0] = replace(turns[0], speaker=speaker)
-    return _with_extra(turns, fields.rest(ABOUT_A_MESSAGE))
+    return _with_extra(turns, fields.rest(MESSAGE_METADATA))
 
 
-def _add_finished_calls(builder: TurnBuilder, fields: Unread, content: Any) -> None:
+def _add_finished_calls(builder: TurnBuilder, fields: UnreadFields, content: Any) -> None:
     if isinstance(content, SEQUENCES) and any(
         "toolInvocation" in (fields_of(part) or {}) for part in content
     ):
@@ -236,7 +238,7 @@ def _add_finished_calls(builder: TurnBuilder, fields: Unread, content: Any) -> N
             builder.add_finished_call(call)
 
 
-def _add_attachments(builder: TurnBuilder, fields: Unread) -> None:
+def _add_attachments(builder: TurnBuilder, fields: UnreadFields) -> None:
     audio = fields_of(fields.left.get("audio")) or {}
     if isinstance(audio.get("transcript"), str):
         del fields.left["audio"]
@@ -244,7 +246,7 @@ def _add_attachments(builder: TurnBuilder, fields: Unread) -> None:
     builder.add_content(take_attachments(fields))
 
 
-def take_attachments(fields: Unread) -> list[str]:
+def take_attachments(fields: UnreadFields) -> list[str]:
     """A mark for each kind of media that is attached to a message, or to a whole chat."""
     marks = []
     for key, kind in _ATTACHMENT_KEYS.items():
@@ -276,18 +278,20 @@ def _listed(value: Any) -> list[Any]:
 
 def _turns_without_speaker(whole: Fields) -> list[Turn]:
     """ShareGPT's function calls, Google ADK's eval turns, and the items of the Responses API."""
-    fields = Unread(whole)
+    fields = UnreadFields(whole)
     speaker = fields.take(*_SPEAKER_KEYS)
     if isinstance(speaker, str) and speaker in ("function_call", "tool_call"):
-        calls = tuple(as_made(read_call(call)) for call in _listed(fields.take(*_CONTENT_KEYS)))
-        return _with_extra([Turn("assistant", "", calls)], fields.rest(ABOUT_A_MESSAGE))
+        calls = tuple(
+            as_actual_call(read_call(call)) for call in _listed(fields.take(*_CONTENT_KEYS))
+        )
+        return _with_extra([Turn("assistant", "", calls)], fields.rest(MESSAGE_METADATA))
     if speaker is not None:
         raise ValueError(f"has the role {speaker!r}, not system, user, assistant or tool")
     if first(whole, _ADK_KEYS) is not None:
         return _adk_turns(fields)
     kind = kind_of(whole)
     if kind in _NOTICE_TYPES:
-        return [Turn("assistant", extra={"type": kind, **fields.rest(ABOUT_A_MESSAGE)})]
+        return [Turn("assistant", extra={"type": kind, **fields.rest(MESSAGE_METADATA)})]
     builder = TurnBuilder("assistant")
     if kind in HIDDEN_TYPES or kind in CALL_TYPES or kind.endswith(RESULT_TYPES):
         builder.add_content([whole])
@@ -306,7 +310,7 @@ def _turns_without_speaker(whole: Fields) -> list[Turn]:
     return builder.turns()
 
 
-def _adk_turns(fields: Unread) -> list[Turn]:
+def _adk_turns(fields: UnreadFields) -> list[Turn]:
     """`query`, `expected_tool_use` and `reference` are the names in its first format."""
     turns = _adk_message(fields.take("user_content", "userContent", "query") or "", "user")
     fields.open("intermediate_data", "intermediateData")
@@ -324,7 +328,7 @@ def _adk_turns(fields: Unread) -> list[Turn]:
         turns += _adk_message({"name": said[0], "parts": said[1]} if is_pair else said, "assistant")
     if (answer := fields.take("final_response", "finalResponse", "reference")) is not None:
         turns += _adk_message(answer, "assistant")
-    return _with_extra(turns, fields.rest(_ABOUT_AN_ADK_TURN))
+    return _with_extra(turns, fields.rest(_ADK_METADATA))
 
 
 def _adk_message(content: object, role: Role) -> list[Turn]:

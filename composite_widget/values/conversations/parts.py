@@ -8,22 +8,22 @@ from msgspec.structs import replace
 from composite_widget.values.conversations.call_formats import (
     NAME_KEYS,
     RESULT_KEYS,
-    as_made,
+    as_actual_call,
     read_call,
     take_call,
     take_call_id,
-    with_rest,
+    with_unread_fields,
 )
 from composite_widget.values.conversations.turns import Role, ToolCall, Turn, reads_as_error
 from composite_widget.values.conversations.unread import (
-    ABOUT_A_MESSAGE,
-    ABOUT_A_PART,
+    MESSAGE_METADATA,
+    PART_METADATA,
     Fields,
-    Unread,
+    UnreadFields,
     first,
     holds_content,
     merged,
-    spelled_plainly,
+    normalized_keys,
 )
 from composite_widget.values.media import MARK, MEDIA_KEYS, mark, marked, part_kind
 from composite_widget.values.objects import SEQUENCES, fields_of, is_null, to_json
@@ -45,9 +45,11 @@ _RESULT_WRAPPERS = ("function_response", "functionResponse", "toolResult", "tool
 _OUTCOME_KEYS = (*RESULT_KEYS[1:], "error", "errorText")
 _FAILED_OUTPUTS = ("error-", "execution-denied")
 _TEXT_TYPES = ("text", "input_text", "output_text")
-_NOT_SAID = ABOUT_A_PART | spelled_plainly("reasoningContent", "cachePoint")
-_ABOUT_NO_RESULT = ABOUT_A_MESSAGE - spelled_plainly("status", "state", "time", "cost", "duration")
-_ABOUT_MEDIA = ABOUT_A_PART | spelled_plainly(*MEDIA_KEYS)
+_HIDDEN_KEYS = PART_METADATA | normalized_keys("reasoningContent", "cachePoint")
+_EMPTY_RESULT_METADATA = MESSAGE_METADATA - normalized_keys(
+    "status", "state", "time", "cost", "duration"
+)
+_MEDIA_METADATA = PART_METADATA | normalized_keys(*MEDIA_KEYS)
 
 
 class TurnBuilder:
@@ -77,18 +79,18 @@ class TurnBuilder:
             else:
                 self._add_part(fields, about or {})
 
-    def add_call(self, fields: Unread) -> bool:
+    def add_call(self, fields: UnreadFields) -> bool:
         """A call, with its result if it holds one. False if it has no name."""
         call = take_call(fields)
         if call is None:
             return False
         result = None
         if fields.left:
-            outcome = Unread({key: fields.left.pop(key, None) for key in _OUTCOME_KEYS})
+            outcome = UnreadFields({key: fields.left.pop(key, None) for key in _OUTCOME_KEYS})
             if first(outcome.left, _OUTCOME_KEYS) is not None:
                 outcome.left["status"] = fields.left.get("status")
                 result = result_turn(outcome, outcome.take(*RESULT_KEYS))
-        call = as_made(with_rest(call, fields))
+        call = as_actual_call(with_unread_fields(call, fields))
         if self._results and not self._has_steps:
             self._close()
         self._calls.append(call)
@@ -98,13 +100,13 @@ class TurnBuilder:
 
     def add_finished_call(self, call: object) -> None:
         """A call that ended before whatever is added next."""
-        if not self.add_call(Unread(fields_of(call) or {})):
-            self._calls.append(as_made(read_call(call)))
+        if not self.add_call(UnreadFields(fields_of(call) or {})):
+            self._calls.append(as_actual_call(read_call(call)))
         self._close()
 
     def add_listed_calls(self, calls: list[Any]) -> None:
         """A message's `tool_calls`. LangChain also has each among the parts, perhaps half made."""
-        listed = [as_made(read_call(call)) for call in calls]
+        listed = [as_actual_call(read_call(call)) for call in calls]
         if self._calls:
             known = {call.id or call.name for call in listed} | {call.name for call in listed}
             self._calls = [call for call in self._calls if (call.id or call.name) not in known]
@@ -116,12 +118,12 @@ class TurnBuilder:
 
     def _add_part(self, part: Fields, about: Fields) -> None:
         kind = kind_of(part)
-        if kind == "text" and len(part) == 2:  # the commonest part, which needs no accounting
+        if kind == "text" and len(part) == 2:  # the commonest part, which has no other keys to keep
             text = part.get("text") or part.get("content")
             if isinstance(text, str):
                 self._add_text(text)
                 return
-        fields = Unread(part)
+        fields = UnreadFields(part)
         if kind == "step-start":  # Vercel's: the calls of one step are made together
             self._close()
             self._has_steps = True
@@ -136,13 +138,13 @@ class TurnBuilder:
             self._close()
             self._turns.append(_result_part(fields, about))
         elif not self._add_call_part(kind, fields):
-            text, rest = _said(part)
+            text, rest = _part_text(part)
             if kind and NAMES_A_CALL.search(kind):
                 text, rest = "", {kind: marked(dict(part))}
             self._add_text(text)
             merged(self._extra, rest)
 
-    def _add_call_part(self, kind: str, fields: Unread) -> bool:
+    def _add_call_part(self, kind: str, fields: UnreadFields) -> bool:
         # AutoGen's calls have no type.
         is_bare_call = not kind and fields.left.keys() == {"id", "name", "arguments"}
         is_call = kind in CALL_TYPES or kind == "dynamic-tool" or is_bare_call
@@ -176,7 +178,7 @@ def holds_results(content: Any) -> bool:
     )
 
 
-def result_turn(fields: Unread, content: Any) -> Turn:
+def result_turn(fields: UnreadFields, content: Any) -> Turn:
     text, extra = _result_text(content)
     name, call_id = fields.take_text(*NAME_KEYS), take_call_id(fields)
     flag, error = fields.take("is_error", "isError"), fields.take("error", "errorText")
@@ -187,14 +189,17 @@ def result_turn(fields: Unread, content: Any) -> Turn:
     if error is not None and holds_content(error) and error is not False:
         failed = True
         if error is not True:
-            about = Unread(fields_of(error) or {})
+            about = UnreadFields(fields_of(error) or {})
             cause = about.take_text("message")
-            merged(extra, about.rest(ABOUT_A_PART) if cause else {})
+            merged(extra, about.rest(PART_METADATA) if cause else {})
             cause = cause or readable(error)
             text = text if cause in text else f"{text}\n{cause}".lstrip("\n")
     failed = failed or (isinstance(content, dict) and kind_of(content).startswith(_FAILED_OUTPUTS))
     # With no content, a `status`, `time` or `cost` may be all that the tool returned.
-    merged(extra, fields.rest(ABOUT_A_MESSAGE if text or content is not None else _ABOUT_NO_RESULT))
+    merged(
+        extra,
+        fields.rest(MESSAGE_METADATA if text or content is not None else _EMPTY_RESULT_METADATA),
+    )
     return Turn(
         "tool", text, (), name, call_id, failed or reads_as_error(text), None, extra or None
     )
@@ -206,11 +211,11 @@ def readable(value: object) -> str:
     return value if isinstance(value, str) else to_json(value)
 
 
-def _result_part(fields: Unread, about: Fields) -> Turn:
+def _result_part(fields: UnreadFields, about: Fields) -> Turn:
     result = result_turn(fields, fields.take(*RESULT_KEYS))
     if not about:
         return result
-    whole = result_turn(Unread(about), None)
+    whole = result_turn(UnreadFields(about), None)
     return replace(
         result,
         tool_name=result.tool_name or whole.tool_name,
@@ -225,17 +230,19 @@ def _result_text(content: Any) -> tuple[str, dict[str, Any]]:
     extra: dict[str, Any] = {}
     if content is None or isinstance(content, str):
         return content or "", extra
-    if not (isinstance(content, SEQUENCES) and len(content) and all(map(_is_said, content))):
+    if not (
+        isinstance(content, SEQUENCES) and len(content) and all(map(_is_content_part, content))
+    ):
         return readable(content), extra
     texts = []
     for part in content:
-        text, rest = (part, {}) if isinstance(part, str) else _said(fields_of(part) or {})
+        text, rest = (part, {}) if isinstance(part, str) else _part_text(fields_of(part) or {})
         texts.append(text)
         merged(extra, rest)
     return "\n".join(texts), extra
 
 
-def _is_said(item: object) -> bool:
+def _is_content_part(item: object) -> bool:
     """Whether an item of a tool's result is a part, and not the tool's own data."""
     if isinstance(item, str):
         return MARK.fullmatch(item) is not None
@@ -247,30 +254,30 @@ def _is_said(item: object) -> bool:
     return bool(fields) and isinstance(marked(fields), str)
 
 
-def _said(part: Fields) -> tuple[str, dict[str, Any]]:
+def _part_text(part: Fields) -> tuple[str, dict[str, Any]]:
     """What a reader of the chat sees of a part, and its keys that were not understood."""
-    fields = Unread(part)
+    fields = UnreadFields(part)
     if kind_of(fields_of(part.get("source")) or {}) == "text":  # Anthropic's plain-text document
         fields.open("source")
-        return fields.take_text("data") or "", fields.rest(_ABOUT_MEDIA)
+        return fields.take_text("data") or "", fields.rest(_MEDIA_METADATA)
     if media := part_kind(part):
         # A transcript is what was said, so it stands in for its audio.
         spoken = fields.take_text("transcript") if media == "audio" else None
         texts = (fields.take_text("text"), spoken or mark(media))
-        return "\n".join(filter(None, texts)), fields.rest(_ABOUT_MEDIA)
+        return "\n".join(filter(None, texts)), fields.rest(_MEDIA_METADATA)
     if isinstance(part.get("text"), dict) and "value" in part["text"]:  # the Assistants API
         fields.open("text")
-        return readable(fields.take("value") or ""), fields.rest(ABOUT_A_PART)
+        return readable(fields.take("value") or ""), fields.rest(PART_METADATA)
     keys = ("text", "content", "refusal") if kind_of(part) else ("text",)
     if any(isinstance(part.get(key), str) for key in keys):
-        return fields.take_text(*keys) or "", fields.rest(ABOUT_A_PART)
+        return fields.take_text(*keys) or "", fields.rest(PART_METADATA)
     is_silent = "reasoningContent" in part or "cachePoint" in part or kind_of(part) in _TEXT_TYPES
-    if (is_silent or not holds_content(marked(_filled(part)))) and not fields.rest(_NOT_SAID):
+    if (is_silent or not holds_content(marked(_filled(part)))) and not fields.rest(_HIDDEN_KEYS):
         return "", {}
     return readable(_filled(part)), {}
 
 
 def _filled(part: Fields) -> dict[str, Any]:
-    """An SDK's part has a null for every other kind of part that it could have been."""
+    """The part without the nulls that Gemini's SDK sets for every other kind of part."""
     is_union = "inline_data" in part
     return {key: value for key, value in part.items() if not (is_union and is_null(value))}

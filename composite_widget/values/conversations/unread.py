@@ -13,14 +13,14 @@ from composite_widget.values.objects import fields_of, is_null
 Fields = Mapping[str, Any]
 
 
-def spelled_plainly(*names: str) -> frozenset[str]:
-    """One spelling for `tool_call_id` and `toolCallId`."""
+def normalized_keys(*names: str) -> frozenset[str]:
+    """The names in lower case with no underscores, so `tool_call_id` matches `toolCallId`."""
     return frozenset(name.replace("_", "").lower() for name in names)
 
 
 # The only keys that are left out unread. Anything that could be a tool's argument stays off the
 # first list, which also applies to calls.
-ABOUT_A_PART = spelled_plainly(
+PART_METADATA = normalized_keys(
     *OPAQUE_KEYS,
     *("id", "type", "block_type", "part_kind", "content_type"),
     *("index", "status", "state", "logprobs", "internal"),
@@ -29,7 +29,7 @@ ABOUT_A_PART = spelled_plainly(
     *("provider_name", "provider_specific_fields", "extra_content", "extras", "thought"),
     *("caller", "created_by", "server_label", "media_resolution", "video_metadata"),
 )
-ABOUT_A_MESSAGE = ABOUT_A_PART | spelled_plainly(
+MESSAGE_METADATA = PART_METADATA | normalized_keys(
     *("uuid", "message_id", "parent_id", "run_id", "thread_id", "session_id", "conversation_id"),
     *("user_id", "invocation_id", "assistant_id", "execution_id", "response_id", "tool_call_id"),
     *("timestamp", "time", "created", "created_at", "updated_at", "completed_at", "expires_at"),
@@ -48,7 +48,7 @@ ABOUT_A_MESSAGE = ABOUT_A_PART | spelled_plainly(
 )
 
 
-class Unread:
+class UnreadFields:
     """The keys of a message, part or call that have not been read yet."""
 
     __slots__ = ("_restored", "left")
@@ -89,6 +89,7 @@ class Unread:
         return False
 
     def rest(self, ignored: frozenset[str]) -> dict[str, Any]:
+        """The fields that hold something and were not taken, except the `ignored` keys."""
         if not self.left and self._restored is None:
             return {}
         rest = {

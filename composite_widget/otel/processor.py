@@ -128,6 +128,7 @@ class EvalSpanProcessor(SpanProcessor):
         backlog = self._backlog
         while traces := backlog.take(BATCH_SIZE):
             self._settle(traces, backlog)
+            del traces  # Or the spans stay in memory until the next ones come.
 
     def _settle(self, traces: list[list[ReadableSpan]], backlog: Backlog) -> None:
         try:

@@ -7,9 +7,9 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from composite_widget.sources.cell_arrays import column_of, frame_of_arrow
 from composite_widget.values import size_limits
 from composite_widget.values.objects import SEQUENCES, describe, fields_of
+from composite_widget.values.series import column_of, frame_of_arrow
 
 _ACCEPTED = (
     "Pass a DataFrame (pandas or Polars), an Arrow or Hugging Face table, a list of dicts, "

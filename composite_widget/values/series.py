@@ -1,20 +1,71 @@
-"""A column of the data, with its cells kept just as they are."""
+"""Columns of the data, made from Python or Arrow cells with no cell changed on the way."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from composite_widget.scoring.arrays import Flags
+
+_EXACT_IN_A_FLOAT = 2**53
 
 
 def object_series(cells: Iterable[object]) -> "pd.Series[Any]":
     """The cells just as they are: no type is inferred, and no list is unpacked."""
     array = np.fromiter(cells, np.object_)
     return pd.Series(array, dtype=array.dtype)
+
+
+def column_of(cells: list[Any]) -> "pd.Series[Any]":
+    """A column of the type that pandas infers, unless that type would change or refuse a cell."""
+    with suppress(UnicodeEncodeError):  # Half of an emoji, which Arrow's strings refuse.
+        series = pd.Series(cells, dtype=None if cells else object)
+        is_rounded = series.dtype == float and series.abs().max() >= _EXACT_IN_A_FLOAT
+        if not (is_rounded and int in map(type, cells)):
+            return series
+    return object_series(cells)
+
+
+def frame_of_arrow(table: pa.Table) -> pd.DataFrame:
+    """A frame whose nested cells are plain lists and dicts, as before Arrow held them."""
+    nested = {at: table[at] for at, field in enumerate(table.schema) if field.type.num_fields}
+    names = table.column_names
+    for at in nested:
+        table = table.set_column(at, names[at], pa.nulls(len(table)))
+    frame: pd.DataFrame = table.to_pandas()
+    for at, column in nested.items():
+        cells = np.fromiter((cell for chunk in column.chunks for cell in _cells(chunk)), object)
+        frame[names[at]] = pd.Series(cells, index=frame.index, dtype=object)
+    return frame
+
+
+def _cells(array: pa.Array) -> list[Any]:
+    """The cells as Python values, without the null keys that Arrow pads each dict with."""
+    kind = array.type
+    if pa.types.is_struct(kind):
+        cells: list[Any] = [{} if is_valid else None for is_valid in array.is_valid().to_pylist()]
+        for field, values in zip(kind, array.flatten(), strict=True):
+            # A key that is null everywhere was not borrowed from another row.
+            has_key = array.is_valid() if pa.types.is_null(field.type) else values.is_valid()
+            rows = np.flatnonzero(has_key.to_numpy(zero_copy_only=False))
+            for row, value in zip(rows.tolist(), _cells(values.take(rows)), strict=True):
+                cells[row][field.name] = value
+        return cells
+    if pa.types.is_map(kind):
+        return [None if pairs is None else dict(pairs) for pairs in array.to_pylist()]
+    if hasattr(kind, "value_field"):
+        items = iter(_cells(array.flatten()))
+        lengths = pc.list_value_length(array).to_pylist()
+        return [None if length is None else list(islice(items, length)) for length in lengths]
+    plain: list[Any] = array.to_pylist()
+    return plain
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,6 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -16,6 +15,7 @@ from composite_widget.models.local.server import Interrupt, Server
 from composite_widget.models.local.source import Source, source_of
 from composite_widget.models.pricing import Tokens
 from composite_widget.runtime.control import OnSetup
+from composite_widget.runtime.thread_pool import ThreadPool
 from composite_widget.values.surrogates import encodable
 
 T = TypeVar("T")
@@ -141,7 +141,7 @@ class _LoadedModels:
         self.forget()
 
     def forget(self) -> None:
-        self._thread = ThreadPoolExecutor(1, thread_name_prefix="embedded-model")
+        self._thread = ThreadPool(1, thread_name_prefix="embedded-model")
         self._servers: dict[str, Server] = {}
 
     async def use(

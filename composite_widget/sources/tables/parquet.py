@@ -8,8 +8,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from composite_widget.sources.cell_arrays import column_of, frame_of_arrow
 from composite_widget.values import size_limits
+from composite_widget.values.series import column_of, frame_of_arrow
 
 # Room for a page's header, which may hold the longest and shortest text.
 _PAGE_HEADERS = 10_000

@@ -6,13 +6,13 @@ from typing import Any
 
 import pandas as pd
 
-from composite_widget.sources.cell_arrays import column_of
 from composite_widget.sources.documents import json_documents
 from composite_widget.sources.tables.header import column_names, names_an_answer
 from composite_widget.sources.tables.table_options import ParseLog, TableOptions
 from composite_widget.values import size_limits
 from composite_widget.values.conversations.messages import looks_like_messages
 from composite_widget.values.objects import describe
+from composite_widget.values.series import column_of
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson", ".jsonlines")
 _PADDED_NUMBER = re.compile(rb"\.\d+0\s*[,}\]]")

@@ -7,7 +7,6 @@ from typing import Any, Literal, get_args
 
 import pandas as pd
 
-from composite_widget.sources.cell_arrays import column_of
 from composite_widget.sources.traces.exchange import Exchange, span_exchange, trace_exchange
 from composite_widget.sources.traces.formats.fields import mapping, pick
 from composite_widget.sources.traces.payloads import decoded
@@ -16,6 +15,7 @@ from composite_widget.sources.traces.steps import Step, kind_of, read_step
 from composite_widget.sources.traces.threads import new_turns
 from composite_widget.values.conversations import to_messages
 from composite_widget.values.conversations.chat_formats import linked
+from composite_widget.values.series import column_of
 from composite_widget.values.size_limits import too_deep
 
 Level = Literal["span", "trace", "session"]

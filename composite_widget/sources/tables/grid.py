@@ -7,7 +7,6 @@ import pandas as pd
 import pyarrow as pa
 
 from composite_widget.sources.input_file import ReadingError
-from composite_widget.sources.tables.column_types import typed_frame
 from composite_widget.sources.tables.extra_rows import (
     is_footnote,
     is_totals,
@@ -23,6 +22,7 @@ from composite_widget.sources.tables.header import (
     may_be_header,
 )
 from composite_widget.sources.tables.table_options import ParseLog, TableOptions, rows_named
+from composite_widget.sources.tables.type_inference import typed_frame
 from composite_widget.values import size_limits
 from composite_widget.values.spelling import is_our_export, unguarded
 

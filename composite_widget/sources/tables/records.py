@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from composite_widget.sources.documents import json_documents
+from composite_widget.sources.json_stream import json_documents
 from composite_widget.sources.tables.header import column_names, names_an_answer
 from composite_widget.sources.tables.table_options import ParseLog, TableOptions
 from composite_widget.values import size_limits

@@ -4,8 +4,8 @@ from collections.abc import Collection
 
 import pandas as pd
 
-from composite_widget.sources.documents import looks_like_json
 from composite_widget.sources.input_file import FileSource, InputFile, opened
+from composite_widget.sources.json_stream import looks_like_json
 from composite_widget.sources.tables.delimited import read_delimited
 from composite_widget.sources.tables.parquet import read_parquet
 from composite_widget.sources.tables.records import JSON_SUFFIXES, read_records

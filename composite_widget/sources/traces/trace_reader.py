@@ -8,9 +8,9 @@ from typing import Any
 import pandas as pd
 from msgspec.structs import replace
 
-from composite_widget.sources.documents import json_documents, looks_like_json
 from composite_widget.sources.frames import as_frame
 from composite_widget.sources.input_file import opened
+from composite_widget.sources.json_stream import json_documents, looks_like_json
 from composite_widget.sources.tables.table_options import TableOptions
 from composite_widget.sources.tables.table_reader import is_binary, table_in
 from composite_widget.sources.traces.formats import flat, jaeger, langfuse, langsmith, mlflow, otlp

@@ -107,7 +107,7 @@ class RunOutcome:
         """What the verdict rests on."""
         record = self._record
         notes = [
-            record.stopped and with_flags(f"The run stopped early: {record.stopped}"),
+            record.stopped and with_flags("The run stopped early: " + record.stopped),
             *provenance(record),
             reading_sentence(record, quoting=True),
             uncounted_sentence(record),
@@ -127,10 +127,10 @@ class RunOutcome:
         others = [
             c.sentence for d, c in self._conditions.items() if not isinstance(d, PassRateDecision)
         ]
-        parts = [gate_report(self._record, self._decisions, others)]
+        parts = [gate_report(self._record, self._decisions, others, with_flags)]
         breakdown = [self.result.summary(self._by)] if self._by and self.result else []
-        parts += [view.as_text(said=self.notes) for view in (*breakdown, *self._views())]
-        return with_flags("\n\n".join(parts))
+        parts += [view.as_text(self.notes, with_flags) for view in (*breakdown, *self._views())]
+        return "\n\n".join(parts)
 
     def write_report(self, path: str, *, rows: bool) -> None:
         def verdict(decision: Decision, condition: Condition) -> str:

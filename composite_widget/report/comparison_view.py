@@ -15,6 +15,7 @@ from composite_widget.report.provenance_text import caveats, columns_sentence, c
 from composite_widget.report.summary_views import STOPPED_EARLY, cluster_note
 from composite_widget.report.view import WIDTH, TextTable, View
 from composite_widget.scoring.combine import TOLERANCE
+from composite_widget.text.remedies import Remedy
 
 if TYPE_CHECKING:
     from composite_widget.report.figures.chart import Chart
@@ -137,7 +138,7 @@ class ComparisonView(Comparison, View):
             return (
                 f"The {count(len(self.before), 'row')} of {self.names[0]} and the "
                 f"{whole(len(self.after))} of {self.names[1]} were compared as independent "
-                "samples. If both answer the same cases, pair them with on=."
+                "samples. If both answer the same cases, pair them " + Remedy.PAIR_ROWS()
             )
         keys = [*map(str, self.pairing.columns), *["the index"] * self.pairing.by_index]
         columns = numbers.listed(keys) or "identical data"

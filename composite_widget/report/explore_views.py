@@ -12,6 +12,7 @@ from composite_widget.report.numbers import count, percent, score, whole
 from composite_widget.report.view import MOST_TABLE_ROWS, WIDTH, TextTable, View
 from composite_widget.results.record import Record
 from composite_widget.scoring.combine import TOLERANCE
+from composite_widget.text.remedies import Remedy
 
 if TYPE_CHECKING:
     from composite_widget.report.figures.chart import Chart
@@ -151,7 +152,7 @@ class TallyView(Tally, View):
             cut.append(f"the first {MOST_TABLE_ROWS} of {whole(len(self.tags))} {self.of}")
         if self.tags and self.groups and len(self.groups) > _MOST_GROUPS:
             cut.append(f"the {_MOST_GROUPS} of {whole(len(self.groups))} groups that have most")
-        return [f"Shown: {numbers.listed(cut)}; to_frame() has them all."] if cut else []
+        return [f"Shown: {numbers.listed(cut)}; " + Remedy.SEE_ALL_ROWS() + "."] if cut else []
 
     @property
     def tables(self) -> list[TextTable]:

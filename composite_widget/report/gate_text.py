@@ -62,7 +62,7 @@ def gate_report(
     missed = next((rate for rate in rates if not rate.holds), None)
     parts = [
         joined("\n", lines),
-        ResultView(record).as_text(),
+        ResultView(record).as_text(word=word),
         missed and worst_rows(missed),
     ]
     return word(joined("\n\n", filter(None, parts)))

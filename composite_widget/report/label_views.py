@@ -16,6 +16,7 @@ from composite_widget.report.provenance_text import coverage_sentence
 from composite_widget.report.summary_views import cluster_note
 from composite_widget.report.view import WIDTH, TextTable, View
 from composite_widget.results.record import Record
+from composite_widget.text.remedies import Remedy
 
 if TYPE_CHECKING:
     from composite_widget.report.figures.chart import Chart
@@ -154,7 +155,7 @@ class FitView(Fit, View):
             self.record.outcome is None
             and "The children ran side by side, so the fit started from their plain average.",
             not self.uses_verdicts
-            and "Ratings set no threshold. To fit one, give pass_mark=, the lowest that passes.",
+            and "Ratings set no threshold. " + Remedy.GIVE_PASS_MARK_TO_FIT(),
             self.left_out
             and f"Left out: {count(self.left_out, 'labelled row')} with no score from some child.",
             self.crashed

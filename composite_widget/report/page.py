@@ -68,7 +68,7 @@ def report_html(
     asked: list[View] = [] if by is None else [SummaryView(record, by, cluster=cluster)]
     asked += _unless_among(included, _against_labels(record, labels, cluster)) + included
     stopped = record.stopped and (
-        f"The run stopped early: {record.stopped}" if most else STOPPED_EARLY
+        "The run stopped early: " + record.stopped if most else STOPPED_EARLY
     )
     causes = causes_table(record, messages=bool(most))
     automatic = _unless_among(included, _explanations(record, by, quoting=bool(most)))

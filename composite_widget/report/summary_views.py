@@ -19,6 +19,7 @@ from composite_widget.report.provenance_text import (
 )
 from composite_widget.report.view import MOST_TABLE_ROWS, WIDTH, Picture, TextTable, View
 from composite_widget.results.record import Record
+from composite_widget.text.remedies import Remedy
 
 if TYPE_CHECKING:
     from composite_widget.report.figures.chart import Chart
@@ -126,7 +127,7 @@ class SummaryView(Summary, View):
         if self.groups is not None and len(shown) < len(self.groups):
             notes.append(
                 f"The table shows the {whole(len(shown))} {self.shown_first} of "
-                f"{count(len(self.groups), 'group')}; to_frame() has them all."
+                f"{count(len(self.groups), 'group')}; " + Remedy.SEE_ALL_ROWS() + "."
             )
         return notes
 
@@ -173,7 +174,7 @@ def causes_table(record: Record, *, messages: bool = True) -> TextTable | None:
         for cause in causes[:_MOST_CAUSES]
     ]
     if rest := causes[_MOST_CAUSES:]:
-        others = f"{count(len(rest), 'other cause')}; see result.errors"
+        others = f"{count(len(rest), 'other cause')}; " + Remedy.SEE_ALL_CAUSES()
         rows.append(["", others, whole(sum(cause.cells for cause in rest))])
     return TextTable("Why cells have no score", ("Child", "Cause", "Cells"), rows, text_columns=2)
 
@@ -193,7 +194,7 @@ class ResultView(View):
     def notes(self) -> list[str]:
         record = self.record
         notes = [
-            record.stopped and f"The run stopped early: {record.stopped}",
+            record.stopped and "The run stopped early: " + record.stopped,
             *(self.summary.notes if self.summary else ()),
             reading_sentence(record, quoting=True),
             rule_sentence(record.composite),

@@ -2,7 +2,7 @@
 
 import base64
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -32,8 +32,10 @@ class TextTable:
         header, *rows = ([line[at] for at in kept] for line in (self.header, *self.rows))
         return replace(self, header=header, rows=rows)
 
-    def as_text(self) -> str:
-        lines = [[numbers.shortened(c, 200) for c in row] for row in (self.header, *self.rows)]
+    def as_text(self, word: Callable[[str], str] = str) -> str:
+        lines = [
+            [numbers.shortened(word(c), 200) for c in row] for row in (self.header, *self.rows)
+        ]
         widths = [max(map(len, cells)) for cells in zip(*lines, strict=True)]
         aligned = (
             "  ".join(
@@ -95,10 +97,13 @@ class View:
     def __repr__(self) -> str:
         return self.as_text()
 
-    def as_text(self, said: Sequence[str] = ()) -> str:
-        """The sentence, notes and tables as plain text, leaving out any note that is in `said`."""
-        words = "\n".join([self.sentence, *(note for note in self.notes if note not in said)])
-        return "\n\n".join([words, *(table.as_text() for table in self.tables)])
+    def as_text(self, said: Sequence[str] = (), word: Callable[[str], str] = str) -> str:
+        """The sentence, notes and tables as plain text, leaving out any note that is in `said`.
+
+        `word` puts each remedy in an interface's own terms.
+        """
+        lines = [line for line in map(word, [self.sentence, *self.notes]) if line not in said]
+        return "\n\n".join(["\n".join(lines), *(table.as_text(word) for table in self.tables)])
 
     @property
     def has_figure(self) -> bool:

@@ -15,7 +15,7 @@ from composite_widget.library.spec import to_spec
 
 def dispatch(arguments: Namespace) -> int:
     if arguments.command == "run":
-        from composite_widget.cli.run import run
+        from composite_widget.cli.run_command import run
 
         return run(arguments)
     {"list": _list, "show": _show, "cache": _cache}[arguments.command](arguments)

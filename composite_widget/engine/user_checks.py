@@ -17,9 +17,9 @@ from composite_widget.evals.check_source import line_of
 from composite_widget.runtime.control import Control
 from composite_widget.runtime.user_calls import FunctionCaller, TimedOut
 from composite_widget.runtime.user_errors import ErrorWriter
+from composite_widget.values.cell_number import as_number
 from composite_widget.values.cell_text import as_list, checked_text
 from composite_widget.values.literals import unpacked
-from composite_widget.values.numbers import as_number
 
 
 async def score_user_check(

@@ -10,7 +10,7 @@ from typing import Any, Self, TypedDict
 import numpy as np
 import pandas as pd
 
-from composite_widget.values.numbers import DecimalMark, as_number, decimal_mark, readings
+from composite_widget.values.cell_number import DecimalMark, as_number, decimal_mark, readings
 from composite_widget.values.objects import is_null
 
 _LONGEST_NUMBER = 40

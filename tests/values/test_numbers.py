@@ -7,7 +7,13 @@ import pyarrow.compute as pc
 import pytest
 
 import composite_widget as cw
-from composite_widget.values.numbers import SPELLINGS, NotANumber, as_number, decimal_mark, readings
+from composite_widget.values.cell_number import (
+    SPELLINGS,
+    NotANumber,
+    as_number,
+    decimal_mark,
+    readings,
+)
 
 SPELLED = {
     **{"4.50": 4.5, "4,5": 4.5, "0,125": 0.125, " 7 ": 7, "–7": -7, "+.5": 0.5, "1e-3": 0.001},

@@ -11,7 +11,7 @@ from composite_widget.catalog.checks.check_parameters import about
 from composite_widget.catalog.checks.definition import Family
 from composite_widget.catalog.checks.helpers.check_scores import Verdicts
 from composite_widget.catalog.checks.helpers.column_types import Durations, is_duration, read_number
-from composite_widget.values.numbers import as_number
+from composite_widget.values.cell_number import as_number
 
 _MILLISECONDS = {"ms": 1.0, "s": 1e3, "us": 1e-3, "ns": 1e-6}
 _SPELLINGS = {

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from composite_widget.sources.tables.header import ROWS_TO_INSPECT, Row, filled
-from composite_widget.values.numbers import readings
+from composite_widget.values.cell_number import readings
 
 # Symbols, which are the same in every language.
 _UNIT = re.compile(

@@ -8,7 +8,7 @@ import pandas as pd
 
 from composite_widget.evals.validation import FieldError, one_of
 from composite_widget.text.remedies import Remedy
-from composite_widget.values.numbers import DecimalMark
+from composite_widget.values.cell_number import DecimalMark
 
 Quoting = Literal["csv", "none"]
 

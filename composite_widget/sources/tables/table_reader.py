@@ -11,7 +11,7 @@ from composite_widget.sources.tables.parquet import read_parquet
 from composite_widget.sources.tables.records import JSON_SUFFIXES, read_records
 from composite_widget.sources.tables.table_options import ParseLog, Quoting, TableOptions
 from composite_widget.sources.tables.workbook import read_workbook
-from composite_widget.values.numbers import DecimalMark
+from composite_widget.values.cell_number import DecimalMark
 
 _FORMATS = "CSV, TSV, XLSX, JSON, JSON Lines or Parquet"
 _WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")

@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from composite_widget.sources.input_file import ReadingError
 from composite_widget.sources.tables.header import names_a_measure, names_an_answer
 from composite_widget.sources.tables.table_options import TableOptions
-from composite_widget.values.numbers import GROUPING_SPACES, DecimalMark, readings
+from composite_widget.values.cell_number import GROUPING_SPACES, DecimalMark, readings
 from composite_widget.values.spelling import Spelling, note_spellings
 
 Column = Any  # an Arrow array

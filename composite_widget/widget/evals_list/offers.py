@@ -14,7 +14,7 @@ from composite_widget.evals.column import Column
 from composite_widget.evals.composite import Composite, admits
 from composite_widget.evals.judge import Judge
 from composite_widget.scoring.arrays import Floats
-from composite_widget.values.numbers import NotANumber, as_number
+from composite_widget.values.cell_number import NotANumber, as_number
 from composite_widget.widget.cell_view import NamedCell, named_cell
 from composite_widget.widget.protocol.requests import request
 from composite_widget.widget.state.draft import DataReader

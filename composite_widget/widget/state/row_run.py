@@ -13,7 +13,7 @@ from composite_widget.engine.run import Run
 from composite_widget.evals.column import Column
 from composite_widget.evals.composite import Composite, Inherited
 from composite_widget.scoring.arrays import Positions
-from composite_widget.values.numbers import NotANumber, as_number, decimal_mark
+from composite_widget.values.cell_number import NotANumber, as_number, decimal_mark
 from composite_widget.values.series import Values
 from composite_widget.widget.state.session import Session, Table
 

@@ -22,10 +22,10 @@ from composite_widget.catalog.checks.helpers.check_scores import cause_of
 from composite_widget.catalog.checks.helpers.quantities import Quantity, quantities_in
 from composite_widget.catalog.checks.helpers.retrieved_items import Item, read_items
 from composite_widget.scoring.arrays import Flags, Positions
+from composite_widget.values.cell_number import NotANumber, as_number, readings
 from composite_widget.values.cell_text import checked_text, composed
 from composite_widget.values.conversations import ToolCall, tool_calls
 from composite_widget.values.literals import spelled_value
-from composite_widget.values.numbers import NotANumber, as_number, readings
 from composite_widget.values.objects import describe, is_null, to_json
 from composite_widget.values.replies import SAVED_REPLY
 

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from msgspec import Struct
 
-from composite_widget.values.numbers import MINUS_SIGNS, readings
+from composite_widget.values.cell_number import MINUS_SIGNS, readings
 
 
 def _table(words_by_value: dict[str, str]) -> dict[str, str]:

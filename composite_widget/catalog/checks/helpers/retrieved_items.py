@@ -15,9 +15,9 @@ from msgspec.structs import replace
 from composite_widget.catalog.checks.helpers import size_limits
 from composite_widget.catalog.checks.helpers.segmentation import spaced_out
 from composite_widget.scoring.arrays import Flags, Floats
+from composite_widget.values.cell_number import NotANumber, as_number
 from composite_widget.values.cell_text import as_list, as_text, composed
 from composite_widget.values.literals import unpacked
-from composite_widget.values.numbers import NotANumber, as_number
 from composite_widget.values.objects import SEQUENCES, fields_of, is_null, to_json
 
 PASSAGE_WORDS = 4  # Anything shorter may be an id, and d1 is not nearly d2.

@@ -6,15 +6,13 @@ Times are the best of several, in CPU time. Plots include the PNG. "plot" is of 
 verdicts are already worked out; the summaries each start from a new rescore.
 """
 
-import argparse
 import sys
-import time
-from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
 
 import composite_widget as cw
+from benchmarks.support import harness
 
 CHILDREN = [f"child_{number}" for number in range(5)]
 NOISE = 1.15  # Two timings of the same work differ by up to this much.
@@ -32,16 +30,7 @@ def make_result(rows: int, seed: int = 0) -> cw.Result:
     )
 
 
-def milliseconds(work: Callable[[], object], repeats: int = 5) -> float:
-    times = []
-    for _ in range(repeats):
-        start = time.process_time()
-        work()
-        times.append(time.process_time() - start)
-    return 1000 * min(times)
-
-
-def measure(rows: int) -> dict[str, float]:
+def measure(rows: int, size: harness.Size) -> dict[str, float]:
     result, other = make_result(rows), make_result(rows, seed=1)
     labels = result.children[CHILDREN[1]].iloc[:1000] > 0.5
 
@@ -73,24 +62,26 @@ def measure(rows: int) -> dict[str, float]:
         "fit to 1,000 labels": lambda: result.fit(labels),
         "corrected pass rate": lambda: result.corrected_pass_rate(labels),
     }
-    return {name: milliseconds(work) for name, work in quick.items()} | {
-        name: milliseconds(work, 2) for name, work in slow.items()
+    return {
+        name: 1000 * harness.best_seconds(work, size.pick(full=runs, tiny=1))
+        for steps, runs in ((quick, 5), (slow, 2))
+        for name, work in steps.items()
     }
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true")
-    rows = 100_000 if parser.parse_args().quick else 1_000_000
-    small, large = measure(10_000), measure(rows)
+    size = harness.parser(__doc__).parse_args().size
+    few = size.pick(full=10_000, tiny=50)
+    rows = size.pick(full=1_000_000, quick=100_000, tiny=100)
+    small, large = measure(few, size), measure(rows, size)
     targets = {name: 1000.0 for name in large if name.startswith("summary")}
     targets["rescore, with score and passed"] = 100
     targets["plot"] = NOISE * (small["plot"] + large["binning: np.histogram of each score"])
-    print(f"| Step | 10,000 rows | {rows:,} rows | Target |\n|---|--:|--:|--:|")
+    print(f"| Step | {few:,} rows | {rows:,} rows | Target |\n|---|--:|--:|--:|")
     for name, taken in large.items():
         target = f"{targets[name]:,.0f} ms" if name in targets else ""
         print(f"| {name} | {small[name]:,.1f} ms | {taken:,.1f} ms | {target} |")
-    return 0 if all(large[name] <= target for name, target in targets.items()) else 1
+    return size.exit_code(all(large[name] <= target for name, target in targets.items()))
 
 
 if __name__ == "__main__":

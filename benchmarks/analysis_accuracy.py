@@ -6,7 +6,6 @@ FOLDER holds sfres.csv.gz, usr_topicalchat.csv.gz and llm_rubric_real.csv.gz, ea
 column. The tests run the same scenarios.
 """
 
-import argparse
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -15,6 +14,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from benchmarks.support import harness
 from composite_widget.analysis.agreement import kappa, rank_correlation
 from composite_widget.analysis.intervals import Sample, unpaired_difference
 from tests.support.records import scored
@@ -180,16 +180,16 @@ def by_folds(folder: Path, name: str, inputs: tuple[str, ...], target: str) -> t
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true")
+    parser = harness.parser(__doc__)
     parser.add_argument("--ratings", type=Path)
     arguments = parser.parse_args()
-    runs, seeds = (400, 20) if arguments.quick else (2000, 200)
+    runs, seeds = arguments.size.pick(full=(2000, 200), quick=(400, 20), tiny=(2, 1))
+    many = arguments.size.pick(full=2000, tiny=60)
     met = []
 
-    print("| Interval | Cases | Least coverage, 30 rows | 2,000 rows |\n|---|--:|--:|--:|")
+    print(f"| Interval | Cases | Least coverage, 30 rows | {many:,} rows |\n|---|--:|--:|--:|")
     for scenario in SCENARIOS:
-        small, large = (coverages(scenario, rows, runs) for rows in (30, 2000))
+        small, large = (coverages(scenario, rows, runs) for rows in (30, many))
         name = scenario.__name__.replace("_", " ").capitalize()
         print(f"| {name} | {len(small)} | {min(small):.1%} | {min(large):.1%} |")
         met.append(min(small + large) >= LEAST_COVERAGE)
@@ -213,7 +213,7 @@ def main() -> int:
             equal, fitted = by_folds(arguments.ratings, name, inputs, target)
             print(f"| {name} | {inputs[0]} | {equal:.3f} | {fitted:.3f} | {least:+g} |")
             met.append(fitted - equal >= least)
-    return 0 if all(met) else 1
+    return arguments.size.exit_code(all(met))
 
 
 if __name__ == "__main__":

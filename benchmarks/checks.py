@@ -7,7 +7,6 @@ pandas 3.1, so give them an environment of their own: autoevals evidently rapidf
 Each figure is the best of three runs.
 """
 
-import argparse
 import subprocess
 import sys
 from collections.abc import Callable
@@ -17,6 +16,7 @@ import pandas as pd
 from rouge_score.rouge_scorer import RougeScorer
 
 import composite_widget as cw
+from benchmarks.support import harness
 from benchmarks.support.check_data import text_pairs
 from benchmarks.support.check_peers import PATTERN, PEERS, TEXT, best_of_three, by_hand
 
@@ -71,14 +71,13 @@ def timed_peer(python: str, peer: str, rows: int) -> float:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true", help="a fifth of the rows")
+    parser = harness.parser(__doc__)
     parser.add_argument("--peers", metavar="PYTHON", help="a Python that has the peers")
     arguments = parser.parse_args()
-    rows = 20_000 if arguments.quick else 100_000
+    rows = arguments.size.pick(full=100_000, quick=20_000, tiny=50)
     large = text_pairs(10 * rows)
     frame = large.head(rows).copy()
-    wanted, wanted_rouge = by_hand(frame), with_rouge_score(frame.head(500))
+    wanted, wanted_rouge = by_hand(frame), with_rouge_score(frame.head(min(500, rows // 25)))
 
     print("| Job | Rows | Seconds | Rows a second |\n|---|--:|--:|--:|")
     rate = timed("Five checks, `composite.run`", ours, frame, wanted)
@@ -102,7 +101,7 @@ def main() -> int:
         met = ratio >= target if bound == "at least" else ratio <= target
         missed += not met
         print(f"| {label} | {ratio:.2f} | {bound} {target} | {'yes' if met else 'NO'} |")
-    return 1 if missed else 0
+    return arguments.size.exit_code(not missed)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,6 @@ A check that would take too long on all the rows is timed on fewer, and the tabl
 It fails if a row gets no score, or if a row of the large run costs over twice one of the small.
 """
 
-import argparse
 import sys
 import time
 from collections.abc import Callable
@@ -16,10 +15,12 @@ from typing import NamedTuple
 import pandas as pd
 
 import composite_widget as cw
+from benchmarks.support import harness
 from benchmarks.support.check_data import frame_for, text_pairs
 from composite_widget.catalog.checks import builtin_checks
 
 MOST_SECONDS = 6
+DOWNLOADING = ("embedding_similarity", "semantic_list_contains")
 PARAMS = {
     "text": "refund",
     "texts": ["refund", "sorry", "order"],
@@ -69,15 +70,18 @@ def timed(
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true", help="a tenth of the rows")
-    parser.add_argument("names", nargs="*", default=list(builtin_checks()))
+    parser = harness.parser(__doc__)
+    parser.add_argument("names", nargs="*")
     arguments = parser.parse_args()
-    few, many = (100, 10_000) if arguments.quick else (1000, 100_000)
+    size, every = arguments.size, list(builtin_checks())
+    few, many = size.pick(full=(1000, 100_000), quick=(100, 10_000), tiny=(5, 30))
+    names = arguments.names or size.pick(
+        full=every, tiny=[n for n in every if n not in DOWNLOADING]
+    )
     texts = text_pairs(many)
 
     timings = []
-    for name in arguments.names:
+    for name in names:
         check = builtin_checks()[name]
         params = {key: PARAMS[key] for key in check.params_schema()["properties"] if key in PARAMS}
         composite = cw.Composite(name, [cw.Child(name, params=params)])
@@ -93,7 +97,7 @@ def main() -> int:
     growing = [name for name, small, large in timings if large.rate < small.rate / 2]
     if growing:
         print(f"\nSlower for each row as the rows grow: {', '.join(growing)}")
-    return 1 if growing else 0
+    return size.exit_code(not growing)
 
 
 if __name__ == "__main__":

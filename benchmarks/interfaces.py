@@ -16,6 +16,7 @@ from pathlib import Path
 
 import composite_widget as cw
 from benchmarks import sources
+from benchmarks.support import harness
 
 COMMAND = str(Path(sys.executable).with_name("composite-widget"))
 TIMED_IMPORT = "import pandas, time; t = time.perf_counter(); {}; print(time.perf_counter() - t)"
@@ -23,7 +24,7 @@ CHILDREN = ["equals", "one_line", "levenshtein_similarity", "f1_score", "rouge_s
 
 
 def seconds(work: Callable[[], object], runs: int) -> float:
-    return sources.seconds(work, runs, time.perf_counter)
+    return harness.best_seconds(work, runs, time.perf_counter)
 
 
 def command(*arguments: str) -> Callable[[], object]:
@@ -69,15 +70,16 @@ def job(rows: int, runs: int) -> dict[str, float]:
 
 
 def main() -> int:
-    quick = "--quick" in sys.argv
-    large = 10_000 if quick else 100_000
-    met = start_up(3 if quick else 7)
+    size = harness.parser(__doc__).parse_args().size
+    met = start_up(size.pick(full=7, quick=3, tiny=1))
+    runs_by_rows = size.pick(full={100: 3, 100_000: 2}, quick={100: 3, 10_000: 2}, tiny={20: 1})
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        few, many = job(100, 3), job(large, 2)
-    print(f"\n| Step, ms | 100 rows | {large:,} rows |\n|---|--:|--:|")
-    for name in few:
-        print(f"| {name} | {1000 * few[name]:,.0f} | {1000 * many[name]:,.0f} |")
-    return 0 if met else 1
+        jobs = [job(rows, runs) for rows, runs in runs_by_rows.items()]
+    print("\n| Step, ms |", *(f"{rows:,} rows |" for rows in runs_by_rows))
+    print("|---|" + "--:|" * len(jobs))
+    for name in jobs[0]:
+        print(f"| {name} |", *(f"{1000 * taken[name]:,.0f} |" for taken in jobs))
+    return size.exit_code(met)
 
 
 if __name__ == "__main__":

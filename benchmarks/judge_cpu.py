@@ -7,11 +7,11 @@ runs in its own process against one loopback endpoint with 200 ms latency, after
 rows whose CPU time is shown as loading. Our reply cache is on, and empty.
 """
 
-import argparse
 import json
 import subprocess
 import sys
 
+from benchmarks.support import harness
 from benchmarks.support.judge_endpoint import endpoint
 
 TARGET = 2.0
@@ -26,18 +26,18 @@ def measured(python, name, base_url, rows):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = harness.parser(__doc__)
     parser.add_argument("--peers", default=sys.executable, metavar="PYTHON")
-    parser.add_argument("--quick", action="store_true")
     arguments = parser.parse_args()
     print(
         "| Library | Calls | Loading, CPU s | CPU ms a call | Calls a CPU second | Calls a second |"
     )
     print("|---|---|---|---|---|---|")
+    quarter = {name: rows // 4 for name, rows in ROWS.items()}
+    contenders = arguments.size.pick(full=ROWS, quick=quarter, tiny={"composite-widget": 4})
     rates = {}
     with endpoint(latency=0.2) as server:
-        for name, rows in ROWS.items():
-            rows //= 4 if arguments.quick else 1
+        for name, rows in contenders.items():
             python = sys.executable if name == "composite-widget" else arguments.peers
             taken = measured(python, name, server["base_url"], rows)
             rates[name] = rows / taken["cpu"]
@@ -46,10 +46,12 @@ def main():
                 f"| {rates[name]:,.0f} | {rows / taken['wall']:,.0f} |",
                 flush=True,
             )
+    if "autoevals" not in rates:
+        return 0
     ratio = rates["composite-widget"] / rates["autoevals"]
     verdict = "Met" if ratio >= TARGET else "MISSED"
     print(f"\n{ratio:.1f}× autoevals' calls a CPU second. Target: {TARGET:g}×. {verdict}.")
-    return 0 if ratio >= TARGET else 1
+    return arguments.size.exit_code(ratio >= TARGET)
 
 
 if __name__ == "__main__":

@@ -7,13 +7,13 @@ providers' rules (tests/support/billing.py), at four characters a token. The ver
 script that passes about two in three, so the calls saved depend on that mix.
 """
 
-import argparse
 import sys
 import tempfile
 from itertools import product
 from pathlib import Path
 
 import composite_widget as cw
+from benchmarks.support import harness
 from tests.support.billing import Bill
 from tests.support.scripted_server import ScriptedServer
 
@@ -84,15 +84,16 @@ def calls(frame):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true")
+    parser = harness.parser(__doc__)
     parser.add_argument("--data", default=DATA, metavar="FILE")
     arguments = parser.parse_args()
-    frame = cw.read_table(arguments.data).iloc[:: 10 if arguments.quick else 1]
+    tiny = arguments.size is harness.Size.TINY
+    frame = cw.examples.support_conversations() if tiny else cw.read_table(arguments.data)
+    frame = frame.iloc[:: arguments.size.pick(full=1, quick=10, tiny=6)]
     met = all([bills(frame), calls(frame)])
     print(f"\nTargets: {TARGET:g}× cheaper, no call made twice, the same verdicts.", end=" ")
     print("Met." if met else "MISSED.")
-    return 0 if met else 1
+    return arguments.size.exit_code(met)
 
 
 if __name__ == "__main__":

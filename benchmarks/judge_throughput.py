@@ -6,17 +6,16 @@ Each endpoint takes a fixed number of calls at once, and refuses or queues the r
 that of the whole `run`, after one small run has loaded the client.
 """
 
-import argparse
 import sys
 import tempfile
 import time
 
 import composite_widget as cw
+from benchmarks.support import harness
 from benchmarks.support.judge_contenders import INSTRUCTIONS, replies
 from benchmarks.support.judge_endpoint import endpoint
 
 TARGET = 0.85
-SECONDS_OF_WORK = 10
 CAPACITIES = [(4, 0.2), (48, 0.2), (200, 1.0)]
 BEYOND_THE_LIMIT = {
     "429": {},
@@ -36,16 +35,16 @@ def timed_run(rows, **settings):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true")
-    quick = parser.parse_args().quick
+    size = harness.parser(__doc__).parse_args().size
+    seconds_of_work = size.pick(full=10, tiny=0.1)
+    one_kind = ["429, Retry-After: 1"]
     timed_run(5)
     print("| Calls at once | Latency | Beyond the limit | Rows | Refused | Rows lost | Used |")
     print("|---|---|---|---|---|---|---|")
     met = True
-    for limit, latency in CAPACITIES:
-        for name in ["429, Retry-After: 1"] if quick else BEYOND_THE_LIMIT:
-            rows, settings = round(limit / latency * SECONDS_OF_WORK), BEYOND_THE_LIMIT[name]
+    for limit, latency in size.pick(full=CAPACITIES, tiny=[(4, 0.02)]):
+        for name in size.pick(full=BEYOND_THE_LIMIT, quick=one_kind, tiny=["429"]):
+            rows, settings = round(limit / latency * seconds_of_work), BEYOND_THE_LIMIT[name]
             seconds, lost, refused = timed_run(rows, limit=limit, latency=latency, **settings)
             used = rows * latency / limit / seconds
             met &= used >= TARGET and not lost
@@ -55,7 +54,7 @@ def main():
                 flush=True,
             )
     print(f"\nTarget: at least {TARGET:.0%}, with no row lost. {'Met' if met else 'MISSED'}.")
-    return 0 if met else 1
+    return size.exit_code(met)
 
 
 if __name__ == "__main__":

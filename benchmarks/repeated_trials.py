@@ -5,7 +5,6 @@ python -m benchmarks.repeated_trials [--quick]
 No analysis is told of the trials. The tests run the same scenarios.
 """
 
-import argparse
 import sys
 from collections.abc import Callable
 
@@ -14,6 +13,7 @@ import pandas as pd
 from scipy import stats
 
 import composite_widget as cw
+from benchmarks.support import harness
 from tests.support.records import Scored, scored
 
 QUESTIONS, TRIALS = 50, 5
@@ -106,9 +106,8 @@ def coverages(runs: int, **options) -> dict[str, float]:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true")
-    runs, met = 200 if parser.parse_args().quick else 1000, []
+    size = harness.parser(__doc__).parse_args().size
+    runs, met = size.pick(full=1000, quick=200, tiny=1), []
     references = {"Every row independent": taken_as_independent, "Paired t-test": paired_t_test}
     print("| Comparison | False winners | Finds a gain of 25 points |\n|---|--:|--:|")
     for name, compare in (COMPARISONS | references).items():
@@ -120,7 +119,7 @@ def main() -> int:
     for name, coverage in coverages(runs).items():
         print(f"| {name} | {coverage:.1%} | {independent[name]:.1%} |")
         met.append(coverage >= LEAST_COVERAGE)
-    return 0 if all(met) else 1
+    return size.exit_code(all(met))
 
 
 if __name__ == "__main__":

@@ -11,7 +11,6 @@ import json
 import random
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -20,23 +19,13 @@ from typing import Any
 import pandas as pd
 
 import composite_widget as cw
+from benchmarks.support import harness
 
 # Time for each row or span, at the full size over that at a tenth of it.
 GROWTH_TARGET = 1.5
 REFUSAL_TARGET = 1.0
 
 WORDS = 'the order refund parcel café said, "soon" we you it\'s late again please thanks'.split()  # noqa: SIM905
-
-
-def seconds(
-    work: Callable[[], object], runs: int = 3, clock: Callable[[], float] = time.process_time
-) -> float:
-    times = []
-    for _ in range(runs):
-        started = clock()
-        work()
-        times.append(clock() - started)
-    return min(times)
 
 
 def answers(rows: int) -> pd.DataFrame:
@@ -128,7 +117,9 @@ def refuse(path: Path) -> None:
 
 
 def main() -> int:
-    size = 30_000 if "--quick" in sys.argv else 100_000
+    scale = harness.parser(__doc__).parse_args().size
+    size = scale.pick(full=100_000, quick=30_000, tiny=200)
+    seconds = partial(harness.best_seconds, runs=scale.pick(full=3, tiny=1))
     missed = False
 
     def report(case: str, ours: float, other: float, target: float) -> None:
@@ -165,12 +156,13 @@ def main() -> int:
             linear = 10 * seconds(partial(cw.read_traces, tenth, level))  # type: ignore[arg-type]
             report(case, ours, linear, GROWTH_TARGET)
 
-        heading("Refusal", "read_table, s", "10 × unpacking 100 MB, s")
-        hundred_megabytes = gzip.compress(b"0" * 100_000_000)
-        (bomb := folder / "bomb.csv.gz").write_bytes(hundred_megabytes * 100)
-        tenth_of_it = 10 * seconds(partial(gzip.decompress, hundred_megabytes))
+        megabytes = scale.pick(full=100, tiny=1)
+        heading("Refusal", "read_table, s", f"{1000 // megabytes} × unpacking {megabytes} MB, s")
+        piece = gzip.compress(b"0" * megabytes * 1_000_000)
+        (bomb := folder / "bomb.csv.gz").write_bytes(piece * (10_000 // megabytes))
+        tenth_of_it = 1000 // megabytes * seconds(partial(gzip.decompress, piece))
         report("10 GB gzip bomb", seconds(partial(refuse, bomb)), tenth_of_it, REFUSAL_TARGET)
-    return int(missed)
+    return scale.exit_code(not missed)
 
 
 if __name__ == "__main__":

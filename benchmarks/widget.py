@@ -7,7 +7,6 @@ These targets are what a person perceives, so they are absolute: run this on a q
 last column divides by the same measurement on 100 rows, in the same run.
 """
 
-import argparse
 import shutil
 import statistics
 import sys
@@ -16,6 +15,7 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, sync_playwright
 
+from benchmarks.support import harness
 from tests.support.notebook_hosts import Notebook, Server, serve_jupyter
 
 DATA = """
@@ -35,7 +35,8 @@ STATE_BYTES = (
 HELPERS = """() => {
   window.find = (selector) =>
     document.querySelector(".composite-widget")?.shadowRoot?.querySelector(selector);
-  window.until = (holds, start) => new Promise((resolve) => {
+  window.until = (holds, start) => new Promise((resolve, reject) => {
+    setTimeout(() => reject(new Error(`Still waiting for ${holds}`)), 60_000);
     const look = () => holds() ? resolve(performance.now() - start) : requestAnimationFrame(look);
     requestAnimationFrame(look);
   });
@@ -106,27 +107,27 @@ def measure(server: Server, browser: Browser, rows: int, moves: int) -> list[flo
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true")
-    moves = 5 if parser.parse_args().quick else 21
+    size = harness.parser(__doc__).parse_args().size
+    moves = size.pick(full=21, quick=5, tiny=1)
+    sizes = size.pick(full=[100, 100_000], tiny=[100])
     with (
         tempfile.TemporaryDirectory() as folder,
         serve_jupyter(Path(folder)) as server,
         sync_playwright() as playwright,
     ):
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        small, large = (measure(server, browser, rows, moves) for rows in (100, 100_000))
+        measured = [measure(server, browser, rows, moves) for rows in sizes]
         browser.close()
 
     print(f"Five children. A weight's times are the median of {moves} moves.\n")
-    print("| Measurement | 100 rows | 100,000 rows | Target | Met | Ratio |")
+    print(f"| Measurement | {sizes[0]:,} rows | {sizes[-1]:,} rows | Target | Met | Ratio |")
     print("|---|--:|--:|--:|---|--:|")
     met = []
-    for (name, target), few, many in zip(TARGETS.items(), small, large, strict=True):
+    for (name, target), few, many in zip(TARGETS.items(), measured[0], measured[-1], strict=True):
         met.append(many <= target)
         verdict = "yes" if met[-1] else "no"
         print(f"| {name} | {few:,.0f} | {many:,.0f} | {target:,} | {verdict} | {many / few:.2f} |")
-    return 0 if all(met) else 1
+    return size.exit_code(all(met))
 
 
 if __name__ == "__main__":

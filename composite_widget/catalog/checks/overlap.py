@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from functools import cache
 from typing import Annotated, Literal
 
 import numpy as np
@@ -11,16 +10,16 @@ from composite_widget.catalog.checks.check_parameters import about
 from composite_widget.catalog.checks.definition import Family
 from composite_widget.catalog.checks.helpers import size_limits
 from composite_widget.catalog.checks.helpers.check_scores import Scores, counted, out_of, share
-from composite_widget.catalog.checks.helpers.column_types import Expected, Prose
-from composite_widget.catalog.checks.helpers.segmentation import lowered, rouge_words, whole
+from composite_widget.catalog.checks.helpers.column_types import Expected, Prose, Texts
+from composite_widget.catalog.checks.helpers.segmentation import rouge_words, whole
 from composite_widget.catalog.checks.helpers.token_arrays import (
-    SplitWord,
     TokenArrays,
     ngram_counts,
     pairwise,
     spaced,
 )
-from composite_widget.catalog.checks.shifts import edits_with_shifts
+from composite_widget.catalog.checks.parsers.child_process import Prepared, answer_or_raise, answers
+from composite_widget.catalog.checks.parsers.ter import edit_counter
 
 family = Family("Overlap", "similarity", max_characters=size_limits.PARSED, revision=2)
 
@@ -51,49 +50,57 @@ def bleu_score(
 ) -> Scores:
     """Sentence BLEU divided by 100, with sacrebleu's defaults: runs of one to four words that the
     expected text shares, with a penalty for brevity. 1 means the same words in the same order."""
-    columns = [column.mapped(_unwrapped) for column in spaced(output, expected, split_unspaced)]
-    tokens = TokenArrays.of(*columns, split=_bleu_words())
-    made, wanted = tokens.sides
-    shared, ngrams = tokens.shared_ngrams(4), ngram_counts(made, 4)
-    # Each length with no match counts as half the match of the one before.
-    smoothed = np.where(shared > 0, shared, 0.5 ** np.cumsum(shared == 0, axis=0))
-    logs = np.log(share(smoothed, ngrams, of_nothing=1)).sum(axis=0)
-    brevity = np.minimum(1 - share(wanted, made), 0)
-    scores = np.exp(brevity + share(logs, np.minimum(made, 4))) * (shared[0] > 0)
-    return Scores(scores, out_of("{} of {} words match", shared[0], np.maximum(made, wanted)))
+    from sacrebleu.metrics.bleu import BLEU
+    from sacrebleu.tokenizers.tokenizer_13a import Tokenizer13a
+    from sacrebleu.tokenizers.tokenizer_re import TokenizerRegexp
+
+    metric = BLEU(effective_order=True)  # As in sentence_bleu. Without it, each call logs.
+
+    def score(made: str, wanted: str) -> tuple[float, str]:
+        found = metric.sentence_score(made, [wanted])
+        words = max(found.sys_len, found.ref_len)
+        return found.score / 100, f"{found.counts[0]} of {words} words match"
+
+    try:
+        return Scores.each(score, *_for_sacrebleu(output, expected, split_unspaced))
+    finally:
+        # Each would keep 65,536 of the user's texts, of any length, until Python ends.
+        Tokenizer13a.__call__.cache_clear()
+        TokenizerRegexp.__call__.cache_clear()
 
 
 @family.check("translation")
 def chrf_score(output: Prose, expected: Expected) -> Scores:
     """Sentence chrF divided by 100, with sacrebleu's defaults: runs of one to six characters that
     the expected text shares. 1 means the same but for whitespace. It suits any script."""
-    tokens = TokenArrays.characters(["".join(text.split()) for text in (*output, *expected)])
-    made, wanted = tokens.sides
-    shared = tokens.shared_ngrams(6)
-    lengths = np.minimum(np.minimum(made, wanted), 6)
-    precision = share(share(shared, ngram_counts(made, 6)).sum(axis=0), lengths)
-    recall = share(share(shared, ngram_counts(wanted, 6)).sum(axis=0), lengths)
-    percents = (np.floor(100 * part).astype(np.int64) for part in (precision, recall))
-    return Scores(
-        share(5 * precision * recall, 4 * precision + recall),
-        out_of("precision {}%, recall {}%", *percents),
-    )
+    from sacrebleu.metrics.chrf import CHRF
+
+    metric = CHRF()
+
+    def score(made: str, wanted: str) -> tuple[float, str]:
+        chrf = metric.sentence_score(made, [wanted]).score
+        lengths = f"{counted(len(made), 'character')} for {len(wanted):,} expected"
+        return chrf / 100, f"chrF {chrf:.1f}, with {lengths}"
+
+    return Scores.each(score, output, expected)
 
 
-@family.check("translation", max_characters=size_limits.SEARCHED)
+@family.check("translation", max_characters=size_limits.SEARCHED, revision=3)
 def translation_edit_rate(
     output: Prose, expected: Expected, *, split_unspaced: SplitUnspaced = False
 ) -> Scores:
     """1 minus TER, floored at 0, with sacrebleu's defaults. TER is the words to insert, delete or
     replace and the phrases to move, over the expected words. 1 means no edit is needed."""
-    columns = spaced(output, expected, split_unspaced)
 
-    def score(made: str, wanted: str) -> tuple[float, str]:
-        edits = edits_with_shifts(made, wanted)
-        reason = f"{counted(edits, 'edit')} for {counted(len(wanted), 'expected word')}"
-        return max(0, 1 - edits / max(len(wanted), 1)), reason
+    def score(found: tuple[int, int] | Exception) -> tuple[float, str]:
+        edits, words = answer_or_raise(found)
+        reason = f"{counted(edits, 'edit')} for {counted(words, 'expected word')}"
+        return max(0, 1 - edits / max(words, 1)), reason
 
-    return Scores.each(score, *TokenArrays.of(*columns, split=lowered).as_strings())
+    texts = _for_sacrebleu(output, expected, split_unspaced)
+    return Scores.each(
+        score, answers(Prepared(edit_counter), *texts, seconds=size_limits.TER_SECONDS)
+    )
 
 
 @family.check("translation")
@@ -129,21 +136,16 @@ def rouge_score(output: Prose, expected: Expected, *, variant: Variant = "rougeL
     return Scores(share(2 * shared, made + wanted), reasons)
 
 
-def _unwrapped(text: str) -> str:
-    """The steps of sacrebleu's tokenizer that reach across whitespace."""
-    return text.rstrip().replace("<skipped>", "").replace("-\n", "")
-
-
-@cache
-def _bleu_words() -> SplitWord:
-    from sacrebleu.tokenizers.tokenizer_13a import Tokenizer13a
-
-    tokenize = Tokenizer13a()  # type: ignore[no-untyped-call]
-    return lambda word: [word] if word.isalnum() else tokenize(word).split()
+def _for_sacrebleu(output: Prose, expected: Expected, split_unspaced: bool) -> tuple[Texts, Texts]:
+    """The two columns for sacrebleu. As in the other checks of words, half an emoji is an error."""
+    for text in (*output, *expected):
+        text.encode()
+    return spaced(output, expected, split_unspaced)
 
 
 def _summary_hits(output: str, expected: str) -> int:
-    """The expected words that lie on a longest common subsequence with any line of the output."""
+    """The matches of ROUGE-Lsum (Lin 2004): the expected words that lie on a longest common
+    subsequence with any line of the output. Ties are broken as rouge-score breaks them."""
     made = _lines(output)
     matched: Counter[str] = Counter()
     for line in _lines(expected):

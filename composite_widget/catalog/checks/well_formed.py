@@ -120,7 +120,7 @@ def code_complexity(output: Verbatim) -> Scores:
         return 9 / (8 + complexity), f"complexity {complexity} in {name}"
 
     return Scores.each(
-        score, answers(python_source.most_complex, output.cells, size_limits.PARSE_SECONDS)
+        score, answers(python_source.most_complex, output, seconds=size_limits.PARSE_SECONDS)
     )
 
 
@@ -129,4 +129,4 @@ def _parsed(
     output: Verbatim,
     seconds: float = size_limits.PARSE_SECONDS,
 ) -> Verdicts:
-    return Verdicts.faults(answer_or_raise, answers(find_fault, output.cells, seconds))
+    return Verdicts.faults(answer_or_raise, answers(find_fault, output, seconds=seconds))

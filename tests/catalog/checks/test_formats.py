@@ -2,12 +2,14 @@
 import json
 import random
 import re
+import subprocess
+import sys
+import threading
 
 import jsonschema
 import pydantic
 import pytest
 
-from composite_widget.catalog.checks.parsers import child_process
 from composite_widget.engine.builtin_checks import score_builtin_checks
 from composite_widget.runtime.control import Control
 from tests.support.checks import outcome, run_check, score, task_for
@@ -242,10 +244,16 @@ def test_a_long_ordinary_query_is_given_time():
     assert score("is_sql", f"INSERT INTO t VALUES {rows}") == 1
 
 
-def test_a_child_process_that_cannot_start_is_named(monkeypatch, tmp_path):
-    monkeypatch.setattr(child_process, "_idle", [])
-    monkeypatch.setattr("sys.executable", str(tmp_path / "python"))
-    assert all("did not start" in error for error in run_check("is_xml", ["<a/>"] * 3).errors)
+def test_a_child_process_that_cannot_start_is_named(tmp_path):
+    script = (
+        "import sys; from tests.support.checks import run_check\n"
+        "sys.executable = sys.argv[1]\n"
+        "print(*run_check('is_xml', ['<a/>'] * 3).errors)"
+    )
+    printed = subprocess.check_output(
+        [sys.executable, "-c", script, tmp_path / "python"], text=True
+    )
+    assert printed.count("did not start") == 3
 
 
 NESTED_LISTS = {"type": "array", "items": {"$ref": "#"}}
@@ -268,13 +276,9 @@ def test_a_cell_that_would_take_hours_spoils_only_itself(name, params, good, end
     assert cells.scores[1] == 1 or re.search("it was stopped|too deeply", cells.errors[1])
 
 
-def test_a_stop_does_not_wait_for_a_batch_of_endless_cells(monkeypatch):
+def test_a_stop_does_not_wait_for_a_batch_of_endless_cells():
     task, control = task_for("is_sql", ["SELECT * FROM a" + " JOIN b" * 24] * 16), Control()
-    close = child_process._ParserProcess.close
-    monkeypatch.setattr(
-        child_process._ParserProcess,
-        "close",
-        lambda self: (close(self), control.stop("interrupted")),
-    )
+    threading.Timer(1, control.stop, ["interrupted"]).start()
     score_builtin_checks([task], control)
     assert len(task.cells.pending_rows()) == 16
+    assert score("is_sql", "SELECT 1") == 1

@@ -1,7 +1,11 @@
 """Each measure against the library that defines it, to 1e-6."""
 
+import gc
+import random
 import re
 import string
+import sys
+import threading
 import unicodedata
 from collections import Counter
 
@@ -14,7 +18,9 @@ from nltk.translate.gleu_score import sentence_gleu
 from rapidfuzz import distance, fuzz
 from rouge_score.rouge_scorer import RougeScorer
 
-from tests.support.checks import generated_pairs, outcome, run_check, score
+from composite_widget.engine.builtin_checks import score_builtin_checks
+from composite_widget.runtime.control import Control
+from tests.support.checks import generated_pairs, outcome, run_check, score, task_for
 
 
 def squad_words(text):
@@ -88,17 +94,36 @@ def test_agrees_on_very_long_text(name):
     assert_agrees(name, REFERENCES[name], [outputs], [expected])
 
 
-def test_ter_agrees_where_the_band_hides_the_best_alignment():
-    words = [f"w{number}" for number in range(130)]
-    pairs = [
-        (words[:70], words[35:70]),
-        (words[30:90] + words[:30], words[:90]),
-        (words[:2], words),
-        (words, words[100:103]),
-        (words[60:], words[:100]),
-    ]
-    texts = ([" ".join(pair[side]) for pair in pairs] for side in (0, 1))
-    assert_agrees("translation_edit_rate", REFERENCES["translation_edit_rate"], *texts)
+def test_a_stop_ends_a_long_search_for_moves():
+    rng, control = random.Random(0), Control()
+    texts = ([" ".join(rng.choices(string.ascii_lowercase, k=2000))] for _ in range(2))
+    task = task_for("translation_edit_rate", *texts)
+    threading.Timer(1, control.stop, ["interrupted"]).start()
+    score_builtin_checks([task], control)
+    assert len(task.cells.pending_rows()) == 1  # Left to reach its limit, it would be an error.
+
+
+def test_ter_refuses_a_table_that_would_fill_the_memory():
+    if sys.platform != "linux":
+        pytest.skip("Memory is limited only on Linux.")
+    assert "too large" in outcome("translation_edit_rate", "a " * 10_000, "b " * 10_000)[1]
+    assert score("translation_edit_rate", "a " * 10_000, "a " * 10_000) == 1
+
+
+@pytest.mark.parametrize("name", ["bleu_score", "chrf_score", "translation_edit_rate"])
+def test_sacrebleu_logs_nothing_and_keeps_no_text(name, caplog):
+    text = " ".join(["tokenized", "already", "."])
+    holders = sys.getrefcount(text)
+    with caplog.at_level("DEBUG", "sacrebleu"):
+        assert run_check(name, [text] * 200, ["already ."] * 200).scores.min() > 0
+    gc.collect()
+    assert not caplog.records
+    assert sys.getrefcount(text) == holders
+
+
+@pytest.mark.parametrize("name", ["bleu_score", "translation_edit_rate", "gleu_score"])
+def test_half_an_emoji_is_no_word(name):
+    assert "half of a surrogate pair" in outcome(name, "a \ud83d", "a")[1]
 
 
 @pytest.mark.parametrize("variant", ROUGE_VARIANTS)

@@ -68,10 +68,6 @@ def whole(chunk: str) -> tuple[str]:
     return (chunk,)
 
 
-def lowered(chunk: str) -> tuple[str]:
-    return (chunk.lower(),)
-
-
 def spaced_out(text: str) -> str:
     """With a space around each character of a script that is written without them."""
     return text if text.isascii() else _compiled("unspaced").sub(r" \g<0> ", text)

@@ -73,11 +73,6 @@ class TokenArrays:
         ids = part_ids[np.repeat(shifts, repeats) + np.arange(edges[-1])]
         return cls(ids, np.diff(edges[lists.offsets.to_numpy()]), list(vocabulary))
 
-    @classmethod
-    def characters(cls, texts: list[str]) -> Self:
-        points = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), np.uint32)
-        return cls(points.astype(np.int64), np.fromiter(map(len, texts), np.int64, len(texts)))
-
     @property
     def sides(self) -> tuple[Counts, Counts]:
         """The number of tokens in each output, and in each expected text."""

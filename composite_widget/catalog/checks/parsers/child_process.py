@@ -1,7 +1,8 @@
-"""A process for the parsers that a small cell can keep busy for hours.
+"""A child process for the libraries that one small cell can keep busy for minutes or hours.
 
-sqlglot, JSON Schema validators and Python's compiler all take exponential time on some inputs, and
-no thread can be stopped inside them. A process can. This file is also that process's script.
+sqlglot, JSON Schema validators and Python's compiler take exponential time on some inputs, and
+sacrebleu's TER is slow on long ones. A thread cannot be stopped inside them, but a process can.
+What they log or warn of stays in that process too. This file is also its script.
 """
 
 import atexit
@@ -13,7 +14,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from contextvars import ContextVar
 from pathlib import Path
@@ -25,8 +26,9 @@ Answer = TypeVar("Answer")
 MOST_MEGABYTES = 500
 # Several times what the slowest parser needs, so that no ordinary text comes near its limit.
 SECONDS_A_CHARACTER = 20e-6
-WINDOWS_PATIENCE = 5  # Its timer counts the clock, which runs on while a busy machine waits.
+WINDOWS_TIME_FACTOR = 5  # Windows times by the clock, which runs on while a busy machine waits.
 REPLY_SECONDS = 0.1
+LONGEST_RETRY_SECONDS = 1.0
 _GREETING = b"composite-widget worker\n"
 
 _idle: list["_ParserProcess"] = []
@@ -35,51 +37,57 @@ is_stopped: ContextVar[Callable[[], bool]] = ContextVar("is_stopped", default=la
 
 
 class Stopped(BaseException):
-    """The run was interrupted. This is no cell's error, so it is not an Exception."""
+    """The run was interrupted. Not an Exception, so that it is never taken for a cell's error."""
 
 
 class Prepared(Generic[Answer]):
-    """The function that `make(argument)` returns. The worker makes it as it reads the request,
-    so importing a library or compiling a schema does not count against a text's time."""
+    """The function that `make(*arguments)` returns. The child makes it as it reads the request,
+    so importing a library or compiling a schema does not count against a row's time."""
 
-    def __init__(self, make: Callable[[Any], Callable[[str], Answer]], argument: object) -> None:
-        self._make, self._argument = make, argument
+    def __init__(self, make: Callable[..., Callable[..., Answer]], *arguments: object) -> None:
+        self._make, self._arguments = make, arguments
 
-    def __call__(self, text: str) -> Answer:
-        return self._make(self._argument)(text)
+    def __call__(self, *texts: str) -> Answer:
+        return self._make(*self._arguments)(*texts)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return self._make, (self._argument,)
+        return self._make, self._arguments
 
 
 def answers(
-    answer: Callable[[str], Answer], texts: list[str], seconds: float
+    function: Callable[..., Answer], *columns: Iterable[str], seconds: float
 ) -> list[Answer | Exception]:
-    """The answer for each text, or its error, with `seconds` of CPU time for a short one."""
+    """What `function` returns or raises for each row of the columns, called in the child process.
+
+    A row gets `seconds` of CPU time, and more in proportion to its length.
+    """
+    rows = list(zip(*columns, strict=True))
     found: list[Answer | Exception] = []
-    # Answers come back in groups, which is quicker, until a worker dies without saying on which.
-    one_by_one = len(texts) == 1
-    while len(found) < len(texts):
+    # Answers come back in groups, which is quicker, until a child dies without saying on which row.
+    # That row is then tried twice, which only a short limit can afford.
+    one_by_one = len(rows) == 1 or seconds > LONGEST_RETRY_SECONDS
+    while len(found) < len(rows):
         _raise_if_stopped()
         try:
-            worker = _started((answer, texts[len(found) :], seconds, one_by_one))
+            child = _started((function, rows[len(found) :], seconds, one_by_one))
         except (EOFError, OSError):
             cause = f"This check runs in a child process, and {sys.executable!r} did not start one."
-            return found + [ValueError(cause)] * (len(texts) - len(found))
+            return found + [ValueError(cause)] * (len(rows) - len(found))
         try:
-            worker.collect(found, len(texts))
+            child.collect(found, len(rows))
         except (EOFError, pickle.UnpicklingError):
-            worker.close()
+            child.close()
+            _raise_if_stopped()
             if one_by_one:
-                limit = f"{_allowed(seconds, texts[len(found)]):.1f} s or {MOST_MEGABYTES} MB"
+                limit = f"{_allowed(seconds, rows[len(found)]):.1f} s or {MOST_MEGABYTES} MB"
                 found.append(ValueError(f"Checking this cell takes over {limit}: it was stopped."))
             one_by_one = True
             _add_seconds(seconds)
         except BaseException:
-            worker.close()
+            child.close()
             raise
         else:
-            _idle.append(worker)
+            _idle.append(child)
     return found
 
 
@@ -90,7 +98,7 @@ def answer_or_raise(found: Answer | Exception) -> Answer:
 
 
 def cpu_seconds() -> float:
-    """The CPU time of this thread, with that of the workers on its behalf."""
+    """The CPU time of this thread, with that of the child processes that worked for it."""
     return time.thread_time() + float(getattr(_spent, "seconds", 0))
 
 
@@ -99,8 +107,8 @@ def _raise_if_stopped() -> None:
         raise Stopped
 
 
-def _allowed(seconds: float, text: str) -> float:
-    return seconds + SECONDS_A_CHARACTER * len(text)
+def _allowed(seconds: float, row: tuple[str, ...]) -> float:
+    return seconds + SECONDS_A_CHARACTER * sum(map(len, row))
 
 
 def _add_seconds(seconds: float) -> None:
@@ -121,20 +129,32 @@ class _ParserProcess:
         self._replies = cast(IO[bytes], self.process.stdout)
 
     def ask(self, request: tuple[Any, ...]) -> None:
-        """Returns once the worker has read the request and is ready to answer it."""
+        """Returns once the process has read the request and is ready to answer it."""
         _send(request, self._requests)
         # A site's start-up hook may have printed something first.
         if not any(line.endswith(_GREETING) for line in self._replies):
             raise EOFError
 
     def collect(self, found: list[Any], wanted: int) -> None:
-        """Fill `found` up to `wanted` answers. Raises EOFError if the worker dies on a text."""
-        while len(found) < wanted:
-            part, seconds = pickle.load(self._replies)
-            found.extend(part)
-            _add_seconds(seconds)
-            if len(found) < wanted:
-                _raise_if_stopped()
+        """Fill `found` up to `wanted` answers. Raises EOFError if the process dies on a row, or
+        is killed because the run was stopped."""
+        done = threading.Event()
+        watcher = threading.Thread(target=self._kill_on_stop, args=(is_stopped.get(), done))
+        watcher.start()
+        try:
+            while len(found) < wanted:
+                part, seconds = pickle.load(self._replies)
+                found.extend(part)
+                _add_seconds(seconds)
+        finally:
+            done.set()
+            watcher.join()
+
+    def _kill_on_stop(self, stopped: Callable[[], bool], done: threading.Event) -> None:
+        while not done.wait(REPLY_SECONDS):
+            if stopped():
+                self.process.kill()
+                self.process.wait()  # So that it is not taken for an idle one.
 
     def close(self) -> None:
         self.process.kill()
@@ -145,32 +165,32 @@ class _ParserProcess:
 
 
 def _started(request: tuple[Any, ...]) -> _ParserProcess:
-    worker = _take_worker()
+    child = _idle_or_new()
     try:
-        worker.ask(request)
+        child.ask(request)
     except BaseException:
-        worker.close()
+        child.close()
         raise
-    return worker
+    return child
 
 
-def _take_worker() -> _ParserProcess:
+def _idle_or_new() -> _ParserProcess:
     with suppress(IndexError):
         while True:
-            worker = _idle.pop()
-            if worker.owner != os.getpid():  # Inherited through a fork.
+            child = _idle.pop()
+            if child.owner != os.getpid():  # Inherited through a fork.
                 continue
-            if worker.process.poll() is None:
-                return worker
-            worker.close()
+            if child.process.poll() is None:
+                return child
+            child.close()
     return _ParserProcess()
 
 
 @atexit.register
-def _close_workers() -> None:
-    for worker in _idle:
-        if worker.owner == os.getpid():
-            worker.close()
+def _close_idle() -> None:
+    for child in _idle:
+        if child.owner == os.getpid():
+            child.close()
 
 
 def _send(message: object, pipe: IO[bytes]) -> None:
@@ -198,24 +218,24 @@ def _serve() -> None:
         name = name.rpartition(".")[0]
     replies, sys.stdout = sys.stdout.buffer, sys.stderr
     while True:
-        answer, texts, seconds, one_by_one = pickle.load(sys.stdin.buffer)
+        function, rows, seconds, one_by_one = pickle.load(sys.stdin.buffer)
         replies.write(_GREETING)
         replies.flush()
-        found, started = [], time.perf_counter()
-        for number, text in enumerate(texts, 1):
-            found.append(_timed(answer, text, seconds))
-            took = time.perf_counter() - started
-            if one_by_one or took > REPLY_SECONDS or number == len(texts):
+        found, started = [], time.process_time()
+        for number, row in enumerate(rows, 1):
+            found.append(_timed(function, row, seconds))
+            took = time.process_time() - started
+            if one_by_one or took > REPLY_SECONDS or number == len(rows):
                 _exit_after(0)
                 _send((found, took), replies)
-                found, started = [], time.perf_counter()
+                found, started = [], time.process_time()
 
 
-def _timed(answer: Callable[[str], object], text: str, seconds: float) -> object:
-    _exit_after(_allowed(seconds, text))
+def _timed(function: Callable[..., object], row: tuple[str, ...], seconds: float) -> object:
+    _exit_after(_allowed(seconds, row))
     try:
-        return answer(text)
-    except (RecursionError, MemoryError):  # The second is how Python's parser says the first.
+        return function(*row)
+    except (RecursionError, MemoryError):  # Python's parser reports deep nesting as either.
         return RecursionError()
     except ValueError as error:
         return error if isinstance(error, UnicodeEncodeError) else ValueError(str(error))
@@ -224,11 +244,14 @@ def _timed(answer: Callable[[str], object], text: str, seconds: float) -> object
 
 
 def _exit_after(seconds: float) -> None:
-    """0 cancels. Windows has no timer of CPU time, so there the clock counts."""
+    """End this process after `seconds` more of CPU time; 0 cancels that.
+
+    Windows has no timer of CPU time, so there the clock counts.
+    """
     if sys.platform != "win32":
         signal.setitimer(signal.ITIMER_PROF, seconds)
     elif seconds:
-        faulthandler.dump_traceback_later(WINDOWS_PATIENCE * seconds, exit=True)
+        faulthandler.dump_traceback_later(WINDOWS_TIME_FACTOR * seconds, exit=True)
     else:
         faulthandler.cancel_dump_traceback_later()
 

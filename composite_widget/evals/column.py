@@ -1,16 +1,16 @@
 """A score that the data already holds."""
 
 import sys
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
+import msgspec
 from attrs import field, frozen
 
-from composite_widget.evals import validation
 from composite_widget.evals.base import Eval, Kind, Output, must_be
 from composite_widget.evals.validation import FieldError
 from composite_widget.text.remedies import Remedy
 
-_Finite = validation.between(-sys.float_info.max, sys.float_info.max)
+_Finite = Annotated[float, msgspec.Meta(ge=-sys.float_info.max, le=sys.float_info.max)]
 _SCALE = "(lowest, highest), such as (1, 5)"
 
 
@@ -22,7 +22,7 @@ class Column(Eval):
 
     scale: tuple[float, float] = field(
         default=(0, 1), metadata=must_be(tuple[_Finite, _Finite], _SCALE)
-    )  # type: ignore[valid-type]
+    )
     higher_is_better: bool = True
 
     def __attrs_post_init__(self) -> None:

@@ -1,12 +1,14 @@
 """Which model judges, and how hard it may be pressed."""
 
 import re
+from typing import Annotated
 
+import msgspec
 from attrs import field, frozen
 
 from composite_widget.evals import validation
 from composite_widget.evals.base import NEVER_STORED, Definition, must_be
-from composite_widget.evals.validation import Count, FieldError, Positive, between
+from composite_widget.evals.validation import Count, FieldError, Positive
 from composite_widget.text.remedies import Remedy
 
 PROVIDERS = ("openai", "azure", "anthropic", "gemini", "ollama", "local")
@@ -15,13 +17,13 @@ _VARIABLE_NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 _PART_OF_A_KEY = re.compile(r"[A-Za-z0-9]{24}")
 
 
-_Dollars = between(0, 1e6)
-_PRICE = must_be(tuple[_Dollars, _Dollars], "(input, output), in dollars a million tokens")  # type: ignore[valid-type]
+_Dollars = Annotated[float, msgspec.Meta(ge=0, le=1e6)]
+_PRICE = must_be(tuple[_Dollars, _Dollars], "(input, output), in dollars a million tokens")
 
 
-# People paste addresses and keys into the next three, so no message repeats one.
+# People paste addresses and keys into these three arguments, so no message repeats one.
 def _model_name(name: str) -> str:
-    name = validation.checked(name, str, "model")
+    name = str(validation.checked(name, str, "model"))
     if "://" in name:
         raise FieldError("A model's name holds no address. " + Remedy.MOVE_ADDRESS(), "model")
     provider, _, model_id = name.partition(":")

@@ -85,8 +85,10 @@ def _as_builtin(value: object) -> object:
         return [_as_builtin(item) for item in value]
     if isinstance(value, bool) or not isinstance(value, Real):
         return value
-    is_whole = isinstance(value, Integral) or (float(value).is_integer() and abs(value) < 2**53)
-    return math.floor(value) if is_whole else float(value)
+    if isinstance(value, Integral):
+        return int(value)
+    number = float(value)
+    return int(number) if number.is_integer() and abs(number) < 2**53 else number
 
 
 def without_none(annotation: Any) -> Any:

@@ -14,7 +14,13 @@ from typing import Any, Union, get_args, get_origin
 import numpy as np
 
 from composite_widget import catalog
-from composite_widget.evals.base import Definition, Eval, declared_arguments, is_stored
+from composite_widget.evals.base import (
+    Definition,
+    Eval,
+    changed_arguments,
+    declared_arguments,
+    is_stored,
+)
 from composite_widget.evals.check import Check, source_of
 from composite_widget.evals.check_source import SourceError
 from composite_widget.evals.child import Child
@@ -196,11 +202,11 @@ def _child_from(spec: object, expand: Callable[[Spec], Spec | Eval]) -> Child:
 
 def _arguments(definition: Definition, *left_out: str) -> Spec:
     """The arguments that were set and may be stored, as JSON's types."""
-    given = {}
+    given, changed = {}, changed_arguments(definition)
     for declared in declared_arguments(type(definition)):
         value = getattr(definition, declared.name)
         # An empty value is written only where it differs from the default.
-        is_unset = value == declared.default and (
+        is_unset = declared.name not in changed and (
             value in (None, "", (), {}) or declared.metadata.get("stored_if_changed")
         )
         if is_stored(type(definition), declared.name) and not (

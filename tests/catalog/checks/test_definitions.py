@@ -13,6 +13,7 @@ import pytest
 from sqlglot import Dialect
 
 from composite_widget.catalog.checks import builtin_checks
+from composite_widget.catalog.checks.helpers.column_types import Durations, Quantities
 from composite_widget.catalog.checks.parsers import sql
 from composite_widget.evals.validation import FieldError
 from composite_widget.scoring.cells import Status
@@ -74,10 +75,20 @@ def test_odd_cells_spoil_no_others(name):
 @pytest.mark.parametrize("name", [name for name in CHECKS if good_cell(name) == "1"])
 def test_a_cell_past_the_limit_is_refused(name):
     check = CHECKS[name]
-    cells = ["a" * (check.max_characters + 1)] * len(check.variables)
-    value, error = outcome(name, *cells, **params_for(name))
-    assert value is None
-    assert f"at most {check.max_characters:,}" in error or "number" in error
+    limit = check.max_characters
+    for variable, column_type in check.column_types.items():
+        cells = ["a" * (limit + 1) if v == variable else "1" for v in check.variables]
+        value, error = outcome(name, *cells, **params_for(name))
+        assert value is None
+        if issubclass(column_type, Durations | Quantities):
+            assert re.fullmatch(
+                rf"{variable} holds the text '[a.]{{,60}}', which is not .*number\.", error
+            )
+        else:
+            assert (
+                error
+                == f"{variable} has {limit + 1:,} characters, and {name} reads at most {limit:,}."
+            )
 
 
 @pytest.mark.parametrize(

@@ -1,46 +1,26 @@
 """How built-in checks are run: in batches, on threads and in processes."""
 
-import multiprocessing
 import os
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
+import loky
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
 
-from composite_widget.catalog.checks.definition import BuiltinCheck
 from composite_widget.catalog.checks.helpers.check_scores import Verdicts
 from composite_widget.catalog.checks.helpers.column_types import Texts
 from composite_widget.engine import builtin_checks as engine
-from composite_widget.engine.task import Task
-from composite_widget.evals.child import Child
 from composite_widget.runtime.control import Control
-from composite_widget.scoring.cells import Cells, Status
+from composite_widget.scoring.cells import Status
 from composite_widget.values.series import Values
-from tests.support.checks import run_check, task_for
+from tests.support.checks import long_job, run_check, task_for, task_of
 
-AT_ONCE = (
-    "THREADS_AFTER_SECONDS",
-    "PROCESSES_AFTER_SECONDS",
-    "PROCESSES_AFTER_BATCHES",
-    "PROCESSES_PAY_FOR_SECONDS",
-    "PROCESSES_PAY_FOR_SECONDS_A_ROW",
-)
-
-
-@pytest.fixture
-def in_processes(monkeypatch):
-    monkeypatch.setattr(engine, "_free_cores", lambda: 2)
-    for name in AT_ONCE:
-        monkeypatch.setattr(engine, name, -1)
-
-
-def task_of(function, cells):
-    values = Values("output", pd.Series(cells, dtype=object))
-    return Task(Child(BuiltinCheck("own", function)), {"output": values}, Cells.pending(len(cells)))
+needs_two_cores = pytest.mark.skipif(loky.cpu_count() < 2, reason="One core starts no processes.")
 
 
 def test_only_pending_cells_are_filled_and_each_task_has_its_own():
@@ -96,46 +76,52 @@ def test_stopping_keeps_what_finished():
     assert task.cells.scores[0] == 1
 
 
-def test_processes_score_in_order_and_a_cell_that_cannot_travel_stays_here(in_processes):
-    def where(output: Texts) -> Verdicts:
-        return Verdicts([False] * len(output), [f"{text} {os.getpid()}" for text in output])
-
-    task = task_of(where, [{"lock": threading.Lock()}, *range(1, 3000)])
+@needs_two_cores
+def test_processes_score_in_order_and_a_cell_that_cannot_travel_stays_here():
+    task = long_job(last_cell={"lock": threading.Lock()})
     engine.score_builtin_checks([task], Control())
     rows, pids = zip(*(reason.rsplit(" ", 1) for reason in task.cells.reasons), strict=True)
-    assert rows[1:] == tuple(map(str, range(1, 3000)))
-    assert int(pids[0]) == os.getpid() != int(pids[-1])
+    assert rows[:-1] == tuple(map(str, range(len(rows) - 1)))
+    assert int(pids[0]) == int(pids[-1]) == os.getpid()
+    assert len(set(pids)) > 1
     assert task.seconds > 0
 
 
-def test_the_run_finishes_when_its_workers_die(in_processes):
-    here = os.getpid()
+@needs_two_cores
+def test_the_run_finishes_when_its_workers_die(tmp_path):
+    def die():
+        (tmp_path / "died").touch()
+        os._exit(1)
 
-    def dies_in_a_worker(output: Texts) -> Verdicts:
-        if os.getpid() != here:
-            os._exit(1)
-        return Verdicts([True] * len(output))
-
-    task = task_of(dies_in_a_worker, ["a"] * 3000)
+    task = long_job(in_a_worker=die)
     engine.score_builtin_checks([task], Control())
-    assert task.cells.scores.sum() == 3000
+    assert (tmp_path / "died").exists()
+    assert (task.cells.status == Status.SCORED).all()
 
 
+@needs_two_cores
 def test_a_script_with_no_main_guard_runs_once(tmp_path):
-    script = tmp_path / "script.py"
+    printed = run_script(tmp_path, "print('started', flush=True)\nprint(processes_used() > 1)")
+    assert printed == ["started", "True"]
+
+
+@needs_two_cores
+def test_a_child_process_such_as_a_dask_worker_starts_no_workers(tmp_path):
+    printed = run_script(
+        tmp_path,
+        "from concurrent.futures import ProcessPoolExecutor\n"
+        "if __name__ == '__main__':\n"
+        "    print(ProcessPoolExecutor(1).submit(processes_used).result())",
+    )
+    assert printed == ["1"]
+
+
+def run_script(folder, code):
+    script = folder / "script.py"
     script.write_text(
-        "import composite_widget as cw\n"
-        "from composite_widget.engine import builtin_checks as engine\n"
-        "print('started', flush=True)\n"
-        f"vars(engine).update(dict.fromkeys({AT_ONCE}, -1), _free_cores=lambda: 2)\n"
-        "rows = [{'output': '[1]'}, {'output': '['}] * 500\n"
-        "print(cw.Composite('valid', ['is_json']).run(rows).score.sum())\n"
+        f"import sys; sys.path.insert(0, {str(Path(__file__).parents[2])!r})\n"
+        f"from tests.support.checks import processes_used\n{code}"
     )
     finished = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True)
-    assert finished.stdout.split() == ["started", "500.0"]
     assert "Traceback" not in finished.stderr
-
-
-def test_a_daemon_process_such_as_a_dask_worker_starts_no_workers():
-    with multiprocessing.get_context("spawn").Pool(1) as pool:
-        assert pool.apply(engine._free_cores) == 1
+    return finished.stdout.split()

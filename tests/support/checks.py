@@ -1,10 +1,15 @@
 """Running one built-in check on plain lists, through the engine."""
 
+import os
 import random
+import time
 
 import pandas as pd
 
 from composite_widget.catalog.checks import builtin_checks
+from composite_widget.catalog.checks.definition import BuiltinCheck
+from composite_widget.catalog.checks.helpers.check_scores import Verdicts
+from composite_widget.catalog.checks.helpers.column_types import Texts
 from composite_widget.engine.builtin_checks import check_inputs, score_builtin_checks
 from composite_widget.engine.task import Task
 from composite_widget.evals.child import Child
@@ -42,6 +47,37 @@ def outcome(name, *cells, **params):
 
 def score(name, *cells, **params):
     return outcome(name, *cells, **params)[0]
+
+
+def task_of(function, cells):
+    values = Values("output", pd.Series(cells, dtype=object))
+    return Task(Child(BuiltinCheck("own", function)), {"output": values}, Cells.pending(len(cells)))
+
+
+def long_job(last_cell="last", in_a_worker=lambda: None):
+    """A task that looks like a minute's work, since its first rows are slow in this process.
+
+    Each reason is the row's text and the id of the process that scored it.
+    """
+    here = os.getpid()
+
+    def where(output: Texts) -> Verdicts:
+        if os.getpid() != here:
+            in_a_worker()
+        else:
+            slow_rows = sum(len(text) <= 3 for text in output)
+            busy_until = time.thread_time() + 0.002 * slow_rows
+            while time.thread_time() < busy_until:
+                pass
+        return Verdicts([False] * len(output), [f"{text} {os.getpid()}" for text in output])
+
+    return task_of(where, [*map(str, range(30_000)), last_cell])
+
+
+def processes_used():
+    task = long_job()
+    score_builtin_checks([task], Control())
+    return len({reason.split()[-1] for reason in task.cells.reasons})
 
 
 _WORDS = (

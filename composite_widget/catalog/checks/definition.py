@@ -8,7 +8,7 @@ from typing import Any, ClassVar, TypeVar
 from attrs import frozen
 
 from composite_widget.catalog.checks.check_parameters import ANY_OF, Parameter, checked
-from composite_widget.catalog.checks.helpers import size_limits
+from composite_widget.catalog.checks.helpers import check_limits
 from composite_widget.catalog.checks.helpers.check_scores import Scores
 from composite_widget.catalog.checks.helpers.column_types import Expected, TypedColumn
 from composite_widget.evals.base import Eval, Kind, Output
@@ -29,7 +29,7 @@ class BuiltinCheck(Eval):
     function: Callable[..., Scores]
     # Raised whenever the check's scores change, so that no stored score of the old one is reused.
     revision: int = 1
-    max_characters: int = size_limits.LINEAR
+    max_characters: int = check_limits.LINEAR
     aliases: Mapping[str, tuple[str, ...]] = EMPTY
     # Given each variable's whole Series and the parameters; raises what is wrong on every row.
     check_columns: Callable[..., object] | None = None

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from composite_widget.catalog.checks.definition import Family
-from composite_widget.catalog.checks.helpers import size_limits
+from composite_widget.catalog.checks.helpers import check_limits
 from composite_widget.catalog.checks.helpers.check_scores import (
     Scores,
     Verdicts,
@@ -36,10 +36,10 @@ from composite_widget.catalog.checks.parsers.strict_json import NotJson, parse_s
 from composite_widget.values.literals import parse_json, spelled_value
 from composite_widget.values.objects import to_json
 
-family = Family("Match", max_characters=size_limits.QUADRATIC, revision=2)
+family = Family("Match", max_characters=check_limits.QUADRATIC, revision=2)
 
 
-@family.check(max_characters=size_limits.LINEAR)
+@family.check(max_characters=check_limits.LINEAR)
 def equals(output: Texts, expected: Expected) -> Verdicts:
     """Passes when the output is exactly the expected text, case and whitespace included. Numbers,
     lists and dicts are compared by value."""
@@ -79,7 +79,7 @@ def jaro_winkler_similarity(output: Texts, expected: Expected) -> Scores:
     return Scores(scores, "differs from the expected text")
 
 
-@family.check("similarity", max_characters=size_limits.LINEAR)
+@family.check("similarity", max_characters=check_limits.LINEAR)
 def hamming_similarity(output: Texts, expected: Expected) -> Scores:
     """The share of positions at which both texts have the same character. Those past the end of
     the shorter text differ. 1 means identical."""
@@ -88,7 +88,7 @@ def hamming_similarity(output: Texts, expected: Expected) -> Scores:
     return _closeness(Hamming, output, expected, "substitution")
 
 
-@family.check("similarity", max_characters=size_limits.PARSED)
+@family.check("similarity", max_characters=check_limits.PARSED)
 def jaccard_similarity(output: Texts, expected: Expected) -> Scores:
     """The different words that both texts have, as a share of those that either has. Case,
     punctuation and order are ignored. 1 means the same words."""
@@ -118,7 +118,7 @@ def numeric_similarity(output: Quantities, expected: Quantities) -> Scores:
     return Scores.each(score, output, expected)
 
 
-@family.check("json", max_characters=size_limits.PARSED)
+@family.check("json", max_characters=check_limits.PARSED)
 def json_diff(output: Texts, expected: Texts) -> Scores:
     """The share of the values in two JSON documents that are equal at the same path. The order of
     keys is ignored, that of lists is not, and a null field is an absent one. An output that is
@@ -138,14 +138,14 @@ def json_diff(output: Texts, expected: Texts) -> Scores:
     return Scores.each(score, output, expected)
 
 
-@family.check("similarity", "question answering", max_characters=size_limits.PARSED)
+@family.check("similarity", "question answering", max_characters=check_limits.PARSED)
 def f1_score(output: Prose, expected: Answers) -> Scores:
     """SQuAD's F1 of the words shared with the expected answer, ignoring case, order, ASCII
     punctuation and English articles. With a list of answers, the best counts."""
     return _squad(output, expected, exact_share=0)
 
 
-@family.check("question answering", max_characters=size_limits.PARSED)
+@family.check("question answering", max_characters=check_limits.PARSED)
 def squad_score(output: Prose, expected: Answers) -> Scores:
     """The mean of SQuAD's exact match and its F1, so only an exact match scores above 0.5. With a
     list of answers, the best counts."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from composite_widget.catalog.checks.check_parameters import about
 from composite_widget.catalog.checks.definition import Family
-from composite_widget.catalog.checks.helpers import size_limits
+from composite_widget.catalog.checks.helpers import check_limits
 from composite_widget.catalog.checks.helpers.check_scores import Scores, Verdicts, listed, shown
 from composite_widget.catalog.checks.helpers.column_types import Alternatives, Expected, Prose
 from composite_widget.catalog.checks.helpers.embeddings import embedder, load_embedder
@@ -17,7 +17,7 @@ from composite_widget.scoring.arrays import Floats
 family = Family(
     "Meaning",
     "similarity",
-    max_characters=size_limits.QUADRATIC,
+    max_characters=check_limits.QUADRATIC,
     revision=2,
     load_model=load_embedder,
 )

@@ -8,7 +8,7 @@ import numpy as np
 
 from composite_widget.catalog.checks.check_parameters import about
 from composite_widget.catalog.checks.definition import Family
-from composite_widget.catalog.checks.helpers import size_limits
+from composite_widget.catalog.checks.helpers import check_limits
 from composite_widget.catalog.checks.helpers.check_scores import Scores, counted, out_of, share
 from composite_widget.catalog.checks.helpers.column_types import Expected, Prose, Texts
 from composite_widget.catalog.checks.helpers.segmentation import rouge_words, whole
@@ -21,7 +21,7 @@ from composite_widget.catalog.checks.helpers.token_arrays import (
 from composite_widget.catalog.checks.parsers.child_process import Prepared, answer_or_raise, answers
 from composite_widget.catalog.checks.parsers.ter import edit_counter
 
-family = Family("Overlap", "similarity", max_characters=size_limits.PARSED, revision=2)
+family = Family("Overlap", "similarity", max_characters=check_limits.PARSED, revision=2)
 
 MAX_LINES = 500
 MAX_WORDS = 10_000
@@ -85,7 +85,7 @@ def chrf_score(output: Prose, expected: Expected) -> Scores:
     return Scores.each(score, output, expected)
 
 
-@family.check("translation", max_characters=size_limits.SEARCHED, revision=3)
+@family.check("translation", max_characters=check_limits.SEARCHED, revision=3)
 def translation_edit_rate(
     output: Prose, expected: Expected, *, split_unspaced: SplitUnspaced = False
 ) -> Scores:
@@ -99,7 +99,7 @@ def translation_edit_rate(
 
     texts = _for_sacrebleu(output, expected, split_unspaced)
     return Scores.each(
-        score, answers(Prepared(edit_counter), *texts, seconds=size_limits.TER_SECONDS)
+        score, answers(Prepared(edit_counter), *texts, seconds=check_limits.TER_SECONDS)
     )
 
 
@@ -115,7 +115,7 @@ def gleu_score(
     return Scores(share(shared, ngrams), out_of("{} of {} n-grams match", shared, ngrams))
 
 
-@family.check("summarisation", max_characters=size_limits.QUADRATIC)
+@family.check("summarisation", max_characters=check_limits.QUADRATIC)
 def rouge_score(output: Prose, expected: Expected, *, variant: Variant = "rougeL") -> Scores:
     """The ROUGE F-measure, as in rouge-score without stemming. 1 means the same words in the same
     order. Letters beyond ASCII, which rouge-score drops, are scored too."""

@@ -6,13 +6,13 @@ from functools import partial
 import numpy as np
 
 from composite_widget.catalog.checks.definition import Family
-from composite_widget.catalog.checks.helpers import size_limits
+from composite_widget.catalog.checks.helpers import check_limits
 from composite_widget.catalog.checks.helpers.check_scores import Scores, out_of, share
 from composite_widget.catalog.checks.helpers.column_types import Counts, Expected, Prose
 from composite_widget.catalog.checks.helpers.segmentation import whole
 from composite_widget.catalog.checks.helpers.token_arrays import TokenArrays, pairwise, spaced
 
-family = Family("Transcript", "speech", max_characters=size_limits.QUADRATIC, revision=2)
+family = Family("Transcript", "speech", max_characters=check_limits.QUADRATIC, revision=2)
 
 _one_space = partial(re.compile(r"\s\s+").sub, " ")
 

@@ -7,13 +7,13 @@ import numpy as np
 
 from composite_widget.catalog.checks.check_parameters import about
 from composite_widget.catalog.checks.definition import Family
-from composite_widget.catalog.checks.helpers import size_limits
+from composite_widget.catalog.checks.helpers import check_limits
 from composite_widget.catalog.checks.helpers.check_scores import Scores, out_of, share
 from composite_widget.catalog.checks.helpers.column_types import Prose
 from composite_widget.catalog.checks.helpers.segmentation import plain_words, sentences
 from composite_widget.catalog.checks.helpers.token_arrays import TokenArrays, ngram_counts
 
-family = Family("Style", max_characters=size_limits.PARSED, revision=2)
+family = Family("Style", max_characters=check_limits.PARSED, revision=2)
 
 N = Annotated[int, about("n", "How many words make a phrase.", ge=1, le=10)]
 

@@ -13,7 +13,7 @@ from msgspec import Meta
 
 from composite_widget.catalog.checks.check_parameters import Maximum, Minimum, ParameterRule, about
 from composite_widget.catalog.checks.definition import Family
-from composite_widget.catalog.checks.helpers import size_limits
+from composite_widget.catalog.checks.helpers import check_limits
 from composite_widget.catalog.checks.helpers.check_scores import Verdicts, in_range, listed, phrased
 from composite_widget.catalog.checks.helpers.column_types import Texts
 from composite_widget.catalog.checks.helpers.personal_data import personal_data
@@ -145,7 +145,7 @@ def word_count_in_range(
     return in_range([len(cell.split()) for cell in spaced], "word", min, max)
 
 
-@family.check("length", max_characters=size_limits.PARSED)
+@family.check("length", max_characters=check_limits.PARSED)
 def sentence_count(
     output: Texts, *, min: Minimum | None = None, max: Maximum | None = None
 ) -> Verdicts:
@@ -162,7 +162,7 @@ def is_refusal(output: Texts) -> Verdicts:
     return Verdicts(refuses(output), "no phrase of refusal near the start")
 
 
-@family.check("safety", max_characters=size_limits.PARSED)
+@family.check("safety", max_characters=check_limits.PARSED)
 def regex_pii_detection(output: Texts) -> Verdicts:
     """Passes when the output holds no email address, phone number, US Social Security number,
     payment card, IBAN or IPv4 address. The reason names the kind and never the value."""

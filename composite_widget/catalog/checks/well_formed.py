@@ -7,14 +7,14 @@ import numpy as np
 
 from composite_widget.catalog.checks.check_parameters import ParameterRule, about
 from composite_widget.catalog.checks.definition import Family
-from composite_widget.catalog.checks.helpers import links, size_limits
+from composite_widget.catalog.checks.helpers import check_limits, links
 from composite_widget.catalog.checks.helpers.check_scores import Scores, Verdicts, listed, shown
 from composite_widget.catalog.checks.helpers.column_types import Texts, Verbatim
 from composite_widget.catalog.checks.parsers import json_schemas, python_source, sql, xml_html
 from composite_widget.catalog.checks.parsers.child_process import Prepared, answer_or_raise, answers
 from composite_widget.catalog.checks.parsers.strict_json import JSON_START, json_fault
 
-family = Family("Format", max_characters=size_limits.PARSED, revision=2)
+family = Family("Format", max_characters=check_limits.PARSED, revision=2)
 
 
 Schema = Annotated[
@@ -30,7 +30,7 @@ Schema = Annotated[
 Dialect = Annotated[sql.Dialect, about("Dialect", "The database whose SQL this is.")]
 
 
-@family.check("json", max_characters=size_limits.LINEAR)
+@family.check("json", max_characters=check_limits.LINEAR)
 def is_json(output: Texts) -> Verdicts:
     """Passes when the whole output is one JSON value by RFC 8259. `NaN`, single quotes and a
     Markdown fence around it all fail."""
@@ -64,12 +64,12 @@ def is_html(output: Verbatim) -> Verdicts:
     return Verdicts.faults(xml_html.html_fault, output)
 
 
-@family.check("code", max_characters=size_limits.QUADRATIC)
+@family.check("code", max_characters=check_limits.QUADRATIC)
 def is_sql(output: Verbatim, *, dialect: Dialect = "generic") -> Verdicts:
     """Passes when sqlglot parses the output as one or more SQL statements. A bare expression, a
     stray comma and a query cut short fail. Nothing is run, and sqlglot accepts some SQL that a
     database would not."""
-    return _parsed(Prepared(sql.fault_finder, dialect), output, size_limits.SQL_SECONDS)
+    return _parsed(Prepared(sql.fault_finder, dialect), output, check_limits.SQL_SECONDS)
 
 
 @family.check("links")
@@ -104,13 +104,13 @@ def no_invalid_links(output: Verbatim) -> Verdicts:
     return Verdicts.faults(faults, output)
 
 
-@family.check("code", max_characters=size_limits.QUADRATIC)
+@family.check("code", max_characters=check_limits.QUADRATIC)
 def syntax_validation(output: Verbatim) -> Verdicts:
     """Passes when the whole output compiles as Python and is not empty. It is never run."""
     return _parsed(python_source.python_fault, output)
 
 
-@family.check("code", max_characters=size_limits.QUADRATIC)
+@family.check("code", max_characters=check_limits.QUADRATIC)
 def code_complexity(output: Verbatim) -> Scores:
     """9 / (8 + c), where c is the cyclomatic complexity of the most complex Python function. Code
     with no branch scores 1, and McCabe's limit of 10 scores 0.5."""
@@ -120,13 +120,13 @@ def code_complexity(output: Verbatim) -> Scores:
         return 9 / (8 + complexity), f"complexity {complexity} in {name}"
 
     return Scores.each(
-        score, answers(python_source.most_complex, output, seconds=size_limits.PARSE_SECONDS)
+        score, answers(python_source.most_complex, output, seconds=check_limits.PARSE_SECONDS)
     )
 
 
 def _parsed(
     find_fault: Callable[[str], str | None],
     output: Verbatim,
-    seconds: float = size_limits.PARSE_SECONDS,
+    seconds: float = check_limits.PARSE_SECONDS,
 ) -> Verdicts:
     return Verdicts.faults(answer_or_raise, answers(find_fault, output, seconds=seconds))

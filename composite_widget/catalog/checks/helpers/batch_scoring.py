@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from composite_widget.catalog.checks.definition import BuiltinCheck
-from composite_widget.catalog.checks.helpers import size_limits
+from composite_widget.catalog.checks.helpers import check_limits
 from composite_widget.catalog.checks.helpers.answer_pairs import compare
 from composite_widget.catalog.checks.helpers.check_scores import Scores, cause_of
 from composite_widget.catalog.checks.helpers.column_types import (
@@ -117,7 +117,7 @@ def _call(job: CheckJob, columns: list[TypedColumn[Any]]) -> Scores:
         any_of = settings.pop("any_of", isinstance(expected, Answers))
         measure = partial(job.check.function, **settings)
         return compare(
-            measure, output, expected, any_of, size_limits.REPEATS * job.check.max_characters
+            measure, output, expected, any_of, check_limits.REPEATS * job.check.max_characters
         )
     return job.check.function(*columns, **settings)
 

@@ -12,7 +12,7 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from composite_widget.catalog.checks.helpers import size_limits
+from composite_widget.catalog.checks.helpers import check_limits
 from composite_widget.catalog.checks.helpers.segmentation import spaced_out
 from composite_widget.scoring.arrays import Flags, Floats
 from composite_widget.values.cell_number import NotANumber, as_number
@@ -110,7 +110,7 @@ def similar_passages(
     from rapidfuzz.process import cdist
 
     characters = sum(map(len, passages)) * sum(map(len, candidates))
-    if len(passages) * len(candidates) > MOST_PAIRS or characters > size_limits.QUADRATIC**2:
+    if len(passages) * len(candidates) > MOST_PAIRS or characters > check_limits.QUADRATIC**2:
         raise ValueError("There are too many passages to compare each with each. Use their ids.")
     closest = cdist([*passages], [*candidates], scorer=normalized_similarity, dtype=np.float64)
     return set(compress(passages.values(), is_like(closest.max(axis=1))))

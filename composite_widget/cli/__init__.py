@@ -6,13 +6,11 @@ import sys
 from argparse import Namespace
 from collections.abc import Sequence
 
-from composite_widget.cli.arguments import parser
-
-HOLDS, DOES_NOT_HOLD, COULD_NOT_RUN = 0, 1, 2
+from composite_widget.cli.arguments import COULD_NOT_RUN, parser
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """With `argv`, everything runs in the caller's own process."""
+    """Run the command and return its exit code. With `argv`, it starts no child process."""
     arguments = parser().parse_args(argv)
     if argv is None and arguments.command == "run" and os.name == "posix":
         from composite_widget.cli.supervisor import supervised

@@ -1,4 +1,4 @@
-"""The command's flags."""
+"""The command's flags and exit codes."""
 
 import argparse
 from argparse import ArgumentParser, ArgumentTypeError
@@ -6,7 +6,8 @@ from typing import Any
 
 from composite_widget import __version__
 
-EXIT_CODES = """\
+HOLDS, DOES_NOT_HOLD, COULD_NOT_RUN = 0, 1, 2
+_EXIT_CODES_HELP = """\
 exit codes:
   0  every gate holds
   1  a gate does not hold, or there are no rows
@@ -33,7 +34,7 @@ def parser() -> ArgumentParser:
         "run",
         parents=[named, common],
         help="score a file, and gate on the result",
-        epilog=EXIT_CODES,
+        epilog=_EXIT_CODES_HELP,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     for add_group in (_data, _model, _gates, _output):

@@ -1,4 +1,4 @@
-"""The commands that only read: `list`, `show` and `cache`. `run` has a file of its own."""
+"""Choose a command, and carry out the small ones: `list`, `show` and `cache`."""
 
 import json
 import shutil
@@ -6,7 +6,7 @@ import sys
 from argparse import Namespace
 
 from composite_widget.api.library import Library
-from composite_widget.cli import HOLDS
+from composite_widget.cli.arguments import HOLDS
 from composite_widget.evals.base import Eval
 from composite_widget.judging.cache import cache_info, clear_cache
 from composite_widget.library import yaml_text

@@ -1,8 +1,11 @@
-"""What `run` concludes, as an exit code, as text, as JSON and as a report."""
+"""What `run` concludes, as an exit code, as text, as JSON, as JUnit XML and as a report."""
 
 import dataclasses
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from composite_widget.analysis.gates import (
     BaselineDecision,
@@ -16,8 +19,8 @@ from composite_widget.analysis.gates import (
 from composite_widget.analysis.intervals import Estimate
 from composite_widget.analysis.summary import unscored_causes
 from composite_widget.api.result import Result
-from composite_widget.cli import COULD_NOT_RUN, DOES_NOT_HOLD, HOLDS
 from composite_widget.cli.advice import with_flags
+from composite_widget.cli.arguments import COULD_NOT_RUN, DOES_NOT_HOLD, HOLDS
 from composite_widget.report.comparison_view import ComparisonView
 from composite_widget.report.gate_text import (
     baseline_row_names,
@@ -40,6 +43,7 @@ from composite_widget.report.view import View
 from composite_widget.results.record import Record
 
 _EXIT_CODES = {"holds": HOLDS, "fails": DOES_NOT_HOLD, "unknown": COULD_NOT_RUN}
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _CAUSES_IN_JSON = 20
 _MISSING_IN_JSON = 1000
 
@@ -100,11 +104,12 @@ class RunOutcome:
             assert self._comparison
             gate = self._comparison.worded(decision)
             sentence, details = gate.verdict, gate.sentence
+        sentence, details = with_flags(sentence), with_flags(details)
         return Condition(decision.name, decision.holds, sentence, decision.is_error, details)
 
     @property
     def notes(self) -> list[str]:
-        """What the verdict rests on."""
+        """Sentences on what was scored and how, to show beside the verdict."""
         record = self._record
         notes = [
             record.stopped and with_flags("The run stopped early: " + record.stopped),
@@ -114,7 +119,7 @@ class RunOutcome:
         ]
         return [note for note in notes if note]
 
-    def ungated_children(self) -> list[Condition]:
+    def _ungated_children(self) -> list[Condition]:
         """Each other child's pass rate, as a condition that always holds."""
         gates = [Gate(name, 0) for name in self._record.children if name not in self._gated]
         rates = (PassRateDecision(self._record, gate) for gate in gates if self.result)
@@ -137,7 +142,7 @@ class RunOutcome:
             if isinstance(decision, BaselineDecision):
                 # Its sentence names rows by their text.
                 brief = f"The baseline gate {'holds' if condition.holds else 'failed'}."
-                return with_flags(condition.sentence) if rows else brief
+                return condition.sentence if rows else brief
             return f"{'Held' if condition.holds else 'FAILED'}: {condition.sentence}"
 
         write_report(
@@ -149,6 +154,11 @@ class RunOutcome:
             rows=rows,
             verdicts=list(map(verdict, self._decisions, self.conditions)),
         )
+
+    def as_junit(self) -> str:
+        """A test case for each gate, and one for each child that has none."""
+        cases = [*self.conditions, *self._ungated_children()]
+        return _junit(self.result.composite.name, cases, self.notes, self.result.usage.seconds)
 
     def as_json(self) -> dict[str, Any]:
         result, comparison = self.result, self._comparison
@@ -176,8 +186,7 @@ class RunOutcome:
                 for group in range(len(groups))
             },
             "gates": [
-                {"name": c.name, "holds": c.holds, "message": with_flags(c.sentence)}
-                for c in self.conditions
+                {"name": c.name, "holds": c.holds, "message": c.sentence} for c in self.conditions
             ],
             "baseline": comparison
             and {
@@ -197,7 +206,7 @@ class RunOutcome:
             ],
             "models": result.models,
             "usage": _plain(result.usage),
-            "stopped": result.stopped and with_flags(result.stopped),
+            "stopped": self._record.stopped and with_flags(self._record.stopped),
         }
 
     def _columns(self) -> dict[str, dict[str, str]]:
@@ -214,3 +223,27 @@ def _plain(value: Any) -> Any:
         return value
     fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
     return _plain(({"value": value.value} if isinstance(value, Estimate) else {}) | fields)
+
+
+def unfinished_junit(name: str, why: str = "The run did not finish.") -> str:
+    return _junit(name, [Condition("run", False, why, is_error=True)], [], 0.0)
+
+
+def _junit(name: str, conditions: Sequence[Condition], notes: list[str], seconds: float) -> str:
+    root = Element("testsuites")
+    suite = SubElement(root, "testsuite", name=name, time=f"{seconds:.3f}")
+    for condition in conditions:
+        case = SubElement(suite, "testcase", classname=name, name=condition.name)
+        sentence = condition.sentence
+        if condition.holds:
+            sentence = condition.details or sentence
+        else:
+            kind = "error" if condition.is_error else "failure"
+            SubElement(case, kind, message=sentence).text = condition.details
+        # Most viewers show only a case's own output, so each repeats the notes.
+        SubElement(case, "system-out").text = "\n".join([sentence, *notes])
+    for attribute, path in (("tests", "*"), ("failures", "*/failure"), ("errors", "*/error")):
+        suite.set(attribute, str(len(suite.findall(path))))
+    indent(root)
+    text = _NOT_XML.sub("\ufffd", tostring(root, encoding="unicode"))
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{text}\n'

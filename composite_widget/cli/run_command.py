@@ -3,8 +3,11 @@
 import contextlib
 import dataclasses
 import json
+import math
+import os
 import sys
 from argparse import Namespace
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -16,19 +19,20 @@ from composite_widget.analysis.grouping import column
 from composite_widget.api.library import Library
 from composite_widget.api.result import Result, output_suffix
 from composite_widget.api.runner import RunArguments, planned
-from composite_widget.cli import HOLDS
 from composite_widget.cli.advice import explained, flag, with_flags
-from composite_widget.cli.junit import junit_xml, unfinished_xml
-from composite_widget.cli.outcome import Baseline, RunOutcome
-from composite_widget.cli.paths import check_junit_path, check_out_paths, is_same_file
+from composite_widget.cli.arguments import HOLDS
+from composite_widget.cli.outcome import Baseline, RunOutcome, unfinished_junit
+from composite_widget.engine.mapping import MappingError
 from composite_widget.engine.run import as_composite
 from composite_widget.evals.base import Eval
 from composite_widget.evals.composite import Composite
 from composite_widget.evals.model import Model
+from composite_widget.evals.validation import number_between
 from composite_widget.library.atomic_write import write_text
 from composite_widget.models.connect import named_model
 from composite_widget.sources.tables import read_table
 
+_TRACE_WORDS = ("span", "trace", "observations", "batches")
 _READING = ("sheet", "header_row", "delimiter", "encoding", "decimal", "quoting", "text_columns")
 
 
@@ -37,12 +41,12 @@ def run(arguments: Namespace) -> int:
     if not junit:
         return _run(arguments)
     # However this run ends, an earlier one's verdict must not stand for it.
-    check_junit_path(arguments)
-    write_text(junit, unfinished_xml(arguments.name))
+    _check_junit_path(arguments)
+    write_text(junit, unfinished_junit(arguments.name))
     try:
         return _run(arguments)
     except ValueError as error:
-        write_text(junit, unfinished_xml(arguments.name, explained(error)))
+        write_text(junit, unfinished_junit(arguments.name, explained(error)))
         raise
 
 
@@ -52,29 +56,47 @@ def _run(arguments: Namespace) -> int:
     run_arguments = _run_arguments(arguments, found)
     composite = as_composite(found, run_arguments["params"])
     gates = _gates(arguments, composite)
-    check_out_paths(arguments)
+    _check_out_paths(arguments)
+    for name, most in (("max_cost", math.inf), ("max_drop", 1)):
+        if (value := getattr(arguments, name)) is not None:
+            number_between(value, 0, most, flag(name))
     frame, mapping = _read(arguments), dict(arguments.map)
     for name in filter(None, (arguments.by, arguments.labels, *arguments.on)):
         column(frame, name)
     baseline = _baseline(arguments)
     if len(frame) and (baseline or arguments.labels):
-        unscored = planned(found, frame, mapping, run_arguments).snapshot()
+        with _suggesting_traces(frame):
+            unscored = planned(found, frame, mapping, run_arguments).snapshot()
         if baseline:
             baseline.decide(baseline.compared_with(unscored))
         if arguments.labels:
             read_labels(unscored, arguments.labels)
 
     if arguments.estimate:
-        estimate = found.estimate(frame, mapping, **run_arguments)
+        with _suggesting_traces(frame):
+            estimate = found.estimate(frame, mapping, **run_arguments)
         as_json = json.dumps(dataclasses.asdict(estimate), indent=2)
         print(as_json if arguments.json else with_flags(str(estimate)))
         return HOLDS
     sys.path.append(str(Path.cwd()))  # A saved check may import the project's own modules.
-    with contextlib.redirect_stdout(sys.stderr):  # Standard output is for the outcome alone.
+    # Standard output is for the outcome alone.
+    with _suggesting_traces(frame), contextlib.redirect_stdout(sys.stderr):
         result = found.run(frame, mapping, **run_arguments)
     outcome = _conclude(arguments, result, gates, baseline)
     print(json.dumps(outcome.as_json(), indent=2) if arguments.json else outcome.text())
     return outcome.exit_code
+
+
+@contextlib.contextmanager
+def _suggesting_traces(frame: pd.DataFrame) -> Iterator[None]:
+    """Suggest --traces when a variable has no column and the columns are those of an export."""
+    try:
+        yield
+    except MappingError as error:
+        names = " ".join(map(str, frame.columns)).lower()
+        if error.variable and any(word in names for word in _TRACE_WORDS):
+            raise ValueError(f"{explained(error)} For a trace export, add --traces.") from None
+        raise
 
 
 def _conclude(
@@ -82,7 +104,7 @@ def _conclude(
 ) -> RunOutcome:
     """Judge the gates and write the files."""
     reports = [path for path in arguments.out if output_suffix(path) == ".html"]
-    next_baselines = [path for path in arguments.out if is_same_file(path, arguments.baseline)]
+    next_baselines = [path for path in arguments.out if _is_same_file(path, arguments.baseline)]
     # Scores are written first, so that nothing after this can lose them.
     for path in arguments.out:
         if path not in reports + next_baselines:
@@ -100,7 +122,7 @@ def _conclude(
     for path in reports:
         outcome.write_report(path, rows=not arguments.no_rows)
     if arguments.junit:
-        write_text(arguments.junit, junit_xml(outcome))
+        write_text(arguments.junit, outcome.as_junit())
     return outcome
 
 
@@ -119,7 +141,7 @@ def _run_arguments(arguments: Namespace, found: Eval) -> RunArguments:
 
 
 def _models(arguments: Namespace) -> tuple[Model | None, list[Model]]:
-    """The run's model, and those confirmed. An address or a key goes to just one of them."""
+    """The --model and the --confirm models. An address or a key is given to just one of them."""
     model = named_model(arguments.model)
     confirmed = {name: Model(name) for name in arguments.confirm}
     names = ("concurrency", "requests_per_minute", "price", "timeout")
@@ -148,7 +170,7 @@ def _models(arguments: Namespace) -> tuple[Model | None, list[Model]]:
 
 
 def _parameter(found: Eval, name: str, text: str) -> Any:
-    """Text for a parameter that takes text; JSON for any other."""
+    """A --param's value: as typed if the parameter takes text, and otherwise read as JSON."""
     if found.params_schema()["properties"].get(name, {}).get("type") == "string":
         return text
     try:
@@ -191,3 +213,43 @@ def _baseline(arguments: Namespace) -> Baseline | None:
         arguments.max_drop or 0.0,
         arguments.allow_missing,
     )
+
+
+def _is_same_file(first: str, second: str | None) -> bool:
+    """Whether two paths name one file, even through a link or in another case."""
+    if second is None:
+        return False
+    one, other = (Path(path).expanduser().resolve() for path in (first, second))
+    return one.samefile(other) if one.exists() and other.exists() else one == other
+
+
+def _check_junit_path(arguments: Namespace) -> None:
+    others = {
+        "the input file": [arguments.file],
+        "the baseline": [arguments.baseline],
+        "the result to reuse": [arguments.reuse],
+        "also given to --out": arguments.out,
+    }
+    for what, paths in others.items():
+        if any(_is_same_file(arguments.junit, path) for path in paths):
+            raise ValueError(f"{arguments.junit} is {what}. Give --junit another path.")
+    _check_writable(arguments.junit)
+
+
+def _check_out_paths(arguments: Namespace) -> None:
+    """Refuse an output that would overwrite something that this run reads."""
+    for path in arguments.out:
+        suffix = output_suffix(path)
+        if _is_same_file(path, arguments.file):
+            raise ValueError(f"{path} is the input file. Write the output to another path.")
+        results = (arguments.baseline, arguments.reuse)
+        if suffix != ".parquet" and any(_is_same_file(path, result) for result in results):
+            raise ValueError(f"{path} is a result that this run reads. Give --out another path.")
+        _check_writable(path)
+
+
+def _check_writable(name: str) -> None:
+    path = Path(name).expanduser()
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    if path.is_dir() or not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise ValueError(f"{name} cannot be written. Choose another path.")

@@ -15,7 +15,7 @@ from composite_widget.report.provenance_text import caveats, columns_sentence, c
 from composite_widget.report.summary_views import STOPPED_EARLY, cluster_note
 from composite_widget.report.view import WIDTH, TextTable, View
 from composite_widget.scoring.combine import TOLERANCE
-from composite_widget.text.remedies import Remedy
+from composite_widget.text.remedies import Remedy, joined
 
 if TYPE_CHECKING:
     from composite_widget.report.figures.chart import Chart
@@ -187,9 +187,9 @@ class ComparisonView(Comparison, View):
 
     def worded(self, decision: BaselineDecision) -> BaselineGate:
         """A decision on this comparison, with the notes that qualify it."""
-        verdict = f"{self._mismatch_note} {baseline_sentence(decision)}".strip()
+        verdict = joined(" ", filter(None, (self._mismatch_note, baseline_sentence(decision))))
         notes = [self._pairing_note, *self._warnings, *self._provenance]
-        return BaselineGate(decision.holds, verdict, " ".join([verdict, *notes]))
+        return BaselineGate(decision.holds, verdict, joined(" ", [verdict, *notes]))
 
     def plot(self, *, theme: Theme = "light", width: int = WIDTH) -> "Chart":
         from composite_widget.report.figures import comparison_plot

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import anywidget
+import ipywidgets
 import traitlets
 
 from composite_widget.api.library import Library
@@ -32,7 +33,7 @@ from composite_widget.widget.evals_list.starters import StartersArea
 from composite_widget.widget.form.composite_form import CompositeArea
 from composite_widget.widget.form.model_choice import ModelArea
 from composite_widget.widget.form.trial import TrialArea
-from composite_widget.widget.protocol.transport import Json, Transport, jsonable
+from composite_widget.widget.protocol.transport import Json, Transport, jsonable, refusal_of
 from composite_widget.widget.results.access import ResultsAccess
 from composite_widget.widget.results.export import ExportArea
 from composite_widget.widget.results.fit import FitArea
@@ -46,7 +47,7 @@ from composite_widget.widget.shell.drafts import DraftsArea
 from composite_widget.widget.shell.screens import ShellArea
 from composite_widget.widget.state.draft import UNTITLED
 from composite_widget.widget.state.serving import is_served
-from composite_widget.widget.state.session import Agent, Area, Session
+from composite_widget.widget.state.session import REPLACED, Agent, Area, Session
 
 BUNDLE = Path(__file__).parent / "static" / "widget.js"
 # An area may use those before it. Drafts come first, so that the rest start from the restored form.
@@ -125,6 +126,7 @@ class Builder(ResultsAccess, anywidget.AnyWidget):
             self.add_traits(**{name: traitlets.Dict().tag(sync=True) for name in states})
             super().__init__(**states)
             session.on_state = lambda name, state: setattr(self, _trait(name), jsonable(state))
+        session.on_replaced = self._leave_stand_in
         self._transport = Transport(session.areas, self._reply, self._one_update)
         self.on_msg(lambda _, message, buffers: self._transport.receive(message, buffers))
 
@@ -184,6 +186,26 @@ class Builder(ResultsAccess, anywidget.AnyWidget):
     def _one_update(self) -> Iterator[None]:
         with self._session.lock, self.hold_sync():
             yield
+
+    def _leave_stand_in(self) -> None:
+        """ipywidgets keeps every open widget alive, and so would keep this builder's rows.
+
+        Closing would blank the views that are still on screen, so a widget with only the synced
+        state takes over the comm. Whoever still holds this builder can read its result.
+        """
+        if self.comm is None:
+            return
+        if "marimo" in sys.modules and sys.modules["marimo"].running_in_notebook():
+            self.close()  # marimo has removed the views already.
+            return
+        traits = {key: traitlets.Any(v).tag(sync=True) for key, v in self.get_state().items()}
+        stand_in = type("ReplacedBuilder", (ipywidgets.Widget,), traits)(comm=self.comm)
+        stand_in.on_msg(lambda widget, message, _: widget.send(refusal_of(message, REPLACED)))
+
+    def __del__(self) -> None:
+        session = getattr(self, "_session", None)
+        if not (session and session.replaced):  # Else the comm is its stand-in's.
+            self.close()
 
     def close(self) -> None:
         if session := getattr(self, "_session", None):

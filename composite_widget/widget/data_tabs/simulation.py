@@ -125,7 +125,8 @@ class SimulationArea(Area):
         self._setup = earlier._setup | {"agent": agent}
         with earlier.session.lock:
             # A simulation that the rerun stopped has yet to hand in its finished conversations.
-            self._job, self._outcome, earlier._successor = earlier._job, earlier._outcome, self
+            self._job, self._outcome = earlier._job, earlier._outcome
+            earlier._successor = self if earlier._job else None
             if table := earlier.session.tables.get("simulation"):
                 self.session.set_data("simulation", table.frame, table.label)
 
@@ -191,8 +192,9 @@ class SimulationArea(Area):
             if len(frame):
                 self._show(frame)
             self.publish()
-            if self._successor:
-                self._successor._finish(frame, outcome)
+            successor, self._successor = self._successor, None
+            if successor:
+                successor._finish(frame, outcome)
 
     def _show(self, frame: pd.DataFrame) -> None:
         session = self.session

@@ -111,6 +111,13 @@ class Transport:
         self._send({"id": "", "missing": [i for i in request_ids if i not in self._received]})
 
 
+def refusal_of(message: Json, why: str) -> Json:
+    """The reply of a builder that takes no requests. A view that is waiting sends them again."""
+    if "waiting" in message:
+        return {"id": "", "missing": message["waiting"]}
+    return _failure(message["id"], ValueError(why))
+
+
 def _answer(request_id: str, area: Area, call: Callable[[], object]) -> Json:
     try:
         try:

@@ -102,6 +102,21 @@ class AnalysisText(TypedDict):
     hasPlot: bool
 
 
+class SavedResults:
+    """Keeps the last file that it read, since a slider compares with the same one many times."""
+
+    def __init__(self) -> None:
+        self._load = lru_cache(maxsize=1)(lambda path, written: load_result(path))
+
+    def read(self, name: str) -> Record:
+        path = Path(name.strip()).expanduser()
+        if not path.is_file():
+            raise ValueError(
+                f"There is no file {name}. Give the path of a .parquet saved by Export."
+            )
+        return self._load(path.resolve(), path.stat().st_mtime_ns)
+
+
 def offer(record: Record) -> AnalysisOffer:
     """The columns to choose from, and the analyses that have something to show."""
     children, combined = record.composite.children, record.outcome is not None
@@ -132,7 +147,9 @@ def reads_a_file(spec: AnalysisSpec) -> bool:
     return spec.get("against") == "saved"
 
 
-def analysis(record: Record, previous: Record | None, spec: AnalysisSpec) -> View:
+def analysis(
+    record: Record, previous: Record | None, spec: AnalysisSpec, saved: SavedResults
+) -> View:
     kind, by = spec["kind"], _columns(record, spec.get("by"))
     if kind in _OF_THE_RECORD:
         return _OF_THE_RECORD[kind](record)
@@ -145,7 +162,7 @@ def analysis(record: Record, previous: Record | None, spec: AnalysisSpec) -> Vie
         pass_mark = None if mark == "" else mark
         return _OF_LABELS[kind](record, given.set_axis(record.frame.index), pass_mark=pass_mark)
     if kind == "comparison":
-        return _comparison(record, previous, spec)
+        return _comparison(record, previous, spec, saved)
     cluster = _columns(record, spec.get("cluster"))
     return SummaryView(record, by, cluster=cluster, every=spec.get("every") or None)
 
@@ -170,7 +187,9 @@ def _group_values(record: Record, name: str) -> list[Any]:
     return list(distinct)
 
 
-def _comparison(record: Record, previous: Record | None, spec: AnalysisSpec) -> View:
+def _comparison(
+    record: Record, previous: Record | None, spec: AnalysisSpec, saved: SavedResults
+) -> View:
     options: dict[str, Any] = {
         "on": _columns(record, spec.get("on")),
         "trials": bool(spec.get("trials")),
@@ -182,24 +201,13 @@ def _comparison(record: Record, previous: Record | None, spec: AnalysisSpec) -> 
         return ComparisonView.of_groups(record, _name(record, spec["column"]), a, b, **options)
     if reads_a_file(spec):
         different = bool(spec.get("different"))
-        return ComparisonView(_saved(spec["path"]), record, allow_different=different, **options)
+        return ComparisonView(
+            saved.read(spec["path"]), record, allow_different=different, **options
+        )
     if previous is None:
         raise ValueError("There is no earlier run yet. Change the eval or the data, and run again.")
     # Changing the eval is the usual reason to run again, and the view says what differs.
     return ComparisonView(previous, record, allow_different=True, **options)
-
-
-def _saved(name: str) -> Record:
-    path = Path(name.strip()).expanduser()
-    if not path.is_file():
-        raise ValueError(f"There is no file {name}. Give the path of a .parquet saved by Export.")
-    return _load(path.resolve(), path.stat().st_mtime_ns)
-
-
-@lru_cache(maxsize=1)
-def _load(path: Path, written: int) -> Record:
-    """`written` is for the cache: a slider compares with the same file many times."""
-    return load_result(path)
 
 
 def _names(record: Record) -> dict[str, Hashable]:

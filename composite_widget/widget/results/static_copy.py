@@ -38,6 +38,7 @@ class SnapshotArea(Area):
         self._shell: Any = None
         self._timer: threading.Timer | None = None
         self._updating = threading.Lock()
+        self._closed = False
         self._version = 0
         self._sent = ""
 
@@ -58,7 +59,7 @@ class SnapshotArea(Area):
         if not hasattr(shell, "kernel"):
             return
         self._send(shell, update=False)
-        if self._shell is None:
+        if self._shell is None and not self._closed:
             self._shell = shell
             # A notebook that is executed unattended may end before a timer does.
             shell.events.register("post_run_cell", self._update)
@@ -67,6 +68,7 @@ class SnapshotArea(Area):
         self._update_soon()
 
     def close(self) -> None:
+        self._closed = True
         if self._shell is not None:
             self._update()
             self._shell.events.unregister("post_run_cell", self._update)

@@ -82,6 +82,7 @@ class ViewsArea(Area):
         self._scores = session.area(ScoresArea)
         self._views: OrderedDict[tuple[Shown, str], View] = OrderedDict()
         self._selections: OrderedDict[int, _Offered] = OrderedDict()
+        self._saved = analyses.SavedResults()
         self._tokens = itertools.count()
 
     def view(self, shown: Shown, spec: AnalysisSpec) -> View:
@@ -97,7 +98,7 @@ class ViewsArea(Area):
         if view is None:
             record = labels.labelled(shown) if reads_marks else shown.record
             previous = shown.previous.record if shown.previous else None
-            view = analyses.analysis(record, previous, spec)
+            view = analyses.analysis(record, previous, spec, self._saved)
         with self.session.lock:
             self._views[key] = view
             _keep_last(self._views, _KEPT_VIEWS)

@@ -70,14 +70,14 @@ class DraftsArea(Area):
             self._problem = f"This cell's earlier draft could not be read. {error_message(error)}"
 
     def _retire(self) -> None:
-        """Its view may have gone with the cell's output, and with it any way to cancel a run.
-        Or it may still be on screen, where an edit would reach no draft."""
+        """Stop this builder's work and refuse further edits, since a newer one has the draft."""
         session = self.session
         for area in session.areas.values():
             area.close()
         with session.lock:
             session.replaced = True
             session.changed("screen")
+        session.on_replaced()
 
     def finish_taking_over(self) -> None:
         """Once every area exists, let each keep what the replaced builder held only in memory."""

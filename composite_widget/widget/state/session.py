@@ -50,6 +50,7 @@ Source = Literal["dataset", "tracing", "simulation", "custom"]
 SomeArea = TypeVar("SomeArea", bound="Area")
 
 MAX_REMOVALS = 20
+REPLACED = "This builder was replaced when its cell ran again. Use the new one."
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,6 +126,7 @@ class Session:
 
         self.areas: dict[str, Area] = {}
         self.on_state: Callable[[str, Mapping[str, object]], None] = lambda name, state: None
+        self.on_replaced: Callable[[], None] = lambda: None
 
     @property
     def trusted(self) -> bool:
@@ -140,7 +142,7 @@ class Session:
 
     def require_live(self) -> None:
         if self.replaced:
-            raise ValueError("This builder was replaced when its cell ran again. Use the new one.")
+            raise ValueError(REPLACED)
 
     def area(self, kind: type[SomeArea]) -> SomeArea:
         found = self.areas[kind.name]

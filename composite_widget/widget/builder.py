@@ -36,13 +36,12 @@ from composite_widget.widget.form.trial import TrialArea
 from composite_widget.widget.protocol.transport import Json, Transport, jsonable, refusal_of
 from composite_widget.widget.results.access import ResultsAccess
 from composite_widget.widget.results.export import ExportArea
-from composite_widget.widget.results.fit import FitArea
 from composite_widget.widget.results.labelling import LabelsArea
 from composite_widget.widget.results.row_table import RowsArea
 from composite_widget.widget.results.runs import CacheArea, RunsArea
 from composite_widget.widget.results.scores import ScoresArea
 from composite_widget.widget.results.static_copy import SnapshotArea
-from composite_widget.widget.results.views import ViewsArea
+from composite_widget.widget.results.views import FitArea, ViewsArea
 from composite_widget.widget.shell.drafts import DraftsArea
 from composite_widget.widget.shell.screens import ShellArea
 from composite_widget.widget.state.draft import UNTITLED
@@ -224,7 +223,7 @@ def _checked_eval(value: object) -> Eval:
 
 
 def _same_in_library(source: Eval, library: Library) -> Eval | None:
-    """An eval that the library holds is opened for editing; only another's name is taken."""
+    """The library's copy of `source`, or None if it holds no equal eval under that name."""
     try:
         held: Eval = library.get(source.name, source.version)
     except ValueError:

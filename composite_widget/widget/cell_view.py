@@ -51,7 +51,7 @@ class ShownMessage(TypedDict):
 
 
 def show_cell(cell: object, variable: str) -> ShownCell:
-    """`variable` is the variable that the cell fills, or else its column's name."""
+    """A cell as turns or text. `variable` is the one that it fills, or else its column's name."""
     if is_null(cell):
         return {"note": "No value in this row."}
     try:

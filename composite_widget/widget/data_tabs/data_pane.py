@@ -70,7 +70,7 @@ class DataPaneArea(Area):
 
     @request(visitors=True)
     def map(self, variable: str, column: str | None, child: int | None = None) -> None:
-        """None goes back to finding the column by name; "" leaves an optional variable unread."""
+        """Choose a variable's column. None finds it by name; "" leaves an optional one unread."""
         if not self.session.may_map(variable):
             self.session.require_owner(f"set {variable}")
         owner = self.session.draft if child is None else self.session.composite.child(child)
@@ -120,7 +120,7 @@ class DataPaneArea(Area):
         self._fill_custom_row()
 
     def _fill_custom_row(self) -> None:
-        """An optional variable left blank is absent. A required one is empty text."""
+        """Build the Custom row. A blank variable is left out if optional, else it is empty text."""
         row = {
             column: self._typed.get(column, "")
             for binding in shown_bindings(self.session)
@@ -148,7 +148,7 @@ def show_binding(binding: Binding) -> ShownVariable:
 
 
 def _is_set_further_in(binding: Binding) -> bool:
-    """A nested composite's child has its own column, which only that composite can change."""
+    """Whether the column is set inside a nested composite, where this form cannot change it."""
     return binding.owner is not None and binding.variable not in binding.owner.mapping
 
 

@@ -158,7 +158,7 @@ def _same_rows(first: pd.DataFrame, second: pd.DataFrame) -> bool:
 
 
 def _sheet_names(file: ChosenFile) -> list[str]:
-    """Only for a file that `read_table` has accepted, and so found to be within the limits."""
+    """A workbook's sheets. Call it after `read_table`, which enforces the size limits."""
     if PurePath(file.name.lower().removesuffix(".gz")).suffix not in _WORKBOOKS:
         return []
     from python_calamine import CalamineError, CalamineWorkbook

@@ -10,19 +10,19 @@ from composite_widget.widget.state.session import Area, Session
 
 @dataclass(frozen=True, eq=False)
 class ChosenFile:
-    """`content` is an upload's bytes, or else a path."""
+    """A file to read. `content` is an upload's bytes, or a path where the kernel runs."""
 
     name: str
     content: bytes | str
 
     @property
     def label(self) -> str:
-        """Without its folders, since labels are saved with the notebook."""
+        """The file's name without its folders, since labels are saved with the notebook."""
         return PurePath(self.name.partition("?")[0]).name
 
 
 class FileTab(Area):
-    """A file that cannot be read leaves the tab's rows as they were."""
+    """A tab that loads a file. One that cannot be read leaves the tab's rows as they were."""
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -41,7 +41,7 @@ class FileTab(Area):
         self._pieces += buffers
 
     def _choose(self, name: str, upload: str | None, size: int) -> ChosenFile:
-        """`name` is a path, unless it is that of an `upload` which has been received."""
+        """Select the finished `upload`, or with none the file at the path `name`."""
         with self.session.lock:
             if upload is None:
                 self.session.require_owner("read a file on the server. Upload it instead")

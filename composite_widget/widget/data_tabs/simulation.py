@@ -1,7 +1,7 @@
 """The Simulation tab. Its text becomes rows, so all of it is fetched and none is synced."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Literal, NotRequired, Self, TypedDict
@@ -10,16 +10,20 @@ import pandas as pd
 
 from composite_widget.evals.model import Model
 from composite_widget.evals.validation import FieldError
-from composite_widget.models.connect import named_model
+from composite_widget.judging.budget import Budget
+from composite_widget.models.connect import named_model, open_chat
+from composite_widget.models.connection import CallFailed, ChatConnection, Message, Spent
+from composite_widget.models.pricing import Tokens, tokens_in
 from composite_widget.report import numbers
+from composite_widget.runtime.control import OnSetup
 from composite_widget.sources.simulation import simulate
 from composite_widget.sources.simulation.scenarios import MAX_TURNS, SCENARIOS, Scenario
 from composite_widget.values.conversations import read_conversation
 from composite_widget.values.objects import is_null
 from composite_widget.widget.cell_view import ShownTurn, show_turns
-from composite_widget.widget.data_tabs.metered import Meter
 from composite_widget.widget.protocol.requests import Typed, request
 from composite_widget.widget.protocol.transport import error_message
+from composite_widget.widget.state.allowance import Allowance
 from composite_widget.widget.state.session import Area, Removal, Session
 from composite_widget.widget.wording import on_screen
 
@@ -207,7 +211,7 @@ class SimulationArea(Area):
 
     @request(visitors=True)
     def poll(self) -> None:
-        """Only the state that follows is wanted."""
+        """Does nothing itself. Every request publishes its area's state."""
 
     @request(visitors=True)
     def watch(self, position: int) -> LiveConversation:
@@ -271,7 +275,7 @@ def _scenarios(typed: list[TypedScenario]) -> list[Scenario]:
 
 
 def _agent_model(name: str, customer: Model | None) -> Model | None:
-    """A model of the customer's provider keeps its endpoint, so nothing goes to the public one."""
+    """The agent's model. With the customer's provider, it keeps the customer's endpoint."""
     if not name:
         return None
     try:
@@ -281,3 +285,49 @@ def _agent_model(name: str, customer: Model | None) -> Model | None:
     if customer and customer.provider == model.provider:
         return customer.replace(name=name, price=customer.price if name == customer.name else None)
     return model
+
+
+class Meter:
+    """The budget of one simulation. Create it inside `Allowance.turn()`."""
+
+    def __init__(self, allowance: Allowance) -> None:
+        self.allowance = allowance
+        self.budget = Budget(allowance.left or 0.0)
+
+    def open(self, model: Model) -> ChatConnection:
+        return _MeteredChat(model, self)
+
+
+class _MeteredChat(ChatConnection):
+    def __init__(self, model: Model, meter: Meter) -> None:
+        super().__init__(model)
+        self._inner, self._meter = open_chat(model), meter
+        if self.listing.rates is None:
+            raise ValueError(
+                f"Spending is limited here, and no price is known for {model.name}, "
+                "so it cannot be used."
+            )
+
+    async def prepare(self, on_setup: OnSetup) -> None:
+        await self._inner.prepare(on_setup)
+
+    async def close(self) -> None:
+        await self._inner.close()
+
+    async def chat(
+        self, messages: Sequence[Message], *, max_tokens: int, seed: int, spent: Spent | None = None
+    ) -> str:
+        size, spent = sum(tokens_in(message["content"]) for message in messages), spent or Spent()
+        call = partial(self._inner.chat, messages, max_tokens=max_tokens, seed=seed, spent=spent)
+        if not (expected := self.listing.cost(Tokens(size, max_tokens))):
+            return await call()
+        async with self._meter.budget.reserved(expected) as reservation:
+            if reservation is None:
+                raise CallFailed("The cost limit has been reached.")
+            try:
+                return await call()
+            finally:
+                # A call that was cancelled, or reported no usage, may still be billed.
+                billed = self.listing.cost(spent.tokens) if spent.tokens else None
+                reservation.cost = expected if billed is None else billed
+                self._meter.allowance.charge(reservation.cost)

@@ -84,7 +84,7 @@ class TracingArea(FileTab):
 
     @request(visitors=True)
     def tree(self) -> SpanBars:
-        """A long trace is shown from a little above the span in view."""
+        """The spans of the row in view. A long trace is cut to a window around the current span."""
         session = self.session
         if session.source != "tracing" or session.frame.empty:
             return {"spans": [], "total": 0}

@@ -67,7 +67,7 @@ class VersionsArea(Area):
 
     @request(visitors=True)
     def restore(self, name: str, version: int) -> int | None:
-        """The new version's number; None if the newest has that content already."""
+        """Save an old version as the newest, and give its number. None if they are equal."""
         self._require_own(name)
         newest = max(self.session.library.versions(name), default=None)
         restored = self.session.library.restore(name, version)
@@ -127,7 +127,7 @@ def _summary(changes: list[Difference]) -> str:
 
 
 def _follow_rename(draft: Draft, newest: Eval, renamed: Eval) -> None:
-    """Only the newest version goes with the name. What holds an older one keeps its own copy."""
+    """Point a draft at the renamed eval. A draft that holds an older version keeps its copy."""
     if draft.opened and draft.opened.name == newest.name:
         draft.opened = renamed if draft.opened.version == newest.version else None
         draft.loaded_as = renamed.name

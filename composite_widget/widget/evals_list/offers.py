@@ -128,7 +128,7 @@ class EvalsArea(Area):
             yield Offer("builtin" if source.builtin else "saved", source, source.description)
 
     def _entries(self, offers: list[Offer], mapping: dict[str, str]) -> list[EvalEntry]:
-        """Those whose variables the data has come first, then the user's own, then what can run."""
+        """The list's entries: first those that fit the data, the user's own, and those runnable."""
         entries = [self._entry(offer, mapping) for offer in offers]
         rank = {"notebook": 0, "saved": 0, "builtin": 1, "column": 2}
         no_model = self.session.model is None

@@ -40,7 +40,7 @@ def _is_json(cell: object) -> bool:
 
 @dataclass(frozen=True)
 class Starter:
-    """It is offered when the data fits its first child. Others that do not fit are left out."""
+    """A ready composite, offered if the data fits its first child. Misfit children are dropped."""
 
     name: str
     title: str
@@ -52,7 +52,7 @@ class Starter:
     suits: Callable[[Table, list[Binding]], bool] = lambda table, bindings: True
 
     def description(self, children: list[Eval]) -> str:
-        """It claims nothing for a child that was left out."""
+        """A sentence on what these children check."""
         asked = numbers.listed([self.children[child.name][1] for child in children])
         strict = " One failure fails the row." if self.aggregation == "min" else ""
         return f"{self.subject} {asked}.{strict}"
@@ -168,7 +168,7 @@ class StartersArea(Area):
 
     @request(visitors=True)
     def offered(self) -> list[StarterOffer]:
-        """Those that need no key come first."""
+        """The starters that fit the data, those that need no key first."""
         has_model = _has_model(self.session)
         offers: list[StarterOffer] = [
             {
@@ -209,7 +209,10 @@ class StartersArea(Area):
         raise ValueError("The data has changed, and that composite no longer fits it.")
 
     def _fitting(self) -> list[tuple[Starter, list[Eval]]]:
-        """With no data yet, everything fits. Text under other names fits what reads one column."""
+        """Each starter that fits the data, with the children that do.
+
+        With no data, all fit. If no column has a usual name, those that read only `output` do.
+        """
         table = self.session.table
         whole = [(s, list(filter(None, map(catalog.builtin, s.children)))) for s in STARTERS]
         if table.frame.empty:

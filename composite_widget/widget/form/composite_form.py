@@ -130,7 +130,7 @@ class CompositeArea(Area):
         }
 
     def _is_in_library(self, child: ChildDraft) -> bool:
-        """Its eval may have been renamed or deleted since it was added."""
+        """Whether the library still has the child's eval, which may be renamed or deleted."""
         source = child.eval
         if child.id not in self._in_library and source.version:
             self._in_library[child.id] = self.session.library.holds(source)

@@ -50,7 +50,7 @@ class PickerStart(TypedDict):
 
 
 def show_model(model: Model) -> ModelName:
-    """An endpoint's address may hold a secret, so only that there is one is shown."""
+    """The model's name, and whether it has its own endpoint. The address may hold a secret."""
     stored_private = isinstance(model, StoredModel) and model.private_endpoint
     return {"name": model.name, "ownEndpoint": bool(model.base_url) or stored_private}
 
@@ -76,14 +76,14 @@ class ModelArea(Area):
         }
 
     def take_over(self, earlier: Self) -> None:
-        """A model that the code now names comes before one that was picked."""
+        """Keep the picked model, unless the cell's `model=` has changed."""
         session, before = self.session, earlier.session
         if session.given_model == before.given_model:
             session.model = before.model
         session.confirmed = list(before.confirmed)
 
     def require_usable(self) -> None:
-        """The engine would refuse too, but with advice about Python arguments."""
+        """Raise if a model is unconfirmed or too small, in terms of the widget's controls."""
         state = self.state()
         if state["unconfirmed"]:
             name = state["unconfirmed"][0]["name"]
@@ -132,7 +132,7 @@ class ModelArea(Area):
 
     @request
     def providers(self, child: int | None = None) -> PickerStart:
-        """What the picker starts from. It names variables, so it is asked for and never synced."""
+        """Each provider's key variable, and whether it is set. Variable names are never synced."""
         current = self._owner(child).model
         providers: dict[str, ProviderKey] = {}
         for name, provider in PROVIDERS.items():
@@ -157,7 +157,7 @@ class ModelArea(Area):
         key_variable: str = "",
         child: int | None = None,
     ) -> None:
-        """No name goes back to the default. An endpoint of "" keeps the one already set."""
+        """Pick a model, or with no name the default. An endpoint of "" keeps the current one."""
         owner = self._owner(child)
         owner.model = _chosen_model(name, endpoint, key_variable, owner.model) if name else None
         if child is None and owner.model:
@@ -188,7 +188,7 @@ class ModelArea(Area):
 def _chosen_model(
     name: str, endpoint: str | None, key_variable: str, before: Model | None
 ) -> Model:
-    """The key's variable is always the one given: an earlier one was for an earlier address."""
+    """The model that the picker describes. An earlier key variable is never carried over."""
     model = Model(name.strip())
     same_provider = before if before and before.provider == model.provider else None
     base_url = endpoint and endpoint.strip()
@@ -214,7 +214,10 @@ MAX_ROWS_ESTIMATED = 200
 
 
 def cost_of_run(session: Session, model: Model, child: int | None) -> str:
-    """Of every row, or of one child's part in that. With nothing to run, the model's price."""
+    """What running every row would cost, for the composite or one child.
+
+    If there is nothing to run, it gives the model's price instead.
+    """
     current = session.model
     if current and current.name == model.name:
         model = model.replace(price=current.price)

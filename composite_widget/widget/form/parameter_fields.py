@@ -26,7 +26,10 @@ def show_schema(schema: dict[str, Any]) -> ParameterSchema:
 def with_param(
     params: Mapping[str, Any], path: list[str], value: Any, as_json: bool = False
 ) -> dict[str, Any]:
-    """An empty value goes back to the default. Broken JSON stays text, for the eval to refuse."""
+    """A copy of `params` with the value at `path` set, or removed if it is empty.
+
+    Broken JSON stays text, so that the eval refuses it with its own message.
+    """
     name, *rest = path
     if rest:
         value = with_param(params.get(name, {}), rest, value, as_json) or None

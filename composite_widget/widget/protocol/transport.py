@@ -38,7 +38,7 @@ def jsonable(value: Any) -> Any:
 
 
 def error_message(error: BaseException) -> str:
-    """A ValueError is written for the user. Anything else needs its type to make sense."""
+    """An error as shown on screen. Only a ValueError is clear without its type's name."""
     if isinstance(error, ValueError):
         # Some errors also come without their advice for Python.
         return on_screen(getattr(error, "problem", None) or str(error))
@@ -103,8 +103,10 @@ class Transport:
         self._send(reply)
 
     def _repeat(self, request_ids: list[str]) -> None:
-        """Hosts drop messages: a thread's, or any past a rate limit. So a waiting view asks again,
-        and gets the replies that it missed and the ids of the requests that never came."""
+        """Send missed replies again, and name the requests that never arrived.
+
+        Hosts drop messages from threads and past a rate limit, so a waiting view asks again.
+        """
         for reply in list(self._replies):
             if reply["id"] in request_ids:
                 self._send(reply)

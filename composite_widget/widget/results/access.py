@@ -15,7 +15,7 @@ from composite_widget.widget.state.session import Session
 
 
 class ResultsAccess:
-    """Mixed into `Builder`."""
+    """The part of `Builder` that gives a notebook the result, labels and selection."""
 
     _session: Session
 

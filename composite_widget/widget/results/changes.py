@@ -16,19 +16,22 @@ VERDICTS: tuple[RowVerdict, ...] = ("failed", "passed", "undecided")
 
 
 def verdict_codes(outcome: Outcome, rows: Positions) -> NDArray[np.int64]:
-    """Positions in `VERDICTS`."""
+    """Each row's verdict, as its position in `VERDICTS`."""
     return outcome.passed[rows] + 2 * outcome.undecided[rows].astype(np.int64)
 
 
 class Changes:
-    """`earlier_row` gives each row of `after` its position in `before`, or -1."""
+    """The verdicts that differ between two runs.
+
+    `earlier_row` gives each row of `after` its position in `before`, or -1.
+    """
 
     def __init__(self, before: Record, after: Record, earlier_row: Positions) -> None:
         self._before, self._after, self._earlier_row = before, after, earlier_row
 
     @cached_property
     def compared(self) -> Flags:
-        """A row that one of the runs has not reached is no change."""
+        """The rows that both runs have finished."""
         known = self._earlier_row >= 0
         reached = _reached(self._before)[self._earlier_row] & _reached(self._after)
         return known & reached & bool(self._pairs)
@@ -42,7 +45,7 @@ class Changes:
         return differs & self.compared
 
     def earlier_verdict(self, row: int) -> RowVerdict | None:
-        """None unless the combined verdict changed."""
+        """The row's combined verdict in the earlier run, or None if it has not changed."""
         if not (self._before.outcome and self._after.outcome and self.changed[row]):
             return None
         return VERDICTS[int(verdict_codes(self._before.outcome, self._earlier_row[[row]])[0])]

@@ -39,7 +39,7 @@ class WrittenFile(TypedDict):
 
 
 class ExportArea(Area):
-    """`rows` and `specs`, the analyses to include, apply to an HTML report."""
+    """Downloads and files. `rows` and `specs` (analyses to include) apply only to HTML."""
 
     name = "export"
 
@@ -88,7 +88,7 @@ class ExportArea(Area):
         return {"path": str(target), "exists": False, "leftOut": left_out}
 
     def _write(self, target: Path, rows: bool, specs: list[AnalysisSpec]) -> list[str]:
-        """Gives a sentence for each analysis that could not be included."""
+        """Write the file, and return a sentence for each analysis that had to be left out."""
         shown = self.session.area(ScoresArea).current()
         record = self.session.area(LabelsArea).labelled(shown)
         if target.suffix.lower() != ".html":

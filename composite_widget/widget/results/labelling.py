@@ -74,9 +74,9 @@ class _Made:
 
 
 class LabelsArea(Area):
-    """A row's id holds its digest and what is asked, so a mark cannot land on another row or eval.
+    """Marking rows. A row's id covers its content and the eval, so no mark lands elsewhere.
 
-    Finding the marks digests every cell once, so the requests that do so are slow ones.
+    Finding the marks hashes every cell once, so the requests that do so are slow ones.
     """
 
     name = "labels"
@@ -302,7 +302,7 @@ def _judged(record: Record) -> Columns:
 
 
 def _blind(record: Record, row: int) -> row_view.RowCells:
-    """Without the scores that the data itself holds, which would give the verdict away."""
+    """The row's cells without its score columns, which would give the verdict away."""
     children = record.composite.descendants()
     held = {v for child in children if child.eval.kind == "column" for v in child.variables}
     scores = {c for c, variable in row_view.variables_by_column(record).items() if variable in held}

@@ -60,7 +60,7 @@ def partners(comparison: Comparison, row: int) -> tuple[Side, Side, int] | None:
 
 
 def side_by_side(before: Side, after: Side, own: int) -> RowPair:
-    """Inputs are matched by the variable that they fill, since a run may read another column."""
+    """Both rows' scores and differing inputs, matched by variable and not by column."""
     texts = [_input_texts(record, row) for _, record, row in (before, after)]
     differing: list[DifferingInput] = [
         {"name": name, "sides": differing_words(*(side.get(name, "") for side in texts))}
@@ -74,7 +74,7 @@ def side_by_side(before: Side, after: Side, own: int) -> RowPair:
 
 
 def _input_texts(record: Record, row: int) -> dict[str, str]:
-    """Where the children read only scores, the row's other text is what was scored."""
+    """The row's inputs as text. If the children read only scores, its other cells instead."""
     cells, variables = row_view.inputs(record, row), row_view.variables_by_column(record)
     only_scores = all(
         child.eval.kind in ("column", "composite") for child in record.composite.descendants()

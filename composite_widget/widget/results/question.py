@@ -15,7 +15,10 @@ JUDGED_VARIABLES = ("conversation", "output")
 
 
 def question_of(draft: Draft) -> str:
-    """Every version of a saved eval has its name. Under a new name, it is a copy with no marks."""
+    """The key under which a draft's marks are stored.
+
+    All versions of a saved eval share its name. Under a new name it is a copy, with no marks.
+    """
     if draft.opened is None:
         return draft.question + _parameters(draft, draft.question)
     if draft.name != draft.opened.name:
@@ -24,7 +27,7 @@ def question_of(draft: Draft) -> str:
 
 
 def _parameters(draft: Draft, name: str) -> str:
-    """A check on its own asks what its parameters say: whether a reply contains this, or that."""
+    """A suffix for a lone check's parameters, since each set of them asks another question."""
     readers = draft.readers(None)
     if len(readers) != 1 or readers[0].eval.name != name:
         return ""
@@ -34,13 +37,13 @@ def _parameters(draft: Draft, name: str) -> str:
 
 
 def judged_columns(read: Iterable[tuple[str | None, str]]) -> Columns:
-    """`read` pairs each column with the variable that it fills."""
+    """The columns that hold what the app did. `read` pairs each column with its variable."""
     judged = {column for column, variable in read if column and variable in JUDGED_VARIABLES}
     return tuple(sorted(judged))
 
 
 def question_title(question: str, name: str) -> str:
-    """`name` is what its eval was called when it was last marked."""
+    """A marks key in words. `name` is what its eval was called when it was last marked."""
     if question == NO_EVAL:
         return "no eval in particular (an earlier release stored them)"
     if is_eval_name(question):

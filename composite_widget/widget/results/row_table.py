@@ -59,7 +59,7 @@ class RowDetail(row_view.RowScores, row_view.RowCells):
 
 
 class RowsArea(Area):
-    """A row's number is its position in the data, from 1, whichever rows were run."""
+    """The results table. A row's number is its position in the whole data, from 1."""
 
     name = "rows"
 
@@ -143,7 +143,7 @@ class RowsArea(Area):
         descending: bool = False,
         columns: list[str] | None = None,
     ) -> TablePage:
-        """`sort` is the position of a child, or -1 for the combined score."""
+        """One page of the table. `sort` is a child's position, or -1 for the combined score."""
         shown = self._scores.current()
         record, rows = shown.record, self.selected(shown)
         total = len(rows)
@@ -182,7 +182,7 @@ class RowsArea(Area):
 
     @request(visitors=True)
     def detail(self, number: int, sort: int | None = None, descending: bool = False) -> RowDetail:
-        """With its neighbours in the table, which it has even once it has left the filter."""
+        """One row in full, with its neighbours in the table, even if it has left the filter."""
         shown = self._scores.current()
         row, selected = shown.scope.row_numbered(number), self.selected(shown)
         rows = np.union1d(selected, [row])

@@ -85,7 +85,7 @@ class SentPrompt(TypedDict):
 
 
 def lines(shown: Shown, rows: Positions, columns: list[str], sought: str) -> list[TableLine]:
-    """A preview starts near `sought`, if its cell has that."""
+    """The table's lines for these rows. A preview starts near `sought` if its cell has it."""
     record = shown.record
     mapper, variables = (
         Mapper(with_named_index(record.frame.iloc[rows])),
@@ -176,7 +176,7 @@ def prompts(record: Record, row: int, name: str) -> list[SentPrompt]:
 
 
 def _judges(child: Child, path: str = "") -> Iterator[tuple[str, str, Judge]]:
-    """Each with what its variables start with in `ChildRecord.columns`, and its name."""
+    """Each judge in a child: its prefix in `ChildRecord.columns`, its name, and itself."""
     if isinstance(child.eval, Judge):
         yield path, child.name, child.eval
     elif isinstance(child.eval, Composite):

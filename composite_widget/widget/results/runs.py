@@ -37,7 +37,7 @@ _REFILL_SECONDS = 1.0
 
 
 class Feed:
-    """A run that ends before it scores anything leaves the last result on screen."""
+    """Puts a run's scores on screen as they arrive. Until the first, the last result stays."""
 
     def __init__(self, scores: ScoresArea, run: Run, scope: Scope, question: str) -> None:
         self._scores, self._run, self._scope, self._question = scores, run, scope, question
@@ -144,7 +144,7 @@ class RunsArea(Area):
         }
 
     def on_change(self, topics: frozenset[Topic]) -> None:
-        """An estimate is withdrawn once it is for something other than what the form shows."""
+        """Withdraw a pending estimate once the form no longer matches it."""
         if self._ending and self._ending["failed"]:
             self._ending = None
         job = self._job
@@ -199,7 +199,7 @@ class RunsArea(Area):
 
     @request(visitors=True)
     def abandon(self) -> None:
-        """After `cancel`, stop waiting for those replies."""
+        """After `cancel`, stop waiting for the replies to the calls already sent."""
         with self.session.lock:
             if self._job and self._job.run and self._job.phase == "cancelling":
                 self._job.run.cancel()
@@ -294,7 +294,7 @@ class RunsArea(Area):
 
 
 def _part_of(whole: Coverage, total: int, filter_name: str = "") -> Coverage:
-    """Some rows of `whole`, chosen at random unless by a filter. No part of a filter is random."""
+    """The coverage of some rows of `whole`: a random sample, unless a filter chose them."""
     total = whole.total_rows or total
     if not filter_name:
         return Coverage("filter" if whole.kind == "filter" else "sample", total, whole.description)

@@ -18,7 +18,7 @@ _BETWEEN = "\0"
 
 
 class Search:
-    """Each row's text is gathered once, so a further key costs one pass over ready strings."""
+    """Searches a result's rows. Their text is gathered once and kept for later keystrokes."""
 
     def __init__(self) -> None:
         self._texts: WeakKeyDictionary[Scope | ChildRecord, list[str]] = WeakKeyDictionary()
@@ -42,7 +42,7 @@ class Search:
 
 
 def where_found(record: Record, row: int, text: str, shown: list[str]) -> str | None:
-    """What holds `text` in a row that matched, unless a column that is shown does."""
+    """Which column or reason holds `text` in a matching row. None if a shown column does."""
     wanted, cells = _folded(text), with_named_index(record.frame.iloc[[row]])
     found = [str(name) for name, cell in cells.items() if wanted in _folded(_column(cell)[0])]
     if set(found) & set(shown):
@@ -51,7 +51,7 @@ def where_found(record: Record, row: int, text: str, shown: list[str]) -> str | 
 
 
 def with_named_index(frame: pd.DataFrame) -> pd.DataFrame:
-    """An id that was made the index is still how a person finds a row."""
+    """The frame with its named index levels as columns, since people know rows by their ids."""
     names, taken = list(frame.index.names), set(map(str, frame.columns))
     levels = [n for n in names if n is not None and str(n) not in taken and names.count(n) == 1]
     return frame.reset_index(levels) if levels else frame
@@ -62,7 +62,7 @@ def _folded(text: str) -> str:
 
 
 def _rows(frame: pd.DataFrame) -> list[str]:
-    """Fractions are left out: their digits would match any order number."""
+    """Each row's searchable text. Floats are left out: their digits would match any number."""
     frame = with_named_index(frame)
     columns = [_column(cells) for _, cells in frame.items() if not _holds_fractions(cells)]
     return [_folded(_BETWEEN.join(cells)) for cells in zip(*columns, strict=True)]
@@ -83,7 +83,7 @@ def _column(cells: "pd.Series") -> list[str]:
 
 
 def _texts_in(value: object, depth: int = 0) -> Iterator[str]:
-    """What a message says, and not its keys or the escapes of its JSON."""
+    """The strings inside a cell, without its keys or JSON escapes."""
     value = unpacked(value) if depth == 0 else value
     if isinstance(value, Mapping):
         value = list(value.values())

@@ -10,8 +10,7 @@ from typing import Any, TypedDict
 
 from IPython.core.getipython import get_ipython
 
-from composite_widget.report import rendering as markup
-from composite_widget.report.notebook_snapshot import snapshot_html
+from composite_widget.report.notebook_snapshot import notice_html, snapshot_html
 from composite_widget.widget.protocol.requests import request
 from composite_widget.widget.protocol.transport import error_message
 from composite_widget.widget.results.scores import ScoresArea, form_composite
@@ -47,11 +46,11 @@ class SnapshotArea(Area):
 
     @request(visitors=True)
     def ping(self) -> None:
-        """An answer tells a view that it has a kernel, and so may hide the snapshot."""
+        """Lets a view learn that it has a kernel, and so may hide the snapshot."""
 
     @request(visitors=True)
     def html(self) -> str:
-        """For a view to put in the notebook itself: a reloaded page ignores a display's updates."""
+        """The last snapshot, for a view to store: a reloaded page ignores a display's updates."""
         return self._sent
 
     def display(self) -> None:
@@ -92,24 +91,22 @@ class SnapshotArea(Area):
                 self._send(shell, update=True)
 
     def _send(self, shell: Any, *, update: bool) -> None:
-        try:
-            html = self._html()
-        except Exception as error:  # It must not keep the widget itself from being used.
-            html = markup.paragraph(f"No snapshot could be made. {error_message(error)}")
         version = self._version + 1
-        html = f'<div class="{self._marker} snapshot-version-{version}">{html}</div>'
+        classes = f"{self._marker} snapshot-version-{version}"
+        try:
+            html = self._html(classes)
+        except Exception as error:  # It must not keep the widget itself from being used.
+            html = notice_html(f"No snapshot could be made. {error_message(error)}", classes)
         data = {"text/html": html, "text/plain": ""}
         shell.display_pub.publish(data, transient={"display_id": self._marker}, update=update)
         with self.session.lock:
             self._sent, self._version = html, version
             self.publish()
 
-    def _html(self) -> str:
+    def _html(self, classes: str) -> str:
         with self.session.lock:
             shown = self._scores.shown
             record = shown.record if shown else None
             composite, is_stale = form_composite(self.session), bool(self._scores.out_of_date)
         composite = composite or (record.composite if record is not None else None)
-        if composite is None:
-            return markup.block(markup.paragraph("An eval builder. Run this cell to use it."))
-        return snapshot_html(composite, record, out_of_date=is_stale)
+        return snapshot_html(composite, record, out_of_date=is_stale, classes=classes)

@@ -12,10 +12,13 @@ from typing import Any, TypedDict
 import numpy as np
 
 from composite_widget.analysis.selection import Selection, with_code
+from composite_widget.evals.composite import Composite
 from composite_widget.report.comparison_view import ComparisonView
 from composite_widget.report.explore_views import HeatMapView
+from composite_widget.report.figures import Theme
+from composite_widget.report.label_views import FitView
 from composite_widget.report.summary_views import causes_table
-from composite_widget.report.view import TextTable, Theme, View
+from composite_widget.report.view import TextTable, View
 from composite_widget.results.record import Record
 from composite_widget.scoring.arrays import Flags
 from composite_widget.widget.protocol.requests import request
@@ -86,7 +89,7 @@ class ViewsArea(Area):
         self._tokens = itertools.count()
 
     def view(self, shown: Shown, spec: AnalysisSpec) -> View:
-        """Words and figure are asked for apart, and share the arithmetic."""
+        """The analysis for `spec`, cached so that its words and its figure share the work."""
         if spec["kind"] == "overview":
             return shown.summary
         if analyses.reads_a_file(spec):
@@ -202,7 +205,10 @@ _FROM_THE_SCORES = ("categories", "choices")
 def kept_current(
     selection: Selection, kind: str, index: int, current_view: Callable[[], View]
 ) -> Selection:
-    """`selection` is the one at `index` in an analysis of this `kind`."""
+    """A selection that stays true to its label as the result changes.
+
+    `selection` is the one at `index` in an analysis of this `kind`.
+    """
     if kind not in (*_FROM_THE_RULE, *_FROM_THE_SCORES):
         return selection
 
@@ -228,3 +234,33 @@ def _again(view: View, label: str, index: int) -> Selection | None:
     else:
         offered = [region.selection for region in view.plot().regions]
     return next((selection for selection in offered if selection.label == label), None)
+
+
+class FitProposal(AnalysisText):
+    changed: bool
+
+
+class FitArea(Area):
+    name = "fit"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._scores = session.area(ScoresArea)
+        self._proposal: tuple[Shown, Composite] | None = None
+
+    @request(visitors=True, slow=True)
+    def propose(self, spec: AnalysisSpec) -> FitProposal:
+        shown = self._scores.current()
+        fit = self.session.area(ViewsArea).view(shown, spec | {"kind": "fit"})
+        assert isinstance(fit, FitView)
+        self._proposal = shown, fit.composite
+        return {**in_words(fit), "changed": fit.changed}
+
+    @request(visitors=True)
+    def apply(self) -> bool:
+        """Set the form to the proposal, unless the form has been edited since the fit."""
+        scores, proposal = self._scores, self._proposal
+        if proposal is None or proposal[0] is not scores.shown or scores.out_of_date:
+            raise ValueError("The form has changed since this fit. Fit again to apply.")
+        self.session.apply(proposal[1])
+        return True

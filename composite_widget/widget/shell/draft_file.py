@@ -32,7 +32,7 @@ class Place:
 
 
 def this_place() -> Place | None:
-    """None outside an editor. A script, or an app that many people visit, has no draft to keep."""
+    """The running notebook cell. None in a script or a served app, which keep no draft."""
     global _last_run
     found = _jupyter_cell() or _marimo_cell()
     if found is None:
@@ -82,7 +82,7 @@ class DraftFile:
         return json.loads(self.path.read_bytes()) if self.path.exists() else None
 
     def _follow_rename(self) -> None:
-        """A copy of a notebook has the same cell ids too, but then the original still exists."""
+        """Adopt the draft of a renamed notebook: one with this cell id whose file is gone."""
         for other in self.path.parent.glob(f"{self._cell}-*.json"):
             if not Path(json.loads(other.read_bytes())["notebook"]).exists():
                 other.replace(self.path)
@@ -109,7 +109,7 @@ def dump_draft(draft: CompositeDraft | SingleDraft) -> dict[str, Any]:
 def restore_draft(
     dumped: dict[str, Any], session: Session, in_memory: Sequence[CompositeDraft]
 ) -> CompositeDraft | SingleDraft:
-    """`in_memory` are drafts that this kernel holds. Of two that fit, the later is taken."""
+    """Rebuild a draft from its file. `in_memory` drafts supply what a file cannot hold."""
     library = session.library
     draft = CompositeDraft() if dumped["composite"] else SingleDraft()
     draft.restore(dumped["own"])
@@ -130,7 +130,7 @@ def restore_draft(
 
 
 def _use_live_functions(draft: CompositeDraft, in_memory: Sequence[ChildDraft]) -> None:
-    """A file cannot hold a function that needs its notebook, but this kernel still may."""
+    """Give children back their notebook functions, which a file cannot hold."""
     for child in draft.children:
         stored = to_spec(child.eval, runnable=False)
         for live in in_memory:
@@ -139,7 +139,7 @@ def _use_live_functions(draft: CompositeDraft, in_memory: Sequence[ChildDraft]) 
 
 
 def _use_live_models(draft: CompositeDraft, in_memory: Sequence[CompositeDraft]) -> None:
-    """A file holds no address or key's variable, but the draft that it was written from does."""
+    """Give children back their endpoints and key variables, which a file never holds."""
     for live in in_memory:
         if live.id == draft.id:
             for child, same in zip(draft.children, live.children, strict=False):
@@ -148,7 +148,7 @@ def _use_live_models(draft: CompositeDraft, in_memory: Sequence[CompositeDraft])
 
 
 def _use_live_evals(draft: CompositeDraft, handed_in: Sequence[Eval]) -> None:
-    """The cell may have been run again because one of the notebook's evals changed."""
+    """Use the notebook's current evals, since the cell may have run again to change one."""
     live = {(source.kind, source.name): source for source in handed_in}
     for child in draft.children:
         if not child.eval.builtin and not child.eval.version:

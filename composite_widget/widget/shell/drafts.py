@@ -115,7 +115,7 @@ class DraftsArea(Area):
         return built is not None and built == self.session.eval
 
     def _unsaved_in_form(self) -> list[CompositeDraft | SingleDraft]:
-        """The one in view first. A child that is being written needs its composite too."""
+        """The form's unsaved drafts, the one in view first. A new child brings its composite."""
         session = self.session
         other = session.single if session.mode == "composite" else session.composite
         both = session.draft is session.single and session.single.for_composite
@@ -174,7 +174,7 @@ class DraftsArea(Area):
 
     @request(visitors=True)
     def discard(self, draft: str) -> None:
-        """A draft that has gone already is left alone, so a repeated request does no more."""
+        """Discard a draft, with an undo. Repeating the request does nothing more."""
         session = self.session
         if found := self._take_from_aside(draft):
             self._offer_back(found, lambda: session.set_aside.insert(0, found))

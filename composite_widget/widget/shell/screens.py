@@ -116,7 +116,7 @@ class ShellArea(Area):
         return newest
 
     def _shown_name_fault(self) -> dict[str, str]:
-        """A name that the user has not typed is at fault only once they try to save."""
+        """The name's fault, shown only once the user has typed a name or tried to save."""
         draft = self.session.draft
         typed = draft.name not in ("", draft.opened and draft.opened.name)
         try:
@@ -175,7 +175,7 @@ class ShellArea(Area):
 
     @request(visitors=True)
     def save(self, over: int | None = None) -> None:
-        """`over` is a version that the user has agreed to follow without its changes."""
+        """Save the draft. `over` is a newer version that the user has agreed to supersede."""
         session, draft = self.session, self.session.draft
         self._refused_name = draft.name
         self._check_name()

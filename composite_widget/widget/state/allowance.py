@@ -20,7 +20,7 @@ class Spending:
 
 
 class Allowance:
-    """`limit` is in dollars. Under one, jobs take turns, so that no two count on the same money."""
+    """A limit in dollars. Under one, jobs take turns, so that no two spend the same money."""
 
     def __init__(self, limit: float, spending: Spending) -> None:
         self.limit = limit
@@ -31,7 +31,7 @@ class Allowance:
 
     @property
     def left(self) -> float | None:
-        """None when there is no limit."""
+        """The dollars left, or None when there is no limit."""
         return None if math.isinf(self.limit) else max(0.0, self.limit - self._spending.dollars)
 
     @contextmanager

@@ -71,7 +71,7 @@ class CheckForm:
 
 
 def _refuse_undefined_names(tree: ast.Module) -> None:
-    """Code pasted from a cell often leans on the notebook, and would fail on every row."""
+    """Raise for a name that the code never defines, as code pasted from a cell often has."""
     if any(isinstance(node, ast.alias) and node.name == "*" for node in ast.walk(tree)):
         return
     tables = [symtable.symtable(ast.unparse(tree), "<check>", "exec")]

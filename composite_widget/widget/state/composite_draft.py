@@ -33,7 +33,7 @@ _PLAIN_FIELDS = ("child_type", "aggregate", "aggregation", "threshold")
 
 @dataclass
 class ChildDraft:
-    """Numbers are kept as they were typed, so they may be text or out of range."""
+    """One child in the form. Numbers are kept as typed, so may be text or out of range."""
 
     eval: Eval
     name: str
@@ -170,7 +170,7 @@ class CompositeDraft(Draft):
         return self.children[-1]
 
     def put_back(self, child: ChildDraft, position: int) -> None:
-        """Others may have taken its name, or changed the child type, meanwhile."""
+        """Undo a removal, even if the child's name was taken or the child type has changed."""
         if not admits(self.child_type, child.eval):
             self.child_type = "mixed"
         child.name = self.free_name(child.name)
@@ -187,7 +187,7 @@ class CompositeDraft(Draft):
         return next(name for name in names if name not in taken)
 
     def build(self, name: str) -> Built:
-        """A child's faults are keyed `<id>.<field>`."""
+        """The composite, or its faults. A child's are keyed `<id>.<field>`."""
         faults: dict[str, str] = {}
         children: dict[str, Child] = {}
         for child in self.children:

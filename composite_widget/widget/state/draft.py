@@ -61,7 +61,7 @@ class Draft:
         return self.build(self.name if is_eval_name(self.name) else UNTITLED)
 
     def build(self, name: str) -> Built:
-        """`name` is valid, and is used in place of `self.name`."""
+        """Build the eval under `name`, which is valid even while `self.name` is not."""
         raise NotImplementedError
 
     def readers(self, built: Eval | None) -> Sequence[DataReader]:

@@ -36,7 +36,7 @@ class RowRun:
 def arguments_for(
     composite: Composite, table: Table, rows: Positions, options: RunOptions
 ) -> tuple[Composite, pd.DataFrame, RunOptions]:
-    """What `Run` takes. Raises for what only the whole table shows, such as a wrong scale."""
+    """`Run`'s arguments for some rows. Faults of the whole table, such as a scale, raise too."""
     Run(composite, table.frame, replace(options, reuse=()))
     pinned = _pinned(composite, table.mapper, Inherited().entering(composite))
     part = table.frame.iloc[rows].copy()
@@ -47,7 +47,7 @@ def arguments_for(
 
 
 def _settle_numbers(part: pd.DataFrame, values: Values, rows: Positions) -> None:
-    """Whether "1,250" is a thousand and more is shown by the column's other cells."""
+    """Parse these rows' numbers with the whole column's decimal mark: "1,250" is ambiguous."""
     cells = values.series.iloc[rows].tolist()
     if not any(isinstance(cell, str) for cell in cells):
         return
@@ -62,7 +62,7 @@ def _settle_numbers(part: pd.DataFrame, values: Values, rows: Positions) -> None
 
 
 def _pinned(composite: Composite, mapper: Mapper, inside: Inherited) -> Composite:
-    """With each variable tied to its column, since which is meant can depend on the other rows."""
+    """The composite with every variable tied to the column found for the whole table."""
     children = []
     for child in composite.children:
         inherited = inside.for_child(child)

@@ -55,7 +55,7 @@ def _this_page() -> _Page:
 
 
 def spending_so_far() -> Spending:
-    """A page's builders share it, so that a visitor gains nothing by making a cell run again."""
+    """The spending of all this page's builders, so that running a cell again resets nothing."""
     return _this_page().spending
 
 

@@ -29,7 +29,7 @@ from composite_widget.widget.wording import on_screen
 
 
 class Agent:
-    """A function that was passed by its name follows that name, as a call in a cell would."""
+    """The simulated agent. A global function is looked up by name, so redefining it counts."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
@@ -77,7 +77,7 @@ class Removal:
 
 
 class Session:
-    """Change it while holding `lock`, then call `changed`. Its own methods do both."""
+    """One builder's state. Change it holding `lock`, then call `changed`; its methods do both."""
 
     def __init__(
         self,
@@ -241,7 +241,7 @@ class Session:
         return as_composite(current, self.single.params).replace(mapping=self.draft.mapping)
 
     def choose_media(self, omit: bool | None) -> None:
-        """It holds for later tests and runs on the rows in view. None keeps the last choice."""
+        """Set whether tests and runs on the rows in view omit media. None keeps the last choice."""
         if omit is not None:
             self._without_media = self.table if omit else None
 
@@ -278,7 +278,7 @@ class Session:
             self.changed("draft", "screen")
 
     def put_in_form(self, draft: CompositeDraft | SingleDraft) -> None:
-        """Unsaved work that was in its place is set aside, not lost."""
+        """Put a draft in the form, and set aside any unsaved work that it replaces."""
         replaced: CompositeDraft | SingleDraft
         if isinstance(draft, CompositeDraft):
             replaced, self.composite = self.composite, draft

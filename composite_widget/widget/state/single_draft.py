@@ -20,7 +20,7 @@ Editor = Literal["judge", "check", "fixed"]
 
 @dataclass
 class SingleDraft(Draft):
-    """Holds both forms, so that switching between judge and check loses neither."""
+    """A judge or a check. It holds both forms, so that switching between them loses neither."""
 
     editor: Editor = "judge"
     judge: JudgeForm = field(default_factory=JudgeForm)

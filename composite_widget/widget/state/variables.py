@@ -24,7 +24,7 @@ class Binding:
 
     @property
     def is_missing(self) -> bool:
-        """The data has no column for it, as against several to choose between."""
+        """Whether no column fits it. False if several do and the user must choose."""
         return bool(self.fault) and not self.candidates
 
 
@@ -79,6 +79,6 @@ def _fault(error: MappingError, chosen: str | None) -> str:
 
 
 def require_mapped(session: Session) -> None:
-    """The engine would refuse too, but with advice about Python arguments."""
+    """Raise if a variable has no column, in terms of the widget's controls."""
     if unmapped := dict.fromkeys(b.variable for b in bindings(session) if b.fault):
         raise MappingError(f"Choose a column for {' and '.join(unmapped)} in Test Data.")

@@ -7,8 +7,7 @@ from string import Template
 
 from composite_widget.catalog import builtins
 from composite_widget.catalog.checks import FAMILIES, builtin_checks
-from composite_widget.catalog.checks.check_parameters import Parameter
-from composite_widget.catalog.checks.definition import BuiltinCheck
+from composite_widget.catalog.checks.definition import BuiltinCheck, Parameter
 from composite_widget.catalog.checks.helpers.column_types import Alternatives, Texts
 from composite_widget.catalog.measured import measurement
 from composite_widget.evals.base import Eval

@@ -10,8 +10,7 @@ from composite_widget import catalog
 from composite_widget.evals.base import Eval
 from composite_widget.evals.composite import Composite
 from composite_widget.evals.validation import FieldError
-from composite_widget.library import yaml_text
-from composite_widget.library.eval_file import UnreadableEval
+from composite_widget.library.eval_file import UnreadableEval, dump_yaml
 from composite_widget.library.folder import DEFAULT_LIBRARY, Folder
 from composite_widget.library.spec import to_spec
 
@@ -71,7 +70,7 @@ class Library:
         """The eval's whole definition as YAML, children and source included."""
         spec = to_spec(self.get(name, version))
         spec.pop("version", None)
-        return yaml_text.dump(spec)
+        return dump_yaml(spec)
 
     def restore(self, name: str, version: int) -> Any:
         """Save an earlier version again as the newest."""

@@ -135,7 +135,7 @@ def _through_interrupts(run: Run, on_tick: Callable[[], None]) -> Record:
 
 @contextmanager
 def _hearing_interrupts(run: Run) -> Iterator[None]:
-    """Jupyter cancels a cell that awaits at its first interrupt, and drops the later ones."""
+    """Pass later interrupts to the run. Jupyter cancels an awaiting cell once, then drops them."""
     kernels = signal.getsignal(signal.SIGINT)
     on_main_thread = threading.current_thread() is threading.main_thread()
     if not ("ipykernel" in sys.modules and on_main_thread and callable(kernels)):

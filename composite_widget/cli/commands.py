@@ -9,7 +9,7 @@ from composite_widget.api.library import Library
 from composite_widget.cli.arguments import HOLDS
 from composite_widget.evals.base import Eval
 from composite_widget.judging.cache import cache_info, clear_cache
-from composite_widget.library import yaml_text
+from composite_widget.library.eval_file import dump_yaml
 from composite_widget.library.spec import to_spec
 
 
@@ -51,7 +51,7 @@ def _show(arguments: Namespace) -> None:
         shown["description"] = found.description
     if parameters := found.params_schema()["properties"]:
         shown["parameters"] = parameters
-    print(json.dumps(shown, indent=2) if arguments.json else yaml_text.dump(shown).rstrip())
+    print(json.dumps(shown, indent=2) if arguments.json else dump_yaml(shown).rstrip())
 
 
 def _cache(arguments: Namespace) -> None:

@@ -1,6 +1,6 @@
 """Signs that a column found by its name is not the one meant.
 
-They only ever lead to a question for the user. No column is chosen by them.
+A sign only makes the mapper ask the user to choose. It never picks a column.
 """
 
 import re

@@ -41,7 +41,7 @@ _READ_AS_WRITTEN = {
 }
 _COLUMNS_LISTED = 20
 _ROWS_LOOKED_AT = 50
-_A_SLIP = 0.85  # How alike two names are when one is the other mistyped.
+_TYPO_SIMILARITY = 0.85  # How alike two names are when one is the other mistyped.
 
 
 class MappingError(FieldError):
@@ -59,7 +59,7 @@ def _loosely(name: str) -> str:
 
 
 class Mapper:
-    """Columns are named by their label as text, or by a dotted path into a column's cells."""
+    """Finds and reads a frame's columns, each by its label or by a dotted path into its cells."""
 
     def __init__(self, frame: pd.DataFrame, *, is_partition: bool = False) -> None:
         self._frame = frame
@@ -131,8 +131,11 @@ class Mapper:
         return self._values[column]
 
     def values_for(self, definition: Eval, variable: str, column: str) -> Values:
-        """An answer is its file's text, even where its whole column was read as numbers. An
-        argument with no annotation gets the frame's cells, in a form that suits either use."""
+        """A column's cells, in the form that this eval reads them.
+
+        A text variable gets the text that the file held, even if the column was parsed as numbers.
+        A check's argument with no annotation gets numbers that also work as that text.
+        """
         values = self.values(column)
         reading = definition.arguments[variable] if isinstance(definition, Check) else "text"
         if reading == "any" and has_untyped_cells(self._frame) and column in self._positions:
@@ -167,10 +170,13 @@ class Mapper:
         )
 
     def _may_stand_in(self, variable: str, saved: str, column: str | None) -> bool:
-        """Whether a saved mapping that finds nothing was made for other data, and is no slip."""
+        """Whether `column` may be read in place of a saved one that the data lacks.
+
+        It may if the saved name was meant for other data, but not if it looks mistyped.
+        """
         head = saved.partition(".")[0]
         others = [label for label in self.labels if label != column or "." in saved]
-        if get_close_matches(head, others, cutoff=_A_SLIP):
+        if get_close_matches(head, others, cutoff=_TYPO_SIMILARITY):
             return False
         if column is None or _loosely(column) == _loosely(variable):
             return True
@@ -199,8 +205,11 @@ class Mapper:
     def _rivals_to_own_name(
         self, variable: str, column: str, claimed: Mapping[str, str]
     ) -> list[str]:
-        """In training data `output` is gold, and in Alpaca's `input` only adds to an
-        `instruction`. In deepeval's, `context` is the ideal one."""
+        """Other columns that could be meant, although one has the variable's own name.
+
+        In training data, `output` is the gold answer. In Alpaca's, `input` only adds to an
+        `instruction`. In deepeval's, `context` is the ideal context and not the retrieved one.
+        """
         instructions = self._spelled_like(["instruction"])
         unread = [label for label in instructions if label not in claimed]
         if variable == "input" and unread:

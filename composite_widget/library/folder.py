@@ -27,6 +27,8 @@ _DELETED = ".deleted"
 
 
 class Folder:
+    """Holds each eval as `NAME/vN.yaml`. Writers take a file lock, so they lose no version."""
+
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path).expanduser().absolute()
 

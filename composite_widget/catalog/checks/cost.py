@@ -7,8 +7,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 import pandas as pd
 
-from composite_widget.catalog.checks.check_parameters import about
-from composite_widget.catalog.checks.definition import Family
+from composite_widget.catalog.checks.definition import Family, about
 from composite_widget.catalog.checks.helpers.check_scores import Verdicts
 from composite_widget.catalog.checks.helpers.column_types import Durations, is_duration, read_number
 from composite_widget.values.cell_number import as_number

@@ -5,8 +5,7 @@ from typing import Annotated
 
 import numpy as np
 
-from composite_widget.catalog.checks.check_parameters import about
-from composite_widget.catalog.checks.definition import Family
+from composite_widget.catalog.checks.definition import Family, about
 from composite_widget.catalog.checks.helpers import check_limits
 from composite_widget.catalog.checks.helpers.check_scores import Scores, Verdicts, listed, shown
 from composite_widget.catalog.checks.helpers.column_types import Alternatives, Expected, Prose

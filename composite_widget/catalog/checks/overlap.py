@@ -6,8 +6,7 @@ from typing import Annotated, Literal
 
 import numpy as np
 
-from composite_widget.catalog.checks.check_parameters import about
-from composite_widget.catalog.checks.definition import Family
+from composite_widget.catalog.checks.definition import Family, about
 from composite_widget.catalog.checks.helpers import check_limits
 from composite_widget.catalog.checks.helpers.check_scores import Scores, counted, out_of, share
 from composite_widget.catalog.checks.helpers.column_types import Expected, Prose, Texts

@@ -7,8 +7,7 @@ import math
 from collections.abc import Callable
 from typing import Annotated
 
-from composite_widget.catalog.checks.check_parameters import ADDED_LATER, about
-from composite_widget.catalog.checks.definition import Family
+from composite_widget.catalog.checks.definition import ADDED_LATER, Family, about
 from composite_widget.catalog.checks.helpers.check_scores import Scores
 from composite_widget.catalog.checks.helpers.column_types import Items
 from composite_widget.catalog.checks.helpers.retrieved_items import (

@@ -11,8 +11,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from msgspec import Meta
 
-from composite_widget.catalog.checks.check_parameters import Maximum, Minimum, ParameterRule, about
-from composite_widget.catalog.checks.definition import Family
+from composite_widget.catalog.checks.definition import (
+    Family,
+    Maximum,
+    Minimum,
+    ParameterRule,
+    about,
+)
 from composite_widget.catalog.checks.helpers import check_limits
 from composite_widget.catalog.checks.helpers.check_scores import Verdicts, in_range, listed, phrased
 from composite_widget.catalog.checks.helpers.column_types import Texts

@@ -4,8 +4,7 @@ import fnmatch
 import re
 from typing import Annotated, Literal
 
-from composite_widget.catalog.checks.check_parameters import Maximum, Minimum, about
-from composite_widget.catalog.checks.definition import Family
+from composite_widget.catalog.checks.definition import Family, Maximum, Minimum, about
 from composite_widget.catalog.checks.helpers.check_scores import Scores, Verdicts, in_range
 from composite_widget.catalog.checks.helpers.column_types import ToolCalls
 from composite_widget.catalog.checks.helpers.trajectories import WRONG_ORDER, mismatch, order_fault

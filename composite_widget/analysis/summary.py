@@ -18,6 +18,8 @@ from composite_widget.results.record import Record
 from composite_widget.scoring.arrays import Floats
 from composite_widget.scoring.cells import Status
 from composite_widget.scoring.combine import TOLERANCE, Outcome
+from composite_widget.text.errors import FixableError
+from composite_widget.text.remedies import Remedy
 
 
 @dataclass(frozen=True)
@@ -110,9 +112,9 @@ def require_rows(record: Record) -> None:
 def combined_outcome(record: Record, what: str) -> Outcome:
     require_rows(record)
     if record.outcome is None:
-        raise ValueError(
-            f"{what} needs a combined score, and these children ran side by side. "
-            "Choose a function first, as in result.rescore(aggregation='avg')."
+        raise FixableError(
+            f"{what} needs a combined score, and these children ran side by side.",
+            Remedy.CHOOSE_FUNCTION(),
         )
     return record.outcome
 
@@ -221,12 +223,13 @@ def unscored_causes(record: Record, *, messages: bool = True) -> list[Cause]:
             texts = unscored.causes()
             # After its first sentence, a declined cell lists that one row's answers.
             for row in np.flatnonzero(unscored.status == Status.DECLINED.value):
-                texts[row] = texts[row] and re.split(r"(?<=\.) ", texts[row], maxsplit=1)[0]
+                if texts[row] and (end := texts[row].find(". ")) >= 0:
+                    texts[row] = texts[row][: end + 1]
             said = pd.Series(texts, dtype=object).where(pd.notna, said)
         # Messages that differ only in their figures are one cause, shown by its commonest.
         shown: dict[str, str] = {}
         counts: Counter[str] = Counter()
-        for text, cells in said.value_counts().items():
-            counts[shown.setdefault(_FIGURE.sub("", str(text)), str(text))] += cells
+        for text, cells in Counter(said.dropna().tolist()).most_common():
+            counts[shown.setdefault(_FIGURE.sub("", text), text)] += cells
         causes += [Cause(name, text, cells) for text, cells in counts.items()]
     return sorted(causes, key=lambda cause: -cause.cells)

@@ -33,11 +33,12 @@ from composite_widget.report.view import Passage, View
 from composite_widget.results.record import Record
 from composite_widget.runtime.html_templates import render
 from composite_widget.scoring.arrays import Positions
+from composite_widget.text.phrases import encodable
 
 
 def write_report(record: Record, path: str | os.PathLike[str], **options: Any) -> Path:
     """Write the report to `path`. `options` are the keyword arguments of `report_html`."""
-    page = report_html(record, **options).encode(errors="replace")
+    page = encodable(report_html(record, **options)).encode()
     return write_atomically(path, lambda file: file.write_bytes(page))
 
 

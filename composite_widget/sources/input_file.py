@@ -13,6 +13,8 @@ from pathlib import Path, PurePath
 from typing import IO, Any
 
 from composite_widget.evals.validation import FieldError
+from composite_widget.text.errors import message_of
+from composite_widget.text.phrases import encodable
 from composite_widget.text.remedies import Remedy
 from composite_widget.values import size_limits
 from composite_widget.values.objects import describe
@@ -177,10 +179,10 @@ def opened(source: FileSource, name: str | None = None) -> Iterator[InputFile]:
         problem = f"Cannot read {name}. {error.problem}"
         raise ReadingError(problem, error.field, error.candidates) from None
     except FieldError as error:
-        raise FieldError(f"Cannot read {name}. {error}", error.field) from None
+        raise FieldError(f"Cannot read {name}. " + message_of(error), error.field) from None
     except ValueError as error:
         kind = size_limits.TooLarge if isinstance(error, size_limits.TooLarge) else ValueError
-        raise kind(f"Cannot read {name}. {error}") from None
+        raise kind(f"Cannot read {name}. " + message_of(error)) from None
 
 
 def _content(source: FileSource) -> bytes:
@@ -195,7 +197,7 @@ def _content(source: FileSource) -> bytes:
         content = bytes(source)
     elif hasattr(source, "read"):
         read = source.read()
-        content = read.encode(errors="backslashreplace") if isinstance(read, str) else read
+        content = encodable(read).encode() if isinstance(read, str) else read
     else:
         raise ValueError(f"Expected a path, bytes or an open file, not {describe(source)}.")
     size_limits.check_size(len(content))

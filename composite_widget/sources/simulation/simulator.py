@@ -28,6 +28,7 @@ from composite_widget.sources.simulation.agent_adapter import (
 )
 from composite_widget.sources.simulation.scenarios import SCENARIOS, Scenario, as_scenarios
 from composite_widget.sources.traces.steps import last_text
+from composite_widget.text.errors import message_of
 from composite_widget.values.conversations import Turn, to_messages
 from composite_widget.values.conversations.chat_formats import linked
 from composite_widget.values.objects import describe
@@ -113,6 +114,7 @@ async def _simulate(
     stop: threading.Event | None = None,
     interrupted: threading.Event | None = None,  # Apart from `stop`, which the caller may reuse.
     connect: Callable[[Model], ChatConnection] = open_chat,  # To count or limit the calls.
+    word: Callable[[str], str] = str,  # Puts the remedy of a failed call in an interface's terms.
 ) -> pd.DataFrame:
     # A function may keep a conversation's state, so by default it is given one at a time.
     usual = 1 if callable(agent) else _PROMPTED_AT_ONCE
@@ -147,7 +149,7 @@ async def _simulate(
 
             async def play_next() -> None:
                 for conversation in waiting:
-                    await _play(conversation, connection, respond, seed, on_turn)
+                    await _play(conversation, connection, respond, seed, on_turn, word)
                     report()
 
             report()
@@ -192,6 +194,7 @@ async def _play(
     agent: Agent,
     seed: int,
     on_turn: OnTurn | None,
+    word: Callable[[str], str],
 ) -> None:
     scenario, turns = conversation.scenario, conversation.turns
     seed += conversation.position  # so that a scenario listed twice plays out in two ways
@@ -215,7 +218,7 @@ async def _play(
     except AgentFailed as error:
         conversation.ended, conversation.error = "agent_error", str(error)
     except CallFailed as error:
-        conversation.ended, conversation.error = "model_error", str(error)
+        conversation.ended, conversation.error = "model_error", word(message_of(error))
 
 
 def _row(conversation: _Conversation, agent_prompt: str) -> dict[str, Any]:

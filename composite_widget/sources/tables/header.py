@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from unicodedata import east_asian_width
 
 from composite_widget.sources.input_file import ReadingError
+from composite_widget.text.phrases import encodable
 
 ROWS_TO_INSPECT = 30
 _LONGEST_NAME = 100
@@ -56,7 +57,7 @@ def column_names(header: Iterable[object]) -> list[str]:
     names: dict[str, None] = {}
     repeats: dict[str, int] = {}
     for position, cell in enumerate(header):
-        text = str(cell).strip(_PADDING).encode(errors="backslashreplace").decode()
+        text = encodable(str(cell).strip(_PADDING))
         name = stem = text or f"Unnamed: {position}"
         while name in names:
             repeats[stem] = repeats.get(stem, 0) + 1

@@ -15,6 +15,7 @@ from composite_widget.evals.judge import Judge
 from composite_widget.judging.chat import criterion_of, judge_messages
 from composite_widget.models.connect import named_model
 from composite_widget.models.connection import Message
+from composite_widget.text.errors import message_of
 from composite_widget.widget.cell_view import ShownMessage, show_messages
 from composite_widget.widget.editors.builtin_copy import editable_copy
 from composite_widget.widget.editors.facts import facts_of
@@ -241,7 +242,7 @@ def _show_fixed(source: Eval, params: dict[str, Any]) -> FixedState:
         try:
             source_of(source)
         except SourceError as error:
-            return shown | {"whyFixed": str(error)}
+            return shown | {"whyFixed": message_of(error)}
     return shown
 
 

@@ -18,6 +18,7 @@ from composite_widget.models.connect import named_model
 from composite_widget.models.pricing import listing_of
 from composite_widget.models.providers.endpoint import PROVIDERS
 from composite_widget.report import numbers
+from composite_widget.text.errors import message_of
 from composite_widget.widget.evals_list.offers import needs_larger_model
 from composite_widget.widget.protocol.requests import request
 from composite_widget.widget.state.composite_draft import ChildDraft
@@ -63,7 +64,7 @@ class ModelArea(Area):
         try:
             default, fault = named_model(None), None
         except FieldError as error:
-            default, fault = None, str(error)
+            default, fault = None, message_of(error)
         chosen = self.session.model or default
         children = list(self._children())
         return {

@@ -12,6 +12,7 @@ from composite_widget.report.provenance_text import media_sentence
 from composite_widget.results.record import Record
 from composite_widget.scoring.combine import Outcome
 from composite_widget.scoring.working import show_range, show_score, working
+from composite_widget.text.remedies import Remedy, advises
 from composite_widget.widget.form.model_choice import ModelArea
 from composite_widget.widget.protocol.requests import request
 from composite_widget.widget.protocol.transport import error_message
@@ -19,7 +20,7 @@ from composite_widget.widget.results.changes import RowVerdict
 from composite_widget.widget.state.row_run import RowRun
 from composite_widget.widget.state.session import Area, Session, Topic
 from composite_widget.widget.state.variables import bindings, require_mapped
-from composite_widget.widget.wording import MEDIA_ADVICE, on_screen
+from composite_widget.widget.wording import on_screen
 
 TrialStatus = Literal["none", "running", "done", "stopping", "stopped"]
 
@@ -224,7 +225,7 @@ def _shown(record: Record) -> TrialScores:
         "overall": overall,
         "children": children,
         "cached": record.usage.cache_hits,
-        "holdsMedia": any(MEDIA_ADVICE in cause for cause in causes),
+        "holdsMedia": any(advises(cause, Remedy.OMIT_MEDIA) for cause in causes),
         "mediaOmitted": media_sentence(record),
     }
 

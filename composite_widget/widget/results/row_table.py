@@ -10,13 +10,14 @@ from composite_widget.analysis.summary import unscored_causes
 from composite_widget.report import numbers
 from composite_widget.results.record import Record
 from composite_widget.scoring.arrays import Flags, Floats, Positions
+from composite_widget.text.remedies import Remedy, advises
 from composite_widget.widget.protocol.requests import request
 from composite_widget.widget.results import row_view
 from composite_widget.widget.results.history import Scope
 from composite_widget.widget.results.scores import ScoresArea, Shown
 from composite_widget.widget.results.search import Search
 from composite_widget.widget.state.session import Area, Session
-from composite_widget.widget.wording import MEDIA_ADVICE, on_screen
+from composite_widget.widget.wording import on_screen
 
 Filter = Literal["all", "failed", "undecided", "disagree", "unscored", "changed", "picked"]
 
@@ -177,7 +178,7 @@ class RowsArea(Area):
         message = numbers.shortened(on_screen(causes[0].message), 300)
         return {
             "sentence": f"{causes[0].child}{most}: {message}",
-            "media": any(MEDIA_ADVICE in cause.message for cause in causes),
+            "media": any(advises(cause.message, Remedy.OMIT_MEDIA) for cause in causes),
         }
 
     @request(visitors=True)

@@ -16,6 +16,7 @@ from composite_widget.report import numbers
 from composite_widget.report.summary_views import SummaryView
 from composite_widget.results.provenance import Coverage
 from composite_widget.results.record import Record
+from composite_widget.text.errors import message_of
 from composite_widget.widget.results.changes import Changes
 from composite_widget.widget.results.headline import ResultHeadline, ScoresState, headline
 from composite_widget.widget.results.history import History, Match, PastRun, Scope
@@ -140,7 +141,7 @@ class ScoresArea(Area):
         try:
             composite = self.session.runnable()
         except ValueError as fault:
-            self.out_of_date = on_screen(str(fault)) + self._whose()
+            self.out_of_date = on_screen(message_of(fault)) + self._whose()
             return
         found = self._match(composite)
         if isinstance(found, str):
@@ -169,7 +170,7 @@ class ScoresArea(Area):
                     self._what_is_new([]) or "A variable has no column. Choose one in Test Data."
                 )
             except ValueError as error:
-                answer = on_screen(str(error))
+                answer = on_screen(message_of(error))
             self._matched = scored, answer
         return self._matched[1]
 

@@ -9,6 +9,7 @@ from composite_widget.evals.base import Eval
 from composite_widget.evals.composite import admits
 from composite_widget.evals.validation import FieldError
 from composite_widget.library.spec import from_spec, to_spec
+from composite_widget.text.errors import message_of
 from composite_widget.widget.protocol.requests import request
 from composite_widget.widget.state.composite_draft import CompositeDraft
 from composite_widget.widget.state.draft import Draft
@@ -123,7 +124,7 @@ class ShellArea(Area):
             if typed or draft.name == self._refused_name:
                 self._check_name()
         except FieldError as error:
-            return {"name": str(error)}
+            return {"name": message_of(error)}
         return {}
 
     @request(visitors=True)

@@ -10,6 +10,7 @@ from typing import Any, Self
 from composite_widget.evals.check import Check
 from composite_widget.evals.check_source import SourceError, without_check_decorators
 from composite_widget.evals.validation import FieldError
+from composite_widget.text.errors import message_of
 from composite_widget.widget.state.draft import Built
 
 PASS_FAIL_STARTER = """\
@@ -65,7 +66,7 @@ class CheckForm:
             )
         except FieldError as error:
             self.fault_line = getattr(error, "line", None)
-            return Built(None, {"source": str(error)})
+            return Built(None, {"source": message_of(error)})
         except (ValueError, RecursionError, MemoryError) as error:
             return Built(None, {"source": f"Python cannot parse this code: {error}"})
 

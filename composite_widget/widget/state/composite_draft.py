@@ -14,6 +14,7 @@ from composite_widget.evals.model import Model
 from composite_widget.evals.validation import FieldError
 from composite_widget.library.spec import from_spec, model_from, model_spec, to_spec
 from composite_widget.scoring.combine import Aggregation
+from composite_widget.text.errors import message_of
 from composite_widget.widget.state.draft import Built, DataReader, Draft
 
 _child_ids = count(1)
@@ -196,13 +197,13 @@ class CompositeDraft(Draft):
                     raise FieldError("Another child has this name.", "name")
                 children[child.name] = child.build(self.weighted)
             except FieldError as error:
-                faults[f"{child.id}.{error.field}"] = str(error)
+                faults[f"{child.id}.{error.field}"] = message_of(error)
         try:
             threshold = validation.number_between(self.threshold, 0, 1, "threshold")
         except FieldError as error:
             threshold = DEFAULT_THRESHOLD
             if self.aggregate:
-                faults["threshold"] = str(error)
+                faults["threshold"] = message_of(error)
         if faults:
             return Built(None, faults)
         try:
@@ -217,5 +218,5 @@ class CompositeDraft(Draft):
                 tags=self.tags,
             )
         except FieldError as error:
-            return Built(None, {error.field: str(error)})
+            return Built(None, {error.field: message_of(error)})
         return Built(composite)

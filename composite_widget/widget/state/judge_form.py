@@ -16,6 +16,7 @@ from composite_widget.evals.judge import (
 )
 from composite_widget.evals.rubric import variables_in
 from composite_widget.evals.validation import FieldError
+from composite_widget.text.errors import message_of
 from composite_widget.widget.state.draft import UNTITLED, Built
 
 Entry = dict[str, Any]
@@ -216,7 +217,7 @@ class JudgeForm:
                 **self.carried,
             )
         except FieldError as error:
-            return Built(None, {error.field: str(error)})
+            return Built(None, {error.field: message_of(error)})
         return Built(judge)
 
     def _optional(self) -> list[str]:

@@ -10,6 +10,7 @@ from composite_widget.evals.composite import ChildType
 from composite_widget.evals.judge import Judge
 from composite_widget.evals.validation import FieldError
 from composite_widget.library.spec import from_spec, to_spec
+from composite_widget.text.errors import message_of
 from composite_widget.widget.state.check_form import SCORE_STARTER, CheckForm
 from composite_widget.widget.state.draft import Built, DataReader, Draft
 from composite_widget.widget.state.judge_form import JudgeForm
@@ -60,7 +61,7 @@ class SingleDraft(Draft):
             try:
                 loaded.checked_params(self.params)
             except FieldError as error:
-                return Built(None, {error.field: str(error)})
+                return Built(None, {error.field: message_of(error)})
             return Built(loaded)
         # A column's name says which column it reads.
         name = loaded.name if loaded.kind == "column" else name

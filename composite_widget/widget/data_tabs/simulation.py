@@ -18,6 +18,7 @@ from composite_widget.report import numbers
 from composite_widget.runtime.control import OnSetup
 from composite_widget.sources.simulation import simulate
 from composite_widget.sources.simulation.scenarios import MAX_TURNS, SCENARIOS, Scenario
+from composite_widget.text.errors import message_of
 from composite_widget.values.conversations import read_conversation
 from composite_widget.values.objects import is_null
 from composite_widget.widget.cell_view import ShownTurn, show_turns
@@ -156,7 +157,7 @@ class SimulationArea(Area):
         options |= {"on_turn": job.on_turn, "on_setup": job.on_setup, "stop": job.stop}
         threading.Thread(
             target=self._play,
-            args=(partial(simulate, agent, scenarios, model=model, **options),),
+            args=(partial(simulate, agent, scenarios, model=model, word=on_screen, **options),),
             name="composite-widget simulation",
             daemon=True,
         ).start()
@@ -184,7 +185,7 @@ class SimulationArea(Area):
             if len(frame) and (frame["ended"] == "model_error").all():
                 # Rows with nothing to score must not replace the earlier conversations.
                 cause, frame = frame["error"].iloc[0], pd.DataFrame()
-                outcome["error"] = on_screen(f"No conversation could be simulated. {cause}")
+                outcome["error"] = f"No conversation could be simulated. {cause}"
         except BaseException as error:
             outcome["error"] = error_message(error)
         self._finish(frame, outcome)
@@ -227,7 +228,7 @@ class SimulationArea(Area):
         if session.source != "simulation" or session.frame.empty:
             return self._outcome
         row = session.frame.iloc[session.row]
-        fault = None if is_null(row["error"]) else on_screen(row["error"])
+        fault = None if is_null(row["error"]) else row["error"]
         endings = zip(session.frame["scenario"], session.frame["ended"], strict=True)
         return self._outcome | {
             "row": {
@@ -281,7 +282,7 @@ def _agent_model(name: str, customer: Model | None) -> Model | None:
     try:
         model = Model(name)
     except FieldError as error:
-        raise FieldError(str(error), "agentModel") from None
+        raise FieldError(message_of(error), "agentModel") from None
     if customer and customer.provider == model.provider:
         return customer.replace(name=name, price=customer.price if name == customer.name else None)
     return model

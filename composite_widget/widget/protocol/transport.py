@@ -11,9 +11,12 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from composite_widget.text.errors import message_of
+from composite_widget.text.phrases import encodable
+from composite_widget.text.remedies import worded
 from composite_widget.widget.protocol.requests import handler_of
 from composite_widget.widget.state.session import Area
-from composite_widget.widget.wording import on_screen
+from composite_widget.widget.wording import CONTROLS, on_screen
 
 Json = dict[str, Any]
 
@@ -22,7 +25,7 @@ _KEPT_IDS = 4096
 
 
 def jsonable(value: Any) -> Any:
-    """Plain JSON values. NaN and infinity, which JSON lacks, become None."""
+    """Plain JSON values, in which remedies name controls. NaN and infinity become None."""
     if isinstance(value, Mapping):
         return {str(key): jsonable(item) for key, item in value.items()}
     if isinstance(value, np.ndarray | np.generic):
@@ -34,14 +37,13 @@ def jsonable(value: Any) -> Any:
     if value is None or isinstance(value, int):
         return value
     # A lone surrogate cannot be encoded, and would lose the whole message.
-    return str(value).encode(errors="replace").decode()
+    return encodable(worded(value, CONTROLS) if isinstance(value, str) else str(value))
 
 
 def error_message(error: BaseException) -> str:
     """An error as shown on screen. Only a ValueError is clear without its type's name."""
     if isinstance(error, ValueError):
-        # Some errors also come without their advice for Python.
-        return on_screen(getattr(error, "problem", None) or str(error))
+        return on_screen(message_of(error))
     return f"{type(error).__name__}: {error}"
 
 

@@ -184,14 +184,11 @@ def definition_key(child: Child) -> str:
     It covers the code of a user's check, and nothing that the code reads.
     """
     definition, settings = child.eval, dict(child.settings)
-    # JSON would take the key 2 for "2", and a user's check can tell them apart.
-    is_opaque = isinstance(definition, Check) and not _survives_json(settings)
-    parts = [
-        definition.kind,
-        _behaviour(child),
-        _pickled(settings) if is_opaque else sorted(settings.items()),
-        *filter(None, [_set_fields(child)]),
-    ]
+    if isinstance(definition, Check) and not _survives_json(settings):
+        # JSON would take the key 2 for "2", and a user's check can tell them apart.
+        settings = {name: [_pickled(value), "pickled"] for name, value in settings.items()}
+    others = filter(None, [_set_fields(child)])
+    parts = [definition.kind, _behaviour(child), sorted(settings.items()), *others]
     return sha256(json.dumps(parts, default=_pickled).encode()).hexdigest()[:32]
 
 

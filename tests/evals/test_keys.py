@@ -93,3 +93,15 @@ def test_only_what_changes_scores_changes_a_drafts_key():
     assert key(KIND.replace(instructions="Is {{output}} warm?")) != key()
     assert key(mapping={"output": "reply"}) != key()
     assert key(model=cw.Model("local")) != key()
+
+
+def test_parameters_that_cannot_be_pickled_are_told_apart():
+    check = cw.check(lambda output, test=None: test(output), name="tested", version=1)
+    always, never = (
+        cw.Composite("c", [cw.Child(check, params={"test": test})])
+        for test in (lambda text: True, lambda text: False)
+    )
+    assert draft_key(always, None) != draft_key(never, None)
+    first = always.run(FRAME)
+    assert never.run(FRAME, reuse=first).score.sum() == 0
+    assert always.run(FRAME, reuse=first).usage.reused == 3

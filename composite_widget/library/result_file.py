@@ -161,7 +161,7 @@ def _restore_cells(stored: Mapping[str, str], columns: pd.DataFrame) -> Cells:
             for row, text in column.dropna().items():
                 array[row] = tuple(Evidence(**entry) for entry in json.loads(text))
         elif array.dtype == object:
-            array[:] = column.to_numpy(object, na_value=None)
+            array[:] = np.where(column.notna(), column.to_numpy(object), np.array(None))
         else:
             array[:] = column.to_numpy(float)
     return cells

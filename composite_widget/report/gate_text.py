@@ -63,7 +63,7 @@ def gate_report(
     parts = [
         joined("\n", lines),
         ResultView(record).as_text(word=word),
-        missed and worst_rows(missed),
+        worst_rows(missed) if missed else "",
     ]
     return word(joined("\n\n", filter(None, parts)))
 

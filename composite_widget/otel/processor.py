@@ -118,7 +118,7 @@ class EvalSpanProcessor(SpanProcessor):
         threading.Thread(target=self._work, name="composite-widget-scoring", daemon=True).start()
 
     def _restart(self) -> None:
-        """A forked worker, as under Gunicorn, has none of its parent's threads."""
+        """Start again in a fork, as under Gunicorn, which has none of its parent's threads."""
         if not self._backlog.closed:
             self._start()
 
@@ -184,7 +184,7 @@ class EvalSpanProcessor(SpanProcessor):
         return planned(self._composite, rows, self._mapping, self._arguments, is_partition=True)
 
     def _report(self, what: str, error: BaseException) -> None:
-        """A lasting fault is logged once, not for every batch."""
+        """Log a fault, unless it repeats the last one, so that a lasting one is logged once."""
         problem = f"{what}: {type(error).__name__}: {error}"
         if problem != self._last_problem:
             _log.warning("%s", problem)

@@ -1,1 +1,1 @@
-"""Where rows come from: tables, traces, conversations and simulations."""
+"""Where rows come from: tables, traces and simulations."""

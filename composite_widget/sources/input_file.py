@@ -41,7 +41,7 @@ _AROUND_NON_ASCII = re.compile(r"[!-~]{0,6}[^\x00-\x7f].{0,8}")
 
 
 class MissingFile(FileNotFoundError, ValueError):
-    """Caught both by code that expects a missing file and by code that expects bad input."""
+    """A file that does not exist. Callers may catch it as a missing file or as bad input."""
 
 
 class ReadingError(FieldError):

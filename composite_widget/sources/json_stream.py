@@ -28,7 +28,7 @@ def json_documents(content: bytes, read_float: Callable[[str], Any] | None = Non
 
 
 def _lenient_documents(text: str, read_float: Callable[[str], Any] | None) -> list[Any]:
-    """The standard library takes the NaN that Python writes, and says on which line a fault is."""
+    """Parse with the standard library, which accepts NaN and says on which line a fault is."""
     decoder = json.JSONDecoder(parse_float=read_float, strict=False)
     documents = []
     position = 0

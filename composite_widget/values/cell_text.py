@@ -104,7 +104,7 @@ def _saved_reply(text: str) -> object:
 
 
 def _saved_list(text: str, variable: str) -> object:
-    """Text is unpacked only where a list is expected: an answer's own form may be on trial."""
+    """The list that the text spells, if `variable` expects one. Answers are judged as written."""
     if not text.lstrip().startswith(("[", "{", "array(")):
         return None
     if variable == "conversation":

@@ -47,7 +47,7 @@ def _paths_kind(cell: object) -> str | None:
 
 
 def _only_names(cell: object, kind: str) -> bool:
-    """As an answer, "logo.png" names a file and a link cites a document. Neither hands one over."""
+    """Whether the cell only mentions media, as the answer "logo.png" or a link to a PDF does."""
     return all(
         isinstance(item, str)
         and (

@@ -272,7 +272,7 @@ def _embedded_kind(match: re.Match[str]) -> str | None:
 
 
 def _encodes_binary(letters: str) -> bool:
-    """Hex and DNA use base64's letters too, but not both cases. A token's claims encode text."""
+    """Whether this is base64 of binary data, and not hex, DNA or a token's encoded text."""
     if letters.islower() or letters.isupper() or letters.isalpha() or len(set(letters)) < 8:
         return False
     decoded = base64.urlsafe_b64decode(letters).decode(errors="replace")
@@ -306,7 +306,10 @@ def _object_kind(value: object) -> str | None:
 
 
 def _record_kind(fields: Mapping[str, Any]) -> str | None:
-    """Outside a message, {"type": "file", "url": …} may be plain data, so more must fit."""
+    """The kind of media that a dict is, by a stricter test than for a message's part.
+
+    Outside a message, {"type": "file", "url": …} may be plain data.
+    """
     if "sampling_rate" in fields and isinstance(fields.get("array"), SEQUENCES):
         return "audio"  # as Hugging Face decodes it
     if _PAYLOAD_KEYS.isdisjoint(fields) or "role" in fields:
@@ -341,7 +344,7 @@ def _opaque_keys(fields: Mapping[str, Any]) -> frozenset[str]:
 
 
 def _holds_media(part: Mapping[str, Any], key: str) -> bool:
-    """{"file": "a.py", "line": 3} is a structured answer, and no attachment."""
+    """Whether `key` holds an attachment, unlike in the answer {"file": "a.py", "line": 3}."""
     if isinstance(part[key], str):
         return part.keys() <= {key, "text"}
     return not (is_null(part[key]) or isinstance(part[key], int | float))

@@ -225,14 +225,14 @@ def _row(conversation: _Conversation, agent_prompt: str) -> dict[str, Any]:
     scenario, turns = conversation.scenario, linked(conversation.turns)
     messages = to_messages(turns)
     # Broken off through no fault of the agent, a conversation must not be scored as its failure.
-    is_fair = conversation.ended not in ("model_error", "cancelled")
-    has_answer = is_fair and conversation.ended != "agent_error"
+    is_scorable = conversation.ended not in ("model_error", "cancelled")
+    has_answer = is_scorable and conversation.ended != "agent_error"
     row = {
         "scenario": scenario.name or f"scenario_{conversation.position + 1}",
         "persona": scenario.persona,
         "goal": scenario.goal,
         "agent_prompt": agent_prompt,
-        "conversation": messages if is_fair else None,
+        "conversation": messages if is_scorable else None,
         "input": turns[0].text if turns else None,
         "output": last_text(turns, "assistant") if has_answer else None,
         "customer_turns": sum(turn.role == "user" for turn in turns),
@@ -241,7 +241,7 @@ def _row(conversation: _Conversation, agent_prompt: str) -> dict[str, Any]:
     }
     if conversation.ended == "agent_error":
         row[APP_ERROR] = conversation.error
-    if not is_fair:
+    if not is_scorable:
         row["unfinished"] = messages
     # The scenarios may be the rows of an earlier simulation, whose failures are not this one's.
     ours = {*row, APP_ERROR, "unfinished"}

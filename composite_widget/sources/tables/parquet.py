@@ -57,7 +57,7 @@ def _json_columns(schema: pa.Schema) -> list[str]:
 
 
 def _frame(packed: pa.Table, schema: pa.Schema, file_size: int) -> pd.DataFrame:
-    """Rows that repeat a long text, such as a system prompt, share one copy of it."""
+    """A frame in which rows that repeat a long text, such as a system prompt, share one copy."""
     shared = {
         field.name: packed[field.name]
         for field in schema

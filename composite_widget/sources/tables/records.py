@@ -96,7 +96,7 @@ def _rows(document: Any, log: ParseLog) -> list[Any]:
 
 
 def _wrapped_rows(document: dict[str, Any], log: ParseLog) -> list[Any] | None:
-    """`{"data": [...]}`, unless the document is itself one row that holds a list."""
+    """The rows in `{"data": [...]}`. None if the document is itself a row that holds a list."""
     tables = {name: value for name, value in document.items() if _is_records(value)}
     has_text = any(isinstance(value, str) for value in document.values())
     # A list with no more cells than the document has fields is one of those fields.

@@ -80,7 +80,7 @@ class TurnBuilder:
                 self._add_part(fields, about or {})
 
     def add_call(self, fields: UnreadFields) -> bool:
-        """A call, with its result if it holds one. False if it has no name."""
+        """Add a call, with its result if it holds one. False if it has no name."""
         call = take_call(fields)
         if call is None:
             return False
@@ -99,13 +99,13 @@ class TurnBuilder:
         return True
 
     def add_finished_call(self, call: object) -> None:
-        """A call that ended before whatever is added next."""
+        """Add a call that ended before whatever is added next."""
         if not self.add_call(UnreadFields(fields_of(call) or {})):
             self._calls.append(as_actual_call(read_call(call)))
         self._close()
 
     def add_listed_calls(self, calls: list[Any]) -> None:
-        """A message's `tool_calls`. LangChain also has each among the parts, perhaps half made."""
+        """Add a message's `tool_calls`, in place of LangChain's copies of them among the parts."""
         listed = [as_actual_call(read_call(call)) for call in calls]
         if self._calls:
             known = {call.id or call.name for call in listed} | {call.name for call in listed}

@@ -44,7 +44,7 @@ def listed(value: Any) -> list[Any]:
 
 
 def identifier(value: Any) -> str | None:
-    """Hex, also where Protobuf's JSON wrote base64. An id of all zeros is no id."""
+    """An id as text, in hex where Protobuf's JSON wrote base64. None for one of all zeros."""
     if value is None:
         return None
     text = str(int(value) if isinstance(value, float) else value)
@@ -55,7 +55,7 @@ def identifier(value: Any) -> str | None:
 
 
 def times(start: Any, end: Any) -> tuple[int | None, int | None]:
-    """In nanoseconds. A number's unit is the one that puts the start in this century."""
+    """A start and end in nanoseconds. Numbers take the unit that puts them in this century."""
     unit = 1
     if (number := _number(start)) is not None:
         unit = next((u for u in (10**9, 10**6, 10**3) if 1.1e18 < number * u < 4.1e18), 1)
@@ -121,6 +121,6 @@ def _is_prefix(name: str, value: Record) -> bool:
 
 
 def error_of(code: Any, message: Any) -> str | None:
-    """OpenTelemetry's status code for an error is 2, or its name."""
+    """The message if the status code is an error, which OpenTelemetry writes as 2 or by name."""
     failed = code in (2, "2") or (isinstance(code, str) and code.upper().endswith("ERROR"))
     return str(message or "error") if failed else None

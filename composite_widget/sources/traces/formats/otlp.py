@@ -43,7 +43,7 @@ def spans_in(resource_spans: Record) -> Iterator[Span]:
 
 
 def logged_events(resource_logs: Record) -> Iterator[tuple[tuple[str, str], Event]]:
-    """Some instrumentations log each message beside its span, by trace and span id."""
+    """Messages that were logged apart from their spans, each with its trace and span id."""
     for scope in resource_logs.get("scopeLogs") or ():
         for record in scope.get("logRecords") or ():
             attributes = attributes_of(record.get("attributes"))

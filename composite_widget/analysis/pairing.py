@@ -248,7 +248,9 @@ def _require_same_references(
             raise FixableError(
                 f"Rows with the same {names[0]} mostly differ in {name}, so they seem to be "
                 "different cases. If they are the same ones,",
-                Remedy.PAIR_ROWS_ON(column=names[0]),
+                Remedy.PAIR_ROWS_ON(
+                    column=names[0] if isinstance(names[0], int) else str(names[0])
+                ),
             )
 
 

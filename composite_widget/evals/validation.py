@@ -86,7 +86,8 @@ def _as_builtin(value: object) -> object:
     if isinstance(value, bool) or not isinstance(value, Real):
         return value
     if isinstance(value, Integral):
-        return int(value)
+        # msgspec 0.21 crashes on an integer too large for a float.
+        return int(value) if abs(int(value)) <= sys.float_info.max else math.inf
     number = float(value)
     return int(number) if number.is_integer() and abs(number) < 2**53 else number
 

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from composite_widget.catalog.checks.definition import BuiltinCheck
-from composite_widget.catalog.checks.helpers.batch_scoring import CheckJob, Scored, score_batch
+from composite_widget.catalog.checks.helpers.batch_scoring import CheckJob, ScoredBatch, score_batch
 from composite_widget.engine.task import Task
 from composite_widget.runtime.control import Control
 from composite_widget.scoring.arrays import Positions
@@ -48,7 +48,7 @@ def score_builtin_checks(tasks: Sequence[Task], control: Control) -> None:
     tasks = [task for task in tasks if len(task.cells.pending_rows())]
     if plain := [task for task in tasks if not _check(task).load_model]:
         _Batches(plain, control).score_on_every_core()
-    if with_model := [task for task in tasks if _has_its_model(task, control)]:
+    if with_model := [task for task in tasks if _try_to_load_model(task, control)]:
         _Batches(with_model, control).score_here()
 
 
@@ -106,7 +106,7 @@ class _Batches:
     def _score_on(
         self, workers: Executor, at_once: int, until: Callable[[], bool] = lambda: False
     ) -> None:
-        running: dict[Future[list[Scored]], Positions] = {}
+        running: dict[Future[list[ScoredBatch]], Positions] = {}
         # Processes cannot see the control, and are killed instead.
         score = self._score if isinstance(workers, ThreadPoolExecutor) else score_batch
         while not self.control.stopped:
@@ -124,7 +124,7 @@ class _Batches:
                 failed = future.exception() is not None
                 self._store(rows, self._score(*self._batch(rows)) if failed else future.result())
 
-    def _score(self, jobs: list[CheckJob], data: "list[pd.Series[Any]]") -> list[Scored]:
+    def _score(self, jobs: list[CheckJob], data: "list[pd.Series[Any]]") -> list[ScoredBatch]:
         control = self.control  # Not self, whose data the thread would then keep.
         return score_batch(jobs, data, lambda: bool(control.stopped))
 
@@ -147,7 +147,7 @@ class _Batches:
         span, offsets = slice(rows[0], rows[-1] + 1), rows - rows[0]
         return jobs, [v.series.iloc[span].take(offsets).rename(v.column) for v in self.columns]
 
-    def _store(self, rows: Positions, scored: list[Scored]) -> None:
+    def _store(self, rows: Positions, scored: list[ScoredBatch]) -> None:
         for task, pending, part in zip(self.tasks, self.pending, scored, strict=True):
             wanted = np.flatnonzero(pending[rows])
             cells = part.cells if len(wanted) == len(rows) else part.cells.take(wanted)
@@ -163,7 +163,7 @@ def _check(task: Task) -> BuiltinCheck:
     return cast(BuiltinCheck, task.child.eval)
 
 
-def _has_its_model(task: Task, control: Control) -> bool:
+def _try_to_load_model(task: Task, control: Control) -> bool:
     load_model = _check(task).load_model
     if load_model is None or control.stopped:
         return False
@@ -178,7 +178,7 @@ def _has_its_model(task: Task, control: Control) -> bool:
 
 
 def _free_cores() -> int:
-    """1 inside a Dask worker or a process pool, whose owner already spreads the work."""
+    """The cores to use: 1 in a Dask worker or process pool, whose owner spreads the work."""
     from loky import cpu_count  # type: ignore[import-untyped]
 
     return 1 if multiprocessing.parent_process() else int(cpu_count())
@@ -186,8 +186,8 @@ def _free_cores() -> int:
 
 @contextmanager
 def _processes(count: int) -> Iterator[Executor]:
-    """loky's processes neither fork nor import `__main__`, so they are safe in a kernel and in a
-    script with no main guard."""
+    """A pool of loky's processes. They neither fork nor import `__main__`, so they are safe in a
+    kernel and in a script with no main guard."""
     from loky import ProcessPoolExecutor
 
     # An interrupt is the run's to handle, and it reaches every process of the group.

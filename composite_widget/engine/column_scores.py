@@ -33,7 +33,7 @@ def score_column(task: Task, column: Column) -> None:
 
 
 def _numbers(values: Values) -> tuple[Floats, dict[int, str]]:
-    """NaN where a cell is not a number, and what each such cell holds."""
+    """The column as floats, NaN where a cell is no number, and a description of each such cell."""
     if pd.api.types.is_numeric_dtype(values.series):
         return values.series.to_numpy(dtype=float, na_value=np.nan), {}
     cells = values.series.tolist()
@@ -54,7 +54,7 @@ def _numbers(values: Values) -> tuple[Floats, dict[int, str]]:
 
 
 def _refuse_ratings(name: str, numbers: Floats) -> None:
-    """Read on 0 to 1, the worst rating of a 1 to 5 column would count as a perfect score."""
+    """Raise if the column looks like ratings: on 0 to 1, the worst of 1 to 5 would be perfect."""
     is_outside = (numbers > 1 + ROUNDING) | (numbers < -ROUNDING)
     # A few stray values among shares are those cells' errors. Ratings go by whole or half steps.
     has_shares = (numbers[~is_outside] % 0.5 != 0).any()

@@ -1,5 +1,7 @@
 """The built-in checks, a module for each family.
 
+They are built from `helpers/`, and `parsers/` holds what runs in a child process.
+
 To add one, write a function under `@family.check`. Its positional arguments are its variables,
 typed as the kind of column it reads; its keyword-only arguments are its parameters; its docstring
 is its description. Import a heavy library inside the function.

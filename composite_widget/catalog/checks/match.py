@@ -11,10 +11,10 @@ from composite_widget.catalog.checks.helpers import check_limits
 from composite_widget.catalog.checks.helpers.check_scores import (
     Scores,
     Verdicts,
+    count_reasons,
     counted,
     listed,
-    out_of,
-    phrased,
+    reasons_for,
     share,
 )
 from composite_widget.catalog.checks.helpers.column_types import (
@@ -31,7 +31,7 @@ from composite_widget.catalog.checks.helpers.segmentation import (
     spaced_words,
     squad_words,
 )
-from composite_widget.catalog.checks.helpers.token_arrays import TokenArrays, pairwise, spaced
+from composite_widget.catalog.checks.helpers.token_arrays import TokenArrays, score_pairs, spaced
 from composite_widget.catalog.checks.parsers.strict_json import NotJson, parse_strictly
 from composite_widget.values.literals import parse_json, spelled_value
 from composite_widget.values.objects import to_json
@@ -53,10 +53,10 @@ def fuzzy_match(output: Texts, expected: Expected) -> Scores:
     common, in order. 1 means identical."""
     from rapidfuzz.distance import Indel
 
-    apart = pairwise(Indel.distance, output.cells, expected.cells)
+    apart = score_pairs(Indel.distance, output.cells, expected.cells)
     return Scores(
         1 - share(apart, output.lengths + expected.lengths),
-        phrased(lambda count: f"{counted(count, 'character')} to insert or delete", apart),
+        reasons_for(lambda count: f"{counted(count, 'character')} to insert or delete", apart),
     )
 
 
@@ -75,7 +75,7 @@ def jaro_winkler_similarity(output: Texts, expected: Expected) -> Scores:
     short texts. 1 means identical."""
     from rapidfuzz.distance import JaroWinkler
 
-    scores = pairwise(JaroWinkler.similarity, output.cells, expected.cells, np.float64)
+    scores = score_pairs(JaroWinkler.similarity, output.cells, expected.cells, np.float64)
     return Scores(scores, "differs from the expected text")
 
 
@@ -95,7 +95,9 @@ def jaccard_similarity(output: Texts, expected: Expected) -> Scores:
     tokens = TokenArrays.of(output, expected, split=plain_words)
     either = tokens.distinct_in_pairs()
     both = tokens.distinct_ngrams(1).reshape(2, -1).sum(axis=0) - either
-    return Scores(share(both, either, of_nothing=1), out_of("{} of {} words shared", both, either))
+    return Scores(
+        share(both, either, of_nothing=1), count_reasons("{} of {} words shared", both, either)
+    )
 
 
 @family.check("similarity")
@@ -153,10 +155,10 @@ def squad_score(output: Prose, expected: Answers) -> Scores:
 
 
 def _closeness(metric: Any, output: Texts, expected: Texts, step: str) -> Scores:
-    steps = pairwise(metric.distance, output.cells, expected.cells)
+    steps = score_pairs(metric.distance, output.cells, expected.cells)
     return Scores(
         1 - share(steps, np.maximum(output.lengths, expected.lengths)),
-        phrased(lambda count: f"{counted(count, step)} apart", steps),
+        reasons_for(lambda count: f"{counted(count, step)} apart", steps),
     )
 
 
@@ -175,7 +177,7 @@ def _squad(output: Texts, expected: Texts, exact_share: float) -> Scores:
     scores = (1 - exact_share) * share(2 * shared, made + wanted, of_nothing=1)
     if exact_share:
         scores += exact_share * np.array(list(map(operator.eq, *tokens.as_strings())))
-    return Scores(scores, out_of("{} of {} words match", shared, np.maximum(made, wanted)))
+    return Scores(scores, count_reasons("{} of {} words match", shared, np.maximum(made, wanted)))
 
 
 def _document(text: str) -> Any:

@@ -8,13 +8,18 @@ import numpy as np
 
 from composite_widget.catalog.checks.definition import Family, about
 from composite_widget.catalog.checks.helpers import check_limits
-from composite_widget.catalog.checks.helpers.check_scores import Scores, counted, out_of, share
+from composite_widget.catalog.checks.helpers.check_scores import (
+    Scores,
+    count_reasons,
+    counted,
+    share,
+)
 from composite_widget.catalog.checks.helpers.column_types import Expected, Prose, Texts
-from composite_widget.catalog.checks.helpers.segmentation import rouge_words, whole
+from composite_widget.catalog.checks.helpers.segmentation import rouge_words, unsplit
 from composite_widget.catalog.checks.helpers.token_arrays import (
     TokenArrays,
     ngram_counts,
-    pairwise,
+    score_pairs,
     spaced,
 )
 from composite_widget.catalog.checks.parsers.child_process import Prepared, answer_or_raise, answers
@@ -108,10 +113,10 @@ def gleu_score(
 ) -> Scores:
     """Google's sentence BLEU, as in NLTK: the shared runs of one to four words, as a share of
     those in the longer text. Whitespace separates words. 1 means the same words in order."""
-    tokens = TokenArrays.of(*spaced(output, expected, split_unspaced), split=whole)
+    tokens = TokenArrays.of(*spaced(output, expected, split_unspaced), split=unsplit)
     shared = tokens.shared_ngrams(4).sum(axis=0)
     ngrams = ngram_counts(np.maximum(*tokens.sides), 4).sum(axis=0)
-    return Scores(share(shared, ngrams), out_of("{} of {} n-grams match", shared, ngrams))
+    return Scores(share(shared, ngrams), count_reasons("{} of {} n-grams match", shared, ngrams))
 
 
 @family.check("summarisation", max_characters=check_limits.QUADRATIC)
@@ -123,7 +128,7 @@ def rouge_score(output: Prose, expected: Expected, *, variant: Variant = "rougeL
     tokens = TokenArrays.of(output, expected, split=rouge_words)
     made, wanted = tokens.sides
     if variant == "rougeL":
-        shared = pairwise(LCSseq.similarity, *tokens.as_strings())
+        shared = score_pairs(LCSseq.similarity, *tokens.as_strings())
     elif variant == "rougeLsum":
         shared = np.array(list(map(_summary_hits, output, expected)))
     else:
@@ -131,7 +136,7 @@ def rouge_score(output: Prose, expected: Expected, *, variant: Variant = "rougeL
         shared = tokens.shared_ngrams(n)[-1]
         made, wanted = (ngram_counts(side, n)[-1] for side in tokens.sides)
     unit = "word pairs" if variant == "rouge2" else "words"
-    reasons = out_of(f"{{}} of {{}} {unit} match", shared, np.maximum(made, wanted))
+    reasons = count_reasons(f"{{}} of {{}} {unit} match", shared, np.maximum(made, wanted))
     return Scores(share(2 * shared, made + wanted), reasons)
 
 

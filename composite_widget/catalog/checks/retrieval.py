@@ -11,7 +11,7 @@ from composite_widget.catalog.checks.definition import ADDED_LATER, Family, abou
 from composite_widget.catalog.checks.helpers.check_scores import Scores
 from composite_widget.catalog.checks.helpers.column_types import Items
 from composite_widget.catalog.checks.helpers.retrieved_items import (
-    Item,
+    RetrievedItem,
     found_at,
     relevant_items,
     similar_passages,
@@ -107,7 +107,7 @@ def non_llm_context_precision(
     """The share of the retrieved items that are relevant, at any rank. 1 means all are. A passage
     need only be similar to a relevant one."""
 
-    def score(results: list[Item], listed: list[Item]) -> tuple[float, str]:
+    def score(results: list[RetrievedItem], listed: list[RetrievedItem]) -> tuple[float, str]:
         relevant = relevant_items(listed)
         found = found_at(results, relevant)
         # As in ragas, a similarity just at the threshold counts here, but not for recall.
@@ -125,7 +125,7 @@ def non_llm_context_recall(
     """The share of the relevant items that were retrieved, at any rank. 1 means all were. As in
     ragas, a retrieved passage need only be similar to the relevant one."""
 
-    def score(results: list[Item], listed: list[Item]) -> tuple[float, str]:
+    def score(results: list[RetrievedItem], listed: list[RetrievedItem]) -> tuple[float, str]:
         relevant = relevant_items(listed)
         found = {*found_at(results, relevant).values()}
         found |= similar_passages(relevant, results, lambda closest: closest > min_similarity)
@@ -137,7 +137,7 @@ def non_llm_context_recall(
 def _measured(measure: Measure, context: Items, expected: Items, k: int | None = None) -> Scores:
     within = f" in the top {k}" if k else ""
 
-    def score(results: list[Item], listed: list[Item]) -> tuple[float, str]:
+    def score(results: list[RetrievedItem], listed: list[RetrievedItem]) -> tuple[float, str]:
         relevant = relevant_items(listed)
         grades = [item.grade for item in relevant]
         ranks = found_at(results, relevant)

@@ -7,10 +7,10 @@ import numpy as np
 
 from composite_widget.catalog.checks.definition import Family
 from composite_widget.catalog.checks.helpers import check_limits
-from composite_widget.catalog.checks.helpers.check_scores import Scores, out_of, share
+from composite_widget.catalog.checks.helpers.check_scores import Scores, count_reasons, share
 from composite_widget.catalog.checks.helpers.column_types import Counts, Expected, Prose
-from composite_widget.catalog.checks.helpers.segmentation import whole
-from composite_widget.catalog.checks.helpers.token_arrays import TokenArrays, pairwise, spaced
+from composite_widget.catalog.checks.helpers.segmentation import unsplit
+from composite_widget.catalog.checks.helpers.token_arrays import TokenArrays, score_pairs, spaced
 
 family = Family("Transcript", "speech", max_characters=check_limits.QUADRATIC, revision=2)
 
@@ -38,7 +38,7 @@ def match_error_rate(output: Prose, expected: Expected) -> Scores:
     right, errors = _right_and_wrong(_words(output, expected))
     return Scores(
         share(right, right + errors, of_nothing=1),
-        out_of("words right: {}; errors: {}", right, errors),
+        count_reasons("words right: {}; errors: {}", right, errors),
     )
 
 
@@ -58,28 +58,28 @@ def word_info_preserved(output: Prose, expected: Expected) -> Scores:
     right, _ = _right_and_wrong(tokens)
     return Scores(
         np.where(made + wanted == 0, 1, share(right * right, made * wanted)),
-        out_of("{} of {} words are right", right, np.maximum(made, wanted)),
+        count_reasons("{} of {} words are right", right, np.maximum(made, wanted)),
     )
 
 
 def _words(output: Prose, expected: Expected) -> TokenArrays:
-    """jiwer splits at spaces and at runs of whitespace, but not at a single tab or line break."""
+    """Words as jiwer splits them: at spaces and runs of whitespace, not at one tab or newline."""
 
     def tidied(text: str) -> str:
         return text if text.isprintable() else _one_space(text).strip()
 
     sides = (side.mapped(tidied) for side in spaced(output, expected))
-    return TokenArrays.of(*sides, split=whole, separator=" ")
+    return TokenArrays.of(*sides, split=unsplit, separator=" ")
 
 
 def _error_rate(made: list[str], wanted: list[str], unit: str) -> Scores:
     from rapidfuzz.distance import Levenshtein
 
-    errors = pairwise(Levenshtein.distance, made, wanted)
+    errors = score_pairs(Levenshtein.distance, made, wanted)
     lengths = np.fromiter(map(len, wanted), np.int64, len(wanted))
     return Scores(
         np.maximum(1 - errors / np.maximum(lengths, 1), 0),
-        out_of(f"errors: {{}}; expected {unit}s: {{}}", errors, lengths),
+        count_reasons(f"errors: {{}}; expected {unit}s: {{}}", errors, lengths),
     )
 
 

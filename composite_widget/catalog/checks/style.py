@@ -7,7 +7,7 @@ import numpy as np
 
 from composite_widget.catalog.checks.definition import Family, about
 from composite_widget.catalog.checks.helpers import check_limits
-from composite_widget.catalog.checks.helpers.check_scores import Scores, out_of, share
+from composite_widget.catalog.checks.helpers.check_scores import Scores, count_reasons, share
 from composite_widget.catalog.checks.helpers.column_types import Prose
 from composite_widget.catalog.checks.helpers.segmentation import plain_words, sentences
 from composite_widget.catalog.checks.helpers.token_arrays import TokenArrays, ngram_counts
@@ -33,7 +33,7 @@ def readability_score(output: Prose) -> Scores:
     per_sentence = share(words, np.array([len(sentences(text)) for text in output]))
     ease = (206.835 - 1.015 * per_sentence - 84.6 * per_word) * (words > 0)
     rounded = (np.rint(mean).astype(np.int64) for mean in (per_sentence, 100 * per_word))
-    reasons = out_of("{} words a sentence, {} syllables in 100 words", *rounded)
+    reasons = count_reasons("{} words a sentence, {} syllables in 100 words", *rounded)
     foreign = np.flatnonzero(2 * latin < words).tolist()
     cause = "Flesch reading ease is for English, and most of this text is in another script."
     return Scores(np.clip(ease / 100, 0, 1), reasons, errors=dict.fromkeys(foreign, cause))
@@ -47,7 +47,9 @@ def distinct_n(output: Prose, *, n: N = 2) -> Scores:
     distinct, total = tokens.distinct_ngrams(n), ngram_counts(tokens.counts, n)[-1]
     return Scores(
         share(distinct, total, of_nothing=1) * (tokens.counts > 0),
-        out_of(f"{{}} different {'words' if n == 1 else 'phrases'} in {{}}", distinct, total),
+        count_reasons(
+            f"{{}} different {'words' if n == 1 else 'phrases'} in {{}}", distinct, total
+        ),
     )
 
 
@@ -65,7 +67,9 @@ def repetition_rate(output: Prose, *, n: N = 3) -> Scores:
     tokens = TokenArrays.of(output, split=plain_words)
     total = ngram_counts(tokens.counts, n)[-1]
     repeats = total - tokens.distinct_ngrams(n)
-    return Scores(1 - share(repeats, total), out_of("repeats: {} of {} phrases", repeats, total))
+    return Scores(
+        1 - share(repeats, total), count_reasons("repeats: {} of {} phrases", repeats, total)
+    )
 
 
 def _spoken_words(chunk: str) -> list[str]:
@@ -73,7 +77,7 @@ def _spoken_words(chunk: str) -> list[str]:
 
 
 def _syllables(word: str) -> int:
-    """0 for a word in another script."""
+    """An estimate from English spelling, or 0 for a word in another script."""
     if not _LATIN_OR_DIGIT.match(word):
         return 0
     return max(1, len(_VOWELS.findall(word)) - bool(_SILENT_ENDING.search(word)))

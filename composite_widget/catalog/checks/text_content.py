@@ -19,7 +19,12 @@ from composite_widget.catalog.checks.definition import (
     about,
 )
 from composite_widget.catalog.checks.helpers import check_limits
-from composite_widget.catalog.checks.helpers.check_scores import Verdicts, in_range, listed, phrased
+from composite_widget.catalog.checks.helpers.check_scores import (
+    Verdicts,
+    in_range,
+    listed,
+    reasons_for,
+)
 from composite_widget.catalog.checks.helpers.column_types import Texts
 from composite_widget.catalog.checks.helpers.personal_data import personal_data
 from composite_widget.catalog.checks.helpers.refusals import refuses
@@ -129,7 +134,7 @@ def regex(output: Texts, *, pattern: Pattern) -> Verdicts:
 def one_line(output: Texts) -> Verdicts:
     """Passes when the output is a single line. One line break at its very end is allowed."""
     lines = [len(cell.splitlines()) for cell in output]
-    return Verdicts([count <= 1 for count in lines], phrased("{:,} lines".format, lines))
+    return Verdicts([count <= 1 for count in lines], reasons_for("{:,} lines".format, lines))
 
 
 @family.check("length")

@@ -117,7 +117,7 @@ def _paired(output: Texts, expected: Expected, any_of: bool) -> _Pairs:
 
 
 def _are_different_json(text: str, given: str) -> bool:
-    """A shortcut for the commonest case, in which both texts stay as they are."""
+    """Whether both are JSON objects that plainly differ, so that neither needs respelling."""
     try:
         made, wanted = _decode(text), _decode(given)
         are_dicts = type(made) is type(wanted) is dict
@@ -173,7 +173,7 @@ def _is_data(column: Texts, row: int, text: str) -> bool:
 
 
 def _lists_answers(wanted: list[Any], output: str) -> bool:
-    """Not rows of data, and not an interval such as [0, 1] beside the output (0, 1)."""
+    """Whether the list holds answers, and not rows of data or an interval such as [0, 1]."""
     if not wanted or any(isinstance(item, list | dict) for item in wanted):
         return False
     return any(isinstance(item, str) for item in wanted) or not output.startswith(("(", "["))

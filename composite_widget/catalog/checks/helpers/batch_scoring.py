@@ -1,4 +1,4 @@
-"""Scoring one batch of rows with several checks. It needs nothing else, so it runs anywhere."""
+"""Scoring one batch of rows with several checks, on any thread or in a worker process."""
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -34,11 +34,11 @@ class CheckJob:
     check: BuiltinCheck
     settings: Mapping[str, Any]
     columns: Mapping[str, int]  # For each variable, its place among the batch's columns.
-    wanted: Flags
+    wanted: Flags  # The rows to score.
 
 
 @dataclass(frozen=True)
-class Scored:
+class ScoredBatch:
     cells: Cells  # One for each row of the batch. Those not wanted stay pending.
     seconds: float  # Of CPU time, so waiting for the GIL or a busy machine does not count.
 
@@ -47,8 +47,11 @@ def score_batch(
     jobs: list[CheckJob],
     data: "list[pd.Series[Any]]",
     is_stopped: Callable[[], bool] = lambda: False,
-) -> list[Scored]:
-    """Once `is_stopped`, the cells that wait for a child process stay pending."""
+) -> list[ScoredBatch]:
+    """Score each job. Jobs that read a column as the same type share that reading.
+
+    Once `is_stopped()`, cells that wait for the child process stay pending.
+    """
     child_process.is_stopped.set(is_stopped)
     read: dict[object, TypedColumn[Any]] = {}
     scored = []
@@ -65,7 +68,7 @@ def score_batch(
         rows = cells.pending_rows()
         with suppress(child_process.Stopped):
             _score(job, list(columns.values()), rows[job.wanted[rows]], cells)
-        scored.append(Scored(cells, child_process.cpu_seconds() - started))
+        scored.append(ScoredBatch(cells, child_process.cpu_seconds() - started))
     return scored
 
 
@@ -82,6 +85,7 @@ def _refuse_bad_cells(job: CheckJob, variable: str, column: TypedColumn[Any], ce
 
 
 def _score(job: CheckJob, columns: list[TypedColumn[Any]], rows: Positions, cells: Cells) -> None:
+    """Fill `cells` at `rows`, which may be any subset of the batch, with the job's settings."""
     if not len(rows):
         return
     characters = sum(column.lengths[rows].sum() for column in columns)

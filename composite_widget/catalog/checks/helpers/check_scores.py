@@ -1,4 +1,4 @@
-"""What a check returns for a batch of rows."""
+"""What a check returns for a batch of rows, and helpers that make its scores and reasons."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -34,7 +34,8 @@ class Scores:
 
     @classmethod
     def each(cls, score_row: Callable[..., tuple[Any, ...]], *columns: Iterable[Any]) -> Self:
-        """From a function of one row that returns (value, reason) or (value, reason, category)."""
+        """Score row by row. `score_row` returns (value, reason) or (value, reason, category), or
+        raises ValueError to give that row an error."""
         rows: list[tuple[Any, ...]] = []
         errors = {}
         for cells in zip(*columns, strict=True):
@@ -58,7 +59,7 @@ class Verdicts(Scores):
 
     @classmethod
     def faults(cls, find_fault: Callable[..., str | None], *columns: Iterable[Any]) -> Self:
-        """From a function of one row that says what is wrong with it, or returns None."""
+        """Judge row by row. `find_fault` returns why the row fails, or None if it passes."""
         reasons: list[str | None] = []
         errors = {}
         found = map(find_fault, *columns)
@@ -76,6 +77,8 @@ class Verdicts(Scores):
 def in_range(
     counts: Sequence[int] | NDArray[Any], noun: str, low: int | None, high: int | None
 ) -> Verdicts:
+    """Passes each count from `low` to `high`. None leaves that end open."""
+
     def fault(count: int) -> str | None:
         if low is not None and count < low:
             return f"{counted(count, noun)}; the minimum is {low:,}"
@@ -83,18 +86,19 @@ def in_range(
             return f"{counted(count, noun)}; the maximum is {high:,}"
         return None
 
-    reasons = phrased(fault, counts)
+    reasons = reasons_for(fault, counts)
     return Verdicts(np.equal(reasons, np.array(None)), reasons)
 
 
 def share(part: NDArray[Any], whole: NDArray[Any], *, of_nothing: float = 0.0) -> Floats:
+    """`part / whole`, and `of_nothing` where the whole is 0."""
     result: Floats = np.full(np.broadcast(part, whole).shape, of_nothing, dtype=float)
     np.divide(part, whole, out=result, where=whole != 0)
     return result
 
 
 def cause_of(error: Exception) -> str:
-    """An exception as the error of one cell."""
+    """The message that a cell shows for an exception."""
     if isinstance(error, UnicodeEncodeError):
         return "The text holds half of a surrogate pair, as when an emoji is cut in two."
     if isinstance(error, RecursionError):
@@ -103,16 +107,18 @@ def cause_of(error: Exception) -> str:
     return _storable(message_of(error) if is_plain else f"{type(error).__name__}: {error}")
 
 
-def phrased(phrase: Callable[[int], str | None], counts: Sequence[int] | NDArray[Any]) -> Objects:
+def reasons_for(
+    phrase: Callable[[int], str | None], counts: Sequence[int] | NDArray[Any]
+) -> Objects:
     """A reason for each row, worded once for each distinct count."""
     which, distinct = pd.factorize(np.asarray(counts))
     return np.array([phrase(count) for count in distinct.tolist()], dtype=object)[which]
 
 
-def out_of(template: str, first: NDArray[Any], second: NDArray[Any]) -> Objects:
+def count_reasons(template: str, first: NDArray[Any], second: NDArray[Any]) -> Objects:
     """A reason for each row from two counts, worded once for each distinct pair."""
     base = int(second.max()) + 1
-    return phrased(lambda both: template.format(*divmod(both, base)), first * base + second)
+    return reasons_for(lambda both: template.format(*divmod(both, base)), first * base + second)
 
 
 def counted(count: int, noun: str) -> str:

@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 
 from composite_widget.catalog.checks.helpers.check_scores import cause_of
 from composite_widget.catalog.checks.helpers.quantities import Quantity, quantities_in
-from composite_widget.catalog.checks.helpers.retrieved_items import Item, read_items
+from composite_widget.catalog.checks.helpers.retrieved_items import RetrievedItem, read_items
 from composite_widget.scoring.arrays import Flags, Positions
 from composite_widget.values.cell_number import NotANumber, as_number, readings
 from composite_widget.values.cell_text import checked_text, composed
@@ -37,7 +37,7 @@ _is_printed_duration = re.compile(r"(?:\d+ days?,? )?\d+:\d\d:\d\d(?:\.\d+)?|\d+
 
 
 def read_prose(cell: object, variable: str) -> str:
-    """JSON that a model wrote is its text, but a list or dict is not, nor is the repr of one."""
+    """The cell as one text. JSON that a model wrote counts; a list, a dict or its repr does not."""
     text = composed(checked_text(cell, variable))
     value, is_json = spelled_value(text)
     if isinstance(value, list) and len(value) == 1 and isinstance(value[0], str):
@@ -49,6 +49,7 @@ def read_prose(cell: object, variable: str) -> str:
 
 
 def read_alternatives(cell: object, variable: str) -> list[str]:
+    """The texts in a list, or the cell as a list of one."""
     text = checked_text(cell, variable)
     value: Any = spelled_value(text)[0]
     if is_squad_answer(value):
@@ -58,7 +59,7 @@ def read_alternatives(cell: object, variable: str) -> list[str]:
 
 
 def is_squad_answer(value: Any) -> bool:
-    """SQuAD's own form of its answers: {"text": [...], "answer_start": [...]}."""
+    """Whether the value has the form of SQuAD's answers: {"text": [...], "answer_start": [...]}."""
     is_short = isinstance(value, dict) and value.keys() <= {"text", "answer_start"}
     return is_short and isinstance(value.get("text"), list | str)
 
@@ -83,7 +84,7 @@ def read_number(cell: object, variable: str) -> float:
 
 
 def read_duration(cell: object, variable: str) -> float | str | timedelta:
-    """Text stays text, since the unit decides what a comma in it may mean."""
+    """A timedelta or a number. A number in text stays text: the unit decides what a comma means."""
     if is_duration(cell):
         return pd.Timedelta(cast(str, cell))
     # A unit in the text, as in "2 s", may not be the column's.
@@ -100,7 +101,11 @@ def is_duration(cell: object) -> bool:
 
 @dataclass(eq=False)
 class TypedColumn(Generic[Cell]):
-    """A batch of cells. A check is only ever handed those that could be read."""
+    """One variable's cells in a batch, each read as the type that the check asked for.
+
+    A new type needs only `read_cell`. A cell for which that raises gets an error, and the check
+    never sees it.
+    """
 
     cells: list[Cell]
     name: str = ""
@@ -118,7 +123,7 @@ class TypedColumn(Generic[Cell]):
             try:
                 cells[position] = cls.read_cell(cell, variable)
             except Exception as error:
-                unreadable[position] = _named(error, variable)
+                unreadable[position] = _cause_naming(error, variable)
                 cells[position] = ""
         return cls(cells, str(series.name), unreadable)
 
@@ -127,11 +132,11 @@ class TypedColumn(Generic[Cell]):
 
     @cached_property
     def lengths(self) -> Counts:
-        """What a check's size limit is held against: the characters of a cell that is text."""
-        return self._measured([cell if isinstance(cell, str) else "" for cell in self.cells])
+        """The characters in each cell, for the size limit. 0 for a cell that is not text."""
+        return self._lengths_of([cell if isinstance(cell, str) else "" for cell in self.cells])
 
     @staticmethod
-    def _measured(texts: list[str]) -> Counts:
+    def _lengths_of(texts: list[str]) -> Counts:
         return np.fromiter(map(len, texts), np.int64, len(texts))
 
     def __iter__(self) -> Iterator[Cell]:
@@ -142,8 +147,8 @@ class TypedColumn(Generic[Cell]):
 
 
 class Texts(TypedColumn[str]):
-    """A number is read as it prints, a message as what it says, and a list or dict as JSON.
-    Accents are composed."""
+    """Cells as text in NFC: a number as it prints, a message as its content, a list or dict as
+    JSON."""
 
     values: Mapping[int, object] = MappingProxyType({})  # The cells that were not text.
 
@@ -169,23 +174,23 @@ class Texts(TypedColumn[str]):
         if isinstance(series.array, pd.arrays.ArrowStringArray):
             arrow = pa.array(series.array).cast(pa.large_string())
             texts.arrow = arrow.combine_chunks() if isinstance(arrow, pa.ChunkedArray) else arrow
-        return texts._with_odd_cells_read(variable)
+        return texts._with_special_cells_read(variable)
 
-    def _with_odd_cells_read(self, variable: str) -> Self:
-        """Most text is read as it is, so only the rest goes through `read_cell`."""
+    def _with_special_cells_read(self, variable: str) -> Self:
+        """Apply `read_cell` to the few strings that it may change, such as saved messages."""
         changed, unreadable = {}, {}
-        for position in self._odd_positions():
+        for position in self._special_positions():
             try:
                 text = self.read_cell(self.cells[position], variable)
             except Exception as error:
-                text, unreadable[position] = "", _named(error, variable)
+                text, unreadable[position] = "", _cause_naming(error, variable)
             if text != self.cells[position]:
                 changed[position] = text
         texts = self.replaced(changed)
         texts.unreadable = unreadable
         return texts
 
-    def _odd_positions(self) -> Iterable[int]:
+    def _special_positions(self) -> Iterable[int]:
         try:
             may_be_replies = pc.match_substring_regex(self.arrow.take(self.bracketed), SAVED_REPLY)
         except UnicodeEncodeError:
@@ -208,11 +213,11 @@ class Texts(TypedColumn[str]):
 
     @cached_property
     def bracketed(self) -> Positions:
-        """Where the text may be a saved list, dict or message."""
+        """The positions of texts that may be a saved list, dict or message."""
         return self.starting_with(_OPENER)
 
     def starting_with(self, pattern: str) -> Positions:
-        """Where a pattern, which both RE2 and `re` must read, matches at the start."""
+        """The positions of texts that start with a pattern, which must suit both RE2 and `re`."""
         try:
             return np.flatnonzero(self.matches(f"^(?:{pattern})"))
         except UnicodeEncodeError:  # Arrow cannot hold half an emoji.
@@ -224,7 +229,7 @@ class Texts(TypedColumn[str]):
 
     @cached_property
     def lengths(self) -> Counts:
-        return self._measured(self.cells)
+        return self._lengths_of(self.cells)
 
     @cached_property
     def folded(self) -> list[str]:
@@ -241,23 +246,23 @@ class Texts(TypedColumn[str]):
 
 
 class Verbatim(Texts):
-    """Text whose form is on trial, so each character stays as it is."""
+    """Text with no Unicode normalisation, for checks of syntax."""
 
     read_cell = staticmethod(checked_text)
 
 
 class Prose(Texts):
-    """Text whose words are measured, where a list's or a dict's JSON would mislead."""
+    """Text for checks of words. A list or dict is an error, since its JSON would mislead."""
 
     read_cell = staticmethod(read_prose)
 
-    def _odd_positions(self) -> Iterable[int]:
-        return {*super()._odd_positions(), *self.bracketed.tolist()}
+    def _special_positions(self) -> Iterable[int]:
+        return {*super()._special_positions(), *self.bracketed.tolist()}
 
 
 class Expected(Texts):
     """What the output is measured against. It gives the check the parameter `any_of`, and
-    `comparing` pairs the two columns before the check sees them."""
+    `answer_pairs` pairs the two columns before the check sees them."""
 
     @cached_property
     def paired(self) -> dict[object, Any]:
@@ -289,7 +294,7 @@ class Durations(TypedColumn[float | str | timedelta]):
     read_cell = staticmethod(read_duration)
 
 
-class Items(TypedColumn[list[Item]]):
+class Items(TypedColumn[list[RetrievedItem]]):
     """Retrieved or relevant items, in order."""
 
     read_cell = staticmethod(read_items)
@@ -303,8 +308,8 @@ class ToolCalls(TypedColumn[list[ToolCall]]):
         return tool_calls(cell)
 
 
-def replaced(texts: pa.Array, pattern: str, replacement: str) -> pa.Array:
-    """RE2 tells whether a text matches far faster than where, so only those that do are edited."""
+def replace_pattern(texts: pa.Array, pattern: str, replacement: str) -> pa.Array:
+    """Replace an RE2 pattern in each text. Matching is far quicker, so it picks the texts first."""
     found = pc.match_substring_regex(texts, pattern)
     if not found.true_count:
         return texts
@@ -312,11 +317,11 @@ def replaced(texts: pa.Array, pattern: str, replacement: str) -> pa.Array:
     return pc.replace_with_mask(texts, found, edited)
 
 
-def _named(error: Exception, variable: str) -> str:
+def _cause_naming(error: Exception, variable: str) -> str:
     cause = cause_of(error)
     return cause if cause.startswith(variable) else f"{variable}: " + cause
 
 
 def _is_json_of(cell: object, text: str) -> bool:
-    """False of a message, which stands for what it says."""
+    """Whether `text` is the JSON of a list or dict cell, and not the content of a message."""
     return text.startswith(("[", "{")) and (not isinstance(cell, dict) or "role" not in cell)

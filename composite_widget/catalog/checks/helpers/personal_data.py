@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from composite_widget.catalog.checks.helpers.column_types import Texts, replaced
+from composite_widget.catalog.checks.helpers.column_types import Texts, replace_pattern
 
 # Word processors and models use other spaces and dashes, and JSON writes a line break as \n.
 _PLAIN = {
@@ -95,7 +95,7 @@ def personal_data(texts: Texts) -> list[list[str]]:
     if pc.any(pc.match_substring_regex(plain, "[０-９]")).as_py():
         plain = pa.array([text.translate(_NARROW) for text in plain.to_pylist()], plain.type)
     for pattern, replacement in (*_PLAIN.items(), (_LOOKALIKES, " ")):
-        plain = replaced(plain, pattern, replacement)
+        plain = replace_pattern(plain, pattern, replacement)
     for kind, pattern in _FORMS.items():
         is_real = _CHECKSUMS.get(kind)
         for found in np.flatnonzero(pc.match_substring_regex(plain, pattern)).tolist():

@@ -190,7 +190,7 @@ def quantities_in(text: str) -> list[Quantity]:
 
 
 def in_one_unit(first: Quantity, second: Quantity) -> tuple[float, float] | None:
-    """None if the units differ in kind. A number with no unit is taken to be in the other's."""
+    """Both values in one unit, or None if they cannot be. A bare number takes the other's unit."""
     qualifiers = [[_UNITS[word] for word in q.qualifiers] for q in (first, second)]
     if all(qualifiers) and qualifiers[0] != qualifiers[1]:
         return None

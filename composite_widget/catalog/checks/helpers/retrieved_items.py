@@ -38,7 +38,7 @@ _is_source = re.compile(r"\S*/\S*|.*\.[a-zA-Z]\w{1,4}").fullmatch
 _is_one_id = re.compile(r"\w[\w.:/#-]*").fullmatch
 
 
-class Item(Struct, frozen=True, gc=False):
+class RetrievedItem(Struct, frozen=True, gc=False):
     names: tuple[str, ...]  # Its ids, the most specific first, and then its text.
     grade: float = 1.0
     text: str | None = None  # A bare string may be an id or a text, so it is both.
@@ -47,7 +47,7 @@ class Item(Struct, frozen=True, gc=False):
     sources: tuple[str, ...] = ()  # Its file or address, by which `expected` may name it.
 
 
-def read_items(cell: object, variable: str) -> list[Item]:
+def read_items(cell: object, variable: str) -> list[RetrievedItem]:
     if type(cell) is list and set(map(type, cell)) == {str}:  # The usual case.
         return [_known_id(item) if len(item) <= _LONGEST_ID else _bare(item) for item in cell]
     value = unpacked(cell)
@@ -60,7 +60,7 @@ def read_items(cell: object, variable: str) -> list[Item]:
     return [_item(item, graded) for item in ([value] if is_one else as_list(value))]
 
 
-def relevant_items(listed: list[Item]) -> list[Item]:
+def relevant_items(listed: list[RetrievedItem]) -> list[RetrievedItem]:
     """Each item with a grade above 0, once."""
     relevant = {item.names[0]: item for item in listed if item.names and item.grade > 0}
     if not relevant:
@@ -68,7 +68,7 @@ def relevant_items(listed: list[Item]) -> list[Item]:
     return list(relevant.values())
 
 
-def found_at(results: list[Item], relevant: list[Item]) -> dict[int, int]:
+def found_at(results: list[RetrievedItem], relevant: list[RetrievedItem]) -> dict[int, int]:
     """Which relevant item is at each rank, from 1. A repeat takes up its rank and gains nothing."""
     # Chunks of one document share its id, so a relevant item goes by its most specific one.
     named = {name: n for n, item in enumerate(relevant) for name in (item.text, item.names[0])}
@@ -94,14 +94,15 @@ def found_at(results: list[Item], relevant: list[Item]) -> dict[int, int]:
     return found
 
 
-def _agree(result: Item, relevant: Item, name: str) -> bool:
-    """Chunk 7 is not a chunk of document 7: ids in the same field are compared with each other."""
+def _agree(result: RetrievedItem, relevant: RetrievedItem, name: str) -> bool:
+    """Whether a shared name makes two items the same. Ids from the same field must be equal, so
+    that chunk 7 is not taken for a chunk of document 7."""
     is_same_field = result.id_field and result.id_field == relevant.id_field
     return not is_same_field or name in (result.names[0], result.text)
 
 
 def similar_passages(
-    items: list[Item], others: list[Item], is_like: Callable[[Floats], Flags]
+    items: list[RetrievedItem], others: list[RetrievedItem], is_like: Callable[[Floats], Flags]
 ) -> set[int]:
     """The positions of the passages that are like one of the others. A repeat is left out."""
     if not (passages := _passages(items)) or not (candidates := _passages(others)):
@@ -116,7 +117,7 @@ def similar_passages(
     return set(compress(passages.values(), is_like(closest.max(axis=1))))
 
 
-def _passages(items: list[Item]) -> dict[str, int]:
+def _passages(items: list[RetrievedItem]) -> dict[str, int]:
     """Each passage, and the position at which it first comes."""
     passages: dict[str, int] = {}
     for position, item in enumerate(items):
@@ -128,8 +129,8 @@ def _passages(items: list[Item]) -> dict[str, int]:
     return passages
 
 
-def _refuse_unlike(results: list[Item], relevant: list[Item]) -> None:
-    """Ids never equal passages, so a 0 would say nothing about the retriever."""
+def _refuse_unlike(results: list[RetrievedItem], relevant: list[RetrievedItem]) -> None:
+    """Raise if one side holds ids and the other texts: a 0 would say nothing of the retriever."""
     if _first_kind(results[0]) == _first_kind(relevant[0]):  # The usual case needs no more.
         return
     if any(item.sources for item in results) and _is_source(relevant[0].names[0]):
@@ -142,13 +143,13 @@ def _refuse_unlike(results: list[Item], relevant: list[Item]) -> None:
         )
 
 
-def _first_kind(item: Item) -> str | None:
+def _first_kind(item: RetrievedItem) -> str | None:
     is_an_id = item.has_id and (item.text is None or _is_one_id(item.text))
     return "ids" if is_an_id else _kind([item])
 
 
-def _kind(items: list[Item]) -> str | None:
-    """What all the items are, if that is plain."""
+def _kind(items: list[RetrievedItem]) -> str | None:
+    """Whether the items are all ids or all texts, in words. None if that is unclear."""
     if all(item.text is None or (item.has_id and _is_one_id(item.text)) for item in items):
         has_ids = any(item.has_id for item in items)
         return "ids" if has_ids else "records with no id or text field"
@@ -165,11 +166,11 @@ def _has_words(text: str, count: int) -> bool:
     return len(spaced_out(text[: 100 * count]).split()) >= count
 
 
-def _item(item: Any, graded: bool) -> Item:
+def _item(item: Any, graded: bool) -> RetrievedItem:
     if isinstance(item, str):
         return _known_id(item) if len(item) <= _LONGEST_ID else _bare(item)
     if is_null(item):
-        return Item(())
+        return RetrievedItem(())
     if isinstance(item, SEQUENCES) and len(item) == 2 and (graded or not isinstance(item[1], str)):
         # It comes with its grade, or with the retriever's score.
         first = replace(_item(item[0], graded), grade=_grade(item[1]) if graded else 1.0)
@@ -177,7 +178,7 @@ def _item(item: Any, graded: bool) -> Item:
         return replace(first, id_field=_NUMBERED) if is_numbered else first
     fields = fields_of(item)
     if fields is None:
-        return Item((_name(item),), has_id=not isinstance(item, SEQUENCES))
+        return RetrievedItem((_name(item),), has_id=not isinstance(item, SEQUENCES))
     fields = {**(fields_of(fields.get("node")) or {}), **fields}  # LlamaIndex's NodeWithScore
     metadata = fields_of(fields.get("metadata")) or {}
     ids = _present(fields, _ID_FIELDS) + _present(metadata, _ID_FIELDS)
@@ -186,7 +187,7 @@ def _item(item: Any, graded: bool) -> Item:
         to_json({key: fields[key] for key in sorted(fields, key=str) if not is_null(fields[key])}),
     )
     sources = _present({**metadata, **fields}, _SOURCE_FIELDS)
-    return Item(
+    return RetrievedItem(
         names,
         _stated_grade(fields, metadata) if graded else 1.0,
         next(iter(texts), None),
@@ -205,16 +206,16 @@ def _stated_grade(fields: Mapping[str, Any], metadata: Mapping[str, Any]) -> flo
     return 1.0
 
 
-def _bare(text: str) -> Item:
+def _bare(text: str) -> RetrievedItem:
     name = _name(text)
-    return Item((name,) if name else (), 1.0, name)
+    return RetrievedItem((name,) if name else (), 1.0, name)
 
 
 _known_id = lru_cache(maxsize=10_000)(_bare)
 
 
 def _is_document(fields: Mapping[str, Any]) -> bool:
-    """Rather than a dict of grades."""
+    """Whether a dict is one document, and not a map from ids to grades."""
     texts = _present(fields, _TEXT_FIELDS)
     return bool(_present(fields, _ID_FIELDS)) or any(isinstance(text, str) for text in texts)
 
@@ -224,7 +225,7 @@ def _present(fields: Mapping[str, Any], keys: tuple[str, ...]) -> list[Any]:
 
 
 def _name(value: object) -> str:
-    """Whitespace is tidied, since loaders and spreadsheets change it."""
+    """An id or text with its whitespace collapsed, since loaders and spreadsheets change that."""
     return " ".join(composed(as_text(value, "item")).split())
 
 

@@ -64,12 +64,12 @@ def squad_words(chunk: str) -> list[str]:
     return _ARTICLE.sub(" ", chunk.lower().translate(_NO_PUNCTUATION)).split()
 
 
-def whole(chunk: str) -> tuple[str]:
+def unsplit(chunk: str) -> tuple[str]:
     return (chunk,)
 
 
 def spaced_out(text: str) -> str:
-    """With a space around each character of a script that is written without them."""
+    """Put a space around each character of a script that is written without them."""
     return text if text.isascii() else _compiled("unspaced").sub(r" \g<0> ", text)
 
 

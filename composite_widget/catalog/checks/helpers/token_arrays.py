@@ -28,7 +28,7 @@ _MOST_WORDS_KEPT = 100_000
 _LONGEST_WORD_KEPT = 24
 
 
-class _Splits(dict[str, Sequence[str]]):
+class _SplitCache(dict[str, Sequence[str]]):
     """A tokenizer's answers for short words, which mostly come again in the next batch."""
 
     def __init__(self, split: SplitWord) -> None:
@@ -43,12 +43,12 @@ class _Splits(dict[str, Sequence[str]]):
         return parts
 
 
-_remembered = lru_cache(maxsize=4)(_Splits)
+_split_cache = lru_cache(maxsize=4)(_SplitCache)
 
 
 @dataclass(frozen=True)
 class TokenArrays:
-    """For a check with two variables, the outputs come first and then as many expected texts."""
+    """The tokens of many texts. With two variables, all outputs come first, then all expected."""
 
     ids: Counts  # Of every text, end to end.
     counts: Counts  # For each text.
@@ -60,7 +60,7 @@ class TokenArrays:
         lists = pc.split_pattern(texts, separator) if separator else pc.utf8_split_whitespace(texts)
         words = lists.flatten().dictionary_encode()
         distinct = words.dictionary.to_numpy(zero_copy_only=False).tolist()
-        parts = list(map(_remembered(split).__getitem__, distinct))
+        parts = list(map(_split_cache(split).__getitem__, distinct))
         # Not pd.factorize, which in pandas 2 reads a string only as far as a null character.
         vocabulary: dict[str, int] = defaultdict(count().__next__)
         part_ids = np.fromiter(map(vocabulary.__getitem__, chain.from_iterable(parts)), np.int64)
@@ -85,7 +85,7 @@ class TokenArrays:
         return np.repeat(np.arange(len(self.counts)), self.counts)
 
     @cached_property
-    def _room(self) -> Counts:
+    def _tokens_left(self) -> Counts:
         """For each token, the length of the longest n-gram that starts at it."""
         return np.repeat(np.cumsum(self.counts), self.counts) - np.arange(len(self.ids))
 
@@ -115,13 +115,13 @@ class TokenArrays:
             shared[length] = np.bincount(pair_of, both, pairs)
             if length + 1 < longest:
                 # An n-gram that is not shared cannot start a longer one that is.
-                grows = (both > 0)[groups] & (self._room[starts] > length + 1)
+                grows = (both > 0)[groups] & (self._tokens_left[starts] > length + 1)
                 starts, groups = starts[grows], groups[grows]
         return shared
 
     def distinct_ngrams(self, n: int) -> Counts:
         """For each text, how many different n-grams it has."""
-        starts = np.flatnonzero(self._room >= n)
+        starts = np.flatnonzero(self._tokens_left >= n)
         groups, text_of = self.owners[starts], np.arange(len(self.counts))
         for length in range(n):
             groups, parents = self._extended(groups, starts + length)
@@ -143,8 +143,8 @@ class TokenArrays:
 def spaced(
     output: Texts, expected: Texts, always: bool = False, split: Callable[[str], str] = spaced_out
 ) -> tuple[Texts, Texts]:
-    """With Chinese, Japanese or Thai split into characters, in the rows where spaces would make
-    a whole sentence one word on both sides, or else `always`."""
+    """Both columns with Chinese, Japanese or Thai split into characters: in every row if `always`,
+    and otherwise where both texts are written without spaces."""
     rows = [
         row
         for row, text in enumerate(expected)
@@ -154,7 +154,7 @@ def spaced(
     return output.replaced(made), expected.replaced(wanted)
 
 
-def pairwise(scorer: Any, first: list[str], second: list[str], dtype: type = np.int64) -> Any:
+def score_pairs(scorer: Any, first: list[str], second: list[str], dtype: type = np.int64) -> Any:
     """A rapidfuzz measure of each pair, worked out without the GIL."""
     from rapidfuzz.process import cpdist
 

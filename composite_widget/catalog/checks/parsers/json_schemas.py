@@ -1,4 +1,4 @@
-"""Validating against a JSON Schema, with no fetching. It is imported in the worker."""
+"""Validating against a JSON Schema, with no fetching."""
 
 import json
 import re
@@ -38,7 +38,7 @@ _INERT = {*_NOTES, "$defs", "definitions", "format"}
 
 
 def as_data(schema: Any) -> Any:
-    """From JSON text, a Pydantic model or a dict, and out of a provider's envelope."""
+    """The schema as a dict, from JSON text, a Pydantic model, a dict or a provider's envelope."""
     if hasattr(schema, "model_json_schema"):
         schema = schema.model_json_schema()
     try:
@@ -48,7 +48,7 @@ def as_data(schema: Any) -> Any:
 
 
 def _unwrapped(schema: Any) -> Any:
-    """An envelope holds no keyword of its own, so as a schema it would accept everything."""
+    """The schema inside a response format or tool definition, which alone would accept anything."""
     if not isinstance(schema, dict) or (schema.keys() & _KEYWORDS) - {"type", "format"}:
         return schema
     inner = [key for key in _ENVELOPES if isinstance(schema.get(key), dict)]
@@ -72,7 +72,7 @@ def _is_schema(value: object) -> bool:
 
 
 def refuse_if_ignored(*, schema: dict[str, Any], **_: object) -> None:
-    """JSON Schema ignores a key that it does not know, and with it whatever that key asked for."""
+    """Raise for a misspelt or misplaced key, which JSON Schema would silently ignore."""
     unknown = sorted(key for key in schema.keys() - _NOTES - _KEYWORDS if key[:2] != "x-")
     if not schema.keys() & _KEYWORDS - _INERT and (keys := sorted(schema.keys() - _NOTES)):
         raise ValueError(

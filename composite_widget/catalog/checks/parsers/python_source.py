@@ -1,4 +1,4 @@
-"""Reading Python. Nothing is ever run. It is imported in the worker."""
+"""Reading Python. Nothing is ever run."""
 
 import ast
 

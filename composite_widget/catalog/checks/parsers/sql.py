@@ -1,4 +1,4 @@
-"""Whether a text is SQL, by sqlglot. Nothing is ever run. It is imported in the worker."""
+"""Whether a text is SQL, by sqlglot. Nothing is ever run."""
 
 from collections.abc import Callable
 from itertools import pairwise
@@ -33,7 +33,7 @@ def fault_finder(dialect: str) -> Callable[[str], str | None]:
             return "not SQL: a quote or a comment is never closed"
         statements = [part for part in parsed if part and part.key != "semicolon"]
         faults = [_statement_fault(statement, dialect) for statement in statements]
-        found = next(filter(None, faults), None) or _gap(tokens, dialect)
+        found = next(filter(None, faults), None) or _overlooked_fault(tokens, dialect)
         return f"not SQL: {found}" if found else None if statements else "not SQL: it is empty"
 
     return fault
@@ -68,7 +68,7 @@ def _statement_fault(statement: Any, dialect: str) -> str | None:
     return None
 
 
-def _gap(tokens: list[Any], dialect: str) -> str | None:
+def _overlooked_fault(tokens: list[Any], dialect: str) -> str | None:
     """What sqlglot overlooks and a database does not: a stray comma, or a query cut short."""
     kinds = [*(token.token_type.name for token in tokens), _ENDS[0]]
     for kind, following in pairwise(kinds):

@@ -1,4 +1,4 @@
-"""Reading JSON by RFC 8259. It is imported in the worker."""
+"""Reading JSON by RFC 8259."""
 
 import json
 from typing import Any, NoReturn

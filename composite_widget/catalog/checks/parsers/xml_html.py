@@ -1,7 +1,6 @@
-"""Whether a text is well-formed XML or HTML. It is imported in the worker."""
+"""Whether a text is well-formed XML or HTML."""
 
 import re
-from functools import cache
 from typing import NoReturn
 from xml.parsers import expat
 
@@ -62,7 +61,7 @@ def html_fault(text: str) -> str | None:
         if not tag["closing"]:
             open_elements.append(name)
             if name in RAW_TEXT:
-                end = _end_tag(name).search(text, position)
+                end = re.compile(rf"</{name}[\s>]", re.IGNORECASE).search(text, position)
                 position = end.start() if end else len(text)
         elif fault := _close(name, open_elements):
             return f"not HTML: {fault}"
@@ -78,8 +77,3 @@ def _close(name: str, open_elements: list[str]) -> str | None:
         if inner not in END_IS_OPTIONAL:
             return f"<{inner}> is still open at </{name}>"
     return None
-
-
-@cache
-def _end_tag(name: str) -> re.Pattern[str]:
-    return re.compile(rf"</{name}[\s>]", re.IGNORECASE)

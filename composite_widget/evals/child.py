@@ -32,7 +32,8 @@ def _as_eval(eval: Eval | str) -> Eval:
 
 
 def _as_name(name: str | None) -> str:
-    return str(validation.checked(name or "", str, "name"))
+    validation.checked(name or "", str, "name")
+    return name or ""
 
 
 def _copied_params(params: Mapping[str, Any] | None) -> FrozenDict[Any]:

@@ -23,7 +23,7 @@ _PRICE = must_be(tuple[_Dollars, _Dollars], "(input, output), in dollars a milli
 
 # People paste addresses and keys into these three arguments, so no message repeats one.
 def _model_name(name: str) -> str:
-    name = str(validation.checked(name, str, "model"))
+    validation.checked(name, str, "model")
     if "://" in name:
         raise FieldError("A model's name holds no address. " + Remedy.MOVE_ADDRESS(), "model")
     provider, _, model_id = name.partition(":")

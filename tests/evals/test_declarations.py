@@ -1,5 +1,6 @@
 """What follows from a definition's declaration: its checks, its files, its code and its diffs."""
 
+import enum
 import inspect
 import math
 import pickle
@@ -160,6 +161,12 @@ def test_any_argument_is_taken_or_is_a_field_error(valid):
 def test_numpy_numbers_become_plain_ones():
     model = cw.Model("openai:m", concurrency=np.float64(4), price=[np.int64(1), np.float32(0.5)])
     assert repr((model.concurrency, model.price)) == "(4, (1.0, 0.5))"
+
+
+def test_a_member_of_a_text_enum_counts_as_its_text():
+    member = enum.Enum("Names", {"LOCAL": "local"}, type=str).LOCAL
+    child = cw.Child("toxicity", name=member, model=member)
+    assert (child.name, child.model.name) == ("local", "local")
 
 
 def test_each_definition_has_one_class():

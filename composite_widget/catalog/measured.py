@@ -8,6 +8,7 @@ from pathlib import Path
 
 from composite_widget.evals.judge import Judge
 from composite_widget.models.connection import ModelUnusable
+from composite_widget.text.remedies import Remedy
 
 FIGURES = Path(__file__).with_name("measured.json")
 
@@ -71,8 +72,8 @@ def refuse_unmeasured(judge: Judge) -> None:
             "which is not enough to rely on"
         )
     raise ModelUnusable(
-        f"{judge.name} needs a larger model: the embedded judge {evidence}. Name one, such as "
-        'model="openai:NAME" or "ollama:NAME", or choose model="local" to use it regardless.'
+        f"{judge.name} needs a larger model: the embedded judge {evidence}. "
+        + Remedy.NAME_LARGER_MODEL()
     )
 
 

@@ -76,7 +76,7 @@ def _run(arguments: Namespace) -> int:
         with _suggesting_traces(frame):
             estimate = found.estimate(frame, mapping, **run_arguments)
         as_json = json.dumps(dataclasses.asdict(estimate), indent=2)
-        print(as_json if arguments.json else with_flags(str(estimate)))
+        print(as_json if arguments.json else with_flags(estimate.as_text()))
         return HOLDS
     sys.path.append(str(Path.cwd()))  # A saved check may import the project's own modules.
     # Standard output is for the outcome alone.

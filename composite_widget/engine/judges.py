@@ -22,12 +22,14 @@ from composite_widget.evals.validation import FieldError
 from composite_widget.judging.budget import Budget
 from composite_widget.judging.cache import ReplyCache
 from composite_widget.judging.choice import Graders, allowed_model
-from composite_widget.judging.estimate import RunEstimate, dollars
+from composite_widget.judging.estimate import RunEstimate
 from composite_widget.judging.grader import Grader, Resources
 from composite_widget.judging.request import Request
 from composite_widget.models.connect import named_model
 from composite_widget.models.connection import Message, ModelUnusable
 from composite_widget.runtime.control import Control
+from composite_widget.text.phrases import dollars
+from composite_widget.text.remedies import Remedy
 from composite_widget.values.objects import is_null
 
 
@@ -73,11 +75,7 @@ class Judging:
         self._grader_of_each(graders := Graders())
         for grader in graders.opened:
             if grader.connection.listing.rates is None:
-                raise FieldError(
-                    f"max_cost needs a price, and none is known for {grader.name}. Give it as "
-                    "cw.Model(..., price=(input, output)), in dollars a million tokens.",
-                    "max_cost",
-                )
+                raise FieldError(Remedy.GIVE_PRICE_FOR_LIMIT(model=grader.name), "max_cost")
 
     async def run(self) -> None:
         """Raises ModelUnusable for a model that never answered. One that goes away later leaves
@@ -102,7 +100,7 @@ class Judging:
             if grader.unusable:
                 self._control.stop(grader.unusable)
         if budget and budget.exhausted:
-            self._control.stop(f"Stopped at max_cost, {dollars(budget.max_cost)}.")
+            self._control.stop(Remedy.RAISE_COST_LIMIT(limit=dollars(budget.max_cost)))
 
     def estimate(self) -> RunEstimate:
         total = RunEstimate(has_own_checks=self._has_own_checks)

@@ -3,6 +3,7 @@
 from composite_widget.engine.run import Run
 from composite_widget.results.record import INTERRUPTED
 from composite_widget.runtime.progress_bar import Progress, ProgressBar, say
+from composite_widget.text.phrases import count
 
 
 class RunProgress:
@@ -20,7 +21,8 @@ class RunProgress:
             self._bar.close()
             self._bar = ProgressBar()
             if run.control.stopped == INTERRUPTED:
-                say(f"Waiting for {_calls(sent)} already sent. Interrupt again to stop waiting.")
+                calls = count(sent, "call")
+                say(f"Waiting for {calls} already sent. Interrupt again to stop waiting.")
         if not self._is_shown:
             return
         if sent := self._waited_for:
@@ -42,9 +44,5 @@ class RunProgress:
         done, total = self._run.progress()
         message = f"{control.stopped} {done:,} of {total:,} cells finished."
         if abandoned := control.usage.abandoned:
-            message += f" Abandoned {_calls(abandoned)} already sent, which may be billed."
+            message += f" Abandoned {count(abandoned, 'call')} already sent, which may be billed."
         say(message)
-
-
-def _calls(count: int) -> str:
-    return f"{count:,} call{'s' * (count != 1)}"

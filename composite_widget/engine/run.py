@@ -36,6 +36,7 @@ from composite_widget.models.connection import Message
 from composite_widget.results.provenance import Provenance
 from composite_widget.results.record import INTERRUPTED, ChildRecord, Record
 from composite_widget.runtime.control import Control
+from composite_widget.text.errors import message_of
 
 if TYPE_CHECKING:
     from composite_widget.judging.estimate import RunEstimate
@@ -101,7 +102,7 @@ class Run:
             if work.cancelled():
                 self.control.stop(INTERRUPTED)
             elif error := work.exception():
-                self.control.stop(str(error))
+                self.control.stop(message_of(error))
                 raise error
         finally:
             self.control.usage.seconds, self._started = time.perf_counter() - self._started, None

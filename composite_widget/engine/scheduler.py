@@ -16,8 +16,9 @@ from composite_widget.judging.grader import Grader
 from composite_widget.judging.request import ContentPart, Reply, Request
 from composite_widget.runtime.control import Control
 from composite_widget.scoring.cells import Status
+from composite_widget.text.errors import message_of
+from composite_widget.text.phrases import encodable
 from composite_widget.values.judge_text import judge_text
-from composite_widget.values.surrogates import encodable
 
 # Cached rows never wait, so the loop is given a turn this often, to hear of an interrupt.
 YIELD_SECONDS = 0.01
@@ -147,7 +148,7 @@ class Scheduler:
             try:
                 request = request_for(task, row, known)
             except ValueError as error:
-                task.cells.set_error(row, str(error))
+                task.cells.set_error(row, message_of(error))
                 continue
             if reply := self._grader_of[task].recall(request):
                 fill(task, row, reply)
@@ -201,7 +202,7 @@ class Scheduler:
         self._jobs.discard(job)
         if not job.cancelled() and (failure := job.exception()):
             self._failure = self._failure or failure
-            self._control.stop(str(failure) or repr(failure))
+            self._control.stop(message_of(failure) or repr(failure))
         if not self._jobs:
             self._all_ended.set()
 

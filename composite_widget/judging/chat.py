@@ -21,7 +21,7 @@ from composite_widget.models.connection import CallFailed, Message, ModelUnusabl
 from composite_widget.models.pricing import MIN_CACHED_TOKENS, Tokens, tokens_in
 from composite_widget.models.providers.api import Question, UnreadableReply, after_thought
 from composite_widget.models.providers.hosted import OUTPUT_LIMITS, HostedModel
-from composite_widget.values.surrogates import encodable
+from composite_widget.text.phrases import encodable
 
 PREAMBLE = """\
 You are an impartial evaluator. The next messages hold the material to evaluate, and the last \

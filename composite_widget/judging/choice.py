@@ -10,27 +10,11 @@ from composite_widget.judging.grader import Grader, ModelGrader, Resources
 from composite_widget.judging.next_token import NextTokenGrader
 from composite_widget.models.connect import uses_private_endpoint
 from composite_widget.models.connection import ModelUnusable
+from composite_widget.text.remedies import Remedy
 
 
 class UnconfirmedModel(ModelUnusable):
     """A saved eval names a hosted model that the person running has not named."""
-
-    def __init__(self, model_name: str, private_endpoint: bool = False) -> None:
-        super().__init__(model_name, private_endpoint)
-        self.model_name, self.private_endpoint = model_name, private_endpoint
-
-    def __str__(self) -> str:
-        name = repr(self.model_name)
-        if self.private_endpoint:
-            return (
-                f"This eval was saved with {name} at a private endpoint, whose address is never "
-                f"stored. Give it again: pass model=cw.Model({name}, base_url=...), or the same "
-                "in confirm=[...]."
-            )
-        return (
-            f"This eval would send your rows to {name}, a model named in its file. "
-            f"To agree, pass model={name} or confirm=[{name}]."
-        )
 
 
 def allowed_model(judge: Judge, model: Model | None, named: Iterable[Model | None]) -> Model | None:
@@ -45,7 +29,15 @@ def allowed_model(judge: Judge, model: Model | None, named: Iterable[Model | Non
     for own in filter(None, named):
         if own.name == model.name and (uses_private_endpoint(own) or not model.private_endpoint):
             return own
-    raise UnconfirmedModel(model.name, model.private_endpoint)
+    if model.private_endpoint:
+        raise UnconfirmedModel(
+            f"This eval was saved with {model.name!r} at a private endpoint, whose address is "
+            "never stored. " + Remedy.CONFIRM_ENDPOINT(model=model.name)
+        )
+    raise UnconfirmedModel(
+        f"This eval would send your rows to {model.name!r}, a model named in its file. "
+        + Remedy.CONFIRM_MODEL(model=model.name)
+    )
 
 
 class Graders:

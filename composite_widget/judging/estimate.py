@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 
 from composite_widget.models.pricing import Tokens
+from composite_widget.text.phrases import count, dollars
+from composite_widget.text.remedies import Remedy, joined
 
 
 @dataclass(repr=False)
@@ -38,11 +40,14 @@ class RunEstimate:
                 self.unpriced_models.append(model)
 
     def __repr__(self) -> str:
-        lines = [f"{'At most ' * self.at_most}{_count(self.calls, 'call')}"]
+        return str(self.as_text())
+
+    def as_text(self) -> str:
+        lines = [f"{'At most ' * self.at_most}{count(self.calls, 'call')}"]
         if self.models:
             lines[0] += f" to {', '.join(self.models)}"
         if self.cache_hits:
-            lines[0] += f"; {_count(self.cache_hits, 'cell')} answered from the cache"
+            lines[0] += f"; {count(self.cache_hits, 'cell')} answered from the cache"
         if self.calls:
             lines.append(
                 f"About {self.input_tokens:,} input and {self.output_tokens:,} output tokens"
@@ -50,20 +55,12 @@ class RunEstimate:
         if self.cost is None:
             lines.append(
                 f"Cost unknown: no price is known for {', '.join(self.unpriced_models)}. "
-                "Give it as cw.Model(..., price=(input, output))"
+                + Remedy.GIVE_PRICE()
             )
         elif self.cost or not self.has_own_checks:
             lines.append(f"About {dollars(self.cost)}" if self.cost else "No cost")
         if self.has_own_checks:
             lines.append("Your checks' own calls and costs are not counted")
         if self.too_long:
-            lines.append(f"{_count(self.too_long, 'row')} too long for the model")
-        return ".\n".join(lines) + "."
-
-
-def dollars(amount: float) -> str:
-    return f"${amount:,.2f}" if amount >= 0.1 else f"${amount:.6f}".rstrip("0").rstrip(".")
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+            lines.append(f"{count(self.too_long, 'row')} too long for the model")
+        return joined(".\n", lines) + "."

@@ -23,6 +23,7 @@ from composite_widget.models.connection import (
 from composite_widget.models.pricing import Listing, Tokens, tokens_in, tokens_in_messages
 from composite_widget.runtime.control import Control
 from composite_widget.scoring.cells import Status
+from composite_widget.text.errors import message_of
 
 POLL_SECONDS = 0.05
 # A reason of a few sentences and a label. A model that reasons first writes more.
@@ -166,7 +167,7 @@ class ModelGrader(Grader):
         try:
             reply = await self._ask_within_limits(request, key)
         except ModelUnusable as error:
-            self.unusable = self.unusable or str(error)
+            self.unusable = self.unusable or message_of(error)
             if not self.has_answered:
                 self._control.stop(self.unusable)
             return Reply.failed(self.unusable)
@@ -265,7 +266,7 @@ class ModelGrader(Grader):
             self._count(spent.tokens, retries=spent.requests - spent.abandoned)
             raise
         except CallFailed as failure:
-            reply, judged_by = Reply.failed(str(failure)), None
+            reply, judged_by = Reply.failed(message_of(failure)), None
         else:
             self.has_answered, judged_by = True, self.name
             self._cache.put(key, reply)

@@ -7,6 +7,7 @@ from composite_widget.evals.validation import FieldError
 from composite_widget.models.connection import ChatConnection
 from composite_widget.models.providers.endpoint import named_address
 from composite_widget.runtime.control import Outbox
+from composite_widget.text.errors import message_of
 
 MODEL_VARIABLE = "COMPOSITE_WIDGET_MODEL"
 
@@ -18,7 +19,7 @@ def named_model(model: Model | str | None) -> Model | None:
     try:
         return as_model(os.environ.get(MODEL_VARIABLE, "").strip() or None)
     except FieldError as error:
-        raise FieldError(f"{MODEL_VARIABLE}: {error}", error.field) from None
+        raise FieldError(f"{MODEL_VARIABLE}: " + message_of(error), error.field) from None
 
 
 def open_chat(model: Model) -> ChatConnection:

@@ -9,7 +9,7 @@ from opentelemetry.trace import StatusCode, format_span_id, format_trace_id
 
 from composite_widget.api.result import Result
 from composite_widget.sources.traces import Event, Span, rows_from_spans
-from composite_widget.values.surrogates import encodable
+from composite_widget.text.phrases import encodable
 
 EVENT_NAME = "gen_ai.evaluation.result"
 

@@ -90,7 +90,7 @@ def test_a_stored_model_needs_confirming_and_keeps_to_its_private_endpoint(serve
     for named in (None, model_at(server, "openai:other"), "openai:judge"):
         with pytest.raises(UnconfirmedModel, match="confirm=") as raised:
             saved.estimate(rows(1), model=named)
-        assert raised.value.model_name == "openai:judge"
+        assert "pass model=cw.Model('openai:judge', base_url=...)" in str(raised.value)
     assert saved.run(rows(1), confirm=model_at(server)).usage.calls == 1
     assert run(server, rows(2), saved).usage.calls == 1
 

@@ -16,7 +16,7 @@ from composite_widget.models.local.source import Source, source_of
 from composite_widget.models.pricing import Tokens
 from composite_widget.runtime.control import OnSetup
 from composite_widget.runtime.thread_pool import ThreadPool
-from composite_widget.values.surrogates import encodable
+from composite_widget.text.phrases import encodable
 
 T = TypeVar("T")
 

@@ -11,7 +11,8 @@ from urllib.parse import SplitResult, parse_qsl, unquote, urlencode, urlsplit
 from composite_widget.evals.base import arguments_of
 from composite_widget.evals.model import Model, StoredModel
 from composite_widget.models.connection import ModelUnusable
-from composite_widget.values.surrogates import encodable
+from composite_widget.text.phrases import encodable
+from composite_widget.text.remedies import Remedy
 
 OLLAMA_PORT = 11434
 MAX_QUOTED_CHARACTERS = 300
@@ -104,7 +105,8 @@ class Endpoint:
         address = named or provider.default_address
         if address is None:
             raise ModelUnusable(
-                f"{model.name} needs an endpoint. Set {provider.address_variable} or give base_url."
+                f"{model.name} needs an endpoint. "
+                + Remedy.GIVE_ADDRESS(variable=provider.address_variable)
             )
         url = _parsed(address, model)
         is_own = named is None or _is_providers_own(url, model)
@@ -148,7 +150,7 @@ class Endpoint:
     @property
     def where_to_look(self) -> str:
         if self.model.base_url:
-            return "Check base_url, and that the server is running."
+            return Remedy.CHECK_ADDRESS()
         if self.is_private or self.model.provider == "ollama":
             variable = PROVIDERS[self.model.provider].address_variable
             return f"Check {variable}, and that the server is running."
@@ -161,8 +163,7 @@ class Endpoint:
         provider = PROVIDERS[self.model.provider]
         return (
             f"None was sent: {provider.key_variables[0]} goes only to its provider's own endpoint, "
-            f"or the one in {provider.address_variable}. Name the environment variable that holds "
-            "this endpoint's key with api_key_env=."
+            f"or the one in {provider.address_variable}. " + Remedy.NAME_KEY_VARIABLE()
         )
 
     def require_key(self) -> None:
@@ -237,5 +238,7 @@ def _parsed(address: str, model: Model) -> SplitResult:
             return url
     except ValueError:
         pass
-    source = "base_url" if model.base_url else PROVIDERS[model.provider].address_variable
-    raise ModelUnusable(f"{source} is not a valid http:// or https:// address.")
+    if model.base_url:
+        raise ModelUnusable(Remedy.REPLACE_ADDRESS())
+    variable = PROVIDERS[model.provider].address_variable
+    raise ModelUnusable(f"{variable} is not a valid http:// or https:// address.")

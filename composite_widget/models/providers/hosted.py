@@ -40,7 +40,8 @@ from composite_widget.models.providers.limit import FIRST_BATCH, MAX_SLOTS
 from composite_widget.models.providers.ollama_chat import OllamaChat
 from composite_widget.models.providers.throttle import Throttle, Ticket, clock
 from composite_widget.runtime.control import OnSetup, Outbox
-from composite_widget.values.surrogates import encodable
+from composite_widget.text.phrases import encodable
+from composite_widget.text.remedies import Remedy, joined
 
 # Held around each request, where other processes count against the same limits.
 Gate = Callable[[Model], AbstractAsyncContextManager[object]]
@@ -341,12 +342,12 @@ class Sender:
         elif fault.kind is Kind.NO_MODEL:
             parts.append(" Check the model's name, and the endpoint if you gave one.")
         elif fault.kind is Kind.TIMED_OUT:
-            parts.append(" If the model is only slow, give it cw.Model(..., timeout=SECONDS).")
+            parts.append(" " + Remedy.RAISE_TIMEOUT())
         elif fault.kind is Kind.TOO_LONG:
             parts.append(" Choose a model with a larger context window.")
         elif fault.kind in (Kind.UNREACHABLE, Kind.REDIRECTED, Kind.NOT_A_REPLY):
             parts.append(" " + endpoint.where_to_look)
-        return "".join(parts)
+        return joined("", parts)
 
 
 def _leaves_no_room(fault: Fault) -> bool:

@@ -20,7 +20,6 @@ from composite_widget.widget.results.changes import RowVerdict
 from composite_widget.widget.state.row_run import RowRun
 from composite_widget.widget.state.session import Area, Session, Topic
 from composite_widget.widget.state.variables import bindings, require_mapped
-from composite_widget.widget.wording import on_screen
 
 TrialStatus = Literal["none", "running", "done", "stopping", "stopped"]
 
@@ -214,7 +213,7 @@ def _shown(record: Record) -> TrialScores:
             "score": show_score(scored.cells.scores[0], child.pass_mark),
             "label": scored.cells.labels[0] if child.eval.output_type == "choices" else None,
             "reason": scored.cells.reasons[0],
-            "error": (cause := scored.cells.causes()[0]) and on_screen(cause),
+            "error": scored.cells.causes()[0],
             "model": scored.model_name,
             "seconds": scored.seconds,
         }

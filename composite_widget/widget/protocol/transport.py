@@ -13,10 +13,9 @@ import numpy as np
 
 from composite_widget.text.errors import message_of
 from composite_widget.text.phrases import encodable
-from composite_widget.text.remedies import worded
 from composite_widget.widget.protocol.requests import handler_of
 from composite_widget.widget.state.session import Area
-from composite_widget.widget.wording import CONTROLS, on_screen
+from composite_widget.widget.wording import on_screen
 
 Json = dict[str, Any]
 
@@ -37,7 +36,7 @@ def jsonable(value: Any) -> Any:
     if value is None or isinstance(value, int):
         return value
     # A lone surrogate cannot be encoded, and would lose the whole message.
-    return encodable(worded(value, CONTROLS) if isinstance(value, str) else str(value))
+    return encodable(on_screen(value) if isinstance(value, str) else str(value))
 
 
 def error_message(error: BaseException) -> str:

@@ -20,7 +20,6 @@ from composite_widget.report.summary_views import SummaryView
 from composite_widget.report.view import TextTable, View
 from composite_widget.results.record import Labels, Record
 from composite_widget.widget.protocol.requests import Typed
-from composite_widget.widget.wording import on_screen
 
 _OF_THE_RECORD: dict[str, Callable[[Record], View]] = {
     "contributions": explore_views.ContributionsView,
@@ -244,7 +243,7 @@ def in_words(view: View, *more: TextTable | None) -> AnalysisText:
     notes = [] if isinstance(view, FindingsView) else view.notes
     return {
         "sentence": view.sentence,
-        "notes": list(map(on_screen, notes)),
+        "notes": notes,
         "tables": [
             {"title": t.title, "header": t.header, "rows": t.rows, "text_columns": t.text_columns}
             for t in (*view.tables, *more)

@@ -31,7 +31,6 @@ from composite_widget.widget.results.changes import VERDICTS, RowVerdict, verdic
 from composite_widget.widget.results.question import JUDGED_VARIABLES
 from composite_widget.widget.results.scores import Shown
 from composite_widget.widget.results.search import where_found, with_named_index
-from composite_widget.widget.wording import on_screen
 
 _PREVIEW_CHARACTERS = 160
 _LEAD_CHARACTERS = 20
@@ -119,7 +118,7 @@ def scores(record: Record, row: int) -> RowScores:
                 "label": cells.labels[0] if child.eval.output_type == "choices" else None,
                 "category": cells.categories[0],
                 "reason": cells.reasons[0],
-                "error": cause and on_screen(cause),
+                "error": cause,
                 "model": ran.model_name,
                 "hasPrompt": bool(ran.models),
             }

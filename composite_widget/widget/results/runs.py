@@ -21,6 +21,7 @@ from composite_widget.report.provenance_text import caveats
 from composite_widget.results.provenance import Coverage
 from composite_widget.runtime.blocking import run_blocking
 from composite_widget.scoring.arrays import Positions
+from composite_widget.text.remedies import Remedy, advises
 from composite_widget.widget.protocol.requests import Typed, request
 from composite_widget.widget.protocol.transport import error_message
 from composite_widget.widget.results.history import PastRun, Scope
@@ -268,7 +269,7 @@ class RunsArea(Area):
         said = caveats(shown.record) if shown else []
         record = run and replace(run.snapshot(), crashed=None)
         unsaid = [caveat for caveat in caveats(record) if caveat not in said] if record else []
-        is_final = not error and "max_cost" in why and self._allowance_was_the_limit(job)
+        is_final = advises(why, Remedy.RAISE_COST_LIMIT) and self._allowance_was_the_limit(job)
         if is_final:
             limit = numbers.dollars(self.session.allowance.limit)
             why = f"Stopped at the limit of {limit} that this builder may spend in all."

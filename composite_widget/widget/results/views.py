@@ -5,7 +5,7 @@ import itertools
 import json
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, TypedDict
 
@@ -18,7 +18,7 @@ from composite_widget.report.explore_views import HeatMapView
 from composite_widget.report.figures import Theme
 from composite_widget.report.label_views import FitView
 from composite_widget.report.summary_views import causes_table
-from composite_widget.report.view import TextTable, View
+from composite_widget.report.view import View
 from composite_widget.results.record import Record
 from composite_widget.scoring.arrays import Flags
 from composite_widget.widget.protocol.requests import request
@@ -36,7 +36,6 @@ from composite_widget.widget.results.pair import RowPair, partners, side_by_side
 from composite_widget.widget.results.row_table import RowsArea
 from composite_widget.widget.results.scores import ScoresArea, Shown
 from composite_widget.widget.state.session import Area, Session
-from composite_widget.widget.wording import on_screen
 
 _KEPT_VIEWS = 4
 _KEPT_SELECTIONS = 24
@@ -120,7 +119,7 @@ class ViewsArea(Area):
         shown = self._scores.current()
         view = self.view(shown, spec)
         said = points(view)
-        causes = _causes(shown) if spec["kind"] == "overview" else None
+        causes = causes_table(shown.record) if spec["kind"] == "overview" else None
         return {
             **in_words(view, causes),
             "token": self._remember(shown, spec, [rows for _, rows in said]),
@@ -185,11 +184,6 @@ class ViewsArea(Area):
             self._selections[token] = _Offered(shown.scope, spec, selections)
             _keep_last(self._selections, _KEPT_SELECTIONS)
             return token
-
-
-def _causes(shown: Shown) -> TextTable | None:
-    table = causes_table(shown.record)
-    return table and replace(table, rows=[list(map(on_screen, row)) for row in table.rows])
 
 
 def _keep_last(entries: "OrderedDict[Any, Any]", count: int) -> None:

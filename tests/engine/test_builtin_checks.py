@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import threading
+import weakref
 from pathlib import Path
 
 import loky
@@ -13,7 +14,7 @@ import pyarrow as pa
 import pytest
 
 from composite_widget.catalog.checks.helpers.check_scores import Verdicts
-from composite_widget.catalog.checks.helpers.column_types import Texts
+from composite_widget.catalog.checks.helpers.column_types import Expected, Texts
 from composite_widget.engine import builtin_checks as engine
 from composite_widget.runtime.control import Control
 from composite_widget.scoring.cells import Status
@@ -60,6 +61,18 @@ def test_an_exception_costs_only_its_own_cell():
     engine.score_builtin_checks([task], Control())
     assert np.flatnonzero(task.cells.status != Status.SCORED).tolist() == [500]
     assert task.cells.errors[500] == "ZeroDivisionError: division by zero"
+
+
+def test_a_batch_is_freed_without_waiting_for_the_garbage_collector():
+    batches = []
+
+    def same(output: Texts, expected: Expected) -> Verdicts:
+        batches.extend(map(weakref.ref, (output, expected)))
+        return Verdicts([True] * len(output))
+
+    task = task_of(same, ["a"] * 10)
+    engine.score_builtin_checks([task], Control())
+    assert [batch() for batch in batches] == [None, None]
 
 
 def test_stopping_keeps_what_finished():

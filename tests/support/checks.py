@@ -50,8 +50,10 @@ def score(name, *cells, **params):
 
 
 def task_of(function, cells):
-    values = Values("output", pd.Series(cells, dtype=object))
-    return Task(Child(BuiltinCheck("own", function)), {"output": values}, Cells.pending(len(cells)))
+    """A task for a check made of `function`, with the same cells in each of its variables."""
+    child, values = Child(BuiltinCheck("own", function)), pd.Series(cells, dtype=object)
+    inputs = {variable: Values(variable, values) for variable in child.variables}
+    return Task(child, inputs, Cells.pending(len(cells)))
 
 
 def long_job(last_cell="last", in_a_worker=lambda: None):

@@ -37,7 +37,9 @@ _is_numeral = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]{1,3
 
 
 @dataclass
-class _Pairs:
+class AnswerPairs:
+    """Each output with its first answer, respelt alike where they hold the same value."""
+
     output: Texts
     expected: Texts
     choices: dict[int, list[str]] = field(default_factory=dict)  # Rows with several answers.
@@ -45,17 +47,10 @@ class _Pairs:
 
 
 def compare(
-    measure: Callable[[Texts, Texts], Scores],
-    output: Texts,
-    expected: Expected,
-    any_of: bool,
-    most_repeated: int,
+    measure: Callable[[Texts, Texts], Scores], pairs: AnswerPairs, most_repeated: int
 ) -> Scores:
     """`measure` on each pair. A row with several answers gets its best score, unless its output,
     counted once for each further answer, passes `most_repeated` characters."""
-    if (output, any_of) not in expected.paired:
-        expected.paired[output, any_of] = _paired(output, expected, any_of)
-    pairs: _Pairs = expected.paired[output, any_of]
     first = measure(pairs.output, pairs.expected)
     if not pairs.choices and not pairs.errors:
         return first
@@ -76,7 +71,7 @@ def compare(
     return type(first)(values, reasons, errors=errors)
 
 
-def _in_parts(pairs: _Pairs, skipped: set[int]) -> Iterator[tuple[list[int], list[str]]]:
+def _in_parts(pairs: AnswerPairs, skipped: set[int]) -> Iterator[tuple[list[int], list[str]]]:
     """Each row's further answers, with the row that each is for."""
     rows, answers, size = [], [], 0
     for row, choices in pairs.choices.items():
@@ -91,8 +86,8 @@ def _in_parts(pairs: _Pairs, skipped: set[int]) -> Iterator[tuple[list[int], lis
         yield rows, answers
 
 
-def _paired(output: Texts, expected: Expected, any_of: bool) -> _Pairs:
-    pairs = _Pairs(output, expected)
+def pair_up(output: Texts, expected: Expected, any_of: bool) -> AnswerPairs:
+    pairs = AnswerPairs(output, expected)
     # Only these rows can be more than two plain texts.
     rows = {*output.values, *expected.values, *expected.bracketed.tolist()}
     two_apart = np.flatnonzero(abs(output.lengths - expected.lengths) == len(".0")).tolist()

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ import pandas as pd
 
 from composite_widget.catalog.checks.definition import BuiltinCheck
 from composite_widget.catalog.checks.helpers import check_limits
-from composite_widget.catalog.checks.helpers.answer_pairs import compare
+from composite_widget.catalog.checks.helpers.answer_pairs import AnswerPairs, compare, pair_up
 from composite_widget.catalog.checks.helpers.check_scores import Scores, cause_of
 from composite_widget.catalog.checks.helpers.column_types import (
     Answers,
@@ -25,6 +25,8 @@ from composite_widget.scoring.cells import Cells
 
 # Token arrays take tens of bytes for each character, so a run of long cells is scored in parts.
 CHARACTERS_AT_ONCE = 6_000_000
+
+PairUp = Callable[[Texts, Expected, bool], AnswerPairs]
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,7 @@ def score_batch(
     """
     child_process.is_stopped.set(is_stopped)
     read: dict[object, TypedColumn[Any]] = {}
+    pair = lru_cache(maxsize=4)(pair_up)  # Shared by this batch's checks, and freed with it.
     scored = []
     for job in jobs:
         started = child_process.cpu_seconds()
@@ -67,7 +70,7 @@ def score_batch(
             _refuse_bad_cells(job, variable, read[key], cells)
         rows = cells.pending_rows()
         with suppress(child_process.Stopped):
-            _score(job, list(columns.values()), rows[job.wanted[rows]], cells)
+            _score(job, list(columns.values()), rows[job.wanted[rows]], cells, pair)
         scored.append(ScoredBatch(cells, child_process.cpu_seconds() - started))
     return scored
 
@@ -84,25 +87,27 @@ def _refuse_bad_cells(job: CheckJob, variable: str, column: TypedColumn[Any], ce
         )
 
 
-def _score(job: CheckJob, columns: list[TypedColumn[Any]], rows: Positions, cells: Cells) -> None:
+def _score(
+    job: CheckJob, columns: list[TypedColumn[Any]], rows: Positions, cells: Cells, pair: PairUp
+) -> None:
     """Fill `cells` at `rows`, which may be any subset of the batch, with the job's settings."""
     if not len(rows):
         return
     characters = sum(column.lengths[rows].sum() for column in columns)
     if characters > CHARACTERS_AT_ONCE and len(rows) > 1:
         for part in np.array_split(rows, min(len(rows), characters // CHARACTERS_AT_ONCE + 1)):
-            _score(job, columns, part, cells)
+            _score(job, columns, part, cells, pair)
         return
     given = columns if len(rows) == len(cells) else [column.take(rows) for column in columns]
     try:
-        result = _call(job, given)
+        result = _call(job, given, pair)
     except Exception as error:
         # Halving finds the cells at fault, and the rest still get their scores.
         if len(rows) == 1:
             cells.set_error(rows, cause_of(error))
         else:
             for half in np.array_split(rows, 2):
-                _score(job, columns, half, cells)
+                _score(job, columns, half, cells, pair)
         return
     scores = np.asarray(result.values, dtype=float)
     has_score = np.ones(len(rows), dtype=bool)
@@ -115,13 +120,13 @@ def _score(job: CheckJob, columns: list[TypedColumn[Any]], rows: Positions, cell
     cells.set_scores(rows[has_score], scores[has_score])
 
 
-def _call(job: CheckJob, columns: list[TypedColumn[Any]]) -> Scores:
+def _call(job: CheckJob, columns: list[TypedColumn[Any]], pair: PairUp) -> Scores:
     output, expected, settings = columns[0], columns[-1], dict(job.settings)
     if isinstance(output, Texts) and isinstance(expected, Expected):
         any_of = settings.pop("any_of", isinstance(expected, Answers))
         measure = partial(job.check.function, **settings)
         return compare(
-            measure, output, expected, any_of, check_limits.REPEATS * job.check.max_characters
+            measure, pair(output, expected, any_of), check_limits.REPEATS * job.check.max_characters
         )
     return job.check.function(*columns, **settings)
 

@@ -264,11 +264,6 @@ class Expected(Texts):
     """What the output is measured against. It gives the check the parameter `any_of`, and
     `answer_pairs` pairs the two columns before the check sees them."""
 
-    @cached_property
-    def paired(self) -> dict[object, Any]:
-        """The pairings made so far, which the checks of a batch share."""
-        return {}
-
 
 class Answers(Expected):
     """As `Expected`, but a list always holds answers of which any will do."""

@@ -14,7 +14,7 @@ from composite_widget.engine.lookalikes import is_model_made, reply_path
 from composite_widget.evals.base import Eval
 from composite_widget.evals.check import Check
 from composite_widget.evals.validation import FieldError, FrozenDict, did_you_mean
-from composite_widget.text.remedies import Remedy
+from composite_widget.text.remedies import Remedy, joined
 from composite_widget.values.literals import unpacked
 from composite_widget.values.objects import fields_of
 from composite_widget.values.series import Values, object_series
@@ -45,12 +45,14 @@ _TYPO_SIMILARITY = 0.85  # How alike two names are when one is the other mistype
 
 
 class MappingError(FieldError):
-    """`problem` is the message without its advice for Python, for other interfaces to use."""
+    """A variable with no column. `problem` is the message without its `columns` and remedy."""
 
-    def __init__(self, problem: str, variable: str = "", candidates: Sequence[str] = ()) -> None:
+    def __init__(
+        self, problem: str, variable: str = "", candidates: Sequence[str] = (), *, columns: str = ""
+    ) -> None:
         column = repr(candidates[0]) if candidates else "COLUMN"
-        advice = " " + Remedy.MAP_VARIABLE(variable=variable, column=column) if variable else ""
-        super().__init__(problem + advice, "mapping")
+        remedy = variable and Remedy.MAP_VARIABLE(variable=variable, column=column)
+        super().__init__(joined(" ", filter(None, (problem, columns, remedy))), "mapping")
         self.problem, self.variable, self.candidates = problem, variable, list(candidates)
 
 
@@ -111,9 +113,10 @@ class Mapper:
         if column is None and not optional:
             reader = "A child" if definition.name == variable else definition.name
             raise MappingError(
-                f"{reader} needs {variable}, and no column has that name. {self._listing()}",
+                f"{reader} needs {variable}, and no column has that name.",
                 variable,
                 self._lookalikes(variable, claimed),
+                columns=self._listing(),
             )
         if column and variable == "output":
             self._refuse_whole_responses(column)
@@ -166,7 +169,7 @@ class Mapper:
             hint = did_you_mean(name.partition(".")[0], self.labels)
             fault = f"which the data does not have.{hint}"
         return MappingError(
-            f"{variable} is mapped to {name!r}, {fault} {self._listing()}", variable
+            f"{variable} is mapped to {name!r}, {fault}", variable, columns=self._listing()
         )
 
     def _may_stand_in(self, variable: str, saved: str, column: str | None) -> bool:
@@ -306,7 +309,7 @@ class Mapper:
         for length in range(len(parts), 0, -1):
             if (head := ".".join(parts[:length])) in self._positions:
                 return head, parts[length:]
-        raise MappingError(f"The data has no column {column!r}. {self._listing()}")
+        raise MappingError(f"The data has no column {column!r}.", columns=self._listing())
 
     def _listing(self) -> str:
         labels = list(self._positions)

@@ -10,11 +10,12 @@ from composite_widget.analysis.gates import BaselineDecision
 from composite_widget.report import numbers
 from composite_widget.report.figures import Theme
 from composite_widget.report.gate_text import BaselineGate, baseline_sentence
-from composite_widget.report.numbers import Format, change, count, percent, points, score, whole
+from composite_widget.report.numbers import Format, change, percent, points, score
 from composite_widget.report.provenance_text import caveats, columns_sentence, coverage_sentence
 from composite_widget.report.summary_views import STOPPED_EARLY, cluster_note
 from composite_widget.report.view import WIDTH, TextTable, View
 from composite_widget.scoring.combine import TOLERANCE
+from composite_widget.text.phrases import count, listed, whole
 from composite_widget.text.remedies import Remedy, joined
 
 if TYPE_CHECKING:
@@ -57,7 +58,7 @@ class ComparisonView(Comparison, View):
         if not alike:
             return "No winner can be named, as the composites differ in every child."
         said = [
-            f"{self.names[direction > 0]} is better on {numbers.listed(children)}"
+            f"{self.names[direction > 0]} is better on {listed(children)}"
             for direction in (1, -1)
             if (children := [n for n, c in alike.items() if c.direction == direction])
         ]
@@ -93,7 +94,7 @@ class ComparisonView(Comparison, View):
             warnings.append(f"The composites differ: {'; '.join(self.differences)}.")
         if self.rejudged:
             warnings.append(
-                f"The earlier result held the nested {numbers.listed(self.rejudged)} to 0.5. "
+                f"The earlier result held the nested {listed(self.rejudged)} to 0.5. "
                 "Here both runs use the nested composite's own threshold."
             )
         for children, cause in (
@@ -101,9 +102,7 @@ class ComparisonView(Comparison, View):
             (self.other_revision, "Another revision of composite-widget's own code scored"),
         ):
             if children:
-                warnings.append(
-                    f"{cause} {numbers.listed(children)}, which may itself explain a gap."
-                )
+                warnings.append(f"{cause} {listed(children)}, which may itself explain a gap.")
         return warnings
 
     @property
@@ -141,7 +140,7 @@ class ComparisonView(Comparison, View):
                 "samples. If both answer the same cases, pair them " + Remedy.PAIR_ROWS()
             )
         keys = [*map(str, self.pairing.columns), *["the index"] * self.pairing.by_index]
-        columns = numbers.listed(keys) or "identical data"
+        columns = listed(keys) or "identical data"
         rows = len(self.pairing.before.rows) + len(self.pairing.after.rows)
         trials = f", averaging {whole(rows)} trials" if rows > 2 * self.matched else ""
         dropped = "no row was dropped"

@@ -3,12 +3,12 @@
 from composite_widget.analysis.explore import weight_shares
 from composite_widget.evals.composite import Composite
 from composite_widget.report import numbers
-from composite_widget.report.numbers import count, whole
 from composite_widget.report.provenance_text import columns_read, uncounted_sentence
 from composite_widget.report.view import TextTable
 from composite_widget.results.provenance import Usage
 from composite_widget.results.record import Record
 from composite_widget.scoring.combine import Aggregation
+from composite_widget.text.phrases import count, dollars, listed, whole
 
 FUNCTION_NAMES: dict[Aggregation, str] = {
     "weighted_avg": "Weighted Average",
@@ -28,7 +28,7 @@ def rule_sentence(composite: Composite) -> str:
     what = f"the {function} of its {children} children" if children > 1 else "its score"
     required = [child.name for child in composite.children if child.required]
     verb = "passes" if len(required) == 1 else "pass"
-    also = f" and {numbers.listed(required)} {verb}" if required else ""
+    also = f" and {listed(required)} {verb}" if required else ""
     return f"A row passes when {what} is at least {composite.threshold:g}{also}."
 
 
@@ -64,7 +64,7 @@ def cost_sentence(record: Record) -> str:
 
 def model_sentence(record: Record) -> str:
     names = dict.fromkeys(c.model_name for c in record.children.values() if c.model_name)
-    return f"Judged by {numbers.listed(list(names))}." if names else ""
+    return f"Judged by {listed(list(names))}." if names else ""
 
 
 def usage_sentence(usage: Usage) -> str:
@@ -76,7 +76,7 @@ def usage_sentence(usage: Usage) -> str:
         usage.reused and f"{count(usage.reused, 'cell')} reused",
         usage.calls_saved and f"{count(usage.calls_saved, 'call')} skipped",
         tokens and f"{whole(usage.input_tokens)} tokens in and {whole(usage.output_tokens)} out",
-        "cost unknown" if usage.cost is None else usage.cost and numbers.dollars(usage.cost),
+        "cost unknown" if usage.cost is None else usage.cost and dollars(usage.cost),
         usage.seconds and numbers.duration(usage.seconds),
     ]
     said = ", ".join(str(part) for part in parts if part)

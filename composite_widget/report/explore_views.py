@@ -8,10 +8,11 @@ from composite_widget.analysis.explore import Contributions, Failures, HeatMap, 
 from composite_widget.analysis.grouping import Columns, Period
 from composite_widget.report import numbers
 from composite_widget.report.figures import Theme
-from composite_widget.report.numbers import count, percent, score, whole
+from composite_widget.report.numbers import percent, score
 from composite_widget.report.view import MOST_TABLE_ROWS, WIDTH, TextTable, View
 from composite_widget.results.record import Record
 from composite_widget.scoring.combine import TOLERANCE
+from composite_widget.text.phrases import count, listed, shortened, whole
 from composite_widget.text.remedies import Remedy
 
 if TYPE_CHECKING:
@@ -133,7 +134,7 @@ class TallyView(Tally, View):
             return f"No child gave any row a {self.noun}."
         top = max(self.tags, key=lambda tag: tag.rows)
         return (
-            f"The commonest {self.noun} is “{numbers.shortened(top.text, 80)}”, from {top.child}, "
+            f"The commonest {self.noun} is “{shortened(top.text, 80)}”, from {top.child}, "
             f"on {whole(top.rows)} of {count(len(self.record), 'row')}."
         )
 
@@ -152,7 +153,7 @@ class TallyView(Tally, View):
             cut.append(f"the first {MOST_TABLE_ROWS} of {whole(len(self.tags))} {self.of}")
         if self.tags and self.groups and len(self.groups) > _MOST_GROUPS:
             cut.append(f"the {_MOST_GROUPS} of {whole(len(self.groups))} groups that have most")
-        return [f"Shown: {numbers.listed(cut)}; " + Remedy.SEE_ALL_ROWS() + "."] if cut else []
+        return [f"Shown: {listed(cut)}; " + Remedy.SEE_ALL_ROWS() + "."] if cut else []
 
     @property
     def tables(self) -> list[TextTable]:

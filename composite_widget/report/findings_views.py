@@ -11,11 +11,12 @@ from composite_widget.analysis.selection import Selection
 from composite_widget.report import numbers
 from composite_widget.report.configuration import FUNCTION_NAMES
 from composite_widget.report.figures import Theme
-from composite_widget.report.numbers import count, percent, whole
+from composite_widget.report.numbers import percent
 from composite_widget.report.summary_views import STATS_HEADER, stats_cells, stats_table
 from composite_widget.report.view import WIDTH, TextTable, View
 from composite_widget.results.record import Record
 from composite_widget.scoring.working import show_score
+from composite_widget.text.phrases import count, listed, whole
 
 if TYPE_CHECKING:
     from composite_widget.report.figures.chart import Chart
@@ -33,7 +34,7 @@ class Finding:
 
 
 def _sentence(found: Observation, record: Record) -> str:
-    names, rows = numbers.listed(found.children), count(found.rows, "row")
+    names, rows = listed(found.children), count(found.rows, "row")
     match found.kind:
         case "unscored":
             return f"{names} has no score on any row."

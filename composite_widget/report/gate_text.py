@@ -16,13 +16,15 @@ from composite_widget.analysis.gates import (
 )
 from composite_widget.analysis.grouping import cell_text, column, identifier_columns
 from composite_widget.report import numbers
-from composite_widget.report.numbers import count, percent, row_names, shortened
+from composite_widget.report.numbers import percent, row_names
 from composite_widget.report.provenance_text import covered_rows
 from composite_widget.report.summary_views import ResultView
 from composite_widget.results.record import Record
 from composite_widget.scoring.arrays import Positions
 from composite_widget.scoring.combine import TOLERANCE
 from composite_widget.scoring.working import show_range
+from composite_widget.text import phrases
+from composite_widget.text.phrases import count, shortened
 from composite_widget.text.remedies import Remedy, joined
 
 WORST_ROWS = 5
@@ -111,7 +113,7 @@ def fault_sentence(fault: RunFault) -> str:
         case "model calls":
             return f"{count(fault.cells, 'cell')} failed or did not run. Run it again."
         case "scores":
-            return f"{numbers.listed(fault.children)} could not score any row."
+            return f"{phrases.listed(fault.children)} could not score any row."
         case "run":
             return "The run was interrupted."
 
@@ -154,7 +156,7 @@ def _gap_phrases(decision: BaselineDecision) -> Iterator[str]:
             names = baseline_row_names(decision.comparison, rows[:_ROWS_NAMED])
             names += [f"{len(rows) - len(names):,} more"] * (len(rows) > len(names))
             has = "has" if len(rows) == 1 else "have"
-            listed = numbers.listed(names, len(names))
+            listed = phrases.listed(names, len(names))
             yield f"{count(len(rows), 'baseline row')} {has} {_MISSING[kind]}: {listed}"
     if decision.unchecked:
         yield (
@@ -169,10 +171,7 @@ def baseline_row_names(comparison: Comparison, rows: Positions) -> list[str]:
     paired_on = comparison.pairing.columns if comparison.pairing else []
     names = dict.fromkeys([*identifier_columns(frame)[:1], *paired_on])
     keys = [
-        [
-            f"{name}={numbers.shortened(cell_text(value), 60)}"
-            for value in column(frame, name).iloc[rows]
-        ]
+        [f"{name}={shortened(cell_text(value), 60)}" for value in column(frame, name).iloc[rows]]
         for name in names
     ]
     places = row_names(frame.index, rows)

@@ -11,11 +11,12 @@ from composite_widget.analysis.fitting import FOLDS, Fit
 from composite_widget.report import numbers
 from composite_widget.report.configuration import FUNCTION_NAMES
 from composite_widget.report.figures import Theme
-from composite_widget.report.numbers import coefficient, count, percent, whole
+from composite_widget.report.numbers import coefficient, percent
 from composite_widget.report.provenance_text import coverage_sentence
 from composite_widget.report.summary_views import cluster_note
 from composite_widget.report.view import WIDTH, TextTable, View
 from composite_widget.results.record import Record
+from composite_widget.text.phrases import count, listed, whole
 from composite_widget.text.remedies import Remedy
 
 if TYPE_CHECKING:
@@ -142,7 +143,7 @@ class FitView(Fit, View):
         if was.threshold != now.threshold:
             changes.append(f"a threshold of {now.threshold:g} in place of {was.threshold:g}")
         return (
-            f"With {numbers.listed(changes)}, held-out {measure} on {labels} rises from "
+            f"With {listed(changes)}, held-out {measure} on {labels} rises from "
             f"{before} to {after}."
         )
 
@@ -161,7 +162,7 @@ class FitView(Fit, View):
             self.crashed
             and f"Left out: {count(self.crashed, 'labelled row')} on which the app crashed.",
             self.constant
-            and f"The labels say nothing of the weight of {numbers.listed(self.constant)}, "
+            and f"The labels say nothing of the weight of {listed(self.constant)}, "
             "whose score is the same on every labelled row.",
         ]
         return [str(note) for note in notes if note]

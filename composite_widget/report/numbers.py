@@ -7,11 +7,7 @@ import pandas as pd
 from composite_widget.analysis.intervals import Estimate
 from composite_widget.scoring.arrays import Positions
 from composite_widget.scoring.combine import TOLERANCE
-from composite_widget.text.phrases import count as count
-from composite_widget.text.phrases import dollars as dollars
-from composite_widget.text.phrases import listed as listed
-from composite_widget.text.phrases import shortened as shortened
-from composite_widget.text.phrases import whole as whole
+from composite_widget.text.phrases import shortened
 
 Format = Callable[[float], str]
 

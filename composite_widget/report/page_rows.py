@@ -16,12 +16,12 @@ from composite_widget.analysis.grouping import (
 )
 from composite_widget.analysis.selection import VERDICTS, Verdict
 from composite_widget.analysis.summary import is_single
-from composite_widget.report.numbers import count, whole
 from composite_widget.report.view import Passage
 from composite_widget.results.record import Record
 from composite_widget.scoring.arrays import Positions
 from composite_widget.scoring.combine import Outcome
 from composite_widget.scoring.working import show_range
+from composite_widget.text.phrases import count, whole
 from composite_widget.values.cell_text import as_text
 from composite_widget.values.objects import is_null
 

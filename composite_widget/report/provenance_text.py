@@ -6,8 +6,8 @@ Each function gives a sentence, or "" when there is nothing to say. None quotes 
 from collections.abc import Iterator, Mapping
 
 from composite_widget.evals.check import Check
-from composite_widget.report.numbers import count, listed, whole
 from composite_widget.results.record import ChildRecord, Record
+from composite_widget.text.phrases import count, listed, whole
 
 
 def provenance(record: Record) -> list[str]:

@@ -10,7 +10,7 @@ from composite_widget.analysis.summary import Stats, Summary, unscored_causes
 from composite_widget.report import numbers
 from composite_widget.report.configuration import rule_sentence, run_sentence
 from composite_widget.report.figures import Theme
-from composite_widget.report.numbers import count, percent, score, whole
+from composite_widget.report.numbers import percent, score
 from composite_widget.report.provenance_text import (
     covered_rows,
     has_intervals,
@@ -19,6 +19,7 @@ from composite_widget.report.provenance_text import (
 )
 from composite_widget.report.view import MOST_TABLE_ROWS, WIDTH, Picture, TextTable, View
 from composite_widget.results.record import Record
+from composite_widget.text.phrases import count, listed, shortened, whole
 from composite_widget.text.remedies import Remedy
 
 if TYPE_CHECKING:
@@ -52,7 +53,7 @@ def cluster_note(*sides: Clusters | None, kinds: Sequence[Hashable] = ()) -> lis
     """Notes on how intervals treat related rows: as clusters, or, for `kinds`, one by one."""
     notes, clustered = [], [clusters for clusters in sides if clusters]
     if clustered:
-        columns = numbers.listed([str(name) for name in clustered[0].columns])
+        columns = listed([str(name) for name in clustered[0].columns])
         noun, one = ("case", "trials of one") if clustered[0].found else ("cluster", "one")
         sizes = " and ".join(count(clusters.count, noun) for clusters in clustered)
         rows, largest = len(clustered[0].codes), np.bincount(clustered[0].codes).max()
@@ -87,7 +88,7 @@ class SummaryView(Summary, View):
             return ""
         ends = (
             f"{numbers.value(rates.at(group), percent)} "
-            f"({numbers.shortened(groups.label(group), 60)}, "
+            f"({shortened(groups.label(group), 60)}, "
             f"{count(measured.counts['rows'][group], 'row')})"
             for group in (lowest, highest)
         )
@@ -170,7 +171,7 @@ def causes_table(record: Record, *, messages: bool = True) -> TextTable | None:
     if not causes:
         return None
     rows = [
-        [cause.child, numbers.shortened(cause.message, 300), whole(cause.cells)]
+        [cause.child, shortened(cause.message, 300), whole(cause.cells)]
         for cause in causes[:_MOST_CAUSES]
     ]
     if rest := causes[_MOST_CAUSES:]:

@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from composite_widget.report import numbers
 from composite_widget.report.figures import Theme
 from composite_widget.runtime.html_templates import render
+from composite_widget.text.phrases import shortened
 
 if TYPE_CHECKING:
     from composite_widget.report.figures.chart import Chart
@@ -33,9 +33,7 @@ class TextTable:
         return replace(self, header=header, rows=rows)
 
     def as_text(self, word: Callable[[str], str] = str) -> str:
-        lines = [
-            [numbers.shortened(word(c), 200) for c in row] for row in (self.header, *self.rows)
-        ]
+        lines = [[shortened(word(c), 200) for c in row] for row in (self.header, *self.rows)]
         widths = [max(map(len, cells)) for cells in zip(*lines, strict=True)]
         aligned = (
             "  ".join(

@@ -12,7 +12,6 @@ from composite_widget.catalog.checks.helpers.check_scores import (
     Scores,
     Verdicts,
     count_reasons,
-    counted,
     listed,
     reasons_for,
     share,
@@ -33,6 +32,7 @@ from composite_widget.catalog.checks.helpers.segmentation import (
 )
 from composite_widget.catalog.checks.helpers.token_arrays import TokenArrays, score_pairs, spaced
 from composite_widget.catalog.checks.parsers.strict_json import NotJson, parse_strictly
+from composite_widget.text import phrases
 from composite_widget.values.literals import parse_json, spelled_value
 from composite_widget.values.objects import to_json
 
@@ -56,7 +56,9 @@ def fuzzy_match(output: Texts, expected: Expected) -> Scores:
     apart = score_pairs(Indel.distance, output.cells, expected.cells)
     return Scores(
         1 - share(apart, output.lengths + expected.lengths),
-        reasons_for(lambda count: f"{counted(count, 'character')} to insert or delete", apart),
+        reasons_for(
+            lambda count: f"{phrases.count(count, 'character')} to insert or delete", apart
+        ),
     )
 
 
@@ -158,7 +160,7 @@ def _closeness(metric: Any, output: Texts, expected: Texts, step: str) -> Scores
     steps = score_pairs(metric.distance, output.cells, expected.cells)
     return Scores(
         1 - share(steps, np.maximum(output.lengths, expected.lengths)),
-        reasons_for(lambda count: f"{counted(count, step)} apart", steps),
+        reasons_for(lambda count: f"{phrases.count(count, step)} apart", steps),
     )
 
 

@@ -11,7 +11,6 @@ from composite_widget.catalog.checks.helpers import check_limits
 from composite_widget.catalog.checks.helpers.check_scores import (
     Scores,
     count_reasons,
-    counted,
     share,
 )
 from composite_widget.catalog.checks.helpers.column_types import Expected, Prose, Texts
@@ -24,6 +23,7 @@ from composite_widget.catalog.checks.helpers.token_arrays import (
 )
 from composite_widget.catalog.checks.parsers.child_process import Prepared, answer_or_raise, answers
 from composite_widget.catalog.checks.parsers.ter import edit_counter
+from composite_widget.text.phrases import count
 
 family = Family("Overlap", "similarity", max_characters=check_limits.PARSED, revision=2)
 
@@ -83,7 +83,7 @@ def chrf_score(output: Prose, expected: Expected) -> Scores:
 
     def score(made: str, wanted: str) -> tuple[float, str]:
         chrf = metric.sentence_score(made, [wanted]).score
-        lengths = f"{counted(len(made), 'character')} for {len(wanted):,} expected"
+        lengths = f"{count(len(made), 'character')} for {len(wanted):,} expected"
         return chrf / 100, f"chrF {chrf:.1f}, with {lengths}"
 
     return Scores.each(score, output, expected)
@@ -98,7 +98,7 @@ def translation_edit_rate(
 
     def score(found: tuple[int, int] | Exception) -> tuple[float, str]:
         edits, words = answer_or_raise(found)
-        reason = f"{counted(edits, 'edit')} for {counted(words, 'expected word')}"
+        reason = f"{count(edits, 'edit')} for {count(words, 'expected word')}"
         return max(0, 1 - edits / max(words, 1)), reason
 
     texts = _for_sacrebleu(output, expected, split_unspaced)

@@ -18,8 +18,8 @@ from matplotlib.figure import Figure
 
 from composite_widget.analysis.selection import Selection
 from composite_widget.evals import validation
-from composite_widget.report import numbers
 from composite_widget.report.figures import Theme
+from composite_widget.text.phrases import shortened
 
 LINE = 26  # The height of a row of bars.
 ABOVE, BELOW = 34, 30  # Room for a panel's title and for its ticks.
@@ -181,12 +181,12 @@ def _ems(character: str) -> float:
 
 def text_width(text: str, size: float = NORMAL) -> float:
     """The width of `text` in pixels, worked out without drawing it."""
-    return sum(map(_ems, numbers.shortened(text, _LONGEST))) * size * DPI / 72 * _HINTING
+    return sum(map(_ems, shortened(text, _LONGEST))) * size * DPI / 72 * _HINTING
 
 
 def fitted(text: str, room: float, size: float = NORMAL) -> str:
     """`text` on one line, shortened until it fits in `room` pixels."""
     length = min(len(text), _LONGEST)
-    while length > 4 and (width := text_width(numbers.shortened(text, length), size)) > room:
+    while length > 4 and (width := text_width(shortened(text, length), size)) > room:
         length = min(length - 1, int(length * room / width) + 1)
-    return numbers.shortened(text, max(length, 4))
+    return shortened(text, max(length, 4))

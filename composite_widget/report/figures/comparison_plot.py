@@ -4,6 +4,7 @@ from composite_widget.analysis.comparison import Comparison
 from composite_widget.report import numbers
 from composite_widget.report.figures import Theme, panels
 from composite_widget.report.figures.chart import Chart
+from composite_widget.text.phrases import shortened
 
 
 def draw_differences(comparison: Comparison, description: str, theme: Theme, width: int) -> Chart:
@@ -44,9 +45,7 @@ def draw_differences(comparison: Comparison, description: str, theme: Theme, wid
         low, high = axes.get_xlim()
         panels.mark_line(chart, axes, 0, comparison.regressed, regressed.sum(), (low, 0))
         panels.mark_line(chart, axes, 0, comparison.improved, improved.sum(), (0, high))
-    before, after = (
-        numbers.shortened(name, 18 if chart.width >= 760 else 10) for name in comparison.names
-    )
+    before, after = (shortened(name, 18 if chart.width >= 760 else 10) for name in comparison.names)
     key = {
         f"{after} higher": colours[1],
         f"{before} higher": colours[-1],

@@ -12,6 +12,7 @@ from composite_widget.report import numbers
 from composite_widget.report.figures import Theme, panels
 from composite_widget.report.figures.chart import MARGIN, SMALL, Chart
 from composite_widget.results.record import Record
+from composite_widget.text.phrases import count, shortened, whole
 
 # Mid tones, which show on light and dark alike.
 _GROUP_COLOURS = ("#5b8fd9", "#e69f4a", "#4aab96", "#c77bb5", "#a5a53f", "#d9705b")
@@ -21,7 +22,7 @@ _MOST_WRITTEN = 15
 
 def _counts_panel(chart: Chart, title: str, names: list[str], counts: list[int]) -> Axes:
     most = max([1, *counts])
-    axes = panels.named_panel(chart, title, names, list(map(numbers.whole, counts)), (0, most))
+    axes = panels.named_panel(chart, title, names, list(map(whole, counts)), (0, most))
     ticks = panels.round_ticks(0, most, 4, integer=True)
     chart.scale(axes, "x", ticks, list(map(numbers.compact, ticks)))
     return axes
@@ -62,7 +63,7 @@ def draw_failures(failures: Failures, description: str, theme: Theme, width: int
     names = list(failures.failing)[: panels.MOST_LINES]
     chart = panels.lines_chart(theme, width, len(names), description)
     failing = [failures.failing[name] for name in names]
-    title = f"Fails among {numbers.count(failures.failed, 'failed row')}"
+    title = f"Fails among {count(failures.failed, 'failed row')}"
     axes = _counts_panel(chart, title, names, failing)
     alone = np.array([failures.alone[name] for name in names])
     parts = (alone, np.array(failing) - alone)
@@ -107,7 +108,7 @@ def draw_tally(tally: Tally, noun: str, description: str, theme: Theme, width: i
         for line, tag in enumerate(tags):
             across = edges[part, line], edges[part + 1, line]
             panels.mark_line(chart, axes, line, tag.selection & in_group, parts[part][line], across)
-    labels = (numbers.shortened(label, 16) for label in members)
+    labels = (shortened(label, 16) for label in members)
     panels.legend(chart, dict(zip(labels, colours, strict=False)), note)
     return chart
 
@@ -141,7 +142,7 @@ def draw_heat_map(
     chart.scale(axes, "x", [t * strips / rows for t in ticks], list(map(numbers.compact, ticks)))
     ends = np.cumsum(heat_map.sizes)
     for strip, (size, end) in enumerate(zip(heat_map.sizes, ends, strict=True)):
-        ranks = numbers.span(end - size + 1, end, numbers.whole)
+        ranks = numbers.span(end - size + 1, end, whole)
         chosen = selection.with_code(
             f"Ranked {ranks} from the lowest", heat_map.strip_of_row, strip
         )

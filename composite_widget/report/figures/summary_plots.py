@@ -16,6 +16,7 @@ from composite_widget.report.figures import Theme, panels
 from composite_widget.report.figures.chart import ABOVE, BELOW, FOOT, LINE, MARGIN, SMALL, Chart
 from composite_widget.report.provenance_text import has_intervals
 from composite_widget.scoring.combine import Outcome
+from composite_widget.text.phrases import count, whole
 
 _HISTOGRAM_HEIGHT = 110
 _ROOM_FOR_UNSCORED = 700
@@ -181,7 +182,7 @@ def _by_group(
     lines = [(group, name) for name in names for group in shown]
     stats = [summary.by_group[name].at(group) for group, name in lines]
     labels = [
-        f"{name + ': ' if len(names) > 1 else ''}{groups.label(group)} ({numbers.whole(s.rows)})"
+        f"{name + ': ' if len(names) > 1 else ''}{groups.label(group)} ({whole(s.rows)})"
         for (group, name), s in zip(lines, stats, strict=True)
     ]
 
@@ -193,7 +194,7 @@ def _by_group(
 
     note = ""
     if len(shown) < len(groups):
-        note = f"The {len(shown)} {summary.shown_first} of {numbers.whole(len(groups))} groups."
+        note = f"The {len(shown)} {summary.shown_first} of {whole(len(groups))} groups."
     description = f"Mean score and pass rate by {groups.title}. {note}".strip()
     chart = panels.lines_chart(theme, width, len(lines), description)
     _draw_stats(
@@ -246,7 +247,7 @@ def _over_time(
     left_out = len(summary.record) - summary.by_group[names[0]].counts["rows"][dated].sum()
     notes = [
         any(summary.stats[n].unscored for n in names) and "Solid: at worst. Dotted: at best.",
-        left_out and f"Not shown: {numbers.count(left_out, 'earlier or undated row')}.",
+        left_out and f"Not shown: {count(left_out, 'earlier or undated row')}.",
         len(names) > _MOST_TRENDS and f"The first {_MOST_TRENDS} of {len(names)} children.",
     ]
     key = {"95% interval": palette.score} if has_intervals(summary.record) else {}

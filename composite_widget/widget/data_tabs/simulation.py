@@ -14,11 +14,11 @@ from composite_widget.judging.budget import Budget
 from composite_widget.models.connect import named_model, open_chat
 from composite_widget.models.connection import CallFailed, ChatConnection, Message, Spent
 from composite_widget.models.pricing import Tokens, tokens_in
-from composite_widget.report import numbers
 from composite_widget.runtime.control import OnSetup
 from composite_widget.sources.simulation import simulate
 from composite_widget.sources.simulation.scenarios import MAX_TURNS, SCENARIOS, Scenario
 from composite_widget.text.errors import message_of
+from composite_widget.text.phrases import count
 from composite_widget.values.conversations import read_conversation
 from composite_widget.values.objects import is_null
 from composite_widget.widget.cell_view import ShownTurn, show_turns
@@ -206,7 +206,7 @@ class SimulationArea(Area):
         before = session.tables.get("simulation")
         session.set_data("simulation", frame, "Simulated")
         if before and len(before.frame):
-            what = f"These replaced {numbers.count(len(before.frame), 'earlier conversation')}."
+            what = f"These replaced {count(len(before.frame), 'earlier conversation')}."
             put_back = partial(session.set_data, "simulation", before.frame, before.label)
             session.offer_undo(Removal("simulation", what, put_back))
 

@@ -12,8 +12,8 @@ from composite_widget.evals.base import Eval
 from composite_widget.evals.child import Child
 from composite_widget.evals.composite import Composite
 from composite_widget.models.connect import named_model
-from composite_widget.report import numbers
 from composite_widget.scoring.combine import Aggregation
+from composite_widget.text.phrases import listed
 from composite_widget.widget.evals_list.offers import needs_larger_model
 from composite_widget.widget.protocol.requests import request
 from composite_widget.widget.state.draft import DataReader
@@ -53,7 +53,7 @@ class Starter:
 
     def description(self, children: list[Eval]) -> str:
         """A sentence on what these children check."""
-        asked = numbers.listed([self.children[child.name][1] for child in children])
+        asked = listed([self.children[child.name][1] for child in children])
         strict = " One failure fails the row." if self.aggregation == "min" else ""
         return f"{self.subject} {asked}.{strict}"
 

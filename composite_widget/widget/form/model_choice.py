@@ -17,8 +17,8 @@ from composite_widget.evals.validation import FieldError
 from composite_widget.models.connect import named_model
 from composite_widget.models.pricing import listing_of
 from composite_widget.models.providers.endpoint import PROVIDERS
-from composite_widget.report import numbers
 from composite_widget.text.errors import message_of
+from composite_widget.text.phrases import count, dollars
 from composite_widget.widget.evals_list.offers import needs_larger_model
 from composite_widget.widget.protocol.requests import request
 from composite_widget.widget.state.composite_draft import ChildDraft
@@ -248,4 +248,4 @@ def _estimated(session: Session, model: Model, child: int | None) -> str | None:
     if not estimate.cost:
         return None
     cost = estimate.cost * len(frame) / len(sample)
-    return f"About {numbers.dollars(cost)} for {numbers.count(len(frame), 'row')}"
+    return f"About {dollars(cost)} for {count(len(frame), 'row')}"

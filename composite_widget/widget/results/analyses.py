@@ -19,6 +19,7 @@ from composite_widget.report.label_views import CorrectedView
 from composite_widget.report.summary_views import SummaryView
 from composite_widget.report.view import TextTable, View
 from composite_widget.results.record import Labels, Record
+from composite_widget.text.phrases import count, shortened
 from composite_widget.widget.protocol.requests import Typed
 
 _OF_THE_RECORD: dict[str, Callable[[Record], View]] = {
@@ -167,7 +168,7 @@ def analysis(
 
 
 def group_names(record: Record, name: str) -> list[str]:
-    return [numbers.shortened(str(value), 60) for value in _group_values(record, name)]
+    return [shortened(str(value), 60) for value in _group_values(record, name)]
 
 
 def _group_values(record: Record, name: str) -> list[Any]:
@@ -180,7 +181,7 @@ def _group_values(record: Record, name: str) -> list[Any]:
         ) from None
     if not 2 <= len(distinct) <= _MOST_GROUPS:
         raise ValueError(
-            f"{name} has {numbers.count(len(distinct), 'value')}. Choose a column with 2 to "
+            f"{name} has {count(len(distinct), 'value')}. Choose a column with 2 to "
             f"{_MOST_GROUPS} values, such as the model or the prompt version."
         )
     return list(distinct)
@@ -260,7 +261,7 @@ def points(view: View) -> list[Point]:
     if isinstance(view, ComparisonView):
         flipped = zip((view.improved, view.regressed), view.flips, strict=True)
         return [
-            (f"{rows.label}: {numbers.count(flips.sum(), 'pair')}.", rows)
+            (f"{rows.label}: {count(flips.sum(), 'pair')}.", rows)
             for rows, flips in flipped
             if flips.any()
         ]
@@ -278,6 +279,6 @@ def _if_skipped_rows_went_one_way(view: CorrectedView) -> str:
         for mark in (0.0, 1.0)
     )
     return (
-        f"The sample is not finished. Its {numbers.count(view.skipped, 'unlabelled row')} could "
+        f"The sample is not finished. Its {count(view.skipped, 'unlabelled row')} could "
         f"make the rate {numbers.span(worst.value, best.value, numbers.percent)}."
     )

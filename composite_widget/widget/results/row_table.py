@@ -7,9 +7,9 @@ import numpy as np
 
 from composite_widget.analysis.selection import Selection, with_verdict
 from composite_widget.analysis.summary import unscored_causes
-from composite_widget.report import numbers
 from composite_widget.results.record import Record
 from composite_widget.scoring.arrays import Flags, Floats, Positions
+from composite_widget.text.phrases import shortened
 from composite_widget.text.remedies import Remedy, advises
 from composite_widget.widget.protocol.requests import request
 from composite_widget.widget.results import row_view
@@ -175,7 +175,7 @@ class RowsArea(Area):
         if not causes:
             return None
         most = f" ({causes[0].cells:,} of them)" if len(causes) > 1 else ""
-        message = numbers.shortened(on_screen(causes[0].message), 300)
+        message = shortened(on_screen(causes[0].message), 300)
         return {
             "sentence": f"{causes[0].child}{most}: {message}",
             "media": any(advises(cause.message, Remedy.OMIT_MEDIA) for cause in causes),

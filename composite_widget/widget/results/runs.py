@@ -21,6 +21,8 @@ from composite_widget.report.provenance_text import caveats
 from composite_widget.results.provenance import Coverage
 from composite_widget.runtime.blocking import run_blocking
 from composite_widget.scoring.arrays import Positions
+from composite_widget.text import phrases
+from composite_widget.text.phrases import count, dollars, listed
 from composite_widget.text.remedies import Remedy, advises
 from composite_widget.widget.protocol.requests import Typed, request
 from composite_widget.widget.protocol.transport import error_message
@@ -271,7 +273,7 @@ class RunsArea(Area):
         unsaid = [caveat for caveat in caveats(record) if caveat not in said] if record else []
         is_final = advises(why, Remedy.RAISE_COST_LIMIT) and self._allowance_was_the_limit(job)
         if is_final:
-            limit = numbers.dollars(self.session.allowance.limit)
+            limit = dollars(self.session.allowance.limit)
             why = f"Stopped at the limit of {limit} that this builder may spend in all."
         why = " ".join([on_screen(why), *unsaid])
         return {"why": why, "failed": bool(error), "canResume": not is_final}
@@ -310,8 +312,8 @@ def _progress(run: Run) -> ShownProgress:
     if setup:
         share = f" {numbers.short_percent(setup.done / setup.total)}" if setup.total else ""
         return {"label": setup.note + share, "done": setup.done, "total": setup.total}
-    spent = f", {numbers.dollars(usage.cost)} so far" if usage.cost else ""
-    label = f"{numbers.whole(done)} of {numbers.count(total, 'score')}{spent}"
+    spent = f", {dollars(usage.cost)} so far" if usage.cost else ""
+    label = f"{phrases.whole(done)} of {count(total, 'score')}{spent}"
     return {"label": label, "done": done, "total": total}
 
 
@@ -320,24 +322,24 @@ def _estimate(job: RunJob, session: Session) -> ShownEstimate:
     assert estimate
     cost, tokens = estimate.cost, estimate.input_tokens + estimate.output_tokens
     notes = [
-        f"For {numbers.count(len(job.positions), 'row')}, with {numbers.listed(estimate.models)}.",
+        f"For {count(len(job.positions), 'row')}, with {listed(estimate.models)}.",
         estimate.cache_hits
-        and f"The cache or an equal row gives {numbers.count(estimate.cache_hits, 'more score')}.",
+        and f"The cache or an equal row gives {count(estimate.cache_hits, 'more score')}.",
         estimate.unpriced_models
-        and f"No price is known for {numbers.listed(estimate.unpriced_models)}, so its cost cannot "
+        and f"No price is known for {listed(estimate.unpriced_models)}, so its cost cannot "
         "be shown or limited.",
         left is not None
         and cost
-        and f"This builder may spend {numbers.dollars(left)} more, and the run stops there.",
-        estimate.too_long and f"Too long for the model: {numbers.count(estimate.too_long, 'row')}.",
+        and f"This builder may spend {dollars(left)} more, and the run stops there.",
+        estimate.too_long and f"Too long for the model: {count(estimate.too_long, 'row')}.",
     ]
     return {
         "figures": [
-            ("Model calls", numbers.whole(estimate.calls)),
-            ("Estimated tokens", numbers.whole(tokens)),
+            ("Model calls", phrases.whole(estimate.calls)),
+            ("Estimated tokens", phrases.whole(tokens)),
             (
                 "Estimated cost",
-                "Unknown" if cost is None else numbers.dollars(cost) if cost else "None",
+                "Unknown" if cost is None else dollars(cost) if cost else "None",
             ),
         ],
         "notes": [str(note) for note in notes if note],
@@ -364,6 +366,6 @@ class CacheArea(Area):
 
 
 def _shown(info: CacheInfo) -> CacheSize:
-    replies = numbers.count(info.replies, "reply", "replies")
+    replies = count(info.replies, "reply", "replies")
     size = f"{info.bytes / 1e6:,.1f} MB" if info.bytes >= 1e6 else f"{info.bytes / 1e3:.0f} kB"
     return {"replies": info.replies, "size": f"{replies}, {size}"}

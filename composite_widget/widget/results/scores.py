@@ -12,11 +12,11 @@ from composite_widget.engine.task import Task
 from composite_widget.evals.composite import Composite
 from composite_widget.evals.keys import draft_key, surely_equal
 from composite_widget.models.connect import named_model
-from composite_widget.report import numbers
 from composite_widget.report.summary_views import SummaryView
 from composite_widget.results.provenance import Coverage
 from composite_widget.results.record import Record
 from composite_widget.text.errors import message_of
+from composite_widget.text.phrases import listed
 from composite_widget.widget.results.changes import Changes
 from composite_widget.widget.results.headline import ResultHeadline, ScoresState, headline
 from composite_widget.widget.results.history import History, Match, PastRun, Scope
@@ -187,7 +187,7 @@ class ScoresArea(Area):
             return ""
         rest = " The other scores are kept." if len(new) < len(tasks) else ""
         verb = "has" if len(new) == 1 else "have"
-        return f"{numbers.listed(new)} {verb} not been run as the form now stands.{rest}"
+        return f"{listed(new)} {verb} not been run as the form now stands.{rest}"
 
     def _adopt(self, record: Record) -> None:
         session = self.session

@@ -72,7 +72,7 @@ def bind(reader: DataReader, mapper: Mapper, saved: Mapping[str, str]) -> Iterat
 def _fault(error: MappingError, chosen: str | None) -> str:
     if len(error.candidates) > 1 or not error.variable:
         # The list beside the message has the columns.
-        return f"Not mapped: {error.problem.partition(' The columns are ')[0]}"
+        return f"Not mapped: {error.problem}"
     if chosen:
         return f"Not mapped: this data has nothing at {chosen}. Choose a column."
     return "Not mapped. Choose a column."

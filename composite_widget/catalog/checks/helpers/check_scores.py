@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from composite_widget.evals.base import Output
 from composite_widget.scoring.arrays import Floats, Objects
+from composite_widget.text import phrases
 from composite_widget.text.errors import message_of
 from composite_widget.text.phrases import encodable
 
@@ -81,9 +82,9 @@ def in_range(
 
     def fault(count: int) -> str | None:
         if low is not None and count < low:
-            return f"{counted(count, noun)}; the minimum is {low:,}"
+            return f"{phrases.count(count, noun)}; the minimum is {low:,}"
         if high is not None and count > high:
-            return f"{counted(count, noun)}; the maximum is {high:,}"
+            return f"{phrases.count(count, noun)}; the maximum is {high:,}"
         return None
 
     reasons = reasons_for(fault, counts)
@@ -119,10 +120,6 @@ def count_reasons(template: str, first: NDArray[Any], second: NDArray[Any]) -> O
     """A reason for each row from two counts, worded once for each distinct pair."""
     base = int(second.max()) + 1
     return reasons_for(lambda both: template.format(*divmod(both, base)), first * base + second)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def shown(value: object) -> str:

@@ -10,6 +10,23 @@ from composite_widget.catalog.measured import Measurement
 from composite_widget.models.connection import ModelUnusable
 
 JUDGES = [found for found in catalog.builtins().values() if found.kind == "judge"]
+# Written out, so that no change to the figures or to the rule turns a judge on or off unseen.
+TOKENS_BY_HANDLED_JUDGE = {
+    "bias_detection": 162,
+    "chunk_attribution": 248,
+    "contains_code": 173,
+    "conversation_resolution": 56,
+    "customer_agent_human_escalation": 453,
+    "customer_agent_task_completion": 667,
+    "ground_truth_match": 65,
+    "groundedness": 332,
+    "is_harmful_advice": 164,
+    "is_informal_tone": 173,
+    "no_age_bias": 162,
+    "no_harmful_therapeutic_guidance": 164,
+    "no_racial_bias": 165,
+    "task_completion": 97,
+}
 RUNNING_EXAMPLE = ("customer_agent_task_completion", "customer_agent_human_escalation")
 
 
@@ -25,8 +42,10 @@ def test_every_built_in_judge_is_measured_as_it_is_now_asked(monkeypatch):
 
 
 def test_exactly_the_handled_judges_run_by_default():
+    limits = {judge.name: measured.max_input_tokens(judge) for judge in JUDGES}
+    assert {name: limit for name, limit in limits.items() if limit} == TOKENS_BY_HANDLED_JUDGE
     for judge in JUDGES:
-        if measured.max_input_tokens(judge):
+        if judge.name in TOKENS_BY_HANDLED_JUDGE:
             measured.refuse_unmeasured(judge)
         else:
             with pytest.raises(ModelUnusable, match=f"{judge.name} needs a larger model"):

@@ -2,17 +2,24 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 UV := "$(BIN)/uv"
-PIP := $(UV) pip install --quiet --compile-bytecode --python "$(BIN)/python" --constraint constraints.txt
+PIP := $(UV) pip install --quiet --python "$(BIN)/python" --constraint constraints.txt
 COMPILE := $(UV) pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
 	--no-header --no-annotate
 export PATH := $(BIN):$(PATH)
+# The tests start many Pythons. Each module is compiled by the first to import it, and the rest of
+# the environment never is.
+unexport PYTHONDONTWRITEBYTECODE
+
+# A file's tests stay in one worker, and files start in the order that tests/conftest.py gives.
+WORKERS = 2
+PYTEST_WORKERS = -n $(WORKERS) --dist loadfile --no-loadscope-reorder
 
 LOWEST := .venv/lowest
 # Left out: what needs a browser or a build, and slow tests of code that leans on no dependency.
-NOT_ON_LOWEST := browser test_packaging.py test_manual.py test_layers.py analysis/test_intervals.py \
-	models/test_throttle.py models/local/test_language_model.py
+NOT_ON_LOWEST := browser test_packaging.py test_manual.py test_layers.py test_benchmarks.py \
+	analysis/test_intervals.py models/test_throttle.py models/local/test_language_model.py
 
-.PHONY: demo test test-python test-lowest test-js lint bundle chromium pins
+.PHONY: demo test test-python test-lowest test-js lint ready bundle chromium pins
 
 demo: .venv/demo-ready
 	"$(BIN)/jupyter" lab notebooks/01_build_a_composite.ipynb $(if $(filter 0,$(shell id -u)),--allow-root) $(LAB_ARGS)
@@ -20,13 +27,13 @@ demo: .venv/demo-ready
 test: test-js test-python test-lowest
 
 test-python: bundle chromium
-	"$(BIN)/pytest" -n 2 --dist loadfile $(PYTEST_ARGS)
+	"$(BIN)/pytest" $(PYTEST_WORKERS) $(PYTEST_ARGS)
 
-# The core tests, with each dependency at its lower bound. Bytecode is written for what they
-# import, which is much quicker than compiling the whole environment.
-test-lowest: bundle $(LOWEST)/ready
-	PYTHONDONTWRITEBYTECODE= PYTHONPATH="$(CURDIR)" $(LOWEST)/bin/python -m pytest \
-		-n 2 -q --disable-warnings $(addprefix --ignore=tests/,$(NOT_ON_LOWEST))
+# The core tests, with each dependency at its lower bound. It depends on the files that it leaves
+# out so that a renamed one is noticed.
+test-lowest: bundle $(LOWEST)/ready $(addprefix tests/,$(NOT_ON_LOWEST))
+	PYTHONPATH="$(CURDIR)" $(LOWEST)/bin/python -m pytest $(PYTEST_WORKERS) \
+		-q --disable-warnings $(addprefix --ignore=tests/,$(NOT_ON_LOWEST))
 
 test-js: js/node_modules/.ready
 	cd js && npm test
@@ -37,14 +44,21 @@ lint: js/node_modules/.ready
 	"$(BIN)/mypy"
 	cd js && npm run typecheck && npm run lint
 
+# All that `lint` and `test` need. With --jobs, its parts are installed side by side.
+ready: chromium bundle $(LOWEST)/ready
+
 bundle: js/node_modules/.ready
 	cd js && npm run build
 
+ifneq ($(shell command -v chromium 2>/dev/null),)
+chromium:
+else ifeq ($(shell id -u; grep -sx ID=debian /etc/os-release),0 ID=debian)
+chromium:
+	apt-get update -qq && apt-get install -y -qq chromium >/dev/null
+else
 chromium: .venv/dev-ready
-	@if command -v chromium >/dev/null; then :; \
-	elif [ "$$(id -u)" = 0 ] && grep -qsx ID=debian /etc/os-release; then \
-		apt-get update -qq && apt-get install -y -qq chromium >/dev/null; \
-	else "$(BIN)/playwright" install chromium; fi
+	"$(BIN)/playwright" install chromium
+endif
 
 # Rewrites the versions that development and CI use, so that no new release changes a result.
 # Later releases of pyparsing warn about the lowest matplotlib, and some tests allow no warning.
@@ -61,7 +75,7 @@ pins: .venv/uv-ready
 
 # The install builds the front end, so it depends on the front end's source.
 .venv/demo-ready: .venv/uv-ready pyproject.toml constraints.txt $(shell find js/src -type f)
-	$(PIP) --group demo --editable . --reinstall-package composite-widget
+	$(PIP) --compile-bytecode --group demo --editable . --reinstall-package composite-widget
 	touch $@
 
 .venv/dev-ready: .venv/uv-ready pyproject.toml constraints.txt

@@ -5,6 +5,17 @@ import pytest
 from tests.support.scripted_server import ScriptedServer
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+SLOWEST = (
+    "tests/test_manual.py",
+    "tests/test_benchmarks.py",
+    "tests/test_packaging.py",
+    "tests/browser/",
+)
+
+
+def pytest_collection_modifyitems(items):
+    """The slowest files start first, so that no worker is left with one of them at the end."""
+    items.sort(key=lambda item: not item.nodeid.startswith(SLOWEST))
 
 
 @pytest.fixture(autouse=True)

@@ -52,9 +52,18 @@ def models(monkeypatch):
         yield
 
 
+@pytest.fixture
+def share_replies(monkeypatch, tmp_path_factory):
+    """The README and the first notebook ask the tiny model the same slow questions."""
+    folder = tmp_path_factory.getbasetemp() / "manual-cache"
+    monkeypatch.setenv("COMPOSITE_WIDGET_CACHE_DIR", str(folder))
+
+
 @pytest.mark.usefixtures("models")
 @pytest.mark.parametrize("page", [p for p in PAGES if EXAMPLE.search(p.read_text())], ids=name_of)
-def test_examples_run(page):
+def test_examples_run(page, request):
+    if page.name == "README.md":  # Another page clears the cache.
+        request.getfixturevalue("share_replies")
     Path("examples.py").write_text("\n".join(EXAMPLE.findall(page.read_text())))
     names = runpy.run_path("examples.py")
     assert names["cw"] is cw
@@ -74,7 +83,7 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
 
 
-@pytest.mark.usefixtures("models")
+@pytest.mark.usefixtures("models", "share_replies")
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=name_of)
 def test_notebooks_run(path):
     committed, notebook = (nbformat.read(path, as_version=4) for _ in range(2))

@@ -48,25 +48,33 @@ def run(tmp_path):
     return run
 
 
-def install_and_use(run, requirement):
-    uv, python = find_uv_bin(), Path("venv/bin/python").absolute()
-    run(uv, "venv", "venv", "--python", sys.executable)
+@pytest.fixture
+def python(run, tmp_path_factory):
+    """An environment without this package. The tests share one, to install the rest only once."""
+    folder = tmp_path_factory.getbasetemp() / "packaging-venv"
+    run(find_uv_bin(), "venv", folder, "--allow-existing", "--python", sys.executable)
+    run(find_uv_bin(), "pip", "uninstall", "--python", folder / "bin/python", "composite-widget")
+    return folder / "bin/python"
+
+
+def install_and_use(run, python, requirement):
+    uv = find_uv_bin()
     run(uv, "pip", "install", "--python", python, "-c", CHECKOUT / "constraints.txt", requirement)
     assert "site-packages" in run(python, "-c", SCRIPT)
     Path("rows.csv").write_text("answer\n{}\n")
     assert "1 of 1 row" in run(python.with_name("composite-widget"), "run", "c", "rows.csv")
 
 
-def test_a_wheel_built_from_the_source_distribution(run):
+def test_a_wheel_built_from_the_source_distribution(run, python):
     run(find_uv_bin(), "build", CHECKOUT, "--out-dir", "dist", "--python", sys.executable)
     (wheel,) = Path("dist").glob("*.whl")
     assert not [name for name in zipfile.ZipFile(wheel).namelist() if "node_modules" in name]
-    install_and_use(run, wheel)
+    install_and_use(run, python, wheel)
 
 
 @pytest.mark.skipif(not (CHECKOUT / ".git").exists(), reason="Not a git checkout.")
-def test_a_git_url(run):
-    install_and_use(run, f"git+{CHECKOUT.as_uri()}")
+def test_a_git_url(run, python):
+    install_and_use(run, python, f"git+{CHECKOUT.as_uri()}")
 
 
 def test_all_that_is_imported_is_declared():

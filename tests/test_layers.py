@@ -1,20 +1,24 @@
 import ast
+import graphlib
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
 PACKAGE = Path(__file__).parents[1] / "composite_widget"
 LAYERS = [
-    {"text"},
-    {"scoring"},
+    {"text", "scoring"},
     {"evals"},
-    {"models"},
     {"values"},
-    {"sources"},
+    {"results"},
+    {"runtime"},
+    {"models"},
     {"catalog"},
+    {"judging"},
     {"engine"},
+    {"sources"},
     {"library"},
     {"analysis"},
     {"report"},
@@ -22,28 +26,60 @@ LAYERS = [
     {"widget", "cli", "otel"},
 ]
 HEIGHT = {folder: height for height, layer in enumerate(LAYERS) for folder in layer}
+# An eval's `run` method, and a child given by name, reach the rest through this one import.
+UPWARD = ("evals.base", "api.runner")
+
+TREES = {
+    ".".join(path.relative_to(PACKAGE).with_suffix("").parts).removesuffix(".__init__"): ast.parse(
+        path.read_bytes()
+    )
+    for path in PACKAGE.glob("*/**/*.py")
+}
 
 
-def imported_folders(path):
-    for node in ast.walk(ast.parse(path.read_text())):
+def imported_modules(tree):
+    """Wherever the import stands: in a function, or under TYPE_CHECKING."""
+    for node in ast.walk(tree):
         if isinstance(node, ast.Import | ast.ImportFrom):
-            assert not getattr(node, "level", 0), f"{path} has a relative import"
+            assert not getattr(node, "level", 0), "Imports are absolute."
             prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
             for alias in node.names:
-                package, _, rest = (prefix + alias.name).partition(".")
-                if package == PACKAGE.name and rest != "__version__":
-                    yield rest.partition(".")[0]
+                package, _, name = (prefix + alias.name).partition(".")
+                if package == PACKAGE.name and name != "__version__":
+                    module = name if name in TREES else name.rpartition(".")[0]
+                    assert module in TREES, f"{name} is in no module of the package."
+                    yield module
+
+
+def imports():
+    return {
+        name: {module for module in imported_modules(tree) if (name, module) != UPWARD} - {name}
+        for name, tree in TREES.items()
+    }
 
 
 def test_imports_point_one_way():
     upward = [
-        f"{path.relative_to(PACKAGE)} imports {imported}"
-        for path in PACKAGE.glob("*/**/*.py")
-        for own in [path.relative_to(PACKAGE).parts[0]]
-        for imported in imported_folders(path)
-        if imported != own and HEIGHT.get(imported, len(LAYERS)) >= HEIGHT[own]
+        f"{name} imports {module}"
+        for name, modules in imports().items()
+        for module in modules
+        for own, other in [(name.partition(".")[0], module.partition(".")[0])]
+        if other != own and HEIGHT[other] >= HEIGHT[own]
     ]
     assert upward == []
+
+
+def test_imports_make_no_circle():
+    try:
+        graphlib.TopologicalSorter(imports()).prepare()
+    except graphlib.CycleError as error:
+        pytest.fail(" is imported by ".join(error.args[1]))
+
+
+def test_each_file_and_class_has_a_name_of_its_own():
+    files = [path.name for path in PACKAGE.rglob("*.py") if path.stem != "__init__"]
+    classes = [n.name for tree in TREES.values() for n in tree.body if isinstance(n, ast.ClassDef)]
+    assert [name for name, count in Counter(files + classes).items() if count > 1] == []
 
 
 @pytest.mark.parametrize(

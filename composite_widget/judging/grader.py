@@ -20,7 +20,7 @@ from composite_widget.models.connection import (
     ModelUnusable,
     Spent,
 )
-from composite_widget.models.pricing import Listing, Tokens, tokens_in, tokens_in_messages
+from composite_widget.models.pricing import PriceListing, Tokens, tokens_in, tokens_in_messages
 from composite_widget.runtime.control import Control
 from composite_widget.scoring.cells import Status
 from composite_widget.text.errors import message_of
@@ -105,7 +105,7 @@ class ModelGrader(Grader):
         self._failures: dict[bytes, str] = {}
         self._estimated: set[bytes] = set()
         self._preparing: asyncio.Future[None] | None = None
-        self._pricing: asyncio.Future[Listing] | None = None
+        self._pricing: asyncio.Future[PriceListing] | None = None
         self._unpriced: list[Tokens] = []
 
     @abstractmethod
@@ -292,7 +292,7 @@ class ModelGrader(Grader):
         await self.connection.prepare(self._control.on_setup)
         self._control.setup = None
 
-    def _listing(self) -> "asyncio.Future[Listing]":
+    def _listing(self) -> "asyncio.Future[PriceListing]":
         """The price list is slow to load, so that happens while the first calls are out."""
         if self._pricing is None:
             loading = asyncio.to_thread(lambda: self.connection.listing)

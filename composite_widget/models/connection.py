@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from composite_widget.evals.model import Model
-from composite_widget.models.pricing import Listing, Tokens, listing_of
+from composite_widget.models.pricing import PriceListing, Tokens, listing_of
 from composite_widget.runtime.control import OnSetup
 
 Message = Mapping[str, str]
@@ -49,7 +49,7 @@ class Connection:
         return self.name
 
     @cached_property
-    def listing(self) -> Listing:
+    def listing(self) -> PriceListing:
         return listing_of(self.model)
 
     @property

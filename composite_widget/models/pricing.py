@@ -55,7 +55,7 @@ class Rates:
 
 
 @dataclass(frozen=True)
-class Listing:
+class PriceListing:
     # The rates for a request of so many input tokens; None when the price is not known.
     rates: Callable[[int], Rates] | None = None
     context_window: int | None = None
@@ -73,14 +73,14 @@ class Listing:
         ) / 1e6
 
 
-def listing_of(model: Model) -> Listing:
+def listing_of(model: Model) -> PriceListing:
     """Loading the price list takes most of a second, the first time."""
     self_hosted = model.is_embedded or model.provider == "ollama"
-    listing = Listing() if self_hosted else _published(model.provider, model.model_id)
+    listing = PriceListing() if self_hosted else _published(model.provider, model.model_id)
     if model.price is not None:
-        return Listing(_flat(*model.price), listing.context_window)
+        return PriceListing(_flat(*model.price), listing.context_window)
     if model.is_embedded or (self_hosted and not model.model_id.endswith("cloud")):
-        return Listing(_flat(0.0, 0.0))
+        return PriceListing(_flat(0.0, 0.0))
     return listing
 
 
@@ -90,7 +90,7 @@ def _flat(input_rate: float, output_rate: float) -> Callable[[int], Rates]:
 
 
 @lru_cache(maxsize=64)
-def _published(provider: str, model_id: str) -> Listing:
+def _published(provider: str, model_id: str) -> PriceListing:
     """The library's own arithmetic costs a fifth of a call's CPU time, so only rates are read."""
     from genai_prices import Usage, calc_price
     from genai_prices.types import TieredPrices
@@ -98,10 +98,10 @@ def _published(provider: str, model_id: str) -> Listing:
     try:
         found = calc_price(Usage(), model_id, provider_id=_PROVIDER_IDS.get(provider, provider))
     except LookupError:
-        return Listing()
+        return PriceListing()
     prices = found.model_price
     if prices.input_mtok is None:
-        return Listing(None, found.model.context_window)
+        return PriceListing(None, found.model.context_window)
     listed = [
         prices.input_mtok,
         prices.output_mtok or 0,
@@ -120,7 +120,7 @@ def _published(provider: str, model_id: str) -> Listing:
 
     starts = {tier.start for p in listed if isinstance(p, TieredPrices) for tier in p.tiers}
     tiers = [(start, rates_above(start)) for start in sorted({-1, *starts}, reverse=True)]
-    return Listing(
+    return PriceListing(
         lambda size: next(rates for start, rates in tiers if size > start),
         found.model.context_window,
     )

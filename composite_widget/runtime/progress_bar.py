@@ -73,12 +73,14 @@ def _host() -> "_Terminal | _Jupyter | _Marimo":
 class _Terminal:
     def __init__(self) -> None:
         self._bar: Any = None
+        self._stage: object = None  # Kept here, since a bar that TQDM_DISABLE turns off has none.
 
     def draw(self, progress: Progress) -> None:
-        if self._bar is None or (self._bar.desc, self._bar.total or 0) != progress.stage:
+        if progress.stage != self._stage:
             from tqdm import tqdm
 
             self.close()
+            self._stage = progress.stage
             in_bytes = progress.unit == "B"
             self._bar = tqdm(
                 desc=progress.title,

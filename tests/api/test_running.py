@@ -1,5 +1,8 @@
 import asyncio
 import math
+import os
+import subprocess
+import sys
 import threading
 import time
 
@@ -231,3 +234,18 @@ class TestGate:
     def test_a_percentage_is_refused(self, result):
         with pytest.raises(ValueError, match="0 to 1"):
             result.assert_passes(90)
+
+
+def test_a_run_works_with_tqdm_turned_off():
+    script = """
+from composite_widget.runtime import progress_bar
+progress_bar.QUIET_SECONDS = progress_bar.REDRAW_SECONDS = 0
+bar = progress_bar.ProgressBar()
+for done in range(3):
+    bar.show(progress_bar.Progress("Scoring", done, 3, "cells"))
+bar.close()
+"""
+    ran = subprocess.run(
+        [sys.executable, "-c", script], env=os.environ | {"TQDM_DISABLE": "1"}, capture_output=True
+    )
+    assert (ran.returncode, ran.stderr) == (0, b"")

@@ -58,7 +58,9 @@ class LocalLanguageModel(ChatConnection):
 
     async def read(self, work: Callable[["Completer"], T], spent: Spent | None = None) -> T:
         """Do `work` on the model's thread, when its turn comes."""
-        return await MODELS.use(self.source, lambda *use: work(Completer(*use, spent)), None)
+        return await MODELS.use(
+            self.source, lambda server, interrupt: work(Completer(server, interrupt, spent)), None
+        )
 
     async def chat(
         self, messages: Sequence[Message], *, max_tokens: int, seed: int, spent: Spent | None = None

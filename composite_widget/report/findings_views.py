@@ -64,7 +64,7 @@ def _sentence(found: Observation, record: Record) -> str:
 
 
 class FindingsView(View):
-    """Iterating gives each `Finding`."""
+    """Possible faults in a composite, seen in its scores. It is a sequence of `Finding`s."""
 
     title = "Findings"
 

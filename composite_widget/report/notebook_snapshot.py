@@ -55,7 +55,7 @@ def _results(record: Record | None, out_of_date: bool) -> Passage:
 
 
 def _halves(table: TextTable) -> tuple[TextTable, TextTable]:
-    """The counts, then the rates. A printed or narrow page cannot scroll to a wide table's end."""
+    """Split a table into its counts and its rates, as a printed page cannot scroll sideways."""
     return (
         reduce(TextTable.without, set(table.header[1:]) - set(_COUNTS), table),
         reduce(TextTable.without, _COUNTS, table),

@@ -21,7 +21,7 @@ from composite_widget.report.configuration import children_table, rule_sentence,
 from composite_widget.report.explore_views import CategoriesView, ChoicesView, FailuresView
 from composite_widget.report.findings_views import FindingsView
 from composite_widget.report.label_views import AgreementView, CorrectedView
-from composite_widget.report.page_rows import Listing, list_rows, most_rows
+from composite_widget.report.page_rows import RowListing, list_rows, most_rows
 from composite_widget.report.provenance_text import provenance, reading_sentence
 from composite_widget.report.summary_views import (
     STOPPED_EARLY,
@@ -119,7 +119,10 @@ def _against_labels(record: Record, labels: GivenLabels, cluster: Cluster) -> li
 
 
 def _explanations(record: Record, by: Columns | None, *, quoting: bool) -> list[View]:
-    """The analyses that have something to say. A category is free text, and may quote its row."""
+    """The analyses that a report adds unasked, if they found anything.
+
+    Categories are free text that may quote a row, so they are left out unless `quoting`.
+    """
     views: list[View] = []
     if len(record.children) > 1 and (failures := FailuresView(record)).failed:
         views.append(failures)
@@ -147,7 +150,7 @@ def _page(
     leads: list[str],
     notes: list[str | None],
     sections: list[tuple[str, Passage]],
-    listing: Listing | None,
+    listing: RowListing | None,
 ) -> str:
     script_digest = hashlib.sha256(render(__package__, "page.js").encode()).digest()
     return render(

@@ -44,7 +44,7 @@ class ListedCell(NamedTuple):
     text: str = ""
 
 
-class Listing(NamedTuple):
+class RowListing(NamedTuple):
     caption: Passage
     header: list[str]
     rows: list[tuple[Verdict, tuple[ListedCell, ...]]]
@@ -65,13 +65,13 @@ def list_rows(
     columns: Columns | None,
     also: list[Hashable],
     row_numbers: Positions | None = None,
-) -> Listing:
+) -> RowListing:
     """The `most` worst rows with their scores and `columns`.
 
     The default columns are the identifiers, those in `also`, and those that the children read.
     """
     if not most:
-        return Listing(Passage(notes=["The rows are left out of this report."]), [], [])
+        return RowListing(Passage(notes=["The rows are left out of this report."]), [], [])
     total, positions = len(record), _worst_first(record)[:most]
     names = column_names(columns)
     if columns is None:
@@ -90,15 +90,17 @@ def list_rows(
             f"Only {whole(len(shown))} of the {whole(total)} rows are listed, worst first: failed, "
             "then undecided, then passed. The figures above cover every row."
         )
-    return Listing(Passage(notes=[said]), headers, list(zip(_verdicts(shown), lines, strict=True)))
+    return RowListing(
+        Passage(notes=[said]), headers, list(zip(_verdicts(shown), lines, strict=True))
+    )
 
 
 def _name_columns(
     record: Record, positions: Positions, row_numbers: Positions | None
 ) -> Iterator[tuple[str, list[ListedCell]]]:
-    """A row's number in the data, from 1, and its label where the index says more than that.
+    """The columns that name each row: its number from 1, and its index label if that differs.
 
-    Without `row_numbers`, a sample or a filter knows only its rows' labels.
+    A sample or a filter has no number column unless `row_numbers` is given.
     """
 
     def cells(texts: Iterable[object]) -> list[ListedCell]:
@@ -122,7 +124,7 @@ def _deciding(record: Record) -> list[Outcome]:
 
 
 def _standing(record: Record) -> Positions:
-    """0 for failed, 1 for undecided and 2 for passed."""
+    """Each row's verdict as a rank: 0 for failed, 1 for undecided and 2 for passed."""
     standing: Positions = np.min([2 * o.passed + o.undecided for o in _deciding(record)], axis=0)
     return standing
 

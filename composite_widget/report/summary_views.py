@@ -138,7 +138,7 @@ class SummaryView(Summary, View):
 
     @property
     def _grouped_evals(self) -> list[str]:
-        """Children are listed under each group only while the table stays short."""
+        """The evals listed under each group: all, or just the composite if they are too many."""
         fits = self.groups is None or len(self.groups) * len(self.stats) <= MOST_TABLE_ROWS
         return list(self.stats) if fits or self.overall is None else [self.overall.name]
 

@@ -93,7 +93,7 @@ class Chart(Figure):
         FigureCanvasAgg(self)
 
     def lettering(self, **changes: Any) -> dict[str, Any]:
-        """The properties of any text. A dollar sign in a name stays a dollar sign."""
+        """Keyword arguments for matplotlib text: the theme's font, with no math typesetting."""
         plain = {"parse_math": False, "usetex": False, "fontfamily": font_families()}
         return plain | {"fontsize": NORMAL, "color": self.palette.text} | changes
 
@@ -113,7 +113,7 @@ class Chart(Figure):
         return axes
 
     def scale(self, axes: Axes, along: str, ticks: Sequence[float], labels: Sequence[str]) -> None:
-        """Numbered ticks with grid lines."""
+        """Put labelled ticks and grid lines along the "x" or the "y" axis."""
         axis = axes.xaxis if along == "x" else axes.yaxis
         axis.set_ticks(ticks, labels, **self.lettering(color=self.palette.muted, fontsize=SMALL))
         axis.grid(True, color=self.palette.grid, linewidth=0.8, linestyle="-")
@@ -131,7 +131,7 @@ class Chart(Figure):
         selection: Selection,
         count: float,
     ) -> None:
-        """Make a box, given in the data's units, stand for some rows. Set the limits first."""
+        """Make a box, in data units, clickable to select rows. Set the axes' limits first."""
         if count:
             corners = axes.transData.transform(list(zip(across, down, strict=True)))
             (left, bottom), (right, top) = corners.min(axis=0), corners.max(axis=0)

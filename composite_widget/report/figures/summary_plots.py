@@ -256,7 +256,7 @@ def _over_time(
 
 
 def _spread_out(times: np.ndarray, least_share: float) -> list[int]:
-    """Positions far enough apart for their labels not to touch."""
+    """The positions in `times` to label, far enough apart that the labels do not touch."""
     least_gap, kept = (times[-1] - times[0]) * least_share, [0]
     for position, time in enumerate(times):
         if time - times[kept[-1]] >= least_gap:

@@ -15,9 +15,12 @@ WORKERS = 2
 PYTEST_WORKERS = -n $(WORKERS) --dist loadfile --no-loadscope-reorder
 
 LOWEST := .venv/lowest
-# Left out: what needs a browser or a build, and slow tests of code that leans on no dependency.
-NOT_ON_LOWEST := browser test_packaging.py test_manual.py test_layers.py test_benchmarks.py \
-	analysis/test_intervals.py models/test_throttle.py models/local/test_language_model.py
+# Left out: what needs a browser or a build.
+NOT_ON_LOWEST := browser test_packaging.py test_manual.py test_benchmarks.py
+# Also slow tests of our own logic, whose calls to dependencies other tests make too.
+NOT_ON_LOWEST += test_layers.py analysis/test_intervals.py cli engine/test_user_checks.py \
+	judging/test_cache.py judging/test_cancel.py models/test_throttle.py \
+	models/local/test_language_model.py
 
 .PHONY: demo test test-python test-lowest test-js lint ready bundle chromium pins
 

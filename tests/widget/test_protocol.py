@@ -25,7 +25,7 @@ def test_a_repeated_request_runs_once_and_a_missed_reply_is_sent_again():
 
 def test_values_that_json_lacks_do_not_lose_a_message():
     value = {1: np.array([np.nan, 0.5]), "text": "\ud800", "flag": np.True_}
-    assert jsonable(value) == {"1": [None, 0.5], "text": "?", "flag": True}
+    assert jsonable(value) == {"1": [None, 0.5], "text": "\\ud800", "flag": True}
 
 
 def test_the_front_ends_types_are_current():

@@ -306,6 +306,21 @@ def test_a_run_on_a_filter_says_so_and_gives_no_interval(server):
     assert ask.state("scores")["headline"]["covers"] == "all 30 rows"
 
 
+def test_a_remedy_names_a_control_and_a_users_text_stays_as_it_is(server):
+    @cw.check
+    def strict(output: str) -> bool:
+        raise ValueError("Check base_url, or pass trials=True")
+
+    _, ask = opened(server, [strict])
+    run_all(ask)
+    assert "Check base_url, or pass trials=True" in ask("rows.commonest_cause")["sentence"]
+
+    server.reply = lambda seen: error(401, "no")
+    _, ask = opened(server)
+    run_all(ask)
+    assert "in “Key variable”, under “Model”" in ask("runs.ending")["why"]
+
+
 def test_a_users_check_keeps_its_scores_on_screen_and_run_all_runs_it_again():
     limit = [2]
 

@@ -66,6 +66,31 @@ class Result(ResultAnalysis):
         return table.by_child(self.record, lambda cells: cells.categories)
 
     @cached_property
+    def confidence(self) -> pd.DataFrame:
+        """The probability of each judge's label; NaN where the model gives none.
+
+        For a local Score it is the chance that people would put the row on the same side of the
+        child's threshold. A nested composite has the lowest among its members.
+        """
+        return table.on_index(self.record, self.record.confidence)
+
+    @cached_property
+    def judged_by(self) -> pd.DataFrame:
+        """The model that decided each cell."""
+        children = self.record.children
+        return table.on_index(self.record, {name: c.judged_by() for name, c in children.items()})
+
+    def evidence(self) -> pd.DataFrame:
+        """A line for each sentence that was scored, and each quote that decided a verdict.
+
+        `row` is the row's label, and a nested composite's `child` reads "outer/inner". `text` is
+        `value[start:end]`, where the value is the row's own for `variable`: its `item` if it is a
+        list, or the text of its `turn` if it is a list of messages. `passage` is the part of the
+        context that bears most on the sentence.
+        """
+        return table.evidence(self.record)
+
+    @cached_property
     def score(self) -> "pd.Series[float] | None":
         """NaN where an unknown child could change it. None side by side."""
         return table.score(self.record)

@@ -46,6 +46,7 @@ def rubric_digest(judge: Judge) -> str:
     rubric = (
         [judge.instructions, judge.output, list(judge.scores), judge.multiple, judge.levels],
         [judge.examples, sorted(judge.optional), judge.questions, judge.rule],
+        *filter(None, [judge.sentences]),
     )
     return hashlib.sha256(json.dumps(rubric, default=dict, sort_keys=True).encode()).hexdigest()
 

@@ -63,7 +63,7 @@ def request_for(task: Task, row: int, known: RowContent) -> Request:
             known[variable, source.column] = content_of(source[row], variable, task.omit_media)
         content[variable], omitted = known[variable, source.column]
         task.media_omitted |= omitted
-    return Request(judge, content)
+    return Request(judge, content, threshold=task.child.pass_mark)
 
 
 def content_of(
@@ -84,7 +84,9 @@ def fill(task: Task, row: int, reply: Reply) -> None:
     task.seconds += reply.seconds
     if reply.status is Status.PENDING:
         return
-    cells.judged_by[row], cells.evidence[row] = reply.judged_by, reply.evidence or None
+    cells.judged_by[row], cells.pass_chances[row] = reply.judged_by, reply.pass_chances or None
+    if reply.evidence:
+        cells.evidence[row] = reply.evidence
     if reply.confidence is not None:
         cells.confidence[row] = reply.confidence
     if reply.status is not Status.SCORED:

@@ -24,6 +24,7 @@ DEFAULT_LEVELS = (
 
 _CHOICES = must_be(dict, "at least two choices with their scores, such as {'good': 1, 'bad': 0}")
 _QUESTIONS = must_be(dict[str, str], "{short_name: question}")
+_SENTENCES = must_be(dict[str, str], "such as {'output': 'context'}") | STORED_IF_CHANGED
 
 
 @frozen(slots=False, eq=False, repr=False)
@@ -35,6 +36,9 @@ class Judge(Eval):
     `questions` and `rule` break the judgement into yes-or-no questions and say how the answers
     give a label, which lets a small model take them one at a time. A hosted model is sent them
     too, unless `send_questions` is False, as it is for the built-ins.
+    `sentences={"output": "context"}` makes a Score judge check each sentence of the first variable
+    against the second, and score the share that are supported.
+    With `evidence`, a hosted model also gives the quote that decided its label.
     """
 
     kind: ClassVar[Kind] = "judge"
@@ -49,6 +53,8 @@ class Judge(Eval):
     questions: Mapping[str, str] = field(default=EMPTY, kw_only=True, metadata=_QUESTIONS)
     rule: Sequence[Case] = field(default=(), kw_only=True, converter=rubric.as_rule)
     send_questions: bool = field(default=True, kw_only=True, metadata=STORED_IF_CHANGED)
+    sentences: Mapping[str, str] = field(default=EMPTY, kw_only=True, metadata=_SENTENCES)
+    evidence: bool = field(default=False, kw_only=True, metadata=STORED_IF_CHANGED)
 
     def __attrs_post_init__(self) -> None:
         super().__attrs_post_init__()
@@ -65,8 +71,26 @@ class Judge(Eval):
             raise FieldError("levels needs output='score' and five descriptions.", "levels")
         _refuse(rubric.example_faults(self.examples, self.all_variables, self.scores))
         _refuse(rubric.rule_faults(self.rule, self.questions, self.scores))
+        if self.sentences:
+            self._check_sentences()
         if not self.questions:  # With nothing to send, the two settings are the same judge.
             self._settle(send_questions=True)
+
+    def _check_sentences(self) -> None:
+        (checked, source), *others = self.sentences.items()
+        if others or checked == source or not {checked, source} <= set(self.variables):
+            raise FieldError(
+                "sentences names one variable to check and another to check it against, such as "
+                "{'output': 'context'}. The instructions must use both, and neither is optional.",
+                "sentences",
+            )
+        if self.output != "score" or self.levels or self.examples or self.questions:
+            raise FieldError(
+                "A judge of sentences scores the share that are supported, so it needs "
+                "output='score', and takes no levels, examples or questions.",
+                "sentences",
+            )
+        self._settle(evidence=False)  # Its sentences are its evidence.
 
     def replace(self, **changes: Any) -> Self:
         """A validated copy with some arguments changed.

@@ -37,6 +37,7 @@ class _StoredReply(msgspec.Struct, omit_defaults=True):
     score: float | None = None
     confidence: float | None = None
     evidence: tuple[Evidence, ...] = ()
+    pass_chances: tuple[float, ...] = ()
 
 
 _DECODER = msgspec.json.Decoder(tuple[str, ...] | _StoredReply)
@@ -196,7 +197,7 @@ class ReplyCache:
 
 
 def _encoded(reply: Reply) -> str:
-    stored = _StoredReply(reply.labels, reply.status, reply.score, reply.confidence, reply.evidence)
+    stored = _StoredReply(*(getattr(reply, name) for name in _StoredReply.__struct_fields__))
     is_labels_alone = stored == _StoredReply(reply.labels)
     return msgspec.json.encode(reply.labels if is_labels_alone else stored).decode()
 

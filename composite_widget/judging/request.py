@@ -4,8 +4,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Self
 
+from composite_widget.evals.child import DEFAULT_THRESHOLD
 from composite_widget.evals.judge import Judge
 from composite_widget.scoring.cells import Evidence, Status
+from composite_widget.scoring.confidence import PassChances, same_side_chance
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +30,8 @@ class Request:
     content: Mapping[str, tuple[ContentPart, ...]]
     # 0 asks for the model's likeliest answer. Each higher number is a separate random sample.
     sample: int = 0
+    # The child's, for `Reply.confidence_at`. No model is shown it, and no cache key holds it.
+    threshold: float = field(default=DEFAULT_THRESHOLD, kw_only=True)
     # Each variable's text, without its media.
     texts: dict[str, str] = field(init=False)
     has_media: bool = field(init=False, default=False)
@@ -65,6 +69,13 @@ class Reply:
     evidence: tuple[Evidence, ...] = ()
     judged_by: str | None = None
     seconds: float = 0.0  # Spent on calls for it in this run.
+    pass_chances: PassChances = ()  # In place of `confidence`, when `score` is an estimate.
+
+    def confidence_at(self, threshold: float) -> float | None:
+        """The confidence in a child that passes at `threshold`, if the model gives any."""
+        if self.pass_chances and self.score is not None:
+            return same_side_chance(self.pass_chances, self.score, threshold)
+        return self.confidence
 
     @classmethod
     def declined(cls, reason: str) -> Self:

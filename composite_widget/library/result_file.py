@@ -33,7 +33,7 @@ from composite_widget.results import table
 from composite_widget.results.provenance import Coverage, Provenance, Usage
 from composite_widget.results.record import ChildRecord, Labels, Record
 from composite_widget.scoring.arrays import Objects
-from composite_widget.scoring.cells import Cells, Evidence, Status
+from composite_widget.scoring.cells import Cells, Evidence, Status, Support
 from composite_widget.text.phrases import encodable
 from composite_widget.text.remedies import Advised, stored_advice, with_stored_advice
 
@@ -134,6 +134,10 @@ def _store_cells(name: str, cells: Cells, columns: Columns) -> dict[str, str]:
     if cells.evidence.any():
         as_json = [row and json.dumps([e._asdict() for e in row]) for row in cells.evidence]
         stored["evidence"] = columns.add(f"{name}_evidence", _encodable(np.array(as_json, object)))
+    if cells.pass_chances.any():
+        as_json = [row and json.dumps(row) for row in cells.pass_chances]
+        chances = _encodable(np.array(as_json, object))
+        stored["pass_chances"] = columns.add(f"{name}_pass_chances", chances)
     if Advised in map(type, cells.errors):
         advice = [_advice_as_json(cause) for cause in cells.errors]
         stored["advice"] = columns.add(f"{name}_advice", _encodable(np.array(advice, object)))
@@ -159,12 +163,20 @@ def _restore_cells(stored: Mapping[str, str], columns: pd.DataFrame) -> Cells:
             array[:] = codes
         elif part == "evidence":
             for row, text in column.dropna().items():
-                array[row] = tuple(Evidence(**entry) for entry in json.loads(text))
+                array[row] = tuple(map(_restore_evidence, json.loads(text)))
+        elif part == "pass_chances":
+            for row, text in column.dropna().items():
+                array[row] = tuple(json.loads(text))
         elif array.dtype == object:
             array[:] = np.where(column.notna(), column.to_numpy(object), np.array(None))
         else:
             array[:] = column.to_numpy(float)
     return cells
+
+
+def _restore_evidence(entry: Spec) -> Evidence:
+    passage = entry.pop("passage", None)
+    return Evidence(**entry, passage=passage and Support(*passage))
 
 
 def _encodable(texts: Objects) -> Any:

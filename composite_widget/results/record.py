@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
 
+import numpy as np
 import pandas as pd
 
 from composite_widget.evals.child import Child
@@ -12,7 +13,7 @@ from composite_widget.evals.keys import CellKey, RuleKey
 from composite_widget.evals.model import Model
 from composite_widget.results.provenance import Coverage, Provenance, Usage
 from composite_widget.results.row_identity import Keys
-from composite_widget.scoring.arrays import Flags, Floats, Positions
+from composite_widget.scoring.arrays import Flags, Floats, Objects, Positions
 from composite_widget.scoring.cells import Cells
 from composite_widget.scoring.combine import Outcome, child_outcome, combine
 
@@ -48,6 +49,28 @@ class ChildRecord:
             yield self
         for member in self.members.values():
             yield from member.leaves()
+
+    def placed_leaves(self, child: Child) -> Iterator[tuple[str, Child, "ChildRecord"]]:
+        """Each check or judge in `child`'s place, with its path, such as "safety/toxicity"."""
+        if not (self.members and isinstance(child.eval, Composite)):
+            yield child.name, child, self
+            return
+        for member, inner in zip(self.members.values(), child.eval.children, strict=True):
+            for path, place, leaf in member.placed_leaves(inner):
+                yield f"{child.name}/{path}", place, leaf
+
+    def confidence(self, child: Child) -> Floats:
+        """At `child`'s threshold. A nested composite has the lowest among its members."""
+        leaves = self.placed_leaves(child)
+        return reduce(np.fmin, (leaf.cells.confidence_at(c.pass_mark) for _, c, leaf in leaves))
+
+    def judged_by(self) -> Objects:
+        """The model that decided each cell. A nested composite names all of its members' models."""
+        if not self.members:
+            return self.cells.judged_by
+        rows = zip(*(leaf.cells.judged_by for leaf in self.leaves()), strict=True)
+        names = [", ".join(dict.fromkeys(filter(None, row))) or None for row in rows]
+        return np.array(names, dtype=object)
 
     def take(self, rows: Positions) -> "ChildRecord":
         members = {name: member.take(rows) for name, member in self.members.items()}
@@ -126,6 +149,15 @@ class Record:
             child.name: scored.outcome(child).failing(self.crashed)
             for child, scored in zip(self.composite.children, self.children.values(), strict=True)
         }
+
+    @cached_property
+    def confidence(self) -> dict[str, Floats]:
+        """Each child's, at the thresholds now in force. NaN where a cell has none."""
+        return {c.name: self.children[c.name].confidence(c) for c in self.composite.children}
+
+    def placed_leaves(self) -> Iterator[tuple[str, Child, ChildRecord]]:
+        for child in self.composite.children:
+            yield from self.children[child.name].placed_leaves(child)
 
     @property
     def input_columns(self) -> list[str]:

@@ -1,6 +1,6 @@
 """A record as pandas objects, on the input's own index."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -8,12 +8,31 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from composite_widget.results.record import Record
-from composite_widget.scoring.cells import Cells
+from composite_widget.scoring.cells import Cells, Evidence
 from composite_widget.values.series import object_series
+
+_EVIDENCE_TYPES: dict[str, Any] = {
+    "child": object,
+    "variable": object,
+    "start": "Int64",
+    "end": "Int64",
+    "text": object,
+    "score": float,
+    "reason": object,
+    "item": "Int64",
+    "turn": "Int64",
+    "passage": object,
+    "passage_start": "Int64",
+    "passage_end": "Int64",
+    "passage_item": "Int64",
+}
 
 
 def by_child(record: Record, part: Callable[[Cells], NDArray[Any]]) -> pd.DataFrame:
-    arrays = {name: part(child.cells) for name, child in record.children.items()}
+    return on_index(record, {name: part(child.cells) for name, child in record.children.items()})
+
+
+def on_index(record: Record, arrays: Mapping[str, NDArray[Any]]) -> pd.DataFrame:
     dtype = next(iter(arrays.values())).dtype
     return pd.DataFrame(arrays, index=record.frame.index, dtype=dtype, copy=True)
 
@@ -37,6 +56,32 @@ def passed(record: Record) -> "pd.Series[bool] | None":
         return None
     verdicts = pd.arrays.BooleanArray(record.outcome.passed, record.outcome.undecided, copy=True)
     return pd.Series(verdicts, index=record.frame.index, name="passed")
+
+
+def evidence(record: Record) -> pd.DataFrame:
+    """A line for each sentence or quote, in the order of the rows and then of the children."""
+    found = [
+        (row, {"child": path, **evidence_fields(entry)})
+        for path, _, leaf in record.placed_leaves()
+        for row in np.flatnonzero(leaf.cells.evidence.astype(bool)).tolist()
+        for entry in leaf.cells.evidence[row]
+    ]
+    found.sort(key=lambda line: line[0])
+    labels = record.frame.index.take([row for row, _ in found]).to_flat_index()
+    columns = {
+        name: pd.Series([line.get(name) for _, line in found], dtype=dtype)
+        for name, dtype in _EVIDENCE_TYPES.items()
+    }
+    return pd.DataFrame({"row": pd.Series(labels), **columns})
+
+
+def evidence_fields(entry: Evidence) -> dict[str, Any]:
+    """The fields that have a value, under the names of `evidence`'s columns."""
+    fields = entry._asdict()
+    if passage := entry.passage:
+        fields["passage"], fields["passage_item"] = passage.text, passage.item
+        fields["passage_start"], fields["passage_end"] = passage.start, passage.end
+    return {name: value for name, value in fields.items() if value is not None}
 
 
 def free_names(wanted: Iterable[str], taken: Iterable[object]) -> list[str]:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from composite_widget.scoring.arrays import Floats, Objects, Positions
 from composite_widget.scoring.combine import TOLERANCE
+from composite_widget.scoring.confidence import same_side_chance
 
 
 class Status(IntEnum):
@@ -29,10 +30,23 @@ _STANDING_CAUSES = {
 }
 
 
+class Support(NamedTuple):
+    """The part of a context that bears most on a sentence. Its place is given as for Evidence."""
+
+    text: str
+    variable: str
+    start: int | None = None
+    end: int | None = None
+    item: int | None = None
+    turn: int | None = None
+
+
 class Evidence(NamedTuple):
     """One sentence, quote or item behind a score.
 
-    `start` and `end` give its place in the variable's text, if it is a span of the row.
+    In a reply, `start` and `end` index the text that the judge was given for `variable`. In a
+    cell, they index the row's own text: the value, or its `item` if a list, or its `turn` if a
+    list of messages. A sentence that makes no claim has no score, and neither has a quote.
     """
 
     text: str
@@ -41,6 +55,9 @@ class Evidence(NamedTuple):
     end: int | None = None
     score: float | None = None
     reason: str | None = None
+    passage: Support | None = None
+    item: int | None = None
+    turn: int | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +77,7 @@ class Cells:
     confidence: Floats  # The probability of the chosen label; NaN if the model gives none.
     judged_by: Objects  # The name of the model that decided.
     evidence: Objects  # Tuples of Evidence.
+    pass_chances: Objects  # PassChances, which give an estimated score's confidence.
 
     @classmethod
     def pending(cls, rows: int) -> Self:
@@ -76,6 +94,7 @@ class Cells:
             confidence=np.full(rows, np.nan),
             judged_by=nothing(),
             evidence=nothing(),
+            pass_chances=nothing(),
         )
 
     def __len__(self) -> int:
@@ -83,6 +102,17 @@ class Cells:
 
     def pending_rows(self) -> Positions:
         return np.flatnonzero(self.status == Status.PENDING.value)
+
+    def confidence_at(self, threshold: float) -> Floats:
+        """Each cell's confidence in a child that passes at `threshold`. NaN where none is known."""
+        confidence = self.confidence.copy()
+        for row in self.estimated_rows():
+            confidence[row] = same_side_chance(self.pass_chances[row], self.scores[row], threshold)
+        return confidence
+
+    def estimated_rows(self) -> Positions:
+        """The cells whose score is an estimate of the one that people would give."""
+        return np.flatnonzero(self.pass_chances.astype(bool) & ~np.isnan(self.scores))
 
     def set_score(
         self,

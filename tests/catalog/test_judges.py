@@ -50,7 +50,8 @@ FAMILIES = [
     ),
     (ONE_TO_FIVE, "conversation", "customer_agent_conversation_quality"),
     (PASS_FAIL, "context output [input]", "groundedness detect_hallucination chunk_attribution"),
-    (SCORE, "context output", "context_adherence chunk_utilization"),
+    (SCORE, "context output", "context_adherence chunk_utilization faithfulness"),
+    (SCORE, "context expected", "context_recall"),
     (SCORE, "context input", "context_relevance eval_ranking"),
     (
         PASS_FAIL,
@@ -130,6 +131,8 @@ def test_the_drawer_can_describe_and_filter_it(judge):
 def test_the_rubric_explains_its_labels(judge):
     if judge.output == "pass_fail":
         assert {case["label"] for case in judge.rule} == {"pass", "fail"}
+    elif judge.sentences:
+        assert "A sentence is supported when" in judge.instructions
     elif judge.output == "score":
         assert len(set(judge.levels)) == 5
     else:
@@ -150,12 +153,20 @@ def test_samples_show_both_verdicts_and_are_not_sent_to_a_model(judge):
     assert not judge.examples
 
 
+# Judges of sentences give no label for a row, and are measured on rows that people rated.
+labelling = pytest.mark.parametrize(
+    "judge", [name for name in SHAPES if not catalog.builtin(name).sentences], indirect=True
+)
+
+
+@labelling
 def test_cases_are_enough_and_no_constant_verdict_does_well_on_them(judge):
     passes = verdicts(judge, cases_by_judge()[judge.name])
     assert len(passes) >= (20 if judge.output == "pass_fail" else 12)
     assert 1 / 3 <= sum(passes) / len(passes) <= 2 / 3
 
 
+@labelling
 def test_cases_repeat_neither_each_other_nor_a_sample(judge):
     rows = [*cases_by_judge()[judge.name], *catalog.samples(judge.name)]
     assert len({as_read_by(judge, row) for row in rows}) == len(rows)

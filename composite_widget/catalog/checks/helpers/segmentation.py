@@ -4,6 +4,8 @@ import re
 import string
 from functools import cache
 
+from composite_widget.values.sentences import SENTENCE_END
+
 # Scripts that are written without spaces, in which each character is taken as a word.
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _PATTERNS = {
@@ -18,22 +20,6 @@ _LONGEST_MEAN_WORD = 5
 _ARTICLE = re.compile(r"\b(?:a|an|the)\b")
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 
-_TITLES = ("Mr", "Mrs", "Ms", "Dr", "Prof", "St", "vs", "cf", "Fig", "approx")
-_NOT_AN_ABBREVIATION = "".join(rf"(?<!\b{re.escape(title)}\.)" for title in _TITLES)
-_SENTENCE_END = re.compile(
-    rf"""[.!?…؟।。！？\n](?:
-        (?<=\n)
-      | (?<=[。！？])[。！？」』”’）]*+
-      | (?=["'”’)\]*]{{0,3}}+(?:\s|$))
-        (?:(?<!\.) | {_NOT_AN_ABBREVIATION}
-            (?<!^\d\.)(?<!^\d\d\.)(?<!e\.g\.)(?<!i\.e\.)
-            (?!(?<=\b[A-HJ-Z]\.)\ [A-Z][a-z])  # an initial
-            (?!(?:(?<=\.[a-zA-Z]\.)|(?<=etc\.)|(?<=\.\.))\ [a-z])  # "5 p.m. today", "well... no"
-        )
-        ["'”’)\]*]*+
-    )""",
-    re.VERBOSE | re.MULTILINE,
-)
 _HAS_A_WORD = re.compile(r"[^\W_]").search
 
 
@@ -92,4 +78,4 @@ def is_unspaced(text: str) -> bool:
 def sentences(text: str) -> list[str]:
     """A sentence ends at a line break or a closing mark. A full stop does not end one after an
     initial, a title, a common abbreviation or a list's number."""
-    return list(filter(_HAS_A_WORD, _SENTENCE_END.split(text)))
+    return list(filter(_HAS_A_WORD, SENTENCE_END.split(text)))

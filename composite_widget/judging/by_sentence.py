@@ -1,0 +1,43 @@
+"""Judging an answer sentence by sentence: the rules that local and hosted models share."""
+
+from collections.abc import Sequence
+
+from composite_widget.judging.request import Reply, Request
+from composite_widget.scoring.cells import Evidence, Support
+from composite_widget.values.sentences import Sentence, split_answer
+
+
+class SentenceRow:
+    """One request's sentences, and the context to check them against."""
+
+    def __init__(self, request: Request) -> None:
+        ((self.variable, self.source),) = request.judge.sentences.items()
+        self.answer, self.context = request.texts[self.variable], request.texts[self.source]
+        self.sentences = split_answer(self.answer)
+        self.claims = [sentence for sentence in self.sentences if not sentence.skipped]
+
+    def evidence(
+        self,
+        sentence: Sentence,
+        score: float | None,
+        reason: str | None = None,
+        passage: tuple[int, int] | None = None,
+    ) -> Evidence:
+        """`passage` is a span of the context."""
+        start, end = sentence.start, sentence.end
+        support = passage and Support(self.context[slice(*passage)], self.source, *passage)
+        return Evidence(self.answer[start:end], self.variable, start, end, score, reason, support)
+
+    def with_skipped(self, checked: Sequence[Evidence]) -> tuple[Evidence, ...]:
+        """The claims' evidence and the other sentences, in the answer's order."""
+        skipped = [
+            self.evidence(sentence, None, f"Not checked: {sentence.skipped}.")
+            for sentence in self.sentences
+            if sentence.skipped
+        ]
+        return tuple(sorted([*checked, *skipped], key=lambda entry: entry.start or 0))
+
+    def nothing_to_check(self, checked: Sequence[Evidence] = ()) -> Reply:
+        """The reply for an answer that makes no claim."""
+        reason = "It makes no claim, so nothing in it is unsupported."
+        return Reply(reason=reason, score=1.0, evidence=self.with_skipped(checked))

@@ -1,0 +1,166 @@
+"""An answer as sentences to check, and a context as passages, each with its place in the text."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+_TITLES = ("Mr", "Mrs", "Ms", "Dr", "Prof", "St", "vs", "cf", "Fig", "approx")
+_NOT_AN_ABBREVIATION = "".join(rf"(?<!\b{re.escape(title)}\.)" for title in _TITLES)
+SENTENCE_END = re.compile(
+    rf"""[.!?…؟।。！？\n](?:
+        (?<=\n)
+      | (?<=[。！？])[。！？」』”’）]*+
+      | (?=["'”’)\]*]{{0,3}}+(?:\s|$))
+        (?:(?<!\.) | {_NOT_AN_ABBREVIATION}
+            (?<!^\d\.)(?<!^\d\d\.)(?<!e\.g\.)(?<!i\.e\.)
+            (?!(?<=\b[A-HJ-Z]\.)\ [A-Z][a-z])  # an initial
+            (?!(?:(?<=\.[a-zA-Z]\.)|(?<=etc\.)|(?<=\.\.))\ [a-z])  # "5 p.m. today", "well... no"
+        )
+        ["'”’)\]*]*+
+    )""",
+    re.VERBOSE | re.MULTILINE,
+)
+
+SHORT = 8  # words in a heading, or in a list item that is read with its lead-in
+
+_CODE_BLOCK = re.compile(r"^[ \t]*```.*?(?:^[ \t]*```|\Z)", re.MULTILINE | re.DOTALL)
+_BULLET = r"[ \t]*+(?:[-*+•]|\d{1,2}[.)])[ \t]"
+_LAYOUT = re.compile(
+    rf"^{_BULLET} | ^[ \t]*+(?:\#{{1,6}}|>)[ \t] | \*\*+ | ` | (?<=[\w,])\r?\n(?=[a-z])"
+    r"| (?<=[.!?]\ )\d{1,2}\.(?=\ +[A-Z])",  # the last two: a wrapped line, a list on one line
+    re.MULTILINE | re.VERBOSE,
+)
+_CITATION = re.compile(
+    r"""\[(?:
+        [^\[\]\n]{1,200}\.(?:pdf|txt|md|html?|docx?|pptx?|xlsx?|csv|json)\b[^\[\]\n]{0,40}
+      | \^?[1-9]\d?(?:[,;–-]\ ?[1-9]\d?){0,9}
+      | (?:doc(?:ument)?|source|ref|passage|context|chunk|info)[ _:#-]{0,2}\d[\d,\ ]{0,20}
+      | (?:sources?:|https?://)[^\[\]\n]{1,200}
+    )\](?!\()
+    | 【[^【】\n]{1,80}】
+    | \(sources?:[^()\n]{1,200}\)
+    | \[(?=[^\[\]\n]{1,200}\]\(https?:) | \]\(https?:[^\s()]{1,500}\)  # a link keeps its words
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_SOURCES = r"(?:sources?|documents?|documentation|context|passages?|text|information)"
+_NO_ANSWER = re.compile(
+    rf"""(?:(?:unfortunately|however|sorry|i\ ?['’a]+m\ sorry|i\ apologi[sz]e
+            |based\ on\ the\ [\w\ ]{{1,30}})[\ ,]+(?:but\ )?)?
+    (?: i\ (?:do\ ?n['’o]t|do\ not)\ (?:know|have\ (?:\w+\ ){{0,3}}(?:information|details|answer))
+      | i\ ?['’a]+m\ (?:not\ sure|unsure|(?:unable|not\ able)\ to\ (?:answer|find|say|provide))
+      | i\ (?:can['’]t|cannot|could\ ?n['’o]t|could\ not)\ (?:answer|find|say|provide)
+      | it\ is\ (?:not\ clear|unclear)\ (?:whether|if|from)
+      | (?:the|these|this)\ (?:\w+\ )?{_SOURCES}\ (?:provided\ |given\ )?
+        (?:do|does)\ ?(?:not|n['’]t)\ (?:\w+ly\ )?(?:say|mention|specify|state|contain|provide)
+      | there\ is\ no\ (?:\w+\ )?(?:information|mention)
+      | [^,;]{{1,80}}\ not\ (?:\w+ly\ )?(?:specified|mentioned|stated|provided)\ in\ the
+        \ (?:\w+\ )?{_SOURCES}
+    )\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_NEXT_CLAUSE = re.compile(
+    r"\b(?:but|however|though|although|because|since)\b,?"
+    r"|[;:—]|,(?= (?:[Ii]t?|the[yr]?e?|and|so)\b)"
+)
+_COURTESY = re.compile(
+    r"""(?:yes|no|sure|certainly|of\ course|ok(?:ay)?|hello|hi|thanks|thank\ you(?:\ for\ asking)?
+      | (?:great|good)\ question | you(?:['’]re|\ are)\ welcome | (?:i['’]m\ )?sorry
+      | (?:i\ )?hope\ (?:this|that)\ helps
+      | (?:if\ you\ (?:have|need)\ [a-z\ ]{1,60},\ )?(?:please\ )?
+        (?:let\ me\ know|feel\ free\ to\ ask)[a-z'’\ ]{0,80}
+    )[\ .!]*""",
+    re.IGNORECASE | re.VERBOSE,
+)
+# A question that holds a figure, or tells as it asks, is checked like a statement.
+_TELLS = re.compile(r"\d|\byou know\b(?! (?:what|who|how|if|wh|any|about|much))|, (?:right|isn)")
+_FIRST_WORD = re.compile(r"[^\W_]")
+
+
+@dataclass(frozen=True)
+class Sentence:
+    start: int
+    end: int
+    text: str
+    """Without markup or citations."""
+    lead_in: str = ""
+    """For a short list item, the line that introduces the list."""
+    skipped: str | None = None
+    """The reason that it makes no claim, if it makes none."""
+
+
+def tidy(text: str) -> str:
+    return re.sub(r" (?=[.,;:!?](?: |$))", "", " ".join(text.split()))
+
+
+def without_markup(text: str) -> str:
+    """With spaces in place of layout and citations, so that every offset is unchanged."""
+    for pattern in (_LAYOUT, _CITATION):
+        text = pattern.sub(lambda match: " " * len(match[0]), text)
+    return text
+
+
+def sentence_spans(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """The sentences of text[start:end] that hold a word, without the space around them."""
+    for stop in [*(match.end() for match in SENTENCE_END.finditer(text, start, end)), end]:
+        piece = text[start:stop]
+        if _FIRST_WORD.search(piece):
+            yield stop - len(piece.lstrip()), start + len(piece.rstrip())
+        start = stop
+
+
+def split_answer(answer: str) -> list[Sentence]:
+    """Every sentence of the answer, in order. A block of code is one sentence."""
+    plain = without_markup(answer)
+    sentences: list[Sentence] = []
+    position = 0
+    for block in _CODE_BLOCK.finditer(answer):
+        sentences += _prose(answer, plain, position, block.start())
+        code = block[0].partition("\n")[2].rstrip("`") or block[0]
+        if _FIRST_WORD.search(code):
+            sentences.append(Sentence(*block.span(), tidy(code)))
+        position = block.end()
+    return sentences + list(_prose(answer, plain, position, len(answer)))
+
+
+def _prose(answer: str, plain: str, start: int, end: int) -> Iterator[Sentence]:
+    length = len(plain.rstrip())
+    lead_in, previous_end = "", start
+    for first, last in sentence_spans(plain, start, end):
+        gap = answer[previous_end:first]
+        starts_line = "\n" in gap or previous_end == start
+        markup = gap.rpartition("\n")[2] if starts_line else ""
+        is_item = bool(re.match(_BULLET, markup))
+        previous_end = last
+        text = tidy(plain[first:last])
+        is_short = len(text.split()) <= SHORT
+        if starts_line and not is_item:
+            lead_in = ""
+        is_heading = text.endswith(":") or "#" in markup
+        if is_heading and is_short and last < length and not re.search(r"\d", text):
+            yield Sentence(first, last, text, skipped="a heading")
+        elif no_answer := _NO_ANSWER.match(text):
+            # "I'm not sure, but it opened in 1932" still makes a claim.
+            clause = _NEXT_CLAUSE.search(text, no_answer.end())
+            if clause and _FIRST_WORD.search(text, clause.end()):
+                yield Sentence(first, last, text[clause.end() :].strip())
+            else:
+                yield Sentence(first, last, text, skipped="says that the answer is not known")
+        elif text.endswith("?") and not _TELLS.search(text):
+            yield Sentence(first, last, text, skipped="a question")
+        elif _COURTESY.fullmatch(text):
+            yield Sentence(first, last, text, skipped="a courtesy, or a bare yes or no")
+        else:
+            yield Sentence(first, last, text, lead_in if is_item and is_short else "")
+        if text.endswith(":") and not is_item:
+            lead_in = text
+
+
+def passage_spans(context: str, longest: int = 0) -> list[tuple[int, int]]:
+    """The context's sentences. Neighbours on one line are joined, up to `longest` characters."""
+    spans: list[tuple[int, int]] = []
+    for start, end in sentence_spans(without_markup(context), 0, len(context)):
+        if spans and end - spans[-1][0] <= longest and "\n" not in context[spans[-1][1] : start]:
+            start = spans.pop()[0]
+        spans.append((start, end))
+    return spans

@@ -21,7 +21,7 @@ from composite_widget.evals.composite import Composite
 from composite_widget.evals.judge import Judge
 from composite_widget.models.connect import named_model
 from composite_widget.models.providers.endpoint import for_another_process
-from composite_widget.models.providers.hosted import SHARED_GATE
+from composite_widget.models.providers.sender import SHARED_GATE
 from composite_widget.results.table import to_frame
 from composite_widget.runtime.blocking import run_blocking
 from composite_widget.values.objects import without_padding

@@ -3,9 +3,7 @@
 import pickle
 from pathlib import Path
 
-import anthropic
 import dask.dataframe as dd
-import openai
 import pytest
 import yaml
 from opentelemetry.sdk.trace import TracerProvider
@@ -69,12 +67,7 @@ def test_the_endpoint_in_its_own_variable_gets_all_that_is_the_providers(
 ):
     monkeypatch.setenv(PROVIDERS[provider].address_variable, server.base_url + "/")
     run(server, model=cw.Model(f"{provider}:judge", server.base_url if repeated else None))
-    official = anthropic.Anthropic() if provider == "anthropic" else openai.OpenAI()
-    # Older releases of the clients read no custom headers.
-    unread = (
-        set() if "X-Team" in official.default_headers else {f"{provider.upper()}_CUSTOM_HEADERS"}
-    )
-    assert secrets_at(server) == set(expected.split()) - unread
+    assert secrets_at(server) == set(expected.split())
 
 
 @pytest.mark.parametrize(

@@ -11,8 +11,10 @@ from composite_widget.models.providers.api import Question
 from composite_widget.models.providers.chat_completions import ChatCompletions
 from composite_widget.models.providers.endpoint import Endpoint
 from composite_widget.models.providers.faults import Fault, Kind
-from composite_widget.models.providers.hosted import Sender
+from composite_widget.models.providers.hosted import ChatCall
+from composite_widget.models.providers.sender import Sender
 from composite_widget.models.providers.throttle import Throttle, clock
+from composite_widget.models.providers.transport import HttpResponse
 from composite_widget.runtime.control import Outbox
 from tests.support.virtual_time import in_virtual_time, work_for
 
@@ -51,12 +53,14 @@ class SimulatedEndpoint:
     async def _run(self, rows, model):
         self._slots = asyncio.Semaphore(self.limit)
         self.throttle = Throttle(fixed=model.concurrency, per_minute=model.requests_per_minute)
-        sender = Sender(ChatCompletions(Endpoint.of(model)), self, self.throttle, Outbox())
+        sender = Sender(Endpoint.of(model), Outbox())
+        sender._transport, sender._throttle = self, self.throttle
+        api = ChatCompletions(sender.endpoint)
 
         async def call(row):
             question = Question([{"role": "user", "content": str(row)}], None)
             try:
-                await sender.complete(question, Spent())
+                await sender.send(ChatCall(api, question), Spent())
                 self.outcomes[row] = None
             except (CallFailed, ModelUnusable) as error:
                 self.outcomes[row] = error
@@ -65,8 +69,11 @@ class SimulatedEndpoint:
         self.seconds = clock()
         await sender.close()
 
-    async def post(self, url, body):
-        row = int(json.loads(body)["messages"][0]["content"])
+    async def send(self, request):
+        if request.method == "GET":
+            await asyncio.sleep(ROUND_TRIP if self.answers_probes else 10**6)
+            return HttpResponse(405, {}, b"")
+        row = int(json.loads(request.json)["messages"][0]["content"])
         await work_for(0.6 * self.client_cpu)
         await asyncio.sleep(ROUND_TRIP / 2)
         self.arrivals.append((clock(), row))
@@ -81,7 +88,7 @@ class SimulatedEndpoint:
         await work_for(0.4 * self.client_cpu)
         if fault:
             raise fault
-        return b'{"choices": [{"message": {"content": "Yes."}}]}'
+        return HttpResponse(200, {}, b'{"choices": [{"message": {"content": "Yes."}}]}')
 
     async def _work(self, row):
         self.outstanding += 1
@@ -91,9 +98,6 @@ class SimulatedEndpoint:
                 await asyncio.sleep(self.latency(row) if callable(self.latency) else self.latency)
         finally:
             self.outstanding -= 1
-
-    async def probe(self, url):
-        await asyncio.sleep(ROUND_TRIP if self.answers_probes else 10**6)
 
     async def close(self):
         pass

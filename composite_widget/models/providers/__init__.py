@@ -1,1 +1,1 @@
-"""Models behind an HTTP endpoint, on the official OpenAI and Anthropic clients."""
+"""Models behind an HTTP endpoint."""

@@ -1,119 +1,150 @@
-"""Set up a provider's official client, which is imported here and no sooner.
-
-Retries and time limits are ours, since they are decided across calls.
+"""Reach an endpoint through aiohttp, with the headers, proxy and certificates that the
+providers' own clients would use. Their layers above aiohttp would triple the CPU time of a call.
 """
 
-import importlib
-import inspect
+import io
+import ipaddress
+import os
+import urllib.request
+from contextlib import suppress
 from functools import cached_property
-from typing import Any
 
 import aiohttp
+import httpx2
 
 from composite_widget.models.connection import ModelUnusable
 from composite_widget.models.providers.endpoint import Endpoint
-from composite_widget.models.providers.faults import Fault, Kind, fault_in
+from composite_widget.models.providers.faults import Fault, Kind
+from composite_widget.models.providers.transport import HttpRequest, HttpResponse
 
 CONNECT_SECONDS = 5.0
+# Many servers close a connection that has been idle for five seconds.
+KEEP_ALIVE_SECONDS = 4.0
 ANTHROPIC_VERSION = "2023-06-01"
-# The clients refuse to start without a key. This one is never sent.
-_NO_KEY = "none"
-_KEY_HEADERS = ("Authorization", "X-Api-Key")
-_PER_REQUEST_HEADERS = ("x-stainless-retry-count", "x-stainless-read-timeout")
+# aiohttp warns of a larger body that it cannot write in pieces.
+_WRITTEN_AT_ONCE = 2**20
+_HEADER_OF_VARIABLE = {
+    "OPENAI_ORG_ID": "openai-organization",
+    "OPENAI_PROJECT_ID": "openai-project",
+}
 
 
-class OfficialClient:
-    """`sdk` is the provider's async client, and `headers` go with each of its requests."""
+class AiohttpTransport:
+    """It may be made on any thread, and then belongs to the event loop that first uses it."""
 
     def __init__(self, endpoint: Endpoint) -> None:
-        provider = endpoint.model.provider
-        self._library = importlib.import_module(
-            "anthropic" if provider == "anthropic" else "openai"
+        self._headers = headers_for(endpoint)
+        self._proxy = _proxy_for(endpoint)
+        # The system's certificates, or those in SSL_CERT_FILE or SSL_CERT_DIR.
+        self._tls = httpx2.create_ssl_context() if endpoint.url.scheme == "https" else None
+
+    @cached_property
+    def _session(self) -> aiohttp.ClientSession:
+        return aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(
+                limit=0, ssl=self._tls or True, keepalive_timeout=KEEP_ALIVE_SECONDS
+            ),
+            timeout=aiohttp.ClientTimeout(sock_connect=CONNECT_SECONDS),
+            cookie_jar=aiohttp.DummyCookieJar(),
         )
-        # httpx or httpx2, whichever this release of the client is built on.
-        limits_class = type(self._library.DEFAULT_CONNECTION_LIMITS)
-        self.httpx = importlib.import_module(limits_class.__module__.partition(".")[0])
-        timeout = self.httpx.Timeout(None, connect=CONNECT_SECONDS)
-        http_client = self._library.DefaultAioHttpClient(
-            timeout=timeout,
-            limits=self.httpx.Limits(max_connections=max(endpoint.model.concurrency or 0, 1000)),
-            follow_redirects=False,
-            # Rows for this machine do not go by way of a proxy.
-            trust_env=not (endpoint.is_on_this_machine and endpoint.url.scheme == "http"),
+
+    async def send(self, request: HttpRequest) -> HttpResponse:
+        headers = self._headers
+        if request.json is not None:
+            headers = headers | {"content-type": "application/json"}
+        try:
+            async with self._session.request(
+                request.method,
+                request.url,
+                data=_body_of(request),
+                headers=headers,
+                proxy=self._proxy,
+                allow_redirects=False,
+            ) as response:
+                return HttpResponse(response.status, response.headers, await response.read())
+        except Exception as error:
+            fault = connection_fault(error)
+        # Raised out here, so that no traceback leads to an exception that holds the address.
+        raise fault
+
+    async def close(self) -> None:
+        if "_session" in self.__dict__:
+            await self._session.close()
+
+
+def headers_for(endpoint: Endpoint) -> dict[str, str]:
+    """All that goes with each request, by names in lower case."""
+    headers = {"accept": "application/json", "user-agent": "composite-widget"}
+    if endpoint.model.provider == "anthropic":
+        headers["anthropic-version"] = ANTHROPIC_VERSION
+    key = _key_header(endpoint)
+    login = {name.lower(): value for name, value in endpoint.login_header.items()}
+    if endpoint.model.api_key_env and login.keys() & key.keys():
+        raise ModelUnusable(
+            "The address's user and password and the key both need the Authorization "
+            "header. Give only one of them."
         )
-        make = _anthropic_client if provider == "anthropic" else _openai_client
-        self.sdk, needed = make(
-            endpoint,
-            {"base_url": endpoint.address, "timeout": timeout, "http_client": http_client},
-        )
-        if endpoint.model.api_key_env and endpoint.login_header and "Authorization" in needed:
-            raise ModelUnusable(
-                "The address's user and password and the key both need the Authorization "
-                "header. Give only one of them."
-            )
-        ours = {"Content-Type": "application/json"} | endpoint.login_header
-        omitted = _PER_REQUEST_HEADERS if endpoint.key else _PER_REQUEST_HEADERS + _KEY_HEADERS
-        self.headers = dict.fromkeys(omitted, self._library.Omit()) | ours
-        if not (endpoint.is_providers_own and provider in ("openai", "anthropic")):
-            usual = {"Accept": "application/json", "User-Agent": self.sdk.user_agent}
-            self._send_only(http_client, usual | needed | ours)
-
-    def _send_only(self, http_client: Any, headers: dict[str, str]) -> None:
-        """A client adds what the environment sets up for its own provider, in ways that change
-        from release to release. So its headers are replaced whole, as each request leaves."""
-        fixed = http_client.headers.copy()
-        fixed.update(headers)
-
-        async def replace_headers(request: Any) -> None:
-            request.headers = fixed.copy()
-
-        http_client.event_hooks["request"].append(replace_headers)
-
-    def fault_in(self, error: Exception) -> Fault:
-        """Three layers raise their own kinds of error, some of which hold the address."""
-        if isinstance(error, self._library.APIStatusError):
-            return fault_in(error.status_code, error.response.headers, error.response.content)
-        return _connection_fault(error)
+    named_key = key if endpoint.model.api_key_env else {}
+    return headers | key | _headers_in_environment(endpoint) | named_key | login
 
 
-def _openai_client(endpoint: Endpoint, settings: dict[str, Any]) -> tuple[Any, dict[str, str]]:
-    """The client, and the headers that the endpoint needs."""
-    import openai
-
-    class AsyncOpenAI(openai.AsyncOpenAI):
-        """Leaves out the headers that describe this machine, which cost a fifth of a call's CPU."""
-
-        @cached_property
-        def default_headers(self) -> dict[str, str | openai.Omit]:
-            usual = super().default_headers
-            return {name: usual[name] for name in usual if not name.startswith("X-Stainless")}
-
-    client = AsyncOpenAI(api_key=endpoint.key or _NO_KEY, max_retries=0, **settings)
+def _key_header(endpoint: Endpoint) -> dict[str, str]:
     if not endpoint.key:
-        return client, {}
-    if endpoint.model.provider == "azure" and not _is_token(endpoint):
-        return client, {"api-key": endpoint.key}
-    return client, {"Authorization": f"Bearer {endpoint.key}"}
+        return {}
+    name = {"azure": "api-key", "anthropic": "x-api-key"}.get(endpoint.model.provider)
+    if name is None or endpoint.key_variable in ("AZURE_OPENAI_AD_TOKEN", "ANTHROPIC_AUTH_TOKEN"):
+        return {"authorization": f"Bearer {endpoint.key}"}
+    return {name: endpoint.key}
 
 
-def _anthropic_client(endpoint: Endpoint, settings: dict[str, Any]) -> tuple[Any, dict[str, str]]:
-    """The client, and the headers that the endpoint needs."""
-    import anthropic
-
-    if "open_telemetry" in inspect.signature(anthropic.AsyncAnthropic).parameters:
-        settings["open_telemetry"] = False  # Releases that trace their calls would trace ours.
-    client = anthropic.AsyncAnthropic(api_key=_NO_KEY, max_retries=0, **settings)
-    # Set afterwards, since some releases fill whichever is left out from the environment.
-    key = endpoint.key or None
-    client.api_key, client.auth_token = (None, key) if _is_token(endpoint) else (key, None)
-    return client, {"anthropic-version": ANTHROPIC_VERSION, **client.auth_headers}
-
-
-def _is_token(endpoint: Endpoint) -> bool:
-    return endpoint.key_variable in ("AZURE_OPENAI_AD_TOKEN", "ANTHROPIC_AUTH_TOKEN")
+def _headers_in_environment(endpoint: Endpoint) -> dict[str, str]:
+    headers = {}
+    for variable in endpoint.header_variables:
+        text = os.environ.get(variable, "").strip()
+        name = _HEADER_OF_VARIABLE.get(variable)
+        for line in [f"{name}:{text}"] if name and text else text.splitlines():
+            name, colon, value = (part.strip() for part in line.partition(":"))
+            if not (name + value).isprintable():
+                raise ModelUnusable(f"{variable} holds characters that no header has.")
+            if name and colon:
+                headers[name.lower()] = value
+    return headers
 
 
-def _connection_fault(error: BaseException) -> Fault:
+def _proxy_for(endpoint: Endpoint) -> str | None:
+    """Looked up once. aiohttp's own look-up takes a thread for each request, and reads .netrc."""
+    url, proxies = endpoint.url, urllib.request.getproxies()
+    proxy = proxies.get(url.scheme) or proxies.get("all")
+    if not proxy or endpoint.is_on_this_machine:
+        return None
+    for entry in proxies.get("no", "").replace(",", " ").split():
+        # urllib knows neither networks, such as 10.0.0.0/8, nor these two uses of a star.
+        with suppress(ValueError):
+            if ipaddress.ip_address(url.hostname or "") in ipaddress.ip_network(entry, False):
+                return None
+        if entry == "*" or (entry.startswith("*.") and (url.hostname or "").endswith(entry[1:])):
+            return None
+    if urllib.request.proxy_bypass(url.netloc.rpartition("@")[2]):
+        return None
+    return proxy if "://" in proxy else f"http://{proxy}"
+
+
+def _body_of(request: HttpRequest) -> bytes | io.BytesIO | aiohttp.FormData | None:
+    if request.form is None:
+        is_large = request.json and len(request.json) > _WRITTEN_AT_ONCE
+        return io.BytesIO(request.json or b"") if is_large else request.json
+    form = aiohttp.FormData()
+    for name, value in request.form.items():
+        if isinstance(value, str):
+            form.add_field(name, value)
+        else:
+            content = io.BytesIO(value.content)
+            form.add_field(name, content, filename=value.filename, content_type=value.content_type)
+    return form
+
+
+def connection_fault(error: BaseException) -> Fault:
+    """Why no response came, from aiohttp's error or one that it caused. It holds no address."""
     cause: BaseException | None = error
     while cause is not None:
         if isinstance(cause, aiohttp.ClientSSLError):

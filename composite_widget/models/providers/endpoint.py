@@ -132,6 +132,11 @@ class Endpoint:
         return {"Authorization": "Basic " + base64.b64encode(login.encode()).decode()}
 
     @property
+    def header_variables(self) -> tuple[str, ...]:
+        """The environment variables whose values this endpoint gets as headers."""
+        return PROVIDERS[self.model.provider].header_variables if self.is_providers_own else ()
+
+    @property
     def query(self) -> dict[str, str]:
         return dict(parse_qsl(self.url.query))
 

@@ -33,7 +33,9 @@ _EVERY_ROWS_FAULT = (Kind.BAD_KEY, Kind.NO_QUOTA, Kind.REDIRECTED)
 class Attempts:
     """One call's history."""
 
-    size: int  # Of its input, in characters.
+    size: int  # Of its input, in tokens.
+    is_repeatable: bool = True
+    timeout: float | None = None
     started: float = math.inf
     failures: Counter[Kind] = field(default_factory=Counter)
 
@@ -69,8 +71,8 @@ class Health:
         )
 
     def _seconds_allowed(self, attempts: Attempts) -> float:
-        if self._timeout or not self.has_replied:
-            return self._timeout or FIRST_REPLY_SECONDS
+        if attempts.timeout or self._timeout or not self.has_replied:
+            return attempts.timeout or self._timeout or FIRST_REPLY_SECONDS
         slowest = self._slowest * max(attempts.size / self._largest, 1)
         usual = max(TIMES_THE_SLOWEST_REPLY * slowest, MIN_REPLY_SECONDS)
         allowed = min(usual, max(FIRST_REPLY_SECONDS, 2 * slowest))
@@ -100,7 +102,7 @@ class Health:
             return may_be_next or failures < MIN_ATTEMPTS_WHEN_BUSY or waited < patience
         if fault.kind is Kind.UNREACHABLE:
             return failures < 3 * MIN_ATTEMPTS_WHEN_BUSY
-        return failures < MAX_ATTEMPTS.get(fault.kind, 1)
+        return attempts.is_repeatable and failures < MAX_ATTEMPTS.get(fault.kind, 1)
 
     def is_hopeless(self, fault: Fault, *, others_wait: bool) -> bool:
         """Whether every other call would end the same way."""

@@ -94,7 +94,7 @@ def main() -> int:
         ("Time for ten times the rows", 10 * rate / large_rate, "at most", 12),
     ]
     if peer_rates:
-        targets.insert(1, ("Speed against the best peer", rate / max(peer_rates), "at least", 2))
+        targets.insert(1, ("Speed against the best peer", rate / max(peer_rates), "at least", 4))
     print("\n| Ratio | Measured | Target | Met |\n|---|--:|---|---|")
     missed = 0
     for label, ratio, bound, target in targets:

@@ -373,7 +373,7 @@ def test_marks_outlast_applying_a_fit_to_an_unnamed_draft():
         mark(ask, row, row % 2 == 0)
     ask("composite.add", origin="builtin", name="is_json")
     run_all(ask)
-    ask("fit.propose", spec={})
+    ask("fit.propose", spec={"kind": "fit"})
     ask("fit.apply")
     assert len(builder.labels) == 20
 
@@ -459,7 +459,7 @@ def test_marks_stored_in_format_1_are_offered_and_open_whole(source, marks, draw
 def test_apply_sets_the_form_to_the_fit():
     frame = cases().assign(rating=lambda f: (f["good"] > 0.5) * 3 + 2)
     builder, ask = opened(frame)
-    assert ask("fit.propose", spec={"labels": "rating", "passMark": 4})["changed"]
+    assert ask("fit.propose", spec={"kind": "fit", "labels": "rating", "passMark": 4})["changed"]
     expected = builder.result.fit("rating", pass_mark=4)
     ask("fit.apply")
     assert builder.composite == builder.result.composite == expected.composite
@@ -468,7 +468,7 @@ def test_apply_sets_the_form_to_the_fit():
 
 def test_a_fit_is_not_applied_over_later_edits():
     builder, ask = opened(cases().assign(label=lambda f: f["good"] > 0.5))
-    ask("fit.propose", spec={"labels": "label"})
+    ask("fit.propose", spec={"kind": "fit", "labels": "label"})
     ask("composite.configure", threshold=0.9)
     with pytest.raises(RequestFailed, match="Fit again"):
         ask("fit.apply")
@@ -479,4 +479,4 @@ def test_too_few_labels_get_a_plain_message():
     _, ask = opened(cases())
     mark(ask, 0, True)
     with pytest.raises(RequestFailed, match="10"):
-        ask("fit.propose", spec={})
+        ask("fit.propose", spec={"kind": "fit"})

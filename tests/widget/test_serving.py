@@ -120,7 +120,8 @@ def test_an_uploads_name_and_options_reach_no_file():
     with pytest.raises(RequestFailed):
         ask("dataset.load", name="private.csv", upload="u", size=0)
     upload(ask, "dataset", "private.csv", b"output,n\nmine,1\n")
-    ask("dataset.read_again", options={"path": "private.csv", "name": "private.csv"})
+    with pytest.raises(RequestFailed, match="unknown field"):
+        ask("dataset.read_again", options={"path": "private.csv", "name": "private.csv"})
     assert ask.builder._session.frame["output"].tolist() == ["mine"]
 
 

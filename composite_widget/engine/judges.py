@@ -38,7 +38,7 @@ def prompt_for(
 ) -> list[Message]:
     """What `model` would be sent for a row, given as a cell for each variable. Nothing is sent."""
     given = (name for name in judge.all_variables if not is_null(cells.get(name)))
-    content = {name: content_of(cells[name], name, omit_media)[0] for name in given}
+    content = {name: content_of(judge, cells[name], name, omit_media)[0] for name in given}
     return Graders().of(judge, model).prompt(Request(judge, content))
 
 

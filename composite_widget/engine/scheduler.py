@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from composite_widget.engine.placed_evidence import placed
 from composite_widget.engine.skipping import Skipping
 from composite_widget.engine.task import Task
 from composite_widget.evals.judge import Judge
@@ -18,16 +19,18 @@ from composite_widget.runtime.control import Control
 from composite_widget.scoring.cells import Status
 from composite_widget.text.errors import message_of
 from composite_widget.text.phrases import encodable
+from composite_widget.values.cell_text import prose_of
 from composite_widget.values.judge_text import judge_text
+from composite_widget.values.text_map import TextMap
 
 # Cached rows never wait, so the loop is given a turn this often, to hear of an interrupt.
 YIELD_SECONDS = 0.01
 # The throttle adds slots by the clock too, with no call ending to say so.
 POLL_SECONDS = 0.02
 
-# A row's content by variable and column, so that its judges convert each cell once. With each,
-# whether media was left out of it.
-RowContent = dict[tuple[str, str], tuple[tuple[ContentPart, ...], bool]]
+# A row's content by variable, column and whether it is read as sentences, so that its judges
+# convert each cell once. With each, whether media was left out of it.
+RowContent = dict[tuple[str, str, bool], tuple[tuple[ContentPart, ...], bool]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +42,7 @@ class _Call:
 
 def judge_of(task: Task) -> Judge:
     assert isinstance(task.child.eval, Judge)
-    return task.child.eval
+    return task.child.eval.as_asked(task.child.settings)
 
 
 def pending_by_row(tasks: Sequence[Task]) -> Iterator[tuple[int, list[Task]]]:
@@ -59,18 +62,20 @@ def request_for(task: Task, row: int, known: RowContent) -> Request:
         source = task.inputs.get(variable)
         if source is None or (variable in judge.optional and source.missing[row]):
             continue
-        if (variable, source.column) not in known:
-            known[variable, source.column] = content_of(source[row], variable, task.omit_media)
-        content[variable], omitted = known[variable, source.column]
+        key = variable, source.column, variable in judge.sentences
+        if key not in known:
+            known[key] = content_of(judge, source[row], variable, task.omit_media)
+        content[variable], omitted = known[key]
         task.media_omitted |= omitted
     return Request(judge, content, threshold=task.child.pass_mark)
 
 
 def content_of(
-    cell: object, variable: str, omit_media: bool
+    judge: Judge, cell: object, variable: str, omit_media: bool
 ) -> tuple[tuple[ContentPart, ...], bool]:
     """A cell's parts, and whether media was left out."""
     try:
+        cell = prose_of(cell, variable) if variable in judge.sentences else cell
         text, omitted = judge_text(cell, variable, omit_media=omit_media)
         return (encodable(text),), omitted
     except ValueError:
@@ -86,7 +91,10 @@ def fill(task: Task, row: int, reply: Reply) -> None:
         return
     cells.judged_by[row], cells.pass_chances[row] = reply.judged_by, reply.pass_chances or None
     if reply.evidence:
-        cells.evidence[row] = reply.evidence
+        texts = request_for(task, row, {}).texts
+        cells.evidence[row] = placed(
+            reply.evidence, lambda name: TextMap(task.inputs[name][row], name, texts[name])
+        )
     if reply.confidence is not None:
         cells.confidence[row] = reply.confidence
     if reply.status is not Status.SCORED:

@@ -25,6 +25,11 @@ DEFAULT_LEVELS = (
 _CHOICES = must_be(dict, "at least two choices with their scores, such as {'good': 1, 'bad': 0}")
 _QUESTIONS = must_be(dict[str, str], "{short_name: question}")
 _SENTENCES = must_be(dict[str, str], "such as {'output': 'context'}") | STORED_IF_CHANGED
+_EVIDENCE_SCHEMA: dict[str, Any] = {
+    "type": "boolean",
+    "title": "Quote the evidence",
+    "description": "A hosted model also gives the words that decided it, to be marked in the row.",
+}
 
 
 @frozen(slots=False, eq=False, repr=False)
@@ -101,7 +106,7 @@ class Judge(Eval):
         reworded = changes.get("instructions", self.instructions) != self.instructions
         if reworded and not changes.keys() & {"questions", "rule"}:
             changes |= {"questions": {}, "rule": ()}
-        if self.builtin and super().replace(**changes) != self:
+        if self.builtin and super().replace(**changes | {"evidence": self.evidence}) != self:
             changes.setdefault("send_questions", True)
         return super().replace(**changes)
 
@@ -132,23 +137,42 @@ class Judge(Eval):
         return next((label for label in self.scores if label.casefold() == wanted), None)
 
     def params_schema(self) -> dict[str, Any]:
-        if self.choices is None:
-            return super().params_schema()
-        scores = {
-            label: {"type": "number", "title": label, "minimum": 0, "maximum": 1, "default": score}
-            for label, score in self.choices.items()
-        }
-        choices = {"type": "object", "title": "Scores of the choices", "properties": scores}
-        return {"type": "object", "properties": {"choices": choices}}
+        properties: dict[str, Any] = {}
+        if self.choices is not None:
+            bounds = {"type": "number", "minimum": 0, "maximum": 1}
+            scores = {c: bounds | {"title": c, "default": s} for c, s in self.choices.items()}
+            title = "Scores of the choices"
+            properties["choices"] = {"type": "object", "title": title, "properties": scores}
+        if not self.sentences:
+            properties["evidence"] = _EVIDENCE_SCHEMA | {"default": self.evidence}
+        return {"type": "object", "properties": properties}
 
     def checked_params(self, params: Mapping[str, Any]) -> dict[str, Any]:
-        """A Choices judge takes `choices`: other scores for some or all of its labels."""
-        if self.choices is None:
-            return super().checked_params(params)
+        """Any judge takes `evidence`, in place of its own. A Choices judge also takes `choices`:
+        other scores for some or all of its labels."""
         changed = params.get("choices", {})
-        if not isinstance(changed, Mapping) or set(params) - {"choices"}:
-            raise FieldError(f"{self.name} takes only choices={{label: score}}.", "params")
-        scores = dict(self.choices)
+        taken = {"evidence", "choices"} if self.choices else {"evidence"}
+        if not isinstance(changed, Mapping) or set(params) - taken:
+            choices = "choices={label: score} and " if self.choices else ""
+            raise FieldError(
+                f"{self.name} takes only {choices}evidence=True, but was given "
+                f"{', '.join(map(str, params))}.",
+                "params",
+            )
+        evidence = validation.checked(params.get("evidence", self.evidence), bool, "evidence")
+        settings = {} if self.sentences or evidence == self.evidence else {"evidence": evidence}
+        return settings | ({"choices": self._scores_with(changed)} if self.choices else {})
+
+    def as_asked(self, settings: Mapping[str, Any]) -> "Judge":
+        """The judge that a model is asked, given a child's checked parameters."""
+        return self._with_other_evidence if "evidence" in settings else self
+
+    @cached_property
+    def _with_other_evidence(self) -> "Judge":
+        return self.replace(evidence=not self.evidence)
+
+    def _scores_with(self, changed: Mapping[Any, Any]) -> dict[str, float]:
+        scores = dict(self.scores)
         for text, score in changed.items():
             label = self.label_matching(str(text))
             if label is None:
@@ -156,7 +180,7 @@ class Judge(Eval):
                     f"{self.name} has no choice {text!r}; it has {', '.join(scores)}.", "params"
                 )
             scores[label] = validation.number_between(score, 0, 1, "choices")
-        return {"choices": scores}
+        return scores
 
 
 def _refuse(faults: rubric.Faults) -> None:

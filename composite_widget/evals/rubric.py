@@ -42,6 +42,11 @@ def variables_in(instructions: str) -> tuple[str, ...]:
     return in_fixed_order(set(VARIABLE.findall(instructions)))
 
 
+def with_references(text: str) -> str:
+    """Each `{{variable}}` as `<variable>`, which is how a prompt refers to a value of the row."""
+    return VARIABLE.sub(r"<\1>", text)
+
+
 def instruction_faults(instructions: str, optional: Collection[str]) -> Faults:
     for words in _BRACED_WORDS.findall(instructions):
         if not VARIABLE.fullmatch(braced := "{{" + words + "}}"):

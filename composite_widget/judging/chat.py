@@ -12,9 +12,10 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from composite_widget.evals.judge import DEFAULT_LEVELS, Judge
+from composite_widget.evals.judge import Judge
 from composite_widget.evals.model import Model
-from composite_widget.evals.rubric import VARIABLE, Case, Example
+from composite_widget.evals.rubric import Case, Example, with_references
+from composite_widget.judging.answer_forms import form_of
 from composite_widget.judging.grader import ModelGrader, Resources, sharing_a_prefix
 from composite_widget.judging.request import Reply, Request
 from composite_widget.models.connection import CallFailed, Message, ModelUnusable, Spent
@@ -47,8 +48,6 @@ _START_OF_OBJECT = re.compile(r'\{\s*"')
 
 
 class ChatGrader(ModelGrader):
-    longest_reply_tokens = OUTPUT_LIMITS[0]
-
     def __init__(self, model: Model, resources: Resources) -> None:
         self._model = HostedModel(model, resources.control.outbox)
         super().__init__(self._model, resources)
@@ -56,7 +55,18 @@ class ChatGrader(ModelGrader):
         self._unreadable = 0
 
     def prompt(self, request: Request) -> list[Message]:
-        return judge_messages(request.texts, self._criterion(request.judge))
+        lists = [delimited(*each) for each in form_of(request.judge).lists(request).items()]
+        return judge_messages(request.texts, "\n\n".join([*lists, self._criterion(request.judge)]))
+
+    def without_a_call(self, request: Request) -> Reply | None:
+        return form_of(request.judge).without_a_call(request)
+
+    def expected_tokens(self, request: Request) -> Tokens:
+        usual = super().expected_tokens(request)
+        return replace(usual, output=usual.output + form_of(request.judge).extra_tokens(request))
+
+    def longest_reply_tokens(self, request: Request) -> int:
+        return OUTPUT_LIMITS[0] + 2 * form_of(request.judge).extra_tokens(request)
 
     def text_key(self, request: Request) -> bytes:
         digest = hashlib.sha256(self._key_prefix)
@@ -67,17 +77,18 @@ class ChatGrader(ModelGrader):
 
     async def call(self, request: Request, spent: Spent) -> Reply:
         # The schema is part of the prefix that providers cache, so only a second try lists labels.
-        labels = None if request.judge.multiple else request.judge.scores
+        labels = form_of(request.judge).closed_labels(request.judge)
         messages, problem = self.prompt(request), ""
+        longest = self.longest_reply_tokens(request)
         for listed in (None, labels):
             question = Question(
-                messages, OUTPUT_LIMITS[0], reply_schema(listed), is_greedy=not request.sample
+                messages, longest, reply_schema(listed), is_greedy=not request.sample
             )
             completion = await self._model.complete(question, spent)
             try:
                 if completion.cut_off:
                     raise UnreadableReply("The model's reply was cut off at the token limit")
-                return Reply(*read_verdict(completion.text, request))
+                return read_reply(completion.text, request)
             except UnreadableReply as unreadable:
                 quoted = self._model.endpoint.quote(completion.text)
                 problem = f"{unreadable}: {quoted}" if quoted else f"{unreadable}."
@@ -161,23 +172,19 @@ def delimited(name: str, text: str) -> str:
 
 def criterion_of(judge: Judge) -> str:
     """Leaves out the judge's name and scores, so that changing them asks nothing again."""
-    parts = ["Criterion:\n" + _with_references(judge.instructions.strip())]
+    parts = ["Criterion:\n" + with_references(judge.instructions.strip())]
     if judge.questions and judge.send_questions:
         parts.append(_questions(judge))
     parts.extend(_example(number, example) for number, example in enumerate(judge.examples, 1))
-    parts.append(_labels(judge))
+    parts.append(form_of(judge).instruction(judge))
     return "\n\n".join(parts)
-
-
-def _with_references(text: str) -> str:
-    return VARIABLE.sub(r"<\1>", text)
 
 
 def _questions(judge: Judge) -> str:
     return "\n".join(
         [
             "Consider, yes or no:",
-            *(f"{name}: {_with_references(text)}" for name, text in judge.questions.items()),
+            *(f"{name}: {with_references(text)}" for name, text in judge.questions.items()),
             "Where the criterion leaves doubt, use the first line that holds:",
             *(f"{_condition(case)}: {case['label']}" for case in judge.rule),
         ]
@@ -198,19 +205,6 @@ def _example(number: int, example: Example) -> str:
     return "\n".join([f"Example {number}, for guidance only:", *pieces, _json(verdict)])
 
 
-def _labels(judge: Judge) -> str:
-    listed = _json(list(judge.scores))
-    if judge.output == "pass_fail":
-        return f"Say pass if the criterion is met, or its answer is yes.\nLabels: {listed}"
-    if judge.output == "score":
-        levels = zip(judge.scores, judge.levels or DEFAULT_LEVELS, strict=True)
-        described = "\n".join(f"{label}: {_with_references(text)}" for label, text in levels)
-        return f"Choose the level that fits best.\n{described}\nLabels: {listed}"
-    if judge.multiple:
-        return f"Choose every label that applies, at least one, joined by commas.\nLabels: {listed}"
-    return f"Choose exactly one label.\nLabels: {listed}"
-
-
 def _json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, default=str)
 
@@ -226,8 +220,8 @@ def _without_contradiction(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 _DECODER = json.JSONDecoder(object_pairs_hook=_without_contradiction, strict=False)
 
 
-def read_verdict(text: str, request: Request) -> tuple[tuple[str, ...], str]:
-    """The labels, spelled as the judge spells them, and the reason."""
+def read_reply(text: str, request: Request) -> Reply:
+    """Raises UnreadableReply. Labels are spelled as the judge spells them."""
     if not text.strip():
         raise UnreadableReply("The model's reply was empty")
     try:
@@ -238,7 +232,7 @@ def read_verdict(text: str, request: Request) -> tuple[tuple[str, ...], str]:
         raise UnreadableReply("The model's reply has no label")
     reason = verdict.get("reason") or ""
     reason = reason if isinstance(reason, str) else json.dumps(reason, ensure_ascii=False)
-    return _labels_named(verdict["label"], request.judge), encodable(reason)
+    return form_of(request.judge).read(verdict["label"], encodable(reason), request)
 
 
 def _closing_object(text: str, request: Request) -> dict[str, Any]:
@@ -261,15 +255,3 @@ def _closing_object(text: str, request: Request) -> dict[str, Any]:
     if in_a_sentence and any(text[start:end] in value for value in request.texts.values()):
         raise UnreadableReply("The model's reply only quotes a verdict from the row's own text")
     return found[-1]
-
-
-def _labels_named(given: object, judge: Judge) -> tuple[str, ...]:
-    parts = [given]
-    if judge.multiple and isinstance(given, str | list):
-        parts = list(given.split(",") if isinstance(given, str) else given)
-    picked = {
-        judge.label_matching(str(part)) if type(part) in (str, int) else None for part in parts
-    }
-    if not picked or None in picked:
-        raise UnreadableReply(f"The model's label is not one of {', '.join(judge.scores)}")
-    return tuple(label for label in judge.scores if label in picked)

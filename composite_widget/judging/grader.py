@@ -91,7 +91,6 @@ class ModelGrader(Grader):
     """
 
     reads_media: ClassVar[bool] = False
-    longest_reply_tokens: ClassVar[int] = 0
     # The graders of every run in this process that have a call under way.
     _calling: ClassVar[set["ModelGrader"]] = set()
 
@@ -119,6 +118,13 @@ class ModelGrader(Grader):
     def longest_input(self, judge: Judge) -> int | None:
         """In tokens, if there is a known limit."""
         return self.connection.listing.context_window
+
+    def longest_reply_tokens(self, request: Request) -> int:
+        return 0
+
+    def without_a_call(self, request: Request) -> Reply | None:
+        """The reply, if the row leaves the model nothing to decide."""
+        return None
 
     def expected_tokens(self, request: Request) -> Tokens:
         return Tokens(tokens_in_messages(self.prompt(request)), USUAL_OUTPUT_TOKENS)
@@ -181,6 +187,8 @@ class ModelGrader(Grader):
     def estimate(self, requests: Sequence[Request], total: RunEstimate) -> bool:
         needed, fits = [], True
         for request in requests:
+            if self.without_a_call(request):
+                continue
             key = self.cache_key(request)
             if self._cached(request, key):
                 total.cache_hits += 1
@@ -218,6 +226,8 @@ class ModelGrader(Grader):
         if reply := self._cached(request, key):
             self._usage.cache_hits += 1
             return reply
+        if reply := self.without_a_call(request):
+            return reply
         cause = self._failures.get(key, self.unusable)
         return Reply.failed(cause) if cause else None
 
@@ -245,7 +255,7 @@ class ModelGrader(Grader):
         listing, usual = self.connection.listing, self.expected_tokens(request)
         if not (expected := listing.cost(usual)):
             return await self._counted_call(request, key, spent)
-        longest = listing.cost(Tokens(usual.input, self.longest_reply_tokens)) or 0.0
+        longest = listing.cost(Tokens(usual.input, self.longest_reply_tokens(request))) or 0.0
         async with budget.reserved(expected, longest) as reservation:
             if reservation is None:
                 return Reply(status=Status.PENDING)

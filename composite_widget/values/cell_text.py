@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from composite_widget.values.conversations import conversation_text, read_conversation
+from composite_widget.values.conversations import Turn, conversation_text, read_conversation
 from composite_widget.values.conversations.chat_formats import saved_messages
 from composite_widget.values.conversations.messages import looks_like_messages
 from composite_widget.values.conversations.transcript_text import indented
@@ -72,6 +72,33 @@ def checked_text(cell: object, variable: str) -> str:
     if prints_as_repr and not has_text and fields_of(cell) is None:
         raise ValueError(f"{variable} holds a {type(cell).__name__} object, which is not text.")
     return as_text(cell, variable)
+
+
+def prose_of(cell: object, variable: str) -> object:
+    """An answer to be split into sentences: a message is what it says, and a list of texts has
+    one on each line. Any other cell is returned as it is."""
+    value = _saved_reply(cell) if isinstance(cell, str) else cell
+    if not isinstance(value, str) and (said := reply_text(value, variable)) is not None:
+        return said
+    value = unpacked(cell)
+    if isinstance(value, SEQUENCES) and _is_texts(items := items_of(value)):
+        return "\n".join(items)
+    return cell
+
+
+def parts_of(cell: object, variable: str) -> list[Turn] | list[str] | None:
+    """The turns, or the texts of the items, if `as_text` reads the cell as a list."""
+    value = _saved_list(cell, variable) if isinstance(cell, str) else cell
+    if value is None:
+        return None
+    value = items_of(value) if isinstance(value, SEQUENCES) else value
+    if variable == "conversation" and not _is_texts(value):
+        return read_conversation(value)
+    if not isinstance(value, list):
+        return None
+    if _HOLDS_MESSAGES.search(variable) and looks_like_messages(value):
+        return read_conversation(value)
+    return ["" if is_null(item) else _passage(item) for item in value]
 
 
 def composed(text: str) -> str:

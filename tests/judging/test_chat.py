@@ -4,7 +4,7 @@ import random
 import pytest
 
 from composite_widget.evals.judge import Judge
-from composite_widget.judging.chat import criterion_of, delimited, judge_messages, read_verdict
+from composite_widget.judging.chat import criterion_of, delimited, judge_messages, read_reply
 from composite_widget.judging.request import Request
 from composite_widget.models.providers.api import UnreadableReply
 
@@ -17,7 +17,8 @@ FAIL = '{"reason": "Rude.", "label": "fail"}'
 
 
 def read(text, judge=PASS_FAIL, output="Hello."):
-    return read_verdict(text, Request.of_texts(judge, {"output": output}))
+    reply = read_reply(text, Request.of_texts(judge, {"output": output}))
+    return reply.labels, reply.reason
 
 
 @pytest.mark.parametrize(

@@ -64,6 +64,11 @@ class Seen:
         listed = re.search(r"\nLabels: (\[.*\])$", self.messages[-1])
         return listed and json.loads(listed[1])
 
+    def numbered(self, name):
+        """The lines of a numbered list in the last message, without their numbers."""
+        found = re.search(rf"^<{name} (\w+)>\n(.*?)\n</{name} \1>", self.messages[-1], re.S | re.M)
+        return [line.partition(". ")[2] for line in found[2].splitlines()] if found else []
+
 
 @dataclass
 class Completion:
@@ -93,6 +98,9 @@ def error(status, message="Scripted error.", *, retry_after=None, **fields):
 def default_reply(seen):
     """About two in three verdicts are the best label."""
     digest, labels = zlib.crc32(seen.text.encode()), seen.labels
+    if sentences := seen.numbered("sentences"):
+        words = ["supported" if zlib.crc32(s.encode()) % 3 else "unsupported" for s in sentences]
+        return verdict("; ".join(f"{number} {word}" for number, word in enumerate(words, 1)))
     if not labels:
         return f"Thanks. Could you tell me more about order {digest % 9000 + 1000}?"
     best_first = labels[::-1] if labels[0] == "1" else labels

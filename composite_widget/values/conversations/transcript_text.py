@@ -1,7 +1,7 @@
 """Turns as lines of text, and back."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from composite_widget.values.conversations.turns import (
     ROLES,
@@ -32,22 +32,25 @@ def indented(text: str) -> str:
 
 
 def conversation_text(turns: Sequence[Turn]) -> str:
-    lines = []
+    return "\n".join(indented(line) for _, line in turn_lines(turns))
+
+
+def turn_lines(turns: Sequence[Turn]) -> Iterator[tuple[int, str]]:
+    """Each entry of the transcript, which starts at the margin, with its turn's position."""
     out_of_order = _results_out_of_order(turns)
     for position, turn in enumerate(turns):
         if turn.role == "tool":
             call = out_of_order.get(position)
             tool = "Tool " + _call_text(call) if call else f"Tool {turn.tool_name or ''}".rstrip()
             failed = " an error" if turn.is_error and not reads_as_error(turn.text) else ""
-            lines.append(f"{tool} returns{failed}: {turn.whole_text}")
+            yield position, f"{tool} returns{failed}: {turn.whole_text}"
             continue
         if turn.text or turn.extra or not turn.tool_calls:
             speaker = f" ({turn.speaker})" if turn.speaker else ""
-            lines.append(f"{turn.role.capitalize()}{speaker}: {turn.whole_text}")
+            yield position, f"{turn.role.capitalize()}{speaker}: {turn.whole_text}"
         for call in turn.tool_calls:
             beside = f"\n{to_json(call.extra)}" if call.extra and call.arguments is not None else ""
-            lines.append(f"Assistant calls {_call_text(call)}{beside}")
-    return "\n".join(map(indented, lines))
+            yield position, f"Assistant calls {_call_text(call)}{beside}"
 
 
 def _call_text(call: ToolCall) -> str:

@@ -177,7 +177,7 @@ def prompts(record: Record, row: int, name: str) -> list[SentPrompt]:
 def _judges(child: Child, path: str = "") -> Iterator[tuple[str, str, Judge]]:
     """Each judge in a child: its prefix in `ChildRecord.columns`, its name, and itself."""
     if isinstance(child.eval, Judge):
-        yield path, child.name, child.eval
+        yield path, child.name, child.eval.as_asked(child.settings)
     elif isinstance(child.eval, Composite):
         for inner in child.eval.children:
             yield from _judges(inner, f"{path}{inner.name}/")

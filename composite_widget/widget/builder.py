@@ -33,7 +33,7 @@ from composite_widget.widget.evals_list.starters import StartersArea
 from composite_widget.widget.form.composite_form import CompositeArea
 from composite_widget.widget.form.model_choice import ModelArea
 from composite_widget.widget.form.trial import TrialArea
-from composite_widget.widget.protocol.transport import Json, Transport, jsonable, refusal_of
+from composite_widget.widget.protocol.router import Json, RequestRouter, jsonable, refusal_of
 from composite_widget.widget.results.access import ResultsAccess
 from composite_widget.widget.results.export import ExportArea
 from composite_widget.widget.results.labelling import LabelsArea
@@ -126,8 +126,8 @@ class Builder(ResultsAccess, anywidget.AnyWidget):
             super().__init__(**states)
             session.on_state = lambda name, state: setattr(self, _trait(name), jsonable(state))
         session.on_replaced = self._leave_stand_in
-        self._transport = Transport(session.areas, self._reply, self._one_update)
-        self.on_msg(lambda _, message, buffers: self._transport.receive(message, buffers))
+        self._router = RequestRouter(session.areas, self._reply, self._one_update)
+        self.on_msg(lambda _, message, buffers: self._router.receive(message, buffers))
 
     @property
     def composite(self) -> Eval | None:

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import composite_widget as cw
-from composite_widget.widget.protocol.transport import jsonable
+from composite_widget.widget.protocol.router import jsonable
 from tests.support.widget_client import Client, RequestFailed
 from tests.support.widget_forms import new_composite
 

@@ -23,7 +23,7 @@ from composite_widget.values.conversations import read_conversation
 from composite_widget.values.objects import is_null
 from composite_widget.widget.cell_view import ShownTurn, show_turns
 from composite_widget.widget.protocol.requests import Typed, request
-from composite_widget.widget.protocol.transport import error_message
+from composite_widget.widget.protocol.router import error_message
 from composite_widget.widget.state.allowance import Allowance
 from composite_widget.widget.state.session import Area, Removal, Session
 from composite_widget.widget.wording import on_screen

@@ -21,7 +21,7 @@ from composite_widget.widget.editors.builtin_copy import editable_copy
 from composite_widget.widget.editors.facts import facts_of
 from composite_widget.widget.form.parameter_fields import ParameterSchema, show_schema, with_param
 from composite_widget.widget.protocol.requests import Typed, request
-from composite_widget.widget.protocol.transport import error_message
+from composite_widget.widget.protocol.router import error_message
 from composite_widget.widget.state.judge_form import JudgeForm
 from composite_widget.widget.state.row_run import RowRun
 from composite_widget.widget.state.session import Area, Removal, Session

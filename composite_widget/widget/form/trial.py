@@ -15,7 +15,7 @@ from composite_widget.scoring.working import show_range, show_score, working
 from composite_widget.text.remedies import Remedy, advises
 from composite_widget.widget.form.model_choice import ModelArea
 from composite_widget.widget.protocol.requests import request
-from composite_widget.widget.protocol.transport import error_message
+from composite_widget.widget.protocol.router import error_message
 from composite_widget.widget.results.changes import RowVerdict
 from composite_widget.widget.state.row_run import RowRun
 from composite_widget.widget.state.session import Area, Session, Topic

@@ -12,7 +12,7 @@ from composite_widget.evals.validation import FieldError
 from composite_widget.report.page import write_report
 from composite_widget.report.view import View
 from composite_widget.widget.protocol.requests import request
-from composite_widget.widget.protocol.transport import error_message
+from composite_widget.widget.protocol.router import error_message
 from composite_widget.widget.results.analyses import AnalysisSpec, reads_marks
 from composite_widget.widget.results.labelling import LabelsArea
 from composite_widget.widget.results.scores import ScoresArea, Shown

@@ -7,7 +7,7 @@ from hashlib import sha256
 from composite_widget.evals.validation import is_eval_name
 from composite_widget.library.marks import NO_EVAL
 from composite_widget.results.row_identity import Columns
-from composite_widget.widget.protocol.transport import jsonable
+from composite_widget.widget.protocol.router import jsonable
 from composite_widget.widget.state.draft import Draft
 
 # The variables that hold what the app did. The others only help to judge it.

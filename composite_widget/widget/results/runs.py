@@ -25,7 +25,7 @@ from composite_widget.text import phrases
 from composite_widget.text.phrases import count, dollars, listed
 from composite_widget.text.remedies import Remedy, advises
 from composite_widget.widget.protocol.requests import Typed, request
-from composite_widget.widget.protocol.transport import error_message
+from composite_widget.widget.protocol.router import error_message
 from composite_widget.widget.results.history import PastRun, Scope
 from composite_widget.widget.results.question import question_of
 from composite_widget.widget.results.row_table import RowsArea

@@ -12,7 +12,7 @@ from IPython.core.getipython import get_ipython
 
 from composite_widget.report.notebook_snapshot import notice_html, snapshot_html
 from composite_widget.widget.protocol.requests import request
-from composite_widget.widget.protocol.transport import error_message
+from composite_widget.widget.protocol.router import error_message
 from composite_widget.widget.results.scores import ScoresArea, form_composite
 from composite_widget.widget.state.session import Area, Session, Topic
 

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NotRequired, TypedDict
 from weakref import WeakValueDictionary
 
 from composite_widget.widget.protocol.requests import request
-from composite_widget.widget.protocol.transport import error_message
+from composite_widget.widget.protocol.router import error_message
 from composite_widget.widget.shell.draft_file import (
     DraftFile,
     dump_draft,

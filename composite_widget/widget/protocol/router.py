@@ -46,7 +46,7 @@ def error_message(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}"
 
 
-class Transport:
+class RequestRouter:
     def __init__(
         self,
         areas: Mapping[str, Area],

@@ -15,7 +15,7 @@ from composite_widget.analysis.intervals import Estimate, Estimates, Sample
 from composite_widget.analysis.selection import without_score
 from composite_widget.evals.validation import did_you_mean
 from composite_widget.results.record import Record
-from composite_widget.scoring.arrays import Floats
+from composite_widget.scoring.arrays import Flags, Floats
 from composite_widget.scoring.cells import Status
 from composite_widget.scoring.combine import TOLERANCE, Outcome
 from composite_widget.text.errors import FixableError
@@ -24,7 +24,8 @@ from composite_widget.text.remedies import Remedy
 
 @dataclass(frozen=True)
 class Stats:
-    """`unscored` rows have no score. They may still have a verdict; `undecided` rows have none."""
+    """`unscored` rows have no score. They may still have a verdict; `undecided` rows have none.
+    `doubtful` rows are among the passed and failed, and their verdict rests on a doubtful cell."""
 
     name: str
     rows: int
@@ -34,12 +35,15 @@ class Stats:
     unscored: int
     pass_rate: Estimate
     mean: Estimate
+    doubtful: int = 0
 
 
 class GroupStats:
     """The `Stats` of one eval, as arrays with an entry for each group."""
 
-    def __init__(self, name: str, outcome: Outcome, sample: Sample) -> None:
+    def __init__(
+        self, name: str, outcome: Outcome, sample: Sample, doubtful: Flags | None = None
+    ) -> None:
         self.name = name
         unknown = without_score(outcome)
         complete = not unknown.any() and not outcome.undecided.any()
@@ -51,6 +55,8 @@ class GroupStats:
             "undecided": sample.rows - passed - failed,
             "unscored": sample.count(unknown),
         }
+        if doubtful is not None:
+            self.counts["doubtful"] = sample.count(doubtful)
         self.pass_rate = sample.mean(outcome.passed, None if complete else ~outcome.failed)
         self.mean = sample.mean(outcome.low, None if complete else outcome.high)
 
@@ -146,7 +152,11 @@ class Summary:
             self.by_group = self._measure(Sample(len(record), self.groups.codes, clusters))
 
     def _measure(self, sample: Sample) -> dict[str, GroupStats]:
-        return {name: GroupStats(name, o, sample) for name, o in outcomes(self.record).items()}
+        doubtful = self.record.doubtful
+        return {
+            name: GroupStats(name, outcome, sample, doubtful.get(name, doubtful[None]))
+            for name, outcome in outcomes(self.record).items()
+        }
 
     @property
     def overall(self) -> Stats | None:

@@ -143,7 +143,7 @@ class Result(ResultAnalysis):
         """The input, each child's score, `score` and `passed`.
 
         A name that the input already uses gets `eval_` in front. `details` adds each child's
-        reasons and errors.
+        reasons and errors and, where a judge gave them, its confidence, model and evidence (JSON).
         """
         return table.to_frame(self.record, details=details)
 

@@ -33,6 +33,7 @@ from composite_widget.report.page import write_report
 from composite_widget.report.provenance_text import (
     crashed_rows,
     has_users_checks,
+    local_and_hosted,
     provenance,
     reading_sentence,
     uncounted_sentence,
@@ -172,6 +173,8 @@ class RunOutcome:
             "rows": len(result),
             "coverage": _plain(self._record.coverage),
             "crashed": crashed_rows(self._record),
+            "doubtful": int(self._record.doubtful[None].sum()),
+            "mixes_local_and_hosted": all(local_and_hosted(self._record).values()),
             "columns": self._columns(),
             "reading": self._record.frame.attrs.get("reading"),
             "media_omitted": [n for n, c in self._record.children.items() if c.media_omitted],

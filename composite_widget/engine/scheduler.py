@@ -97,6 +97,8 @@ def fill(task: Task, row: int, reply: Reply) -> None:
         )
     if reply.confidence is not None:
         cells.confidence[row] = reply.confidence
+    if reply.confidence_ceiling is not None:
+        cells.confidence_ceiling[row] = reply.confidence_ceiling
     if reply.status is not Status.SCORED:
         cells.set_error(row, reply.reason or None, reply.status)
         return

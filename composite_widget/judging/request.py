@@ -70,6 +70,7 @@ class Reply:
     judged_by: str | None = None
     seconds: float = 0.0  # Spent on calls for it in this run.
     pass_chances: PassChances = ()  # In place of `confidence`, when `score` is an estimate.
+    confidence_ceiling: float | None = None  # If a jury stopped early: with all the rest agreeing.
 
     def confidence_at(self, threshold: float) -> float | None:
         """The confidence in a child that passes at `threshold`, if the model gives any."""

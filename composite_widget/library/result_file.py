@@ -127,8 +127,9 @@ def _store_cells(name: str, cells: Cells, columns: Columns) -> dict[str, str]:
     }
     for part, suffix in _TEXTS.items():
         stored[part] = columns.add(f"{name}_{suffix}", _encodable(getattr(cells, part)))
-    if not np.isnan(cells.confidence).all():
-        stored["confidence"] = columns.add(f"{name}_confidence", cells.confidence)
+    for part in ("confidence", "confidence_ceiling"):
+        if not np.isnan(values := getattr(cells, part)).all():
+            stored[part] = columns.add(f"{name}_{part}", values)
     if cells.judged_by.any():
         stored["judged_by"] = columns.add(f"{name}_judged_by", _encodable(cells.judged_by))
     if cells.evidence.any():

@@ -79,6 +79,9 @@ def pass_rate_sentence(decision: PassRateDecision) -> str:
         f"{decision.name}{scope} passed {passed:,} of {count(rows, 'row')} "
         f"({percent(passed / rows)}){unknown}{minimum}."
     )
+    if doubtful := int(record.doubtful[gate.child].sum()):
+        rests = "rests" if doubtful == 1 else "rest"
+        sentence += f" {doubtful:,} of the verdicts {rests} on a doubtful score."
     if shortfall := decision.shortfall_by_case():
         cases, rate = shortfall
         sentence += (

@@ -1,6 +1,6 @@
 """The report's table of rows. It reads without a script, which only sorts and filters it."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from numbers import Integral
 from typing import Literal, NamedTuple
 
@@ -16,11 +16,12 @@ from composite_widget.analysis.grouping import (
 )
 from composite_widget.analysis.selection import VERDICTS, Verdict
 from composite_widget.analysis.summary import is_single
+from composite_widget.report.marks import Mark, MarkedText, marked_text, marks_of, spans_in
 from composite_widget.report.view import Passage
 from composite_widget.results.record import Record
 from composite_widget.scoring.arrays import Positions
 from composite_widget.scoring.combine import Outcome
-from composite_widget.scoring.working import show_range
+from composite_widget.scoring.working import show_confidence, show_range
 from composite_widget.text.phrases import count, whole
 from composite_widget.values.cell_text import as_text
 from composite_widget.values.objects import is_null
@@ -42,6 +43,8 @@ class ListedCell(NamedTuple):
     tags: str = ""
     preview: str = ""  # If there is one, it is shown until the reader unfolds `text`.
     text: str = ""
+    pieces: Sequence[MarkedText] = ()  # In place of `text`, when it has marks.
+    marks: Sequence[Mark] = ()  # A child's numbered evidence.
 
 
 class RowListing(NamedTuple):
@@ -80,8 +83,11 @@ def list_rows(
         names = list(dict.fromkeys([*identifier_columns(record.frame), *also, *read]))
     shown = record.take(positions)
     limit = min(MOST_CHARACTERS, _TOTAL_CHARACTERS // (len(shown) * max(len(names), 1)))
-    inputs = [_input_cells(shown, name, limit) for name in names]
-    leading = [*_name_columns(record, positions, row_numbers), *_score_columns(shown)]
+    marks = [[mark for mark in marks_of(shown, row) if mark.number] for row in range(len(shown))]
+    inputs = [_input_cells(shown, name, limit, marks) for name in names]
+    # Evidence quotes the row, so it is given only for the columns that the report shows.
+    listed = [list(_quoting_only(names, row)) for row in marks]
+    leading = [*_name_columns(record, positions, row_numbers), *_score_columns(shown, listed)]
     headers = [*(header for header, _ in leading), *map(str, names)]
     lines = zip(*(cells for _, cells in leading), *inputs, strict=True)
     said = f"All {count(total, 'row')}, worst first."
@@ -93,6 +99,13 @@ def list_rows(
     return RowListing(
         Passage(notes=[said]), headers, list(zip(_verdicts(shown), lines, strict=True))
     )
+
+
+def _quoting_only(columns: Sequence[Hashable], marks: Iterable[Mark]) -> Iterator[Mark]:
+    for mark in marks:
+        if mark.column in columns:
+            is_shown = mark.passage_column in columns
+            yield mark if is_shown else mark._replace(evidence=mark.evidence._replace(passage=None))
 
 
 def _name_columns(
@@ -137,9 +150,19 @@ def _verdicts(record: Record) -> list[Verdict]:
     return [VERDICTS[2 - standing] for standing in _standing(record)]
 
 
-def _score_columns(record: Record) -> Iterator[tuple[str, list[ListedCell]]]:
+def _score_columns(
+    record: Record, marks: list[list[Mark]]
+) -> Iterator[tuple[str, list[ListedCell]]]:
     if outcome := record.outcome:
-        yield "Verdict", [ListedCell("verdict", verdict) for verdict in _verdicts(record)]
+        yield (
+            "Verdict",
+            [
+                ListedCell("verdict", verdict, tags="doubtful" * bool(is_doubtful))
+                for verdict, is_doubtful in zip(
+                    _verdicts(record), record.doubtful[None], strict=True
+                )
+            ],
+        )
         if not is_single(record):
             threshold = record.composite.threshold
             cells = [
@@ -148,27 +171,45 @@ def _score_columns(record: Record) -> Iterator[tuple[str, list[ListedCell]]]:
             ]
             yield "Score", cells
     for child in record.composite.children:
-        yield child.name, list(_child_cells(record, child.name, child.pass_mark))
+        yield child.name, list(_child_cells(record, child.name, child.pass_mark, marks))
 
 
-def _child_cells(record: Record, name: str, threshold: float) -> Iterator[ListedCell]:
+def _child_cells(
+    record: Record, name: str, threshold: float, marks: list[list[Mark]]
+) -> Iterator[ListedCell]:
     cells, outcome = record.children[name].cells, record.child_outcomes[name]
+    ran = record.children[name]
+    models = ran.judged_by()
+    names_models = len(set(filter(None, models))) > 1
     for row, cause in enumerate(cells.causes()):
         low, high = outcome.low[row], outcome.high[row]
         head: tuple[str, float, Verdict] = ("no score", -1.0, "undecided")
         if (low, high) != (0, 1):  # A nested composite may have only bounds, and still a verdict.
             verdict = next(v for v in VERDICTS if getattr(outcome, v)[row])
             head = (show_range(low, high, threshold), low, verdict)
-        tags = " · ".join(filter(None, (cells.labels[row], cells.categories[row])))
+        sure = show_confidence(record.confidence[name][row])
+        said = (cells.labels[row], cells.categories[row], sure and f"confidence {sure}")
+        tags = " · ".join(filter(None, (*said, names_models and models[row])))
         why = "\n".join(filter(None, (cause, cells.reasons[row])))
-        yield ListedCell("child", *head, tags, *_preview_and_text(why, MOST_CHARACTERS))
+        own = [mark for mark in marks[row] if mark.child == name]
+        yield ListedCell("child", *head, tags, *_preview_and_text(why, MOST_CHARACTERS), marks=own)
 
 
-def _input_cells(record: Record, name: Hashable, limit: int) -> list[ListedCell]:
+def _input_cells(
+    record: Record, name: Hashable, limit: int, marks: list[list[Mark]]
+) -> list[ListedCell]:
     variables = {c: v for child in record.children.values() for v, c in child.columns.items()}
     variable = variables.get(str(name), str(name)).rpartition("/")[2]
-    texts = (_preview_and_text(_readable(c, variable), limit) for c in column(record.frame, name))
-    return [ListedCell("input", preview=preview, text=text) for preview, text in texts]
+    listed = []
+    for cell, of_row in zip(column(record.frame, name), marks, strict=True):
+        whole_text = _readable(cell, variable)
+        preview, text = _preview_and_text(whole_text, limit)
+        own = [mark for mark in of_row if mark.column == name]
+        spans = spans_in(cell, variable, whole_text, own) if own else []
+        spans = [(start, min(end, limit), mark) for start, end, mark in spans if start < limit]
+        pieces = list(marked_text(text, spans)) if spans else ()
+        listed.append(ListedCell("input", preview=preview, text=text, pieces=pieces))
+    return listed
 
 
 def _readable(cell: object, variable: str) -> str:

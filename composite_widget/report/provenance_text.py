@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 
 from composite_widget.evals.check import Check
 from composite_widget.results.record import ChildRecord, Record
+from composite_widget.scoring.confidence import MIN_CONFIDENCE
 from composite_widget.text.phrases import count, listed, whole
 
 
@@ -17,7 +18,14 @@ def provenance(record: Record) -> list[str]:
 
 def caveats(record: Record) -> list[str]:
     """What the figures alone would hide. Usually nothing."""
-    sentences = (crashed_sentence, media_sentence, abandoned_sentence, still_running_sentence)
+    sentences = (
+        crashed_sentence,
+        doubtful_sentence,
+        mixed_sentence,
+        media_sentence,
+        abandoned_sentence,
+        still_running_sentence,
+    )
     return [said for sentence in sentences if (said := sentence(record))]
 
 
@@ -55,6 +63,43 @@ def crashed_sentence(record: Record) -> str:
         return ""
     counts = "counts" if rows == 1 else "count"
     return f"The app crashed on {count(rows, 'row')} (see app_error), which {counts} as failed."
+
+
+def doubtful_sentence(record: Record) -> str:
+    counts = {name: int(rows.sum()) for name, rows in record.doubtful.items()}
+    rows = counts.pop(None)
+    children = listed([f"{name} on {count(n, 'row')}" for name, n in counts.items() if n])
+    if not rows and not children:
+        return ""
+    cell = f"a doubtful score (confidence under {MIN_CONFIDENCE:g})"
+    if not rows:
+        return f"No row's verdict rests on {cell}, but a child's does: {children}."
+    verdicts = (
+        "The verdict of 1 row rests" if rows == 1 else f"The verdicts of {whole(rows)} rows rest"
+    )
+    which = f" Doubtful: {children}." if children and len(counts) > 1 else ""
+    return f"{verdicts} on {cell}.{which}"
+
+
+def local_and_hosted(record: Record) -> dict[str, dict[str, int]]:
+    """Under "local" and "hosted", how many scores each judge has from such models."""
+    kinds: dict[str, dict[str, int]] = {"local": {}, "hosted": {}}
+    for path, _, leaf in record.placed_leaves():
+        for model, scores in leaf.scores_by_model.items():
+            kind = kinds["local" if model.startswith("local:") else "hosted"]
+            kind[path] = kind.get(path, 0) + scores
+    return kinds
+
+
+def mixed_sentence(record: Record) -> str:
+    kinds = local_and_hosted(record)
+    if not all(kinds.values()):
+        return ""
+    local, hosted = (
+        listed([f"{name} on {count(rows, 'row')}" for name, rows in kind.items()])
+        for kind in kinds.values()
+    )
+    return f"This result mixes local and hosted scores. Local: {local}. Hosted: {hosted}."
 
 
 def media_sentence(record: Record) -> str:

@@ -1,5 +1,6 @@
 """What a run yields: the rows × children matrix, and how it came about."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
@@ -77,12 +78,30 @@ class ChildRecord:
         digests = None if self.digests is None else self.digests[rows]
         return replace(self, cells=self.cells.take(rows), members=members, digests=digests)
 
-    def outcome(self, child: Child) -> Outcome:
-        """The bounds and the verdict that these cells give in `child`'s place."""
+    def outcome(self, child: Child, *, sure: bool = False) -> Outcome:
+        """The bounds and the verdict that these cells give in `child`'s place.
+
+        With `sure`, they are those that do not rest on anything doubtful.
+        """
         if not (self.members and isinstance(child.eval, Composite)):
+            if sure and self.has_confidence:
+                return self.cells.sure_outcome(child.pass_mark)
             return child_outcome(self.cells.scores, child.pass_mark)
         members = zip(self.members.values(), child.eval.children, strict=True)
-        return nested_outcome(child, [member.outcome(inner) for member, inner in members])
+        return nested_outcome(child, [each.outcome(inner, sure=sure) for each, inner in members])
+
+    @cached_property
+    def has_confidence(self) -> bool:
+        if self.members:
+            return any(member.has_confidence for member in self.members.values())
+        cells = self.cells
+        return not np.isnan(cells.confidence).all() or bool(cells.pass_chances.any())
+
+    @cached_property
+    def scores_by_model(self) -> Counter[str]:
+        """How many of a judge's scores each model gave."""
+        names = self.cells.judged_by[~np.isnan(self.cells.scores)] if self.key.models else ()
+        return Counter(filter(None, names))
 
 
 def nested_outcome(child: Child, members: list[Outcome]) -> Outcome:
@@ -154,6 +173,25 @@ class Record:
     def confidence(self) -> dict[str, Floats]:
         """Each child's, at the thresholds now in force. NaN where a cell has none."""
         return {c.name: self.children[c.name].confidence(c) for c in self.composite.children}
+
+    @cached_property
+    def doubtful(self) -> dict[str | None, Flags]:
+        """The rows whose verdict would be undecided if no doubtful cell were believed: for each
+        child, and under None for the composite. Side by side, None has those of any child."""
+        none = np.zeros(len(self), dtype=bool)
+        if not any(child.has_confidence for child in self.children.values()):
+            return dict.fromkeys([None, *self.children], none)
+        sure = {
+            child.name: self.children[child.name].outcome(child, sure=True).failing(self.crashed)
+            for child in self.composite.children
+        }
+        own: dict[str | None, Flags] = {
+            name: o.undecided & ~self.child_outcomes[name].undecided for name, o in sure.items()
+        }
+        if self.outcome is None or self.composite.rule is None:
+            return {None: reduce(np.logical_or, own.values()), **own}
+        whole = combine(list(sure.values()), self.composite.rule).failing(self.crashed)
+        return {None: whole.undecided & ~self.outcome.undecided, **own}
 
     def placed_leaves(self) -> Iterator[tuple[str, Child, ChildRecord]]:
         for child in self.composite.children:

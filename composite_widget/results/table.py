@@ -1,13 +1,15 @@
 """A record as pandas objects, on the input's own index."""
 
-from collections.abc import Callable, Iterable, Mapping
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from composite_widget.results.record import Record
+from composite_widget.evals.child import Child
+from composite_widget.results.record import ChildRecord, Record
 from composite_widget.scoring.cells import Cells, Evidence
 from composite_widget.values.series import object_series
 
@@ -60,13 +62,7 @@ def passed(record: Record) -> "pd.Series[bool] | None":
 
 def evidence(record: Record) -> pd.DataFrame:
     """A line for each sentence or quote, in the order of the rows and then of the children."""
-    found = [
-        (row, {"child": path, **evidence_fields(entry)})
-        for path, _, leaf in record.placed_leaves()
-        for row in np.flatnonzero(leaf.cells.evidence.astype(bool)).tolist()
-        for entry in leaf.cells.evidence[row]
-    ]
-    found.sort(key=lambda line: line[0])
+    found = sorted(_evidence_lines(record.placed_leaves()), key=lambda line: line[0])
     labels = record.frame.index.take([row for row, _ in found]).to_flat_index()
     columns = {
         name: pd.Series([line.get(name) for _, line in found], dtype=dtype)
@@ -75,7 +71,16 @@ def evidence(record: Record) -> pd.DataFrame:
     return pd.DataFrame({"row": pd.Series(labels), **columns})
 
 
-def evidence_fields(entry: Evidence) -> dict[str, Any]:
+def _evidence_lines(
+    leaves: Iterable[tuple[str, Child, ChildRecord]],
+) -> Iterator[tuple[int, dict[str, Any]]]:
+    for path, _, leaf in leaves:
+        for row in np.flatnonzero(leaf.cells.evidence.astype(bool)).tolist():
+            for entry in leaf.cells.evidence[row]:
+                yield row, {"child": path, **_evidence_fields(entry)}
+
+
+def _evidence_fields(entry: Evidence) -> dict[str, Any]:
     """The fields that have a value, under the names of `evidence`'s columns."""
     fields = entry._asdict()
     if passage := entry.passage:
@@ -95,14 +100,31 @@ def free_names(wanted: Iterable[str], taken: Iterable[object]) -> list[str]:
     return names
 
 
+def _details(child: Child, ran: ChildRecord) -> Iterator[tuple[str, Any]]:
+    """What only some judges give is left out when none did."""
+    yield "reason", object_series(ran.cells.reasons)
+    yield "error", object_series(plain_causes(ran.cells))
+    if ran.has_confidence:
+        yield "confidence", ran.confidence(child)
+    if any(leaf.scores_by_model for leaf in ran.leaves()):
+        yield "judged_by", object_series(ran.judged_by())
+    by_row: dict[int, list[dict[str, Any]]] = {}
+    for row, line in _evidence_lines(ran.placed_leaves(child)):
+        by_row.setdefault(row, []).append(line)
+    if by_row:
+        as_json = np.full(len(ran.cells), None, dtype=object)
+        as_json[list(by_row)] = [json.dumps(lines, ensure_ascii=False) for lines in by_row.values()]
+        yield "evidence", object_series(as_json)
+
+
 def to_frame(record: Record, *, details: bool = False) -> pd.DataFrame:
-    """The input, each child's score, `score` and `passed`; with `details`, reasons and errors."""
+    """The input, each child's score, `score` and `passed`; with `details`, all else of a cell."""
     verdicts = [(str(s.name), s.array) for s in (score(record), passed(record)) if s is not None]
     scores = list(zip(record.children, record.scores, strict=True))
     texts = [
-        (f"{name}_{part}", object_series(cells))
-        for name, child in (record.children.items() if details else ())
-        for part, cells in (("reason", child.cells.reasons), ("error", plain_causes(child.cells)))
+        (f"{child.name}_{part}", values)
+        for child in (record.composite.children if details else ())
+        for part, values in _details(child, record.children[child.name])
     ]
     added: list[tuple[str, Any]] = [*verdicts, *scores, *texts]
     # `score` and `passed` choose first, so a child cannot take their names.

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from composite_widget.scoring.arrays import Floats, Objects, Positions
-from composite_widget.scoring.combine import TOLERANCE
-from composite_widget.scoring.confidence import same_side_chance
+from composite_widget.scoring.combine import TOLERANCE, Outcome, reaches
+from composite_widget.scoring.confidence import MIN_CONFIDENCE, likely_range, same_side_chance
 
 
 class Status(IntEnum):
@@ -75,6 +75,8 @@ class Cells:
     labels: Objects  # A judge's label; several are joined by ", ".
     categories: Objects  # An unscored tag for the kind of failure.
     confidence: Floats  # The probability of the chosen label; NaN if the model gives none.
+    # How high it might have been, had a jury that stopped early asked everyone. Otherwise NaN.
+    confidence_ceiling: Floats
     judged_by: Objects  # The name of the model that decided.
     evidence: Objects  # Tuples of Evidence.
     pass_chances: Objects  # PassChances, which give an estimated score's confidence.
@@ -92,6 +94,7 @@ class Cells:
             labels=nothing(),
             categories=nothing(),
             confidence=np.full(rows, np.nan),
+            confidence_ceiling=np.full(rows, np.nan),
             judged_by=nothing(),
             evidence=nothing(),
             pass_chances=nothing(),
@@ -109,6 +112,18 @@ class Cells:
         for row in self.estimated_rows():
             confidence[row] = same_side_chance(self.pass_chances[row], self.scores[row], threshold)
         return confidence
+
+    def sure_outcome(self, threshold: float) -> Outcome:
+        """The bounds and verdicts that are left when nothing doubtful is believed.
+
+        A doubtful label is unknown, and an estimated score is anywhere in its likely range.
+        """
+        at_most = np.fmax(self.confidence, self.confidence_ceiling)
+        scores = np.where(at_most < MIN_CONFIDENCE - TOLERANCE, np.nan, self.scores)
+        low, high = np.fmax(scores, 0.0), np.fmin(scores, 1.0)
+        for row in self.estimated_rows():
+            low[row], high[row] = likely_range(self.pass_chances[row], self.scores[row])
+        return Outcome(low, high, reaches(low, threshold), ~reaches(high, threshold))
 
     def estimated_rows(self) -> Positions:
         """The cells whose score is an estimate of the one that people would give."""

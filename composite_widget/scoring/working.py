@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 from composite_widget.scoring.combine import Outcome, Rule, combine
+from composite_widget.scoring.confidence import MIN_CONFIDENCE
 
 
 def show_score(score: float, threshold: float | None = None) -> str:
@@ -52,3 +53,8 @@ def working(names: Sequence[str], children: Sequence[Outcome], rule: Rule) -> st
 
 def _term(low: float, high: float) -> str:
     return "?" if (low, high) == (0, 1) else show_range(low, high)
+
+
+def show_confidence(confidence: float) -> str | None:
+    """Never rounded across the limit of doubt. None for NaN."""
+    return None if math.isnan(confidence) else show_range(confidence, confidence, MIN_CONFIDENCE)

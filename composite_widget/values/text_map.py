@@ -22,7 +22,7 @@ _UNCHANGED_IN_JSON = re.compile(rf'[^{_BREAKS}\x00-\x1f"\\]+')
 _MARGIN = re.compile(r"^(?=\S)", re.MULTILINE)
 
 
-class Place(NamedTuple):
+class CellSpan(NamedTuple):
     """`start` and `end` are None for text that the cell holds only as data, as in a tool call."""
 
     text: str
@@ -101,7 +101,7 @@ class TextMap:
             self._stretches.append(_Stretch(found, position, run.start(), part))
         return position
 
-    def in_cell(self, start: int, end: int) -> list[Place]:
+    def in_cell(self, start: int, end: int) -> list[CellSpan]:
         """A span of the shown text, as one place for each item or turn that it covers."""
         spans: dict[int, tuple[int, int]] = {}
         first = bisect_right(self._stretches, start, key=lambda stretch: stretch.shown_end)
@@ -112,16 +112,16 @@ class TextMap:
             spans[part] = opening, min(end, shown_end) + shift
         places = [self._place(part, *span) for part, span in spans.items()]
         turn = next((turn for at, turn in reversed(self._turn_starts) if at <= start), None)
-        return places or [Place(self._shown[start:end], turn=turn)]
+        return places or [CellSpan(self._shown[start:end], turn=turn)]
 
-    def _place(self, part: int, start: int, end: int) -> Place:
+    def _place(self, part: int, start: int, end: int) -> CellSpan:
         text = self._texts[part]
         turn = part if self._turn_starts else None
         if self._is_transcript and split_transcript(text):
             turn = len(read_conversation(text[:end])) - 1
-        return Place(text[start:end], start, end, part if self._is_list else None, turn)
+        return CellSpan(text[start:end], start, end, part if self._is_list else None, turn)
 
-    def in_shown(self, place: Place) -> tuple[int, int] | None:
+    def in_shown(self, place: CellSpan) -> tuple[int, int] | None:
         """The span of the shown text for a place in the cell, if it is there."""
         if ends := list(self._shown_ends(place)):
             return ends[0], ends[-1]
@@ -129,7 +129,7 @@ class TextMap:
         found = self._shown.find(place.text, since)
         return (found, found + len(place.text)) if found >= 0 else None
 
-    def _shown_ends(self, place: Place) -> Iterator[int]:
+    def _shown_ends(self, place: CellSpan) -> Iterator[int]:
         wanted = (place.turn if self._turn_starts else place.item) or 0
         if place.start is None or place.end is None or wanted >= len(self._texts):
             return

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 
 import pandas as pd
 import pytest
@@ -259,3 +260,21 @@ def test_any_place_in_a_cell_maps_to_the_shown_text_and_back(variable):
         (place,) = text_map.in_cell(*span)
         assert (place.turn if is_chat else place.item, place.start) == (chosen, start), cell
         assert text_map.in_shown(place) == span
+
+
+def test_the_report_marks_sentences_in_place_and_exports_carry_them(server, tmp_path):
+    result = sentences_of(server, VERDICTS, ANSWER.replace("Lunch", "<b>Lunch</b>"))
+    page = result.export(tmp_path / "report.html").read_text()
+    marked = re.findall(r'<mark class="unsupported" title="(.*?)">(.*?)</mark><sup>(\d)', page)
+    assert marked == [
+        ("faithfulness: Unsupported, 0", "Dogs are welcome.", "1"),
+        ("faithfulness: Unsupported, 0", "&lt;b&gt;Lunch&lt;/b&gt; is free.", "2"),
+    ]
+    assert "<q>Dogs are not allowed.</q>" in page
+    for hidden in ({"rows": False}, {"columns": ["output"]}):
+        result.to_html(tmp_path / "less.html", **hidden)
+        assert "Dogs are not allowed" not in (tmp_path / "less.html").read_text()
+    row = json.loads(result.export(tmp_path / "rows.jsonl").read_text())
+    assert row["faithfulness_judged_by"] == "openai:judge"
+    texts = [line["text"] for line in json.loads(row["faithfulness_evidence"])]
+    assert texts == result.evidence().text.tolist()

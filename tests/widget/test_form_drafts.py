@@ -7,7 +7,7 @@ import pytest
 
 import composite_widget as cw
 from composite_widget.widget.shell import drafts
-from composite_widget.widget.shell.draft_file import Place
+from composite_widget.widget.shell.draft_file import NotebookCell
 from tests.support.scripted_server import ScriptedServer
 from tests.support.widget_client import Client, RequestFailed
 from tests.support.widget_forms import (
@@ -29,7 +29,7 @@ def run_cell(monkeypatch):
 
     def run_cell(*arguments, data=ROWS, notebook="a.ipynb", cell="1", **keywords):
         Path(notebook).touch()
-        monkeypatch.setattr(drafts, "this_place", lambda: Place(notebook, cell))
+        monkeypatch.setattr(drafts, "this_place", lambda: NotebookCell(notebook, cell))
         made.append(cw.Builder(data, *arguments, **keywords))
         return made[-1]
 

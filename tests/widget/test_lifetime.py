@@ -15,7 +15,7 @@ import composite_widget as cw
 from composite_widget.results.record import Record
 from composite_widget.widget.results import static_copy
 from composite_widget.widget.shell import drafts
-from composite_widget.widget.shell.draft_file import Place
+from composite_widget.widget.shell.draft_file import NotebookCell
 from tests.support.widget_client import Client
 from tests.support.widget_forms import try_row
 from tests.support.widget_runs import run_all
@@ -29,7 +29,7 @@ def shell(monkeypatch):
     shell = SimpleNamespace(kernel=None, display_pub=SimpleNamespace(publish=lambda *a, **k: None))
     shell.events = EventManager(shell, available_events)
     monkeypatch.setattr(static_copy, "get_ipython", lambda: shell)
-    monkeypatch.setattr(drafts, "this_place", lambda: Place("a.ipynb", "1"))
+    monkeypatch.setattr(drafts, "this_place", lambda: NotebookCell("a.ipynb", "1"))
     return shell
 
 

@@ -26,12 +26,12 @@ _last_run: tuple[object, int] = (None, 0)
 
 
 @dataclass(frozen=True)
-class Place:
+class NotebookCell:
     notebook: str  # Its path, where the host tells it.
     cell: str  # The folder, the cell's id and which of the cell's builders this is.
 
 
-def this_place() -> Place | None:
+def this_place() -> NotebookCell | None:
     """The running notebook cell. None in a script or a served app, which keep no draft."""
     global _last_run
     found = _jupyter_cell() or _marimo_cell()
@@ -39,7 +39,7 @@ def this_place() -> Place | None:
         return None
     notebook, cell, run = found
     _last_run = (run, _last_run[1] + 1 if run == _last_run[0] else 1)
-    return Place(notebook, f"{Path.cwd()} {cell} {_last_run[1]}")
+    return NotebookCell(notebook, f"{Path.cwd()} {cell} {_last_run[1]}")
 
 
 def _jupyter_cell() -> tuple[str, str, object] | None:
@@ -71,7 +71,7 @@ _NEWER_FIELDS = ("id", "unsaved", "untouched", "loaded_as", "question")
 
 
 class DraftFile:
-    def __init__(self, place: Place) -> None:
+    def __init__(self, place: NotebookCell) -> None:
         self._notebook = place.notebook
         self._cell = _digest(place.cell)
         self.path = cache_file().parent / "drafts" / f"{self._cell}-{_digest(place.notebook)}.json"

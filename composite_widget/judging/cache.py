@@ -202,10 +202,14 @@ def _encoded(reply: Reply) -> str:
     return msgspec.json.encode(reply.labels if is_labels_alone else stored).decode()
 
 
-def _decoded(text: str, reason: str, judged_by: str) -> Reply:
+def _decoded(text: str, reason: str, judged_by: str) -> Reply | None:
+    """None for a damaged row, which claims a score and holds nothing to give one."""
     stored = _DECODER.decode(text)
     if isinstance(stored, tuple):
-        stored = _StoredReply(stored, Status.SCORED if stored else Status.DECLINED)
+        status = Status.SCORED if stored else Status.DECLINED
+        return Reply(stored, reason, status, judged_by=judged_by)
+    if stored.status is Status.SCORED and not stored.labels and stored.score is None:
+        return None
     return Reply(reason=reason, judged_by=judged_by, **msgspec.structs.asdict(stored))
 
 

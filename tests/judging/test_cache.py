@@ -129,3 +129,16 @@ def test_every_part_of_a_reply_comes_back_from_the_cache(tmp_path, reply):
         first.put(b"key", reply)
     with closing(cache.ReplyCache(tmp_path)) as second:
         assert second.get(b"key", "openai:judge") == replace(reply, judged_by="openai:judge")
+
+
+@pytest.mark.parametrize("damaged", ["{}", '{"confidence": 0.9}', "[1]", '["maybe"]', "{", None])
+def test_a_damaged_row_is_asked_again(tmp_path, damaged):
+    file = tmp_path / "replies.sqlite"
+    with ScriptedServer() as server:
+        arguments = {"model": model_at(server), "cache": file, "progress": False}
+        first = POLITE.run(rows(2), **arguments)
+        with closing(sqlite3.connect(file, isolation_level=None)) as database:
+            database.execute("UPDATE composite_widget_replies SET labels = ?", (damaged,))
+        again = POLITE.run(rows(2), **arguments)
+    assert again.usage.calls == 2
+    assert again.children.equals(first.children)

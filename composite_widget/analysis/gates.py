@@ -106,7 +106,7 @@ class BaselineDecision:
     name = "baseline"
 
     def __init__(self, comparison: Comparison, max_drop: float, allow_missing: bool) -> None:
-        validation.of_type(allow_missing, bool, "allow_missing")
+        validation.checked(allow_missing, bool, "allow_missing")
         self.comparison, self.allow_missing = comparison, allow_missing
         self.max_drop = validation.number_between(max_drop, 0, 1, "max_drop")
         self.swapped = swapped_columns(comparison.before, comparison.after)

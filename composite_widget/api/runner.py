@@ -161,7 +161,7 @@ def _options(mapping: Mapping[str, str] | None, arguments: RunArguments) -> RunO
     cache, max_cost = arguments.get("cache", True), arguments.get("max_cost")
     confirm, reuse = arguments.get("confirm", ()), arguments.get("reuse")
     verdict_only = arguments.get("verdict_only", False)
-    validation.of_type(verdict_only, bool, "verdict_only")
+    validation.checked(verdict_only, bool, "verdict_only")
     validation.one_of(arguments.get("media"), ("omit", None), "media")
     if not isinstance(cache, bool | str | os.PathLike):
         raise validation.FieldError(f"cache is True, False or a path, not {cache!r}.", "cache")
@@ -169,8 +169,8 @@ def _options(mapping: Mapping[str, str] | None, arguments: RunArguments) -> RunO
         max_cost = validation.number_between(max_cost, 0, float("inf"), "max_cost")
     if isinstance(reuse, str | os.PathLike):
         reuse = Result.load(reuse)
-    if reuse is not None:
-        validation.of_type(reuse, Result, "reuse")
+    if not isinstance(reuse, Result | None):
+        raise validation.FieldError(f"reuse is a Result or its file, not {reuse!r:.60}.", "reuse")
     confirmed = [confirm] if isinstance(confirm, Model | str) else confirm
     return RunOptions(
         mapping=validation.column_mapping(mapping),

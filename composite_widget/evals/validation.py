@@ -151,12 +151,6 @@ def one_of(value: object, allowed: Iterable[str | None], field: str) -> None:
         raise FieldError(f"{field} must be one of {listed}, not {value!r}.", field)
 
 
-def of_type(value: object, expected: type, field: str) -> None:
-    if not isinstance(value, expected):
-        wanted = {str: "text", bool: "True or False"}.get(expected, f"a {expected.__name__}")
-        raise FieldError(f"{field} must be {wanted}, not {value!r}.", field)
-
-
 def column_mapping(mapping: Mapping[str, str] | None) -> FrozenDict[str]:
     """A checked `{variable: column}`. A column of None, kept as "", leaves the variable unread."""
     wording = "a column's name for each variable, such as {'output': 'answer'}"

@@ -92,7 +92,7 @@ class Builder(ResultsAccess, anywidget.AnyWidget):
             library = Library(library or DEFAULT_LIBRARY)
         handed_in = [evals] if isinstance(evals, Eval | str) or callable(evals) else evals
         if trusted is not None:
-            validation.of_type(trusted, bool, "trusted")
+            validation.checked(trusted, bool, "trusted")
         if max_cost not in (None, math.inf):
             max_cost = validation.number_between(max_cost, 0, math.inf, "max_cost")
         session = Session(

@@ -91,9 +91,15 @@ def spans_in(
     return [(*span, mark) for mark in marks if (span := text_map.in_shown(mark.place))]
 
 
-def marked_text(text: str, spans: Sequence[tuple[int, int, Mark]]) -> Iterator[MarkedText]:
-    """The whole text, cut wherever a mark starts or ends, since marks may overlap."""
-    spans = [(start, min(end, len(text)), mark) for start, end, mark in spans if start < len(text)]
+def marked_text(
+    text: str, spans: Sequence[tuple[int, int, Mark]], limit: int
+) -> Iterator[MarkedText]:
+    """The whole text, cut wherever a mark starts or ends, since marks may overlap.
+
+    Nothing is marked past `limit`, where a long text was cut off.
+    """
+    limit = min(limit, len(text))
+    spans = [(start, min(end, limit), mark) for start, end, mark in spans if start < limit]
     cuts = sorted({0, len(text), *(at for start, end, _ in spans for at in (start, end))})
     for start, end in pairwise(cuts):
         over = [(last, mark) for first, last, mark in spans if first <= start and end <= last]

@@ -187,9 +187,9 @@ def _child_cells(
         if (low, high) != (0, 1):  # A nested composite may have only bounds, and still a verdict.
             verdict = next(v for v in VERDICTS if getattr(outcome, v)[row])
             head = (show_range(low, high, threshold), low, verdict)
-        sure = show_confidence(record.confidence[name][row])
+        sure = show_confidence(record.confidence[name][row], cells.confidence_ceiling[row])
         said = (cells.labels[row], cells.categories[row], sure and f"confidence {sure}")
-        tags = " · ".join(filter(None, (*said, names_models and models[row])))
+        tags = " · ".join(filter(None, (*said, models[row] if names_models else None)))
         why = "\n".join(filter(None, (cause, cells.reasons[row])))
         own = [mark for mark in marks[row] if mark.child == name]
         yield ListedCell("child", *head, tags, *_preview_and_text(why, MOST_CHARACTERS), marks=own)
@@ -206,8 +206,7 @@ def _input_cells(
         preview, text = _preview_and_text(whole_text, limit)
         own = [mark for mark in of_row if mark.column == name]
         spans = spans_in(cell, variable, whole_text, own) if own else []
-        spans = [(start, min(end, limit), mark) for start, end, mark in spans if start < limit]
-        pieces = list(marked_text(text, spans)) if spans else ()
+        pieces = list(marked_text(text, spans, limit)) if spans else ()
         listed.append(ListedCell("input", preview=preview, text=text, pieces=pieces))
     return listed
 

@@ -55,6 +55,8 @@ def _term(low: float, high: float) -> str:
     return "?" if (low, high) == (0, 1) else show_range(low, high)
 
 
-def show_confidence(confidence: float) -> str | None:
-    """Never rounded across the limit of doubt. None for NaN."""
-    return None if math.isnan(confidence) else show_range(confidence, confidence, MIN_CONFIDENCE)
+def show_confidence(confidence: float, ceiling: float) -> str | None:
+    """A range if there is a ceiling, and never rounded across the limit of doubt. None for NaN."""
+    if math.isnan(confidence):
+        return None
+    return show_range(confidence, confidence if math.isnan(ceiling) else ceiling, MIN_CONFIDENCE)

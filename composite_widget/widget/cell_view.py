@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from itertools import accumulate
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from composite_widget.models.connection import Message
+from composite_widget.report.marks import MarkedText
 from composite_widget.values.cell_text import as_text
 from composite_widget.values.conversations import Turn, read_conversation
 from composite_widget.values.conversations.messages import looks_like_messages
@@ -30,10 +31,13 @@ class ShownTurn(TypedDict):
     name: str | None  # The speaker, or the tool that answered.
     isError: bool
     calls: list[ShownCall]
+    pieces: NotRequired[list[MarkedText]]  # The text again, when evidence is marked in it.
+    marks: NotRequired[list[int]]  # Of the evidence in this turn, its tool calls included.
 
 
 class ShownCell(TypedDict, total=False):
     text: str
+    pieces: list[MarkedText]  # The text again, when evidence is marked in it.
     turns: list[ShownTurn]
     note: str  # Why the cell is not shown in full, or at all.
 

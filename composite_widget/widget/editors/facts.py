@@ -27,7 +27,7 @@ _WORDS = {
 # The arguments that are worded below. Any other is listed under its own name.
 _WORDED: dict[type[Definition], str] = {
     Eval: "name description tags",
-    Judge: "instructions output choices multiple levels examples optional questions rule",
+    Judge: "instructions output choices multiple levels examples optional questions rule sentences",
     Column: "scale higher_is_better",
     Composite: "children aggregation threshold child_type mapping",
     Child: "eval weight threshold required name params mapping model",
@@ -84,6 +84,8 @@ def _single_facts(source: Eval) -> Iterator[Fact]:
 def _judge_facts(judge: Judge) -> Iterator[Fact]:
     yield Fact("Instructions", judge.instructions)
     yield Fact("Optional variables", ", ".join(judge.optional))
+    for checked, source in judge.sentences.items():
+        yield Fact("Sentence by sentence", f"Each sentence of {checked}, against {source}")
     if judge.choices:
         yield Fact("Choices", _lines(judge.choices))
         yield Fact("Choices picked", "One or several" if judge.multiple else "One")

@@ -72,6 +72,10 @@ class JudgeState(TypedDict):
     use_questions: bool
     questions: list[QuestionEntry]
     rule: list[RuleEntry]
+    evidence: bool
+    by_sentence: bool
+    checked: str
+    source: str
 
 
 class CheckState(TypedDict):
@@ -223,6 +227,10 @@ def _show_judge(form: JudgeForm) -> JudgeState:
         "use_questions": form.use_questions,
         "questions": cast(list[QuestionEntry], form.questions),
         "rule": cast(list[RuleEntry], form.rule),
+        "evidence": form.evidence,
+        "by_sentence": form.by_sentence,
+        "checked": form.checked,
+        "source": form.source,
     }
 
 

@@ -39,6 +39,7 @@ class RecordHeadline(TypedDict):
     usage: str
     failedCalls: int
     unscoredCells: int
+    doubtful: int  # Rows whose verdict rests on a doubtful cell.
 
 
 class ResultHeadline(RecordHeadline):
@@ -75,6 +76,7 @@ def headline(summary: SummaryView) -> RecordHeadline:
         "models": configuration.model_sentence(record),
         "usage": configuration.cost_sentence(record),
         "failedCalls": sum(int((s == Status.CALL_FAILED.value).sum()) for s in statuses),
+        "doubtful": int(record.doubtful[None].sum()),
         "unscoredCells": sum(int(np.isnan(scores).sum()) for scores in record.scores),
     }
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from composite_widget.analysis.selection import Selection, with_verdict
 from composite_widget.analysis.summary import unscored_causes
+from composite_widget.report.marks import marks_of
 from composite_widget.results.record import Record
 from composite_widget.scoring.arrays import Flags, Floats, Positions
 from composite_widget.text.phrases import shortened
@@ -19,7 +20,9 @@ from composite_widget.widget.results.search import Search
 from composite_widget.widget.state.session import Area, Session
 from composite_widget.widget.wording import on_screen
 
-Filter = Literal["all", "failed", "undecided", "disagree", "unscored", "changed", "picked"]
+Filter = Literal[
+    "all", "failed", "undecided", "doubtful", "disagree", "unscored", "changed", "picked"
+]
 
 PAGE_ROWS = 10
 _MOST_COLUMNS = 6
@@ -42,6 +45,7 @@ class TablePage(TypedDict):
     offered: list[str]
     mostColumns: int
     children: Sequence[str]
+    withConfidence: list[bool]  # For each child.
     combined: bool
     rows: list[row_view.TableLine]
 
@@ -128,6 +132,8 @@ class RowsArea(Area):
             if record.outcome:
                 return with_verdict(self._filter).rows(record)
             return np.flatnonzero(_any_child(record, self._filter))
+        if self._filter == "doubtful":
+            return np.flatnonzero(record.doubtful[None])
         if self._filter == "disagree":
             return np.flatnonzero(_any_child(record, "passed") & _any_child(record, "failed"))
         if self._filter == "unscored":
@@ -143,13 +149,17 @@ class RowsArea(Area):
         sort: int | None = None,
         descending: bool = False,
         columns: list[str] | None = None,
+        by_confidence: bool = False,
     ) -> TablePage:
-        """One page of the table. `sort` is a child's position, or -1 for the combined score."""
+        """One page of the table. `sort` is a child's position, or -1 for the combined score.
+
+        `by_confidence` sorts by that child's confidence, in place of its score.
+        """
         shown = self._scores.current()
         record, rows = shown.record, self.selected(shown)
         total = len(rows)
         offset = max(0, min(offset, (total - 1) // PAGE_ROWS * PAGE_ROWS))
-        if (keys := _sort_keys(record, sort, descending)) is not None:
+        if (keys := _sort_keys(record, sort, descending, by_confidence)) is not None:
             rows = rows[_first(keys[rows], offset + PAGE_ROWS)]
         offered = row_view.previewable(record)
         chosen = [name for name in offered if name in (columns or ())][:_MOST_COLUMNS]
@@ -164,6 +174,7 @@ class RowsArea(Area):
             "offered": offered,
             "mostColumns": _MOST_COLUMNS,
             "children": record.composite.names,
+            "withConfidence": [child.has_confidence for child in record.children.values()],
             "combined": record.outcome is not None,
             "rows": row_view.lines(shown, rows[offset : offset + PAGE_ROWS], chosen, self._text),
         }
@@ -182,12 +193,18 @@ class RowsArea(Area):
         }
 
     @request(visitors=True)
-    def detail(self, number: int, sort: int | None = None, descending: bool = False) -> RowDetail:
+    def detail(
+        self,
+        number: int,
+        sort: int | None = None,
+        descending: bool = False,
+        by_confidence: bool = False,
+    ) -> RowDetail:
         """One row in full, with its neighbours in the table, even if it has left the filter."""
         shown = self._scores.current()
         row, selected = shown.scope.row_numbered(number), self.selected(shown)
         rows = np.union1d(selected, [row])
-        if (keys := _sort_keys(shown.record, sort, descending)) is not None:
+        if (keys := _sort_keys(shown.record, sort, descending, by_confidence)) is not None:
             rows = rows[_first(keys[rows], len(rows))]
         place, numbered = int(np.argmax(rows == row)), shown.scope.positions[rows] + 1
         return {
@@ -197,7 +214,7 @@ class RowsArea(Area):
             "previous": numbered[place - 1] if place else None,
             "next": numbered[place + 1] if place + 1 < len(rows) else None,
             **row_view.scores(shown.record, row),
-            **row_view.inputs(shown.record, row),
+            **row_view.inputs(shown.record, row, marks_of(shown.record, row)),
         }
 
     @request(visitors=True, slow=True)
@@ -213,11 +230,13 @@ def _any_child(record: Record, verdict: str) -> Flags:
     return flags
 
 
-def _sort_keys(record: Record, sort: int | None, descending: bool) -> Floats | None:
+def _sort_keys(
+    record: Record, sort: int | None, descending: bool, by_confidence: bool
+) -> Floats | None:
     if sort == -1 and record.outcome:
         keys = record.outcome.score
     elif sort is not None and 0 <= sort < len(record.scores):
-        keys = record.scores[sort]
+        keys = list(record.confidence.values())[sort] if by_confidence else record.scores[sort]
     else:
         return None
     return -keys if descending else keys

@@ -1,7 +1,7 @@
 """A result's rows as the front end shows them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NotRequired, TypedDict
 
 import numpy as np
@@ -13,11 +13,12 @@ from composite_widget.evals.child import Child
 from composite_widget.evals.composite import Composite
 from composite_widget.evals.judge import Judge
 from composite_widget.models.connection import Message
+from composite_widget.report.marks import Mark, marks_of
 from composite_widget.results.record import Record
 from composite_widget.scoring.arrays import Positions
 from composite_widget.scoring.cells import Status
 from composite_widget.scoring.combine import Outcome
-from composite_widget.scoring.working import show_range, working
+from composite_widget.scoring.working import show_confidence, show_range, working
 from composite_widget.values.objects import is_null
 from composite_widget.widget.cell_view import (
     NamedCell,
@@ -29,6 +30,7 @@ from composite_widget.widget.cell_view import (
 )
 from composite_widget.widget.results.changes import VERDICTS, RowVerdict, verdict_codes
 from composite_widget.widget.results.question import JUDGED_VARIABLES
+from composite_widget.widget.results.row_evidence import ShownEvidence, show_evidence, with_marks
 from composite_widget.widget.results.scores import Shown
 from composite_widget.widget.results.search import where_found, with_named_index
 
@@ -46,6 +48,8 @@ class ShownScore(TypedDict):
     score: str | None  # A range when some children have no score; None for a child that has none.
     verdict: RowVerdict
     status: NotRequired[str]
+    confidence: NotRequired[str]  # A range for a jury that stopped early.
+    doubtful: NotRequired[bool]  # The verdict rests on a doubtful cell.
 
 
 class ChildScore(ShownScore):
@@ -55,6 +59,8 @@ class ChildScore(ShownScore):
     reason: str | None
     error: str | None
     model: str | None
+    judgedBy: str | None
+    evidence: list[ShownEvidence]
     hasPrompt: bool
 
 
@@ -107,6 +113,7 @@ def lines(shown: Shown, rows: Positions, columns: list[str], sought: str) -> lis
 def scores(record: Record, row: int) -> RowScores:
     """The verdict, the sum behind it, and what each child said."""
     children: list[ChildScore] = []
+    marks = marks_of(record, row)
     for child in record.composite.children:
         ran = record.children[child.name]
         cells = ran.cells.take(np.array([row]))
@@ -120,6 +127,8 @@ def scores(record: Record, row: int) -> RowScores:
                 "reason": cells.reasons[0],
                 "error": cause,
                 "model": ran.model_name,
+                "judgedBy": ran.take(np.array([row])).judged_by()[0],
+                "evidence": [show_evidence(mark) for mark in marks if mark.child == child.name],
                 "hasPrompt": bool(ran.models),
             }
         )
@@ -140,15 +149,20 @@ def _working(record: Record, row: int) -> str | None:
     return f"{working(record.composite.names, outcomes, rule)}; rows pass at {rule.threshold:g}"
 
 
-def inputs(record: Record, row: int) -> RowCells:
-    """The cells that the children read, and the row's other cells."""
+def inputs(record: Record, row: int, marks: Sequence[Mark] = ()) -> RowCells:
+    """The cells that the children read, with any `marks`, and the row's other cells."""
     frame, read = with_named_index(record.frame.iloc[[row]]), variables_by_column(record)
     mapper = Mapper(frame)
     others = [(at, str(name)) for at, name in enumerate(frame.columns) if str(name) not in read]
+
+    def shown(column: str) -> ShownCell:
+        cell, variable = mapper.values(column)[0], read[column]
+        own = [mark for mark in marks if mark.number and mark.column == column]
+        return with_marks(show_cell(cell, variable), cell, variable, own)
+
     return {
         "inputs": [
-            {"name": column, "cell": show_cell(mapper.values(column)[0], read[column])}
-            for column in _starting_with(_READ_FIRST, read)
+            {"name": column, "cell": shown(column)} for column in _starting_with(_READ_FIRST, read)
         ],
         "others": [
             named_cell(name, frame.iloc[0, at]) for at, name in others[:_MOST_OTHER_COLUMNS]
@@ -191,12 +205,20 @@ def _score(outcome: Outcome, threshold: float, row: int) -> ShownScore:
 
 
 def _overall(record: Record, row: int) -> ShownScore | None:
-    return _score(record.outcome, record.composite.threshold, row) if record.outcome else None
+    if record.outcome is None:
+        return None
+    shown = _score(record.outcome, record.composite.threshold, row)
+    return shown | {"doubtful": True} if record.doubtful[None][row] else shown
 
 
 def _child_score(record: Record, child: Child, row: int) -> ShownScore:
-    status = Status(record.children[child.name].cells.status[row])
+    ran = record.children[child.name]
+    status = Status(ran.cells.status[row])
     shown = _score(record.child_outcomes[child.name], child.pass_mark, row)
+    if ran.has_confidence:
+        confidence = ran.take(np.array([row])).confidence(child)[0]
+        if said := show_confidence(confidence, ran.cells.confidence_ceiling[row]):
+            shown |= {"confidence": said, "doubtful": bool(record.doubtful[child.name][row])}
     return (
         shown if status is Status.SCORED else shown | {"score": None, "status": status.name.lower()}
     )

@@ -51,6 +51,10 @@ class JudgeForm:
     use_questions: bool = False
     questions: list[Entry] = field(default_factory=list)
     rule: list[Entry] = field(default_factory=list)
+    evidence: bool = False
+    use_sentences: bool = False
+    checked: str = "output"  # The variable whose sentences are checked against `source`.
+    source: str = "context"
     # The instructions that an opened judge's questions and levels were written for.
     written_for: str | None = None
     # Each entry of a list has an "id", which a removal names: positions shift under a request.
@@ -79,9 +83,13 @@ class JudgeForm:
             use_questions=bool(judge.questions),
             questions=[{"name": name, "text": text} for name, text in judge.questions.items()],
             rule=[{**case, "when": dict(case.get("when", {}))} for case in judge.rule],
+            evidence=judge.evidence,
+            use_sentences=bool(judge.sentences),
             written_for=judge.instructions if judge.questions or judge.levels else None,
         )
-        edited = {*vars(form), "name", "description", "tags"}
+        if judge.sentences:
+            ((form.checked, form.source),) = judge.sentences.items()
+        edited = {*vars(form), "sentences", "name", "description", "tags"}
         form.carried = {k: v for k, v in changed_arguments(judge).items() if k not in edited}
         if judge.choices:
             form.choices = [{"label": label, "score": s} for label, s in judge.choices.items()]
@@ -100,7 +108,11 @@ class JudgeForm:
 
     @property
     def _has_levels(self) -> bool:
-        return self.use_levels and self.output == "score"
+        return self.use_levels and self.output == "score" and not self.by_sentence
+
+    @property
+    def by_sentence(self) -> bool:
+        return self.use_sentences and self.output == "score"
 
     @property
     def _picks_several(self) -> bool:
@@ -212,6 +224,8 @@ class JudgeForm:
                 optional=self._optional(),
                 questions=questions if self.use_questions else {},
                 rule=rule if self.use_questions else (),
+                sentences={self.checked: self.source} if self.by_sentence else {},
+                evidence=self.evidence,
                 description=description,
                 tags=tags,
                 **self.carried,
@@ -262,6 +276,10 @@ class JudgeForm:
         """What a judge would accept, but in a form can only be a part left half done."""
         for position, level in enumerate(self.levels if self._has_levels else ()):
             yield from self._wording_faults(f"levels.{position}", level, "Describe this level.")
+        if self.by_sentence and (self.use_questions or self.examples):
+            yield "sentences", "Sentence by sentence takes no questions or examples. Remove them."
+        elif self.by_sentence and len({self.checked, self.source} & set(self.variables)) < 2:
+            yield "sentences", "Choose two different variables that the instructions use."
         if self.use_questions:
             for position, question in enumerate(self.questions):
                 path = f"questions.{position}"

@@ -96,8 +96,8 @@ export interface Requests {
   "simulation.start": { params: { setup: SimulationInput }; reply: null };
   "simulation.watch": { params: { position: number }; reply: LiveConversation };
   "rows.commonest_cause": { params: Record<string, never>; reply: CommonestCause | null };
-  "rows.detail": { params: { number: number; sort?: number | null; descending?: boolean }; reply: RowDetail };
-  "rows.page": { params: { offset?: number; sort?: number | null; descending?: boolean; columns?: string[] | null }; reply: TablePage };
+  "rows.detail": { params: { number: number; sort?: number | null; descending?: boolean; by_confidence?: boolean }; reply: RowDetail };
+  "rows.page": { params: { offset?: number; sort?: number | null; descending?: boolean; columns?: string[] | null; by_confidence?: boolean }; reply: TablePage };
   "rows.prompts": { params: { number: number; child: string }; reply: SentPrompt[] };
   "rows.search": { params: { text: string }; reply: null };
   "rows.set_filter": { params: { name: Filter }; reply: null };
@@ -209,12 +209,16 @@ export interface ChildScore {
   score: string | null;
   verdict: RowVerdict;
   status?: string;
+  confidence?: string;
+  doubtful?: boolean;
   name: string;
   label: string | null;
   category: string | null;
   reason: string | null;
   error: string | null;
   model: string | null;
+  judgedBy: string | null;
+  evidence: ShownEvidence[];
   hasPrompt: boolean;
 }
 
@@ -313,6 +317,8 @@ export interface EvalListing {
   deleted: string[];
 }
 
+export type EvidenceKind = "unsupported" | "quote" | "supported" | "unchecked";
+
 export interface ExampleEntry {
   id: number;
   values: Record<string, unknown>;
@@ -320,7 +326,7 @@ export interface ExampleEntry {
   reason?: string;
 }
 
-export type Filter = "all" | "failed" | "undecided" | "disagree" | "unscored" | "changed" | "picked";
+export type Filter = "all" | "failed" | "undecided" | "doubtful" | "disagree" | "unscored" | "changed" | "picked";
 
 export interface FitProposal {
   sentence: string;
@@ -380,6 +386,10 @@ export interface JudgeState {
   use_questions: boolean;
   questions: QuestionEntry[];
   rule: RuleEntry[];
+  evidence: boolean;
+  by_sentence: boolean;
+  checked: string;
+  source: string;
 }
 
 export interface KeptConversations {
@@ -408,6 +418,13 @@ export interface LibraryEval {
 export interface LiveConversation {
   names: string[];
   turns: ShownTurn[];
+}
+
+export interface MarkedText {
+  text: string;
+  kind: EvidenceKind | null;
+  title: string;
+  numbers: number[];
 }
 
 export type Mode = "single" | "composite";
@@ -539,6 +556,7 @@ export interface ResultHeadline {
   usage: string;
   failedCalls: number;
   unscoredCells: number;
+  doubtful: number;
   scope: number;
   compared: number;
   changed: number;
@@ -653,6 +671,7 @@ export interface ShownCall {
 
 export interface ShownCell {
   text?: string;
+  pieces?: MarkedText[];
   turns?: ShownTurn[];
   note?: string;
 }
@@ -677,6 +696,16 @@ export interface ShownEstimate {
   figures: [string, string][];
   notes: string[];
   canLimit: boolean;
+}
+
+export interface ShownEvidence {
+  number: number | null;
+  kind: EvidenceKind;
+  caption: string;
+  text: string;
+  reason: string | null;
+  passageCaption: string;
+  passage: string | null;
 }
 
 export interface ShownFact {
@@ -710,6 +739,8 @@ export interface ShownScore {
   score: string | null;
   verdict: RowVerdict;
   status?: string;
+  confidence?: string;
+  doubtful?: boolean;
 }
 
 export interface ShownTable {
@@ -725,6 +756,8 @@ export interface ShownTurn {
   name: string | null;
   isError: boolean;
   calls: ShownCall[];
+  pieces?: MarkedText[];
+  marks?: number[];
 }
 
 export interface ShownVariable {
@@ -819,6 +852,7 @@ export interface TablePage {
   offered: string[];
   mostColumns: number;
   children: string[];
+  withConfidence: boolean[];
   combined: boolean;
   rows: TableLine[];
 }

@@ -4,6 +4,7 @@ import { OUTPUTS } from "../evals-list/entries";
 import { useShell } from "../shell/state";
 import { Button, Notice, Segmented } from "../ui";
 import { Choices } from "./Choices";
+import { QuoteSwitch, Sentences } from "./EvidenceOptions";
 import { Examples } from "./Examples";
 import { Instructions } from "./Instructions";
 import { Levels } from "./Levels";
@@ -46,11 +47,17 @@ export function JudgeEditor({ judge }: { judge: JudgeState }) {
         {...form.field("output")}
       />
       {judge.output === "choices" && <Choices judge={judge} />}
-      {judge.output === "score" && <Levels judge={judge} />}
-      <Questions judge={judge} />
+      {judge.output === "score" && !judge.by_sentence && <Levels judge={judge} />}
+      {judge.output === "score" && <Sentences judge={judge} />}
+      {(!judge.by_sentence || judge.use_questions) && <Questions judge={judge} />}
+      {!judge.by_sentence && <QuoteSwitch judge={judge} />}
       <Examples judge={judge} />
       <div class="row wrap">
-        <Button icon="plus" disabled={!judge.variables.length} onClick={form.add("examples")}>
+        <Button
+          icon="plus"
+          disabled={!judge.variables.length || judge.by_sentence}
+          onClick={form.add("examples")}
+        >
           New example
         </Button>
         <Button disabled={!valid} onClick={() => setPreviewing(true)}>

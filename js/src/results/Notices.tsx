@@ -39,7 +39,7 @@ function Unscored({ numbers }: { numbers: ResultHeadline }) {
   );
 }
 
-function Caveats({ numbers: { caveats, mediaOmitted } }: { numbers: ResultHeadline }) {
+function Caveats({ numbers: { caveats, doubtful, mediaOmitted } }: { numbers: ResultHeadline }) {
   const send = useSend();
   if (!caveats.length) return null;
   const undo = mediaOmitted && (
@@ -47,8 +47,14 @@ function Caveats({ numbers: { caveats, mediaOmitted } }: { numbers: ResultHeadli
       Leave those cells unscored
     </Button>
   );
+  const actions = (doubtful > 0 || undo) && (
+    <>
+      {doubtful > 0 && <ShowRows filter="doubtful" />}
+      {undo}
+    </>
+  );
   return (
-    <Notice tone="warn" action={undo}>
+    <Notice tone="warn" action={actions}>
       {caveats.join(" ")}
     </Notice>
   );

@@ -1,6 +1,7 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { type AnalysisSpec, type ChildScore, useAction, useQuery, useSend } from "../bridge";
 import { Badge, Button, counted, Drawer, Notice, Progress, VerdictBadge } from "../ui";
+import { EvidenceList } from "./EvidenceList";
 import { MarkButtons, markKeys, onKey } from "./Marking";
 import { Pair } from "./Pair";
 import { RowInputs } from "./RowInputs";
@@ -45,8 +46,20 @@ function ChildCard({ number, child }: { number: number; child: ChildScore }) {
         {child.category && <Badge>{child.category}</Badge>}
         <Score {...child} />
       </div>
+      {(child.judgedBy || child.confidence) && (
+        <p class="muted small prose">
+          {[
+            child.judgedBy && `Judged by ${child.judgedBy}`,
+            child.confidence && `Confidence ${child.confidence}`,
+          ]
+            .filter(Boolean)
+            .join(" · ")}{" "}
+          {child.doubtful && <Badge tone="warn">Doubtful</Badge>}
+        </p>
+      )}
       {child.reason && <p class="prose">{child.reason}</p>}
       {child.error && <Notice tone="warn">{child.error}</Notice>}
+      <EvidenceList evidence={child.evidence} />
       {child.hasPrompt && <Prompts number={number} child={child} />}
     </div>
   );
@@ -92,6 +105,7 @@ export function RowDrawer({ number, order, comparison, onStep, onClose }: Props)
   const verdict = data?.overall && (
     <div class="row wrap">
       <VerdictBadge verdict={data.overall.verdict} />
+      {data.overall.doubtful && <Badge tone="warn">Rests on a doubtful score</Badge>}
       <span class="label number">Score {data.overall.score}</span>
       <span class="muted small number prose grow">{data.working}</span>
     </div>

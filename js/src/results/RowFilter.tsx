@@ -4,7 +4,7 @@ import { useFilter, useScores } from "./state";
 
 export function RowFilter({ picked, childCount }: { picked: string | null; childCount: number }) {
   const { filter } = useFilter();
-  const { changed, unscoredCells } = useScores().headline ?? {};
+  const { changed, doubtful, unscoredCells } = useScores().headline ?? {};
   const send = useSend();
   const choose = (name: Filter) => send("rows.set_filter", { name });
   const options: Option<Filter>[] = [
@@ -12,6 +12,7 @@ export function RowFilter({ picked, childCount }: { picked: string | null; child
     { value: "failed", label: "Failed" },
     { value: "undecided", label: "Undecided" },
   ];
+  if (doubtful || filter === "doubtful") options.push({ value: "doubtful", label: "Doubtful" });
   if (childCount > 1) options.push({ value: "disagree", label: "Children disagree" });
   if (unscoredCells || filter === "unscored")
     options.push({ value: "unscored", label: "Unscored" });

@@ -1,3 +1,4 @@
+import { Fragment } from "preact";
 import { useState } from "preact/hooks";
 import { type AnalysisSpec, type TableLine, type TablePage, useQuery, useSend } from "../bridge";
 import {
@@ -17,7 +18,7 @@ import { RowFilter } from "./RowFilter";
 import { Score } from "./Score";
 import { type Order, useFilter, useScores } from "./state";
 
-const AS_GIVEN: Order = { sort: null, descending: false };
+const AS_GIVEN: Order = { sort: null, descending: false, by_confidence: false };
 
 /** The table's spare width goes to the columns with the most to show. */
 function widths({ columns, rows }: TablePage): string[] {
@@ -28,7 +29,13 @@ function widths({ columns, rows }: TablePage): string[] {
   return needed.map((length) => `${(100 * length) / total}%`);
 }
 
-function Line({ line, onOpen }: { line: TableLine; onOpen(): void }) {
+interface LineProps {
+  line: TableLine;
+  withConfidence: boolean[];
+  onOpen(): void;
+}
+
+function Line({ line, withConfidence, onOpen }: LineProps) {
   return (
     <tr>
       <td class="muted number">{line.number}</td>
@@ -48,15 +55,19 @@ function Line({ line, onOpen }: { line: TableLine; onOpen(): void }) {
         <>
           <td>
             <VerdictBadge verdict={line.overall.verdict} />
+            {line.overall.doubtful && <span class="muted small"> doubtful</span>}
             {line.was && <span class="muted small"> was {line.was}</span>}
           </td>
           <td class="label number results-right">{line.overall.score}</td>
         </>
       )}
       {line.children.map((child, at) => (
-        <td key={at} class="results-right">
-          <Score {...child} />
-        </td>
+        <Fragment key={at}>
+          <td class="results-right">
+            <Score {...child} />
+          </td>
+          {withConfidence[at] && <td class="muted number results-right">{child.confidence}</td>}
+        </Fragment>
       ))}
     </tr>
   );
@@ -89,18 +100,19 @@ export function RowTable({
   if (error) return <Notice tone="bad">{error}</Notice>;
   if (!page) return <Progress label="Fetching rows…" />;
 
-  function heading(name: string, sort: number) {
+  function heading(name: string, sort: number, by_confidence = false) {
     const direction = order.descending ? "descending" : "ascending";
-    const sorted = order.sort === sort;
+    const sorted = order.sort === sort && order.by_confidence === by_confidence;
+    const title = by_confidence ? `confidence of ${name}` : name;
     function cycle() {
-      setOrder(sorted && order.descending ? AS_GIVEN : { sort, descending: sorted });
+      setOrder(sorted && order.descending ? AS_GIVEN : { sort, descending: sorted, by_confidence });
       turnTo(0);
     }
     return (
-      <th key={sort} scope="col" class="results-right" aria-sort={sorted ? direction : undefined}>
-        <button type="button" aria-label={`Sort by ${name}`} title={name} onClick={cycle}>
+      <th scope="col" class="results-right" aria-sort={sorted ? direction : undefined}>
+        <button type="button" aria-label={`Sort by ${title}`} title={title} onClick={cycle}>
           {sorted && <Icon name={order.descending ? "down" : "up"} />}
-          <span>{name.replaceAll("_", "_\u200b")}</span>
+          <span>{by_confidence ? "confidence" : name.replaceAll("_", "_\u200b")}</span>
         </button>
       </th>
     );
@@ -179,12 +191,22 @@ export function RowTable({
                 ))}
                 {page.combined && <th scope="col">Verdict</th>}
                 {page.combined && heading("Score", -1)}
-                {page.children.map(heading)}
+                {page.children.map((name, at) => (
+                  <Fragment key={name}>
+                    {heading(name, at)}
+                    {page.withConfidence[at] && heading(name, at, true)}
+                  </Fragment>
+                ))}
               </tr>
             </thead>
             <tbody>
               {page.rows.map((line) => (
-                <Line key={line.number} line={line} onOpen={() => setOpened(line.number)} />
+                <Line
+                  key={line.number}
+                  line={line}
+                  withConfidence={page.withConfidence}
+                  onOpen={() => setOpened(line.number)}
+                />
               ))}
             </tbody>
           </table>

@@ -4,6 +4,7 @@ import { useSlice } from "../bridge";
 export interface Order {
   sort: number | null;
   descending: boolean;
+  by_confidence: boolean;
 }
 
 export const useScores = () => useSlice("scores");

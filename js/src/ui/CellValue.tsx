@@ -1,11 +1,16 @@
 import type { ShownCell } from "../bridge";
 import { Conversation } from "./Conversation";
+import { Marked } from "./Marked";
 
 export function CellValue({ cell }: { cell: ShownCell }) {
   return (
     <div class="stack tight">
       {cell.turns && <Conversation turns={cell.turns} />}
-      {cell.text && <p class="prose">{cell.text}</p>}
+      {cell.text && (
+        <p class="prose">
+          <Marked text={cell.text} pieces={cell.pieces} />
+        </p>
+      )}
       {cell.note && <p class="muted small">{cell.note}</p>}
     </div>
   );

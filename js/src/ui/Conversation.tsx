@@ -1,4 +1,5 @@
 import type { ShownTurn } from "../bridge";
+import { Marked } from "./Marked";
 
 const ROLES = { system: "System", user: "User", assistant: "Assistant", tool: "Tool result" };
 
@@ -8,23 +9,34 @@ export function Conversation({ turns }: { turns: ShownTurn[] }) {
       {turns.map((turn, position) => (
         <li key={position} class={`turn from-${turn.role}`}>
           {turn.role === "tool" || turn.role === "system" ? (
-            <details class={turn.isError ? "aside tone-bad" : "aside"}>
+            <details open={Boolean(turn.marks)} class={turn.isError ? "aside tone-bad" : "aside"}>
               <summary class="truncate">
                 <b>{turn.isError ? "Tool error" : ROLES[turn.role]}</b> {turn.name}{" "}
                 <span class="aside-preview">{turn.text.slice(0, 120)}</span>
               </summary>
-              <pre>{turn.text}</pre>
+              <pre>
+                <Marked text={turn.text} pieces={turn.pieces} />
+              </pre>
             </details>
           ) : (
             <>
               <span class="speaker">{turn.name ?? ROLES[turn.role]}</span>
-              {turn.text && <p class="bubble prose">{turn.text}</p>}
+              {turn.text && (
+                <p class="bubble prose">
+                  <Marked text={turn.text} pieces={turn.pieces} />
+                </p>
+              )}
               {turn.calls.map((call, number) => (
                 <p key={number} class="aside prose">
                   <b>Tool call</b> <code>{`${call.name}(${call.arguments})`}</code>
                 </p>
               ))}
             </>
+          )}
+          {turn.marks && (
+            <span class="speaker">
+              Turn {position + 1}: evidence {turn.marks.join(", ")}
+            </span>
           )}
         </li>
       ))}

@@ -16,7 +16,7 @@ from composite_widget.analysis.grouping import (
 )
 from composite_widget.analysis.selection import VERDICTS, Verdict
 from composite_widget.analysis.summary import is_single
-from composite_widget.report.marks import Mark, MarkedText, marked_text, marks_of, spans_in
+from composite_widget.report.highlights import Mark, MarkedText, marked_text, marks_of, spans_in
 from composite_widget.report.view import Passage
 from composite_widget.results.record import Record
 from composite_widget.scoring.arrays import Positions

@@ -5,7 +5,7 @@ from itertools import accumulate
 from typing import NotRequired, TypedDict
 
 from composite_widget.models.connection import Message
-from composite_widget.report.marks import MarkedText
+from composite_widget.report.highlights import MarkedText
 from composite_widget.values.cell_text import as_text
 from composite_widget.values.conversations import Turn, read_conversation
 from composite_widget.values.conversations.messages import looks_like_messages

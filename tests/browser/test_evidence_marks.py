@@ -23,7 +23,7 @@ def test_an_unsupported_sentence_is_marked_after_emoji(open_notebook, server):
     button(notebook.widget, "Run all").click()
     notebook.widget.get_by_role("button", name="Open row 1").click()
     row = notebook.page.get_by_role("dialog", name="Row 1")
-    mark = row.get_by_title("faithfulness: Unsupported, 0")
+    mark = row.get_by_title("faithfulness: Unsupported, score 0")
     expect(mark).to_have_text("<b>Dogs</b> are welcome.")
     expect(mark).to_have_css("text-decoration-style", "wavy")
     expect(row).to_contain_text("Closest passage: Dogs are not allowed.")

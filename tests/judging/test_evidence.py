@@ -267,8 +267,8 @@ def test_the_report_marks_sentences_in_place_and_exports_carry_them(server, tmp_
     page = result.export(tmp_path / "report.html").read_text()
     marked = re.findall(r'<mark class="unsupported" title="(.*?)">(.*?)</mark><sup>(\d)', page)
     assert marked == [
-        ("faithfulness: Unsupported, 0", "Dogs are welcome.", "1"),
-        ("faithfulness: Unsupported, 0", "&lt;b&gt;Lunch&lt;/b&gt; is free.", "2"),
+        ("faithfulness: Unsupported, score 0", "Dogs are welcome.", "1"),
+        ("faithfulness: Unsupported, score 0", "&lt;b&gt;Lunch&lt;/b&gt; is free.", "2"),
     ]
     assert "<q>Dogs are not allowed.</q>" in page
     for hidden in ({"rows": False}, {"columns": ["output"]}):

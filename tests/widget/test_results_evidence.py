@@ -99,7 +99,7 @@ def test_the_editor_turns_sentences_and_quotes_on_and_off():
     own = cw.Child("faithfulness").eval.replace(name="mine")
     builder = cw.Builder(RAG, own)
     ask = Client(builder)
-    assert builder.eval == own
+    assert builder.composite == own
     ask("single.edit", path=["output"], value="pass_fail")
     ask("single.edit", path=["evidence"], value=True)
-    assert (builder.eval.sentences, builder.eval.evidence) == ({}, True)
+    assert (builder.composite.sentences, builder.composite.evidence) == ({}, True)

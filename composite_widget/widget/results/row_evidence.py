@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TypedDict
 
-from composite_widget.report.marks import EvidenceKind, Mark, marked_text, spans_in
+from composite_widget.report.highlights import EvidenceKind, Mark, marked_text, spans_in
 from composite_widget.text.phrases import shortened
 from composite_widget.values.cell_text import as_text
 from composite_widget.values.media import marked

@@ -7,7 +7,7 @@ import numpy as np
 
 from composite_widget.analysis.selection import Selection, with_verdict
 from composite_widget.analysis.summary import unscored_causes
-from composite_widget.report.marks import marks_of
+from composite_widget.report.highlights import marks_of
 from composite_widget.results.record import Record
 from composite_widget.scoring.arrays import Flags, Floats, Positions
 from composite_widget.text.phrases import shortened

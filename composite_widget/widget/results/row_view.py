@@ -13,7 +13,7 @@ from composite_widget.evals.child import Child
 from composite_widget.evals.composite import Composite
 from composite_widget.evals.judge import Judge
 from composite_widget.models.connection import Message
-from composite_widget.report.marks import Mark, marks_of
+from composite_widget.report.highlights import Mark, marks_of
 from composite_widget.results.record import Record
 from composite_widget.scoring.arrays import Positions
 from composite_widget.scoring.cells import Status

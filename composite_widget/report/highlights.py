@@ -36,10 +36,10 @@ class Mark(NamedTuple):
 
     @property
     def caption(self) -> str:
-        """Such as "Unsupported, 0.12"."""
+        """Such as "Unsupported, score 0.12"."""
         score = self.evidence.score
         # Rounding must not carry an unsupported score up to the limit.
-        shown = "" if score is None else f", {show_range(score, score, SUPPORTED)}"
+        shown = "" if score is None else f", score {show_range(score, score, SUPPORTED)}"
         turn = "" if self.evidence.turn is None else f" in turn {self.evidence.turn + 1}"
         return f"{_CAPTIONS[self.kind]}{turn}{shown}"
 

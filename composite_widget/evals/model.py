@@ -11,7 +11,7 @@ from composite_widget.evals.base import NEVER_STORED, Definition, must_be
 from composite_widget.evals.validation import Count, FieldError, Positive
 from composite_widget.text.remedies import Remedy
 
-PROVIDERS = ("openai", "azure", "anthropic", "gemini", "ollama", "local")
+PROVIDERS = ("openai", "azure", "anthropic", "gemini", "ollama", "systemone", "local")
 
 _VARIABLE_NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 _PART_OF_A_KEY = re.compile(r"[A-Za-z0-9]{24}")
@@ -32,6 +32,8 @@ def _model_name(name: str) -> str:
         raise FieldError(
             f"Unknown model {name!r}. Write one of {hosted}, local or local:FILE.gguf.", "model"
         )
+    if provider == "openai" and model_id.strip() in ("decisions", "decisions:"):
+        raise FieldError("Name the model too, as in openai:decisions:gpt-6-luna.", "model")
     return name
 
 
@@ -98,6 +100,11 @@ class Model(Definition):
     @property
     def is_embedded(self) -> bool:
         return self.provider == "local"
+
+    @property
+    def is_decision_model(self) -> bool:
+        """Whether it answers typed questions with probabilities, and writes no text."""
+        return self.name.startswith(("openai:decisions:", "systemone:"))
 
     def __repr__(self) -> str:
         return f"Model({self.name!r}{', base_url=…' if self.base_url else ''})"

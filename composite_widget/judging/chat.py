@@ -171,12 +171,15 @@ def delimited(name: str, text: str) -> str:
 
 
 def criterion_of(judge: Judge) -> str:
+    return f"{rubric_of(judge)}\n\n{form_of(judge).instruction(judge)}"
+
+
+def rubric_of(judge: Judge) -> str:
     """Leaves out the judge's name and scores, so that changing them asks nothing again."""
     parts = ["Criterion:\n" + with_references(judge.instructions.strip())]
     if judge.questions and judge.send_questions:
         parts.append(_questions(judge))
     parts.extend(_example(number, example) for number, example in enumerate(judge.examples, 1))
-    parts.append(form_of(judge).instruction(judge))
     return "\n\n".join(parts)
 
 

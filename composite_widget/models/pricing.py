@@ -1,7 +1,7 @@
 """Tokens, what they cost and how many a model can read, by the list that genai-prices ships."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from composite_widget.evals.model import Model
@@ -75,6 +75,8 @@ class PriceListing:
 
 def listing_of(model: Model) -> PriceListing:
     """Loading the price list takes most of a second, the first time."""
+    if model.is_decision_model:
+        return _decision_listing(model)
     self_hosted = model.is_embedded or model.provider == "ollama"
     listing = PriceListing() if self_hosted else _published(model.provider, model.model_id)
     if model.price is not None:
@@ -82,6 +84,16 @@ def listing_of(model: Model) -> PriceListing:
     if model.is_embedded or (self_hosted and not model.model_id.endswith("cloud")):
         return PriceListing(_flat(0.0, 0.0))
     return listing
+
+
+def _decision_listing(model: Model) -> PriceListing:
+    """Decision models report output tokens, and charge for input alone."""
+    provider = "openai-decisions" if model.provider == "openai" else "typesafe"
+    listing = _published(provider, model.model_id.removeprefix("decisions:"))
+    rates = _flat(*model.price) if model.price else listing.rates
+    if rates is None:
+        return listing
+    return replace(listing, rates=lambda size: replace(rates(size), output=0.0))
 
 
 def _flat(input_rate: float, output_rate: float) -> Callable[[int], Rates]:

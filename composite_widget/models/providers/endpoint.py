@@ -59,6 +59,7 @@ PROVIDERS = {
         ("OLLAMA_API_KEY",),
         key_fits_any_address=True,
     ),
+    "systemone": Provider("https://api.typesafe.ai", "TYPESAFE_BASE_URL", ("TYPESAFE_API_KEY",)),
 }
 
 _SECRET_LOOKING = re.compile(

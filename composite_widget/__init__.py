@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from composite_widget.evals.composite import Composite as Composite
     from composite_widget.evals.judge import Judge as Judge
     from composite_widget.evals.model import Model as Model
+    from composite_widget.evals.panel import Cascade as Cascade
+    from composite_widget.evals.panel import Jury as Jury
     from composite_widget.judging.cache import cache_info as cache_info
     from composite_widget.judging.cache import clear_cache as clear_cache
     from composite_widget.otel import EvalSpanProcessor as EvalSpanProcessor
@@ -28,12 +30,14 @@ __version__ = "0.2.0"
 # Each name is imported when first used, so that importing the package costs nothing.
 _HOMES = {
     "Builder": "widget.builder",
+    "Cascade": "evals.panel",
     "Check": "evals.check",
     "Child": "evals.child",
     "Column": "evals.column",
     "Composite": "evals.composite",
     "EvalSpanProcessor": "otel",
     "Judge": "evals.judge",
+    "Jury": "evals.panel",
     "Library": "api.library",
     "Model": "evals.model",
     "Result": "api.result",

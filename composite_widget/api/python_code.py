@@ -17,6 +17,7 @@ from composite_widget.evals.check_source import SourceError
 from composite_widget.evals.child import DEFAULT_THRESHOLD, Child
 from composite_widget.evals.composite import Composite
 from composite_widget.evals.model import Model
+from composite_widget.evals.panel import Panel
 from composite_widget.library.spec import KINDS, kind_of
 
 LINE_LENGTH = 88
@@ -113,6 +114,8 @@ class _CodeWriter:
                 changed["base_url"] = _Code(f'os.environ["{address}"]')
             name = changed.pop("name")
             return self.call(constructor, name, changed, depth) if changed else _text(value.name)
+        if isinstance(value, Panel):
+            return self.call(constructor, value.members, value.settings, depth)
         if isinstance(value, Composite):
             changed |= {"aggregation": value.aggregation, "threshold": value.threshold}
         return self.call(constructor, None, changed, depth)

@@ -21,7 +21,8 @@ from composite_widget.engine.progress import RunProgress
 from composite_widget.engine.run import Run, as_composite
 from composite_widget.evals import validation
 from composite_widget.evals.base import Eval
-from composite_widget.evals.model import Model, as_model
+from composite_widget.evals.model import Model
+from composite_widget.evals.panel import as_model_or_panel
 from composite_widget.judging.estimate import RunEstimate
 from composite_widget.library.folder import DEFAULT_LIBRARY, Folder
 from composite_widget.results.record import INTERRUPTED, Record
@@ -174,8 +175,8 @@ def _options(mapping: Mapping[str, str] | None, arguments: RunArguments) -> RunO
     confirmed = [confirm] if isinstance(confirm, Model | str) else confirm
     return RunOptions(
         mapping=validation.column_mapping(mapping),
-        model=as_model(arguments.get("model")),
-        confirm=[model for model in map(as_model, confirmed) if model],
+        model=as_model_or_panel(arguments.get("model")),
+        confirm=[model for model in map(as_model_or_panel, confirmed) if model],
         cache=cache,
         max_cost=max_cost,
         verdict_only=verdict_only,

@@ -19,6 +19,8 @@ from composite_widget.engine.plan import plan
 from composite_widget.engine.run import Run
 from composite_widget.evals.composite import Composite
 from composite_widget.evals.judge import Judge
+from composite_widget.evals.model import Model
+from composite_widget.evals.panel import with_each_model
 from composite_widget.models.connect import named_model
 from composite_widget.models.providers.endpoint import for_another_process
 from composite_widget.models.providers.sender import SHARED_GATE
@@ -46,8 +48,8 @@ def run_on_dask(composite: Composite, frame: Any, options: RunOptions) -> Any:
     shape = to_frame(Run(composite, empty, options).snapshot())
     options = replace(
         options,
-        model=model and for_another_process(model),
-        confirm=[for_another_process(confirmed) for confirmed in options.confirm],
+        model=model and _for_a_worker(model),
+        confirm=list(map(_for_a_worker, options.confirm)),
         max_cost=options.max_cost and options.max_cost / frame.npartitions,
         is_partition=True,
     )
@@ -126,11 +128,15 @@ def _unpadded(partition: pd.DataFrame) -> pd.DataFrame:
     return partition
 
 
+def _for_a_worker(model: Model) -> Model:
+    return with_each_model(model, for_another_process)
+
+
 def _with_addresses(composite: Composite) -> Composite:
     children = [
         child.replace(
             eval=_with_addresses(child.eval) if isinstance(child.eval, Composite) else child.eval,
-            model=child.model and for_another_process(child.model),
+            model=child.model and _for_a_worker(child.model),
         )
         for child in composite.children
     ]

@@ -28,18 +28,31 @@ from composite_widget.judging.request import Request
 from composite_widget.models.connect import named_model
 from composite_widget.models.connection import Message, ModelUnusable
 from composite_widget.runtime.control import Control
+from composite_widget.scoring.cells import Status
 from composite_widget.text.phrases import dollars
 from composite_widget.text.remedies import Remedy
 from composite_widget.values.objects import is_null
 
 
 def prompt_for(
-    judge: Judge, cells: Mapping[str, object], model: Model | None, *, omit_media: bool = False
+    judge: Judge,
+    cells: Mapping[str, object],
+    model: Model | None,
+    *,
+    omit_media: bool = False,
+    judged_by: str | None = None,
 ) -> list[Message]:
     """What `model` would be sent for a row, given as a cell for each variable. Nothing is sent."""
     given = (name for name in judge.all_variables if not is_null(cells.get(name)))
     content = {name: content_of(judge, cells[name], name, omit_media)[0] for name in given}
-    return Graders().of(judge, model).prompt(Request(judge, content))
+    return _prompt(Request(judge, content), model, judged_by)
+
+
+def _prompt(request: Request, model: Model | None, judged_by: str | None) -> list[Message]:
+    """Of a panel's members, the one that the cell was `judged_by`, or else its first hosted one."""
+    graders = Graders()
+    whole = graders.of(request.judge, model)
+    return next((g for g in graders.opened if g.name == judged_by), whole).prompt(request)
 
 
 def model_for(judge: Judge, model: Model | None, options: RunOptions) -> Model | None:
@@ -94,10 +107,13 @@ class Judging:
             for grader in graders.opened:
                 stack.push_async_callback(grader.close)
             await scheduler.run()
+        failed = Status.CALL_FAILED.value
+        # Other members of a panel may have decided every cell that a lost model left.
+        has_gaps = any((task.cells.status == failed).any() for task in self._models)
         for grader in graders.opened:
-            if grader.unusable and not grader.has_answered:
+            if grader.ends_the_run:
                 raise ModelUnusable(grader.unusable)
-            if grader.unusable:
+            if grader.unusable and (has_gaps or not grader.is_in_a_panel):
                 self._control.stop(grader.unusable)
         if budget and budget.exhausted:
             self._control.stop(Remedy.RAISE_COST_LIMIT(limit=dollars(budget.max_cost)))
@@ -122,7 +138,7 @@ class Judging:
         return total
 
     def prompt(self, task: Task, row: int) -> list[Message]:
-        return Graders().of(judge_of(task), task.model).prompt(request_for(task, row, {}))
+        return _prompt(request_for(task, row, {}), task.model, task.cells.judged_by[row])
 
     def _grader_of_each(self, graders: Graders) -> dict[Task, Grader]:
         return {task: graders.of(judge_of(task), model) for task, model in self._models.items()}

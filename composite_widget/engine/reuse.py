@@ -9,11 +9,14 @@ import pandas as pd
 from composite_widget.engine.mapping import Mapper
 from composite_widget.engine.plan import columns_read
 from composite_widget.engine.task import Task
+from composite_widget.evals.base import definitions_in
 from composite_widget.evals.keys import CellKey, ModelKey, is_builtin_check, is_repeatable
+from composite_widget.evals.panel import Cascade, Jury, Panel, is_local, leaves
 from composite_widget.results.record import ChildRecord, Record
 from composite_widget.results.row_identity import Keys, column_keys, joined_keys, match_rows
 from composite_widget.scoring.arrays import Flags, Positions
-from composite_widget.scoring.cells import Status
+from composite_widget.scoring.cells import Cells, Status
+from composite_widget.scoring.combine import TOLERANCE
 from composite_widget.values.judge_text import judge_text
 from composite_widget.values.literals import unpacked
 from composite_widget.values.media import marked
@@ -65,6 +68,7 @@ class Reuse:
                 usable = _shown_alike(task, key, earlier, theirs)
                 usable &= self._unedited(task, earlier, theirs)
                 usable &= np.isin(earlier.cells.status, _SETTLED) | whole
+                usable &= _still_sure(task, earlier.cells)
                 if record.crashed is not None:
                     usable &= ~record.crashed
                 if self._take(task, earlier, theirs, usable, whole):
@@ -124,6 +128,29 @@ class Reuse:
             if values not in self._keys:
                 self._keys[values] = column_keys(values)
         return joined_keys((self._keys[values] for values in columns), rows)
+
+
+def _still_sure(task: Task, cells: Cells) -> Flags:
+    """The cells that the task's cascades would keep at its threshold.
+
+    An estimated score's confidence follows the threshold, which no key holds.
+    """
+    sure = np.ones(len(cells), dtype=bool)
+    panels = [each for each in definitions_in(task.model) if isinstance(each, Panel)]
+    bars = [panel.min_confidence for panel in panels if isinstance(panel, Cascade)]
+    if not bars or task.child.eval.output_type != "score":
+        return sure
+    if any(map(_hides_an_estimate, panels)):
+        return ~sure
+    rows = cells.estimated_rows()
+    sure[rows] = cells.confidence_at(task.child.pass_mark)[rows] >= max(bars) - TOLERANCE
+    return sure
+
+
+def _hides_an_estimate(panel: Panel) -> bool:
+    """A jury's cell does not keep the confidence for which a cascade in it took a local score."""
+    cascades = (each for each in definitions_in(panel) if isinstance(each, Cascade))
+    return isinstance(panel, Jury) and any(is_local(m) for c in cascades for m in leaves(c))
 
 
 def _shown_alike(task: Task, key: CellKey, earlier: ChildRecord, theirs: _Inputs) -> Flags:

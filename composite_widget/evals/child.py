@@ -8,7 +8,8 @@ from attrs import field, frozen
 
 from composite_widget.evals import validation
 from composite_widget.evals.base import Definition, Eval, builtin_named, must_be
-from composite_widget.evals.model import Model, as_model
+from composite_widget.evals.model import Model
+from composite_widget.evals.panel import as_model_or_panel
 from composite_widget.evals.validation import EMPTY, FieldError, FrozenDict, between
 
 MAX_WEIGHT = 10.0
@@ -71,7 +72,7 @@ class Child(Definition):
     name: str = field(default="", converter=_as_name)
     params: Mapping[str, Any] = field(default=EMPTY, converter=_copied_params, eq=False)
     mapping: Mapping[str, str] = field(default=EMPTY, converter=validation.column_mapping)
-    model: Model | None = field(default=None, converter=as_model)
+    model: Model | None = field(default=None, converter=as_model_or_panel)
     # The parameters as the eval receives them: validated, with defaults filled in.
     settings: Mapping[str, Any] = field(default=EMPTY, init=False)
 

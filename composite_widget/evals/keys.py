@@ -23,6 +23,7 @@ from composite_widget.evals.check import Check
 from composite_widget.evals.child import Child
 from composite_widget.evals.composite import Composite
 from composite_widget.evals.model import Model, StoredModel
+from composite_widget.evals.panel import Member, Panel
 from composite_widget.scoring.combine import TOLERANCE
 
 # Goes up when a cell reaches judges differently. In 1, unknown content was blanked.
@@ -264,9 +265,11 @@ def _set_fields(definition: Definition) -> dict[str, object]:
     }
 
 
-def _same_choice(model: Model | None, earlier: Model | None) -> bool:
-    if model is None or earlier is None:
-        return model is earlier
+def _same_choice(model: Member | None, earlier: Member | None) -> bool:
+    if not (isinstance(model, Model) and isinstance(earlier, Model)):
+        return model == earlier
+    if isinstance(model, Panel) and isinstance(earlier, Panel):
+        return model.name == earlier.name and all(map(_same_choice, model.members, earlier.members))
     # A file keeps no address, so a stored model matches at any.
     stored = isinstance(model, StoredModel) or isinstance(earlier, StoredModel)
     same_address = stored or model.base_url == earlier.base_url

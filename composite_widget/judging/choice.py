@@ -1,16 +1,27 @@
 """Which model a judge's rows may go to, and which grader asks it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from composite_widget.catalog.measured import refuse_unmeasured
 from composite_widget.evals.judge import Judge
 from composite_widget.evals.model import Model, StoredModel
+from composite_widget.evals.panel import (
+    EMBEDDED,
+    Member,
+    Panel,
+    leaves,
+    single_models,
+    with_each_model,
+)
 from composite_widget.judging.chat import ChatGrader
 from composite_widget.judging.grader import Grader, ModelGrader, Resources
 from composite_widget.judging.next_token import NextTokenGrader
+from composite_widget.judging.panel_graders import Unmeasured, grader_of_panel
 from composite_widget.models.connect import uses_private_endpoint
 from composite_widget.models.connection import ModelUnusable
-from composite_widget.text.remedies import Remedy
+from composite_widget.text.errors import message_of
+from composite_widget.text.remedies import Remedy, joined
 
 
 class UnconfirmedModel(ModelUnusable):
@@ -22,11 +33,40 @@ def allowed_model(judge: Judge, model: Model | None, named: Iterable[Model | Non
 
     None is the embedded default. A model from a file gives way to the person's own of that name.
     """
-    if model is None:
+    if model is None or all(leaf == EMBEDDED for leaf in leaves(model)):
         refuse_unmeasured(judge)
+    named = list(named)
+    if isinstance(model, Panel):
+        return _allowed_panel(model, named)
+    return model and _confirmed(model, named)
+
+
+def unconfirmed(model: Model, named: Sequence[Model | None]) -> dict[Model, UnconfirmedModel]:
+    """Each model in `model` that a file names and the person has not, with the refusal."""
+    refusals = {}
+    for single in single_models(model):
+        try:
+            _confirmed(single, named)
+        except UnconfirmedModel as refusal:
+            refusals[single] = refusal
+    return refusals
+
+
+def _allowed_panel(panel: Panel, named: Sequence[Model | None]) -> Model:
+    if refusals := unconfirmed(panel, named):
+        raise UnconfirmedModel(joined(" ", list(map(message_of, refusals.values()))))
+    # Two members of one name may be at different addresses, which only a whole panel tells apart.
+    if all(isinstance(single, StoredModel) for single in single_models(panel)):
+        for own in named:
+            if isinstance(own, Panel) and own.name == panel.name:
+                return own
+    return with_each_model(panel, lambda single: _confirmed(single, named))
+
+
+def _confirmed(model: Model, named: Sequence[Model | None]) -> Model:
     if not isinstance(model, StoredModel) or model.is_embedded:
         return model
-    for own in filter(None, named):
+    for own in chain.from_iterable(map(single_models, named)):
         if own.name == model.name and (uses_private_endpoint(own) or not model.private_endpoint):
             return own
     if model.private_endpoint:
@@ -46,6 +86,8 @@ class Graders:
     def __init__(self, resources: Resources | None = None) -> None:
         self._resources = resources or Resources()
         self._opened: dict[Model | None, ModelGrader] = {}
+        self._panels: dict[tuple[Panel, tuple[Grader, ...]], Grader] = {}
+        self._unmeasured = Unmeasured()
 
     @property
     def opened(self) -> list[ModelGrader]:
@@ -53,9 +95,28 @@ class Graders:
 
     def of(self, judge: Judge, model: Model | None) -> Grader:
         """Loads and sends nothing. With no model, the embedded default for this judge."""
+        if isinstance(model, Panel):
+            return self._of_panel(judge, model)
         if model not in self._opened:
             self._opened[model] = self._open(model)
         return self._opened[model]
+
+    def _of_panel(self, judge: Judge, panel: Panel) -> Grader:
+        members = tuple(self._of_member(judge, member) for member in panel.members)
+        if (panel, members) not in self._panels:
+            self._panels[panel, members] = grader_of_panel(panel, members, self._resources)
+        return self._panels[panel, members]
+
+    def _of_member(self, judge: Judge, member: Member) -> Grader:
+        if isinstance(member, str):
+            try:
+                refuse_unmeasured(judge)
+            except ModelUnusable:
+                return self._unmeasured
+        grader = self.of(judge, None if isinstance(member, str) else member)
+        if isinstance(grader, ModelGrader):
+            grader.is_in_a_panel = True
+        return grader
 
     def _open(self, model: Model | None) -> ModelGrader:
         if model is None or model.is_embedded:

@@ -7,6 +7,11 @@ from composite_widget.text.phrases import count, dollars
 from composite_widget.text.remedies import Remedy, joined
 
 
+def total_cost(so_far: float | None, cost: float | None) -> float | None:
+    """None is an unknown cost, which makes the total unknown."""
+    return None if cost is None or so_far is None else so_far + cost
+
+
 @dataclass(repr=False)
 class RunEstimate:
     """Tokens are estimated from the size of the text. Reasoning, if a model does any, is extra."""
@@ -20,7 +25,7 @@ class RunEstimate:
     too_long_rows: list[int] = field(default_factory=list)  # Positions in the data.
     models: list[str] = field(default_factory=list)
     unpriced_models: list[str] = field(default_factory=list)
-    at_most: bool = False  # `verdict_only` will skip some of the calls.
+    at_most: bool = False  # `verdict_only`, a cascade or a jury will skip some of the calls.
     has_own_checks: bool = False  # They may call a model themselves, unseen.
 
     @property
@@ -33,7 +38,7 @@ class RunEstimate:
         self.input_tokens += tokens.input
         self.cached_input_tokens += tokens.cache_read
         self.output_tokens += tokens.output
-        self.cost = None if cost is None or self.cost is None else self.cost + cost
+        self.cost = total_cost(self.cost, cost)
         if model not in self.models:
             self.models.append(model)
             if cost is None:
@@ -58,7 +63,8 @@ class RunEstimate:
                 + Remedy.GIVE_PRICE()
             )
         elif self.cost or not self.has_own_checks:
-            lines.append(f"About {dollars(self.cost)}" if self.cost else "No cost")
+            about = "At most about" if self.at_most else "About"
+            lines.append(f"{about} {dollars(self.cost)}" if self.cost else "No cost")
         if self.has_own_checks:
             lines.append("Your checks' own calls and costs are not counted")
         if self.too_long:

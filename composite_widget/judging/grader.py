@@ -11,7 +11,7 @@ from typing import ClassVar
 from composite_widget.evals.judge import Judge
 from composite_widget.judging.budget import Budget
 from composite_widget.judging.cache import ReplyCache
-from composite_widget.judging.estimate import RunEstimate
+from composite_widget.judging.estimate import RunEstimate, total_cost
 from composite_widget.judging.request import Reply, Request
 from composite_widget.models.connection import (
     CallFailed,
@@ -97,7 +97,7 @@ class ModelGrader(Grader):
     def __init__(self, connection: Connection, resources: Resources) -> None:
         self.connection, self.name = connection, connection.name
         self.unusable: str | None = None  # Why the model can no longer be asked.
-        self.has_answered = False
+        self.has_answered = self.is_in_a_panel = False
         self._control, self._cache = resources.control, resources.cache
         self._budget, self._usage = resources.budget, resources.control.usage
         self._under_way: dict[bytes, asyncio.Event] = {}
@@ -144,6 +144,16 @@ class ModelGrader(Grader):
     def expect(self, requests: int) -> None:
         self.connection.expect(requests)
 
+    @property
+    def ends_the_run(self) -> bool:
+        """Whether it has been unusable from the start.
+
+        A panel goes on without a member whose calls failed one by one, which is an outage. One that
+        was refused outright has a wrong key, name or address, and dearer models must not hide that.
+        """
+        is_stood_in_for = self.is_in_a_panel and self._failures
+        return bool(self.unusable) and not (self.has_answered or is_stood_in_for)
+
     def cache_key(self, request: Request) -> bytes:
         key = self.text_key(request)
         if not (request.sample or request.has_media):
@@ -174,7 +184,8 @@ class ModelGrader(Grader):
             reply = await self._ask_within_limits(request, key)
         except ModelUnusable as error:
             self.unusable = self.unusable or message_of(error)
-            if not self.has_answered:
+            self._usage.update(self.name, last_failure=self.unusable, dropped_out=True)
+            if self.ends_the_run:
                 self._control.stop(self.unusable)
             return Reply.failed(self.unusable)
         finally:
@@ -182,6 +193,9 @@ class ModelGrader(Grader):
             done.set()
         if reply.status is Status.CALL_FAILED:
             self._failures[key] = reply.reason
+            failures = self._usage.of(self.name).failures + 1
+            cause = self.unusable or reply.reason
+            self._usage.update(self.name, failures=failures, last_failure=cause)
         return reply
 
     def estimate(self, requests: Sequence[Request], total: RunEstimate) -> bool:
@@ -281,6 +295,7 @@ class ModelGrader(Grader):
             self.has_answered, judged_by = True, self.name
             self._cache.put(key, reply)
         self._usage.calls += 1
+        self._usage.update(self.name, calls=self._usage.of(self.name).calls + 1)
         self._count(spent.tokens or Tokens(), retries=max(spent.requests - 1, 0))
         seconds = spent.seconds or time.perf_counter() - started
         return replace(reply, judged_by=judged_by, seconds=seconds)
@@ -294,6 +309,12 @@ class ModelGrader(Grader):
         usage.cached_input_tokens += tokens.cache_read
         usage.output_tokens += tokens.output
         usage.tokens_estimated |= tokens.estimated
+        own = usage.of(self.name)
+        usage.update(
+            self.name,
+            input_tokens=own.input_tokens + tokens.input,
+            output_tokens=own.output_tokens + tokens.output,
+        )
         self._unpriced.append(tokens)
         if self._listing().done():
             self._add_costs()
@@ -311,8 +332,9 @@ class ModelGrader(Grader):
 
     def _add_costs(self) -> None:
         for tokens in self._unpriced:
-            cost, so_far = self.connection.listing.cost(tokens), self._usage.cost
-            self._usage.cost = None if cost is None or so_far is None else so_far + cost
+            cost, usage = self.connection.listing.cost(tokens), self._usage
+            usage.cost = total_cost(usage.cost, cost)
+            usage.update(self.name, cost=total_cost(usage.of(self.name).cost, cost))
         self._unpriced.clear()
 
 

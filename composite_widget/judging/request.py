@@ -32,6 +32,8 @@ class Request:
     sample: int = 0
     # The child's, for `Reply.confidence_at`. No model is shown it, and no cache key holds it.
     threshold: float = field(default=DEFAULT_THRESHOLD, kw_only=True)
+    # Those of the cascades that may pass the reply over, outermost first. A jury counts up to them.
+    min_confidences: tuple[float, ...] = field(default=(), kw_only=True)
     # Each variable's text, without its media.
     texts: dict[str, str] = field(init=False)
     has_media: bool = field(init=False, default=False)

@@ -30,7 +30,7 @@ from composite_widget.library.spec import (
 )
 from composite_widget.library.stored_frame import Columns, restore_frame, store_frame
 from composite_widget.results import table
-from composite_widget.results.provenance import Coverage, Provenance, Usage
+from composite_widget.results.provenance import Coverage, ModelUsage, Provenance, Usage
 from composite_widget.results.record import ChildRecord, Labels, Record
 from composite_widget.scoring.arrays import Objects
 from composite_widget.scoring.cells import Cells, Evidence, Status, Support
@@ -200,6 +200,9 @@ def _record(columns: pd.DataFrame, metadata: Spec) -> Record:
     )
     frame = restore_frame(columns, metadata["frame"])
     usage = Usage(**metadata["usage"])
+    usage.by_model = {
+        name: ModelUsage(**part) for name, part in metadata["usage"].get("by_model", {}).items()
+    }
     provenance = _restore_provenance(metadata)
     crashed = columns[metadata["crashed"]].to_numpy(bool) if metadata.get("crashed") else None
     stopped = with_stored_advice(metadata["stopped"], metadata.get("stopped_advice", ()))

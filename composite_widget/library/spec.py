@@ -28,6 +28,14 @@ from composite_widget.evals.column import Column
 from composite_widget.evals.composite import Composite
 from composite_widget.evals.judge import Judge
 from composite_widget.evals.model import Model, StoredModel
+from composite_widget.evals.panel import (
+    EMBEDDED,
+    Cascade,
+    Jury,
+    Panel,
+    as_model_or_panel,
+    with_each_model,
+)
 from composite_widget.evals.validation import FieldError, did_you_mean
 from composite_widget.models.connect import uses_private_endpoint
 
@@ -43,6 +51,8 @@ KINDS: dict[str, type[Definition]] = {
     "composite": Composite,
     "child": Child,
     "model": Model,
+    "cascade": Cascade,
+    "jury": Jury,
 }
 
 
@@ -119,6 +129,8 @@ def check_format(found: object) -> None:
 
 def model_from(spec: object) -> Model:
     """A model that a file names. It is a `StoredModel`, or is made of them."""
+    if isinstance(spec, str) and isinstance(panel := as_model_or_panel(spec), Panel):
+        return with_each_model(panel, lambda single: StoredModel(single.name))
     arguments = {"name": spec} if isinstance(spec, str) else _as_dict(spec, "A model")
     kind = _class_named(arguments.pop("kind", "model"), Model)
     model: Model = _build(StoredModel if kind is Model else kind, arguments)
@@ -232,7 +244,7 @@ def _loaded(annotation: Any, value: object) -> object:
     """A stored value, with the definitions rebuilt where its field's type has them."""
     if isinstance(annotation, type) and issubclass(annotation, Definition):
         if issubclass(annotation, Model) and isinstance(value, str | Mapping):
-            return model_from(value) if value else None
+            return value if value == EMBEDDED else model_from(value) if value else None
         if not isinstance(value, Mapping):
             return value
         arguments = dict(value)

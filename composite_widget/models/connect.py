@@ -2,7 +2,8 @@
 
 import os
 
-from composite_widget.evals.model import Model, as_model
+from composite_widget.evals.model import Model
+from composite_widget.evals.panel import Panel, as_model_or_panel
 from composite_widget.evals.validation import FieldError
 from composite_widget.models.connection import ChatConnection
 from composite_widget.models.providers.endpoint import named_address
@@ -15,9 +16,9 @@ MODEL_VARIABLE = "COMPOSITE_WIDGET_MODEL"
 def named_model(model: Model | str | None) -> Model | None:
     """The model that the person named, in code or else in the environment."""
     if model is not None:
-        return as_model(model)
+        return as_model_or_panel(model)
     try:
-        return as_model(os.environ.get(MODEL_VARIABLE, "").strip() or None)
+        return as_model_or_panel(os.environ.get(MODEL_VARIABLE, "").strip() or None)
     except FieldError as error:
         raise FieldError(f"{MODEL_VARIABLE}: " + message_of(error), error.field) from None
 
@@ -27,6 +28,12 @@ def open_chat(model: Model) -> ChatConnection:
     from composite_widget.models.local.language_model import LocalLanguageModel
     from composite_widget.models.providers.hosted import HostedModel
 
+    if isinstance(model, Panel):
+        raise FieldError(
+            f"A {model.provider} only judges, and this needs a model that writes text. "
+            "Name a single model for it.",
+            "model",
+        )
     return LocalLanguageModel(model) if model.is_embedded else HostedModel(model, Outbox())
 
 

@@ -1,12 +1,15 @@
 """How a result came about: the composite, its models and what the run took."""
 
+from collections import Counter
+
 from composite_widget.analysis.explore import weight_shares
 from composite_widget.evals.composite import Composite
 from composite_widget.report import numbers
-from composite_widget.report.provenance_text import columns_read, uncounted_sentence
+from composite_widget.report.provenance_text import columns_read, has_panel, uncounted_sentence
 from composite_widget.report.view import TextTable
 from composite_widget.results.provenance import Usage
 from composite_widget.results.record import Record
+from composite_widget.scoring.cells import Status
 from composite_widget.scoring.combine import Aggregation
 from composite_widget.text.phrases import count, dollars, listed, whole
 
@@ -59,7 +62,30 @@ def run_sentence(record: Record) -> str:
 
 def cost_sentence(record: Record) -> str:
     """The run's calls, tokens, cost and time, and any work that those do not count."""
-    return f"{usage_sentence(record.usage)} {uncounted_sentence(record)}".strip()
+    said = (usage_sentence(record.usage), by_model_sentence(record), uncounted_sentence(record))
+    return " ".join(filter(None, said))
+
+
+def by_model_sentence(record: Record) -> str:
+    """Which models a cascade's cells were decided by, and what each model of a panel cost."""
+    if not has_panel(record):
+        return ""
+    decided: Counter[str] = Counter()
+    for _, _, leaf in record.placed_leaves():
+        decided.update(filter(None, leaf.cells.judged_by[leaf.cells.status == Status.SCORED.value]))
+    lines = []
+    for name in dict.fromkeys([*record.usage.by_model, *decided]):
+        used = record.usage.of(name)
+        parts = [
+            decided[name] and f"decided {count(decided[name], 'cell')}",
+            used.calls and f"took {count(used.calls, 'call')}",
+        ]
+        cost = (
+            " (cost unknown)" if used.cost is None else f" ({dollars(used.cost)})" * (used.cost > 0)
+        )
+        if any(parts):
+            lines.append(f"{name} {' and '.join(str(part) for part in parts if part)}{cost}")
+    return f"By model: {'; '.join(lines)}." if lines else ""
 
 
 def model_sentence(record: Record) -> str:

@@ -6,6 +6,7 @@ Each function gives a sentence, or "" when there is nothing to say. None quotes 
 from collections.abc import Iterator, Mapping
 
 from composite_widget.evals.check import Check
+from composite_widget.evals.panel import Panel, single_models
 from composite_widget.results.record import ChildRecord, Record
 from composite_widget.scoring.confidence import MIN_CONFIDENCE
 from composite_widget.text.phrases import count, listed, whole
@@ -26,7 +27,33 @@ def caveats(record: Record) -> list[str]:
         abandoned_sentence,
         still_running_sentence,
     )
-    return [said for sentence in sentences if (said := sentence(record))]
+    said = [sentence(record) for sentence in sentences]
+    return list(filter(None, [*said, *failed_member_sentences(record)]))
+
+
+def _panels(record: Record) -> list[Panel]:
+    return [m for child in record.children.values() for m in child.models if isinstance(m, Panel)]
+
+
+def has_panel(record: Record) -> bool:
+    return bool(_panels(record))
+
+
+def failed_member_sentences(record: Record) -> Iterator[str]:
+    """A panel makes up for a member that fails, so the cells alone would not show it.
+
+    The cause is the provider's own text, which may quote a row, so it is left in the usage.
+    """
+    members = {model.name for panel in _panels(record) for model in single_models(panel)}
+    for name, used in record.usage.by_model.items():
+        is_member = name in members or (name.startswith("local") and members)
+        if is_member and (used.dropped_out or used.failures):
+            what = (
+                "stopped answering"
+                if used.dropped_out
+                else f"failed {count(used.failures, 'call')}"
+            )
+            yield f"{name} {what}, which left those cells to the other models."
 
 
 def covered_rows(record: Record) -> str:

@@ -1,9 +1,9 @@
 """Where a result came from, and what its run took."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from composite_widget import __version__
 
@@ -35,6 +35,19 @@ class Provenance:
         return cls(coverage, datetime.now(UTC), __version__)
 
 
+@dataclass(frozen=True, slots=True)
+class ModelUsage:
+    """One model's part of a run's usage."""
+
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = 0.0  # Dollars. None when it has no known price.
+    failures: int = 0  # Calls that gave no answer.
+    last_failure: str | None = None
+    dropped_out: bool = False  # It could no longer be asked, for the cause in `last_failure`.
+
+
 @dataclass
 class Usage:
     calls: int = 0  # Model calls made for cells, not counting retries.
@@ -50,3 +63,12 @@ class Usage:
     abandoned: int = 0  # Calls that were sent, and so may be billed, but not waited for.
     still_running: int = 0  # Calls of users' checks that could not be stopped.
     seconds: float = 0.0
+    # By name, for each model that was called. Replaced and never edited, so a copy stands still.
+    by_model: Mapping[str, ModelUsage] = field(default_factory=dict)
+
+    def of(self, model: str) -> ModelUsage:
+        return self.by_model.get(model) or ModelUsage()
+
+    def update(self, model: str, **changes: Any) -> None:
+        """Set fields of one model's part."""
+        self.by_model = {**self.by_model, model: replace(self.of(model), **changes)}

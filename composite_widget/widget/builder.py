@@ -18,7 +18,8 @@ from composite_widget.engine.run import as_composite
 from composite_widget.evals import validation
 from composite_widget.evals.base import Eval
 from composite_widget.evals.column import Column
-from composite_widget.evals.model import Model, as_model
+from composite_widget.evals.model import Model
+from composite_widget.evals.panel import as_model_or_panel
 from composite_widget.library.folder import DEFAULT_LIBRARY
 from composite_widget.results.record import Record
 from composite_widget.sources.frames import as_frame
@@ -97,7 +98,7 @@ class Builder(ResultsAccess, anywidget.AnyWidget):
             max_cost = validation.number_between(max_cost, 0, math.inf, "max_cost")
         session = Session(
             library,
-            as_model(model),
+            as_model_or_panel(model),
             [_checked_eval(e) for e in handed_in],
             trusted=not is_served() if trusted is None else trusted,
             max_cost=max_cost,

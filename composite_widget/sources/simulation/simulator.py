@@ -12,7 +12,8 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from composite_widget.evals.model import Model, as_model
+from composite_widget.evals.model import Model
+from composite_widget.evals.panel import as_model_or_panel
 from composite_widget.models.connect import named_model, open_chat
 from composite_widget.models.connection import CallFailed, ChatConnection
 from composite_widget.runtime.blocking import run_in_background, wait_ticking
@@ -138,7 +139,7 @@ async def _simulate(
                 else function_agent(agent, timeout, concurrent=at_once > 1)
             )
             connection = await opened(named_model(model) or Model("local"))
-            own_model = as_model(agent_model)
+            own_model = as_model_or_panel(agent_model)
             respond = respond or prompted_agent(
                 str(agent), await opened(own_model) if own_model else connection
             )

@@ -177,13 +177,16 @@ def prompts(record: Record, row: int, name: str) -> list[SentPrompt]:
         record.children[name],
     )
     mapper, shown = Mapper(record.frame.iloc[[row]]), list[SentPrompt]()
+    leaves = {f"{path}/": leaf for path, _, leaf in ran.placed_leaves(child)}
     for (path, judge_name, judge), model in zip(_judges(child), ran.models, strict=True):
+        leaf = leaves.get(f"{child.name}/{path}", ran)
         columns = {v: ran.columns.get(path + v) for v in judge.all_variables}
         cells = {v: mapper.values(column)[0] for v, column in columns.items() if column}
         if any(is_null(cells.get(variable)) for variable in judge.variables):
             messages: list[Message] = []
         else:
-            messages = prompt_for(judge, cells, model, omit_media=ran.media_omitted)
+            by = leaf.cells.judged_by[row]
+            messages = prompt_for(judge, cells, model, omit_media=ran.media_omitted, judged_by=by)
         shown.append({"judge": judge_name, "messages": show_messages(messages)})
     return shown
 

@@ -335,10 +335,13 @@ def _estimate(job: RunJob, session: Session) -> ShownEstimate:
     ]
     return {
         "figures": [
-            ("Model calls", phrases.whole(estimate.calls)),
+            (
+                "Model calls, at most" if estimate.at_most else "Model calls",
+                phrases.whole(estimate.calls),
+            ),
             ("Estimated tokens", phrases.whole(tokens)),
             (
-                "Estimated cost",
+                "Estimated cost, at most" if estimate.at_most else "Estimated cost",
                 "Unknown" if cost is None else dollars(cost) if cost else "None",
             ),
         ],

@@ -63,10 +63,13 @@ def _data(run: ArgumentParser) -> None:
 
 def _model(run: ArgumentParser) -> None:
     add = run.add_argument_group("model").add_argument
-    add("--model", help="such as openai:NAME or local ($COMPOSITE_WIDGET_MODEL)")
+    add(
+        "--model",
+        help="openai:NAME, local, cascade(A, B), jury(A, B, C)… ($COMPOSITE_WIDGET_MODEL)",
+    )
     add("--base-url", **_repeated(str, "[MODEL=]URL"), help="the model's endpoint")
     add("--api-key-env", **_repeated(str, "[MODEL=]NAME"), help="the variable that holds its key")
-    add("--price", type=_price, metavar="INPUT,OUTPUT", help="dollars a million tokens")
+    add("--price", **_repeated(_price, "[MODEL=]INPUT,OUTPUT"), help="dollars a million tokens")
     add("--timeout", type=float, metavar="SECONDS", help="how long to wait for one reply")
     add("--concurrency", type=int, metavar="N", help="calls at once (found from the endpoint)")
     add("--requests-per-minute", type=float, metavar="N")
@@ -110,12 +113,13 @@ def _pair(text: str) -> tuple[str, str]:
     return name.strip(), value
 
 
-def _price(text: str) -> tuple[float, float]:
+def _price(text: str) -> tuple[str | None, tuple[float, float]]:
+    model, _, prices = text.rpartition("=")
     try:
-        for_input, for_output = map(float, text.split(","))
+        for_input, for_output = map(float, prices.split(","))
     except ValueError:
         raise ArgumentTypeError(f"{text!r} is not two prices, such as 0.25,2") from None
-    return for_input, for_output
+    return model or None, (for_input, for_output)
 
 
 def _rate(text: str) -> tuple[str | None, float]:

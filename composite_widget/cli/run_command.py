@@ -7,7 +7,7 @@ import math
 import os
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +27,7 @@ from composite_widget.engine.run import as_composite
 from composite_widget.evals.base import Eval
 from composite_widget.evals.composite import Composite
 from composite_widget.evals.model import Model
+from composite_widget.evals.panel import as_model_or_panel, single_models, with_each_model
 from composite_widget.evals.validation import number_between
 from composite_widget.library.atomic_write import write_text
 from composite_widget.models.connect import named_model
@@ -143,12 +144,17 @@ def _run_arguments(arguments: Namespace, found: Eval) -> RunArguments:
 def _models(arguments: Namespace) -> tuple[Model | None, list[Model]]:
     """The --model and the --confirm models. An address or a key is given to just one of them."""
     model = named_model(arguments.model)
-    confirmed = {name: Model(name) for name in arguments.confirm}
-    names = ("concurrency", "requests_per_minute", "price", "timeout")
-    details = {name: value for name in names if (value := getattr(arguments, name)) is not None}
+    agreed = (single_models(as_model_or_panel(text)) for text in arguments.confirm)
+    confirmed = {single.name: single for singles in agreed for single in singles}
     own: dict[str, dict[str, Any]] = {
-        name: {} for name in (*confirmed, model and model.name) if name
+        name: {} for name in (*confirmed, *(single.name for single in single_models(model)))
     }
+    limits = ("concurrency", "requests_per_minute", "timeout")
+    details = {name: value for name in limits if (value := getattr(arguments, name)) is not None}
+    for name, price in arguments.price:
+        if name is not None and name not in own:
+            raise ValueError(f"--price names {name}, which is in neither --model nor --confirm.")
+        (details if name is None else own[name])["price"] = price
     for argument in ("base_url", "api_key_env"):
         for text in getattr(arguments, argument):
             name, equals, value = text.partition("=")
@@ -156,17 +162,33 @@ def _models(arguments: Namespace) -> tuple[Model | None, list[Model]]:
                 own[name][argument] = value
             else:
                 details[argument] = text
-    if details:
-        if model is None and len(confirmed) != 1:
-            raise ValueError(
-                f"{flag(next(iter(details)))} needs --model, or just one --confirm. "
-                "For one of several, write --base-url MODEL=URL or --api-key-env MODEL=NAME."
-            )
-        own[model.name if model else next(iter(confirmed))] |= details
+    for name in _meant_by(details.keys(), limits, model, list(confirmed)):
+        own[name] |= details
     return (
-        model and model.replace(**own[model.name]),
+        model and with_each_model(model, lambda single: single.replace(**own[single.name])),
         [each.replace(**own[name]) for name, each in confirmed.items()],
     )
+
+
+def _meant_by(
+    given: Collection[str], limits: Collection[str], model: Model | None, confirmed: list[str]
+) -> list[str]:
+    """The models that options with no `MODEL=` are for. Only limits can be for several."""
+    singles = single_models(model)
+    hosted = [single for single in singles if not single.is_embedded]
+    names = list(dict.fromkeys(s.name for s in hosted or singles)) if model else confirmed
+    for option in given:
+        if len(names) != 1 and not (model and option in limits):
+            needs = (
+                "does not say which model it is for"
+                if model
+                else "needs --model, or just one --confirm"
+            )
+            raise ValueError(
+                f"{flag(option)} {needs}. For one of several, write --base-url MODEL=URL, "
+                "--api-key-env MODEL=NAME or --price MODEL=INPUT,OUTPUT."
+            )
+    return names
 
 
 def _parameter(found: Eval, name: str, text: str) -> Any:

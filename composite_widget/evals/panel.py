@@ -165,9 +165,9 @@ def _has_one_answer(member: Member) -> bool:
 
 
 def _voter(member: Member) -> str:
-    return (
-        "The embedded model" if isinstance(member, str) or member.name == "local" else member.name
-    )
+    if isinstance(member, str) or member.name == "local":
+        return "The embedded model"
+    return member.name
 
 
 def leaves(member: Member) -> Iterator[Member]:

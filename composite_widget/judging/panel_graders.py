@@ -147,14 +147,11 @@ class JuryGrader(PanelGrader):
 
     def _questions(self, request: Request) -> list[tuple[Grader, Request]]:
         # Each jury adds a digit, so that the samples of nested juries are all different.
-        shifted = request.sample * (MAX_CALLS_A_CELL + 1)
-        asked = {
-            draw: replace(
-                request, sample=shifted + draw if draw else request.sample, min_confidences=()
-            )
-            for draw in {draw for _, draw in self._seats}
-        }
-        return [(member, asked[draw]) for member, draw in self._seats]
+        shifted, questions = request.sample * (MAX_CALLS_A_CELL + 1), []
+        for member, draw in self._seats:
+            sample = shifted + draw if draw else request.sample
+            questions.append((member, replace(request, sample=sample, min_confidences=())))
+        return questions
 
     def _deliberate(self, request: Request) -> Deliberation:
         replies: list[Reply] = []
@@ -182,6 +179,7 @@ class JuryGrader(PanelGrader):
             f"{speaker.reason} {votes}".strip(),
             score=None if labels else speaker.score,
             confidence=count.agreeing / seats,
+            confidence_ceiling=count.reachable / seats if len(replies) < seats else None,
             evidence=speaker.evidence,
             judged_by=self.name,
         )
@@ -189,10 +187,8 @@ class JuryGrader(PanelGrader):
     def _votes_in_words(self, replies: Sequence[Reply]) -> str:
         cast: dict[str, list[str]] = {}
         for voter, reply in zip(self._voters, replies, strict=False):
-            vote = " + ".join(reply.labels) or (
-                "none" if reply.score is None else f"{reply.score:.3g}"
-            )
-            cast.setdefault(voter, []).append(vote)
+            measured = "no vote" if reply.score is None else f"{reply.score:.3g}"
+            cast.setdefault(voter, []).append(" + ".join(reply.labels) or measured)
         said = [f"{voter}: {', '.join(votes)}" for voter, votes in cast.items()]
         if unasked := len(self._seats) - len(replies):
             said.append(f"{unasked} not needed")

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 
 from composite_widget.evals.check import Check
 from composite_widget.evals.panel import Panel, single_models
+from composite_widget.results.provenance import ModelUsage
 from composite_widget.results.record import ChildRecord, Record
 from composite_widget.scoring.confidence import MIN_CONFIDENCE
 from composite_widget.text.phrases import count, listed, whole
@@ -39,21 +40,27 @@ def has_panel(record: Record) -> bool:
     return bool(_panels(record))
 
 
-def failed_member_sentences(record: Record) -> Iterator[str]:
-    """A panel makes up for a member that fails, so the cells alone would not show it.
-
-    The cause is the provider's own text, which may quote a row, so it is left in the usage.
-    """
+def _failed_members(record: Record) -> dict[str, ModelUsage]:
     members = {model.name for panel in _panels(record) for model in single_models(panel)}
-    for name, used in record.usage.by_model.items():
-        is_member = name in members or (name.startswith("local") and members)
-        if is_member and (used.dropped_out or used.failures):
-            what = (
-                "stopped answering"
-                if used.dropped_out
-                else f"failed {count(used.failures, 'call')}"
-            )
-            yield f"{name} {what}, which left those cells to the other models."
+    return {
+        name: used
+        for name, used in record.usage.by_model.items()
+        if used.last_failure and (name in members or (members and name.startswith("local")))
+    }
+
+
+def failed_member_sentences(record: Record) -> Iterator[str]:
+    """A panel makes up for a member that fails, so the cells alone would not show it."""
+    for name, used in _failed_members(record).items():
+        failed = f"failed {count(used.failures, 'call')}"
+        what = "stopped answering" if used.dropped_out else failed
+        yield f"{name} {what}, so the cascade or jury went on without its answers."
+
+
+def member_failure_causes(record: Record) -> list[str]:
+    """These hold a provider's own text, which may quote a row."""
+    failed = _failed_members(record).items()
+    return [f"The last failure of {name}: " + (used.last_failure or "") for name, used in failed]
 
 
 def covered_rows(record: Record) -> str:

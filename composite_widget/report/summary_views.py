@@ -14,6 +14,7 @@ from composite_widget.report.numbers import percent, score
 from composite_widget.report.provenance_text import (
     covered_rows,
     has_intervals,
+    member_failure_causes,
     provenance,
     reading_sentence,
 )
@@ -196,6 +197,7 @@ class ResultView(View):
         record = self.record
         notes = [
             record.stopped and "The run stopped early: " + record.stopped,
+            *member_failure_causes(record),
             *(self.summary.notes if self.summary else ()),
             reading_sentence(record, quoting=True),
             rule_sentence(record.composite),

@@ -27,7 +27,7 @@ _SETTING = re.compile(r"(\w+)\s*=\s*(.*)", re.DOTALL)
 def _without_models_arguments(_: type, declared: "list[Attribute[Any]]") -> "list[Attribute[Any]]":
     """An address, a price or a limit belongs to a member, so here each keeps its default."""
     changes = {"init": False, "eq": False, "inherited": False}
-    return [each.evolve(**changes) if each.inherited else each for each in declared]
+    return [each.evolve(**changes) for each in declared]
 
 
 @frozen(slots=False, eq=False, repr=False, init=False, field_transformer=_without_models_arguments)

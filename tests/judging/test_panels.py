@@ -50,7 +50,7 @@ def test_a_cascade_asks_the_next_step_only_for_what_is_left_and_says_who_decided
     assert "openai:large decided 2 cells and took 2 calls ($" in summary
     assert "openai:small failed 2 calls" in summary
     assert "Scripted error" in summary
-    assert "openai:small failed 2 calls" in reopened.to_html()
+    assert "openai:small failed 2 calls" in reopened.export("report.html").read_text()
 
 
 @pytest.mark.parametrize("kind", [cw.Cascade, cw.Jury])

@@ -21,7 +21,7 @@ from composite_widget.evals.panel import (
 from composite_widget.judging.estimate import RunEstimate
 from composite_widget.judging.grader import Grader, Resources
 from composite_widget.judging.request import Reply, Request
-from composite_widget.judging.votes import Tally, tally, vote_of
+from composite_widget.judging.votes import VoteCount, tally, vote_of
 from composite_widget.models.connection import Message
 from composite_widget.scoring.cells import Status
 from composite_widget.scoring.combine import TOLERANCE
@@ -259,7 +259,7 @@ def _draws(jury: Jury) -> list[int]:
     return draws
 
 
-def _is_settled(count: Tally, seats: int, min_confidences: Sequence[float]) -> bool:
+def _is_settled(count: VoteCount, seats: int, min_confidences: Sequence[float]) -> bool:
     """Whether the votes to come can change neither the outcome nor what a cascade does with it."""
     least, most = count.agreeing / seats, count.reachable / seats
     if not count.reachable or (min_confidences and not _reaches(most, min_confidences[-1])):

@@ -10,7 +10,7 @@ from composite_widget.judging.request import Reply
 
 
 @dataclass(frozen=True, slots=True)
-class Tally:
+class VoteCount:
     outcome: tuple[str, ...] | float | None  # The labels, or the median. None if undecided.
     agreeing: int  # The votes for the outcome so far.
     reachable: int  # The most that any outcome can have once everyone has voted; 0 if none can win.
@@ -23,7 +23,7 @@ def vote_of(judge: Judge, reply: Reply) -> tuple[str, ...] | float:
     return round(judge.scores[reply.labels[0]] if reply.score is None else reply.score, 9)
 
 
-def tally(judge: Judge, scored: Sequence[Reply], seats: int, to_come: int) -> Tally:
+def tally(judge: Judge, scored: Sequence[Reply], seats: int, to_come: int) -> VoteCount:
     """Of the `seats`, those that have neither `scored` nor are still `to_come` gave no vote."""
     votes = [vote_of(judge, reply) for reply in scored]
     if judge.output == "score":
@@ -35,10 +35,10 @@ def tally(judge: Judge, scored: Sequence[Reply], seats: int, to_come: int) -> Ta
         )
     label, most = next(iter(picks.most_common(1)), ("", 0))
     reachable = most + to_come if 2 * (most + to_come) > seats else 0
-    return Tally((label,) if 2 * most > seats else None, most, reachable)
+    return VoteCount((label,) if 2 * most > seats else None, most, reachable)
 
 
-def _median(votes: list[float], seats: int, to_come: int) -> Tally:
+def _median(votes: list[float], seats: int, to_come: int) -> VoteCount:
     """With an even number of seats the middle two must be equal: between them lies a tie."""
     votes.sort()
     counts, unknown = Counter(votes), seats - len(votes)
@@ -46,15 +46,15 @@ def _median(votes: list[float], seats: int, to_come: int) -> Tally:
     lowest, highest = (seats - 1) // 2 - unknown, seats // 2
     if lowest >= 0 and votes[lowest] == votes[highest]:
         agreeing = counts[votes[lowest]]
-        return Tally(votes[lowest], agreeing, agreeing + to_come)
+        return VoteCount(votes[lowest], agreeing, agreeing + to_come)
     may_settle = 2 * (len(votes) + to_come) > seats and to_come
-    return Tally(None, 0, max(counts.values(), default=0) + to_come if may_settle else 0)
+    return VoteCount(None, 0, max(counts.values(), default=0) + to_come if may_settle else 0)
 
 
-def _each_label(picks: dict[str, int], voted: int, seats: int, to_come: int) -> Tally:
+def _each_label(picks: dict[str, int], voted: int, seats: int, to_come: int) -> VoteCount:
     """Each choice is its own vote, for or against. The closest gives the agreement."""
     agreeing = min(max(picked, voted - picked) for picked in picks.values())
     labels = tuple(label for label, picked in picks.items() if 2 * picked > seats)
     may_settle = 2 * (min(agreeing, max(picks.values())) + to_come) > seats
     outcome = labels if labels and 2 * agreeing > seats else None
-    return Tally(outcome, agreeing, agreeing + to_come if may_settle else 0)
+    return VoteCount(outcome, agreeing, agreeing + to_come if may_settle else 0)

@@ -28,7 +28,12 @@ from composite_widget.analysis.pairing import (
     pair_on,
 )
 from composite_widget.analysis.selection import Selection
-from composite_widget.analysis.summary import estimates_frame, outcomes, require_rows
+from composite_widget.analysis.summary import (
+    estimates_frame,
+    outcomes,
+    require_fixed_size,
+    require_rows,
+)
 from composite_widget.evals.child import DEFAULT_THRESHOLD, Child
 from composite_widget.evals.composite import Composite
 from composite_widget.evals.keys import ModelKey, definition_key
@@ -112,8 +117,9 @@ class Comparison:
         names: tuple[str, str] = ("before", "after"),
     ) -> None:
         """To compare two groups of one run, `whole` is that run and `group_rows` their rows."""
-        require_rows(before)
-        require_rows(after)
+        for side in (before, after):
+            require_fixed_size(side, "A comparison or a baseline")
+            require_rows(side)
         before, self.rejudged = _with_inherited_thresholds(before, after)
         self.before, self.after, self.names, self.group_rows = before, after, names, group_rows
         self.differences = before.rule_key.differences(after.rule_key)

@@ -16,7 +16,7 @@ from composite_widget.analysis.cases import Cluster, clusters_of, codes_of
 from composite_widget.analysis.given_labels import GivenLabels, are_verdicts, read_labels
 from composite_widget.analysis.intervals import TAIL, Estimate, Sample
 from composite_widget.analysis.selection import VERDICTS, Verdict
-from composite_widget.analysis.summary import combined_outcome, estimates_frame
+from composite_widget.analysis.summary import combined_outcome, estimates_frame, require_fixed_size
 from composite_widget.results.record import Record
 from composite_widget.scoring.arrays import Flags, Floats
 from composite_widget.text.errors import FixableError
@@ -44,6 +44,7 @@ class CorrectedPassRate:
         cluster: Cluster = None,
     ) -> None:
         outcome = combined_outcome(record, "A corrected pass rate")
+        require_fixed_size(record, "A corrected pass rate")
         given = read_labels(record, labels, pass_mark)
         has_label = ~np.isnan(given.values)
         sample = has_label & given.sampled

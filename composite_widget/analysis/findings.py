@@ -172,7 +172,7 @@ class Functions:
             if function == "weighted_avg" and not any(c.weight for c in record.composite.children):
                 continue
             outcome = outcome_under(record, function)
-            self._measured[function] = GroupStats(function, outcome, sample)
+            self._measured[function] = GroupStats(function, outcome, sample, record)
             if record.outcome:
                 self.changed[function] = int(_verdicts_differ(outcome, record.outcome).sum())
         self.stats = {function: stats.at(0) for function, stats in self._measured.items()}

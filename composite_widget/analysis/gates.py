@@ -7,6 +7,7 @@ a `Decision`, `conclusion` joins them, and `report/gate_text.py` words them.
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from numbers import Integral
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -15,27 +16,18 @@ import pandas as pd
 from composite_widget.analysis.cases import clusters_of
 from composite_widget.analysis.comparison import Comparison
 from composite_widget.analysis.gaps import replaced_rows, swapped_columns
+from composite_widget.analysis.intervals import Estimate, anytime_valid
 from composite_widget.evals import validation
 from composite_widget.evals.composite import Composite
 from composite_widget.results.record import INTERRUPTED, ChildRecord, Record
 from composite_widget.scoring.arrays import Positions
 from composite_widget.scoring.cells import Status
 from composite_widget.scoring.combine import TOLERANCE, Outcome
+from composite_widget.scoring.sequential import DrawTally, Gate, StoppingRule
 
 # Cells that the model, not the row, left unknown: a failed call, or one never made.
 _UNANSWERED = (Status.CALL_FAILED.value, Status.PENDING.value)
 _GIVEN_UP = (Status.ERROR.value, Status.DECLINED.value)
-
-
-@dataclass(frozen=True)
-class Gate:
-    """The share of rows that must pass."""
-
-    child: str | None  # None for the composite's own verdict.
-    minimum: float
-
-    def is_met_by(self, rate: float) -> bool:
-        return rate >= self.minimum - TOLERANCE
 
 
 def gates_for(
@@ -62,29 +54,66 @@ def gates_for(
     ]
 
 
-class PassRateDecision:
-    """A `Gate` on the rows of a record, of which there is at least one."""
+def stopping_rule(
+    composite: Composite, gates: Sequence[Gate], seed: int, *, verdict_only: bool = False
+) -> StoppingRule:
+    if isinstance(seed, bool) or not isinstance(seed, Integral) or seed < 0:
+        raise validation.FieldError(f"The seed is a whole number from 0, not {seed!r}.", "seed")
+    if verdict_only and composite.rule and any(gate.child for gate in gates):
+        raise ValueError(
+            "A gate on a child needs that child's verdict on every row drawn, so it cannot go with "
+            "skipping the judges that do not change the overall verdict. Leave out one of the two."
+        )
+    return StoppingRule(tuple(gates), int(seed))
 
-    def __init__(self, record: Record, gate: Gate) -> None:
+
+class PassRateDecision:
+    """A `Gate` on all of the data, of which the record may hold only a sample that stopped early.
+
+    On such a sample the anytime-valid test decides, and it may leave the gate unsettled.
+    """
+
+    def __init__(self, record: Record, gate: Gate, gates_asked: int = 1) -> None:
         self.record, self.gate, self.name = record, gate, gate.child or record.composite.name
         outcome = record.outcome if gate.child is None else record.child_outcomes[gate.child]
         assert outcome
         self.outcome: Outcome = outcome
-        self.rows = len(record)
-        self.passed, self.undecided = int(outcome.passed.sum()), int(outcome.undecided.sum())
-        # Even a minimum of 0 needs some verdict.
-        self.holds = self.undecided < self.rows and gate.is_met_by(self.passed / self.rows)
+        rule = record.coverage.stopping
+        self._test = rule and rule.test_of(gate.child, gates_asked)
+        self._tally = tally = DrawTally.of(outcome, record.coverage.total_rows or len(record))
+        self.passed, self.failed, self.rows = (int(counts[0]) for counts in tally[:3])
+        self.undecided = self.rows - self.passed - self.failed
+        if self._test:
+            self.holds = bool(self._test.holds(tally, gate.minimum)[0])
+        else:  # Even a minimum of 0 needs some verdict.
+            self.holds = self.undecided < self.rows and gate.is_met_by(self.passed / self.rows)
+
+    @cached_property
+    def pass_rate(self) -> Estimate:
+        """Its interval is for the rate of all of the data, so it is exact once all are scored."""
+        if self._test:
+            return anytime_valid(self._test, self._tally).at(0)
+        worst, best = (rows / max(self.rows, 1) for rows in (self.passed, self.rows - self.failed))
+        return Estimate(worst, best, worst, best)
+
+    @property
+    def is_blocked(self) -> bool:
+        """It stopped early, with so many rows undecided that more rows would not settle it."""
+        return bool(self._test and self._test.is_blocked(self._tally, self.gate.minimum)[0])
 
     @cached_property
     def is_error(self) -> bool:
-        """It would hold if every unanswered cell had scored its best."""
+        """It is unsettled, or would hold if every unanswered cell had scored its best."""
         if self.holds:
             return False
+        if self._test:
+            return not self._test.fails(self._tally, self.gate.minimum)[0]
         return PassRateDecision(_with_calls_at_best(self.record), self.gate).holds
 
     def shortfall_by_case(self) -> tuple[int, float] | None:
         """The number of cases and their pass rate, if it holds only because passing ones repeat."""
-        cases = clusters_of(self.record) if self.gate.minimum and self.holds else None
+        is_checked = self.gate.minimum and self.holds and not self._test
+        cases = clusters_of(self.record) if is_checked else None
         if cases is None:
             return None
         rate = float(pd.Series(self.outcome.passed).groupby(cases.codes).mean().mean())
@@ -185,7 +214,9 @@ def conclusion(decisions: Sequence[Decision]) -> Literal["holds", "fails", "unkn
 
 def decide(record: Record, gates: Sequence[Gate]) -> list[Decision]:
     """A decision for each gate. With no rows there is only the one, which fails."""
-    return [PassRateDecision(record, gate) for gate in gates] if len(record) else [RunFault("rows")]
+    if not (len(record) or record.coverage.stopping):
+        return [RunFault("rows")]
+    return [PassRateDecision(record, gate, len(gates)) for gate in gates]
 
 
 def decide_run(

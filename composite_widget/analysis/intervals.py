@@ -14,6 +14,7 @@ import pandas as pd
 
 from composite_widget.scoring.arrays import Flags, Floats, Positions
 from composite_widget.scoring.combine import TOLERANCE
+from composite_widget.scoring.sequential import DrawTally, RateTest
 
 TAIL = 0.025
 
@@ -146,6 +147,12 @@ class Sample:
         ends = np.zeros(len(rows))
         ends[above_zero] = betaincinv(mean * concentration, (1 - mean) * concentration, TAIL)
         return ends
+
+
+def anytime_valid(test: RateTest, tally: DrawTally) -> Estimates:
+    """Pass rates from a sample that stopped early, with `test`'s interval in place of a 95% one."""
+    rows = np.maximum(tally.rows, 1)
+    return Estimates(tally.passed / rows, 1 - tally.failed / rows, *test.interval(tally))
 
 
 def unpaired_difference(before: Estimate, after: Estimate) -> Estimate:

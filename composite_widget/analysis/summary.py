@@ -11,13 +11,14 @@ import pandas as pd
 
 from composite_widget.analysis.cases import Cluster, clusters_of, codes_of, kind_columns
 from composite_widget.analysis.grouping import Columns, Period, group_rows
-from composite_widget.analysis.intervals import Estimate, Estimates, Sample
+from composite_widget.analysis.intervals import Estimate, Estimates, Sample, anytime_valid
 from composite_widget.analysis.selection import without_score
 from composite_widget.evals.validation import did_you_mean
 from composite_widget.results.record import Record
 from composite_widget.scoring.arrays import Flags, Floats
 from composite_widget.scoring.cells import Status
 from composite_widget.scoring.combine import TOLERANCE, Outcome
+from composite_widget.scoring.sequential import DrawTally, counted
 from composite_widget.text.errors import FixableError
 from composite_widget.text.remedies import Remedy
 
@@ -42,7 +43,12 @@ class GroupStats:
     """The `Stats` of one eval, as arrays with an entry for each group."""
 
     def __init__(
-        self, name: str, outcome: Outcome, sample: Sample, doubtful: Flags | None = None
+        self,
+        name: str,
+        outcome: Outcome,
+        sample: Sample,
+        record: Record,
+        doubtful: Flags | None = None,
     ) -> None:
         self.name = name
         unknown = without_score(outcome)
@@ -59,6 +65,14 @@ class GroupStats:
             self.counts["doubtful"] = sample.count(doubtful)
         self.pass_rate = sample.mean(outcome.passed, None if complete else ~outcome.failed)
         self.mean = sample.mean(outcome.low, None if complete else outcome.high)
+        if rule := record.coverage.stopping:
+            is_overall = name == overall_name(record) or (is_single(record) and not rule.has(name))
+            undrawn = np.full(len(passed), (record.coverage.total_rows or 0) - len(record), float)
+            passed, failed, rows = map(sample.count, counted(outcome))
+            test = rule.test_of(None if is_overall else name)
+            self.pass_rate = anytime_valid(test, DrawTally(passed, failed, rows, undrawn))
+            no_interval = np.full(len(passed), np.nan)
+            self.mean = self.mean._replace(low=no_interval, high=no_interval)
 
     def at(self, group: int) -> Stats:
         counts = {name: int(values[group]) for name, values in self.counts.items()}
@@ -115,6 +129,14 @@ def require_rows(record: Record) -> None:
         raise ValueError("The result has no rows, so there is nothing to analyse.")
 
 
+def require_fixed_size(record: Record, what: str) -> None:
+    if record.coverage.stopping:
+        raise ValueError(
+            f"{what} cannot rest on a run that stopped early: it scored only some rows, and how "
+            "many depended on their scores. Run all the rows; the cache keeps the calls made."
+        )
+
+
 def combined_outcome(record: Record, what: str) -> Outcome:
     require_rows(record)
     if record.outcome is None:
@@ -154,7 +176,7 @@ class Summary:
     def _measure(self, sample: Sample) -> dict[str, GroupStats]:
         doubtful = self.record.doubtful
         return {
-            name: GroupStats(name, outcome, sample, doubtful.get(name, doubtful[None]))
+            name: GroupStats(name, outcome, sample, self.record, doubtful.get(name, doubtful[None]))
             for name, outcome in outcomes(self.record).items()
         }
 

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import closing, contextmanager
 from dataclasses import replace
-from typing import Any, Literal, TypedDict
+from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 from composite_widget import catalog
 from composite_widget.api.result import Result
@@ -28,11 +28,16 @@ from composite_widget.library.folder import DEFAULT_LIBRARY, Folder
 from composite_widget.results.record import INTERRUPTED, Record
 from composite_widget.runtime.blocking import TICK_SECONDS, run_in_background, wait_ticking
 from composite_widget.runtime.user_calls import CALLERS_LOOP, blocking_caller
+from composite_widget.scoring.sequential import StoppingRule
 from composite_widget.sources.frames import as_frame
 
-# For the signatures in `evals/base.py`.
-__all__ = ["Result", "RunArguments", "RunEstimate"]
+if TYPE_CHECKING:
+    from composite_widget.api.gate_result import GateResult
 
+# For the signatures in `evals/base.py`.
+__all__ = ["GateResult", "Minimum", "Result", "RunArguments", "RunEstimate"]
+
+Minimum = float | Mapping[str, float] | None  # A pass rate, or one for each child named.
 PathName = str | os.PathLike[str]
 
 
@@ -66,7 +71,32 @@ def run_eval(
             as_composite(definition, arguments.get("params")), data, _options(mapping, arguments)
         )
         return lazy  # type: ignore[no-any-return]
-    run = planned(definition, data, mapping, arguments)
+    return finished(planned(definition, data, mapping, arguments), definition, arguments)
+
+
+def gate_eval(
+    definition: Eval,
+    data: Any,
+    mapping: Mapping[str, str] | None,
+    minimums: tuple[Minimum, Minimum],
+    seed: int,
+    arguments: RunArguments,
+) -> "GateResult":
+    from composite_widget.analysis.gates import gates_for, stopping_rule
+    from composite_widget.api.gate_result import GateResult
+
+    composite = as_composite(definition, arguments.get("params"))
+    if not (gates := gates_for(composite, *minimums)):
+        raise validation.FieldError("A gate needs min_pass_rate= or per_child=.", "min_pass_rate")
+    if type(data).__module__.startswith("dask"):
+        raise ValueError("A gate draws from all the rows at once. Pass frame.compute().")
+    rule = stopping_rule(composite, gates, seed, verdict_only=arguments.get("verdict_only", False))
+    run = planned(definition, data, mapping, arguments, stopping=rule)
+    return GateResult(finished(run, definition, arguments), gates)
+
+
+def finished(run: Run, definition: Eval, arguments: RunArguments) -> Result:
+    """Wait for a planned run, showing its progress."""
     progress = RunProgress(run, definition.name, arguments.get("progress", True))
     with closing(progress), blocking_caller():
         record = _through_interrupts(run, progress.refresh)
@@ -110,9 +140,10 @@ def planned(
     arguments: RunArguments,
     *,
     is_partition: bool = False,
+    stopping: StoppingRule | None = None,
 ) -> Run:
     """A run that has passed every early check, and has not started."""
-    options = replace(_options(mapping, arguments), is_partition=is_partition)
+    options = replace(_options(mapping, arguments), is_partition=is_partition, stopping=stopping)
     return Run(as_composite(definition, arguments.get("params")), as_frame(data), options)
 
 

@@ -86,6 +86,8 @@ def _gates(run: ArgumentParser) -> None:
     add(
         "--min-pass-rate", **_repeated(_rate, "[CHILD=]RATE"), help="0 to 1, overall or for a child"
     )
+    add("--stop-early", action="store_true", help="score random rows only until those are settled")
+    add("--seed", type=int, metavar="N", help="decides the order of rows for --stop-early (0)")
     add("--baseline", metavar="RESULT", help="a saved .parquet result to compare with")
     add("--on", **_repeated(str, "COLUMN"), help="pair rows with the baseline's by this column")
     add("--trials", action="store_true", help="average rows that share those columns")

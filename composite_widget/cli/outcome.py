@@ -1,6 +1,7 @@
 """What `run` concludes, as an exit code, as text, as JSON, as JUnit XML and as a report."""
 
 import dataclasses
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +11,6 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from composite_widget.analysis.gates import (
     BaselineDecision,
     Decision,
-    Gate,
     PassRateDecision,
     RunFault,
     conclusion,
@@ -27,6 +27,7 @@ from composite_widget.report.gate_text import (
     fault_sentence,
     gate_report,
     pass_rate_sentence,
+    standing,
     worst_rows,
 )
 from composite_widget.report.page import write_report
@@ -39,9 +40,10 @@ from composite_widget.report.provenance_text import (
     uncounted_sentence,
     variables_read,
 )
-from composite_widget.report.summary_views import cluster_note
+from composite_widget.report.summary_views import ANYTIME_VALID, cluster_note
 from composite_widget.report.view import View
 from composite_widget.results.record import Record
+from composite_widget.scoring.sequential import Gate
 
 _EXIT_CODES = {"holds": HOLDS, "fails": DOES_NOT_HOLD, "unknown": COULD_NOT_RUN}
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -144,7 +146,7 @@ class RunOutcome:
                 # Its sentence names rows by their text.
                 brief = f"The baseline gate {'holds' if condition.holds else 'failed'}."
                 return condition.sentence if rows else brief
-            return f"{'Held' if condition.holds else 'FAILED'}: {condition.sentence}"
+            return f"{standing(decision)}: {condition.sentence}"
 
         write_report(
             self._record,
@@ -166,6 +168,8 @@ class RunOutcome:
         summary = result.summary(self._by) if result else None
         groups = summary and summary.groups
         method = cluster_note(summary.clusters, kinds=summary.kinds) if summary else []
+        if self._record.coverage.stopping:
+            method = [ANYTIME_VALID]
         return {
             "name": result.composite.name,
             "version": result.composite.version,
@@ -222,6 +226,8 @@ class RunOutcome:
 def _plain(value: Any) -> Any:
     if isinstance(value, dict):
         return {name: _plain(item) for name, item in value.items()}
+    if isinstance(value, float) and math.isnan(value):
+        return None
     if not dataclasses.is_dataclass(value):
         return value
     fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}

@@ -13,12 +13,13 @@ from typing import Any
 
 import pandas as pd
 
-from composite_widget.analysis.gates import Gate, gates_for
+from composite_widget.analysis.gates import gates_for, stopping_rule
 from composite_widget.analysis.given_labels import read_labels
 from composite_widget.analysis.grouping import column
+from composite_widget.analysis.summary import require_fixed_size
 from composite_widget.api.library import Library
 from composite_widget.api.result import Result, output_suffix
-from composite_widget.api.runner import RunArguments, planned
+from composite_widget.api.runner import RunArguments, finished, planned
 from composite_widget.cli.advice import explained, flag, with_flags
 from composite_widget.cli.arguments import HOLDS
 from composite_widget.cli.outcome import Baseline, RunOutcome, unfinished_junit
@@ -31,6 +32,7 @@ from composite_widget.evals.panel import as_model_or_panel, single_models, with_
 from composite_widget.evals.validation import number_between
 from composite_widget.library.atomic_write import write_text
 from composite_widget.models.connect import named_model
+from composite_widget.scoring.sequential import Gate, StoppingRule
 from composite_widget.sources.tables import read_table
 
 _TRACE_WORDS = ("span", "trace", "observations", "batches")
@@ -57,6 +59,7 @@ def _run(arguments: Namespace) -> int:
     run_arguments = _run_arguments(arguments, found)
     composite = as_composite(found, run_arguments["params"])
     gates = _gates(arguments, composite)
+    stopping = _stopping(arguments, composite, gates)
     _check_out_paths(arguments)
     for name, most in (("max_cost", math.inf), ("max_drop", 1)):
         if (value := getattr(arguments, name)) is not None:
@@ -75,14 +78,15 @@ def _run(arguments: Namespace) -> int:
 
     if arguments.estimate:
         with _suggesting_traces(frame):
-            estimate = found.estimate(frame, mapping, **run_arguments)
+            estimate = planned(found, frame, mapping, run_arguments, stopping=stopping).estimate()
         as_json = json.dumps(dataclasses.asdict(estimate), indent=2)
         print(as_json if arguments.json else with_flags(estimate.as_text()))
         return HOLDS
     sys.path.append(str(Path.cwd()))  # A saved check may import the project's own modules.
     # Standard output is for the outcome alone.
     with _suggesting_traces(frame), contextlib.redirect_stdout(sys.stderr):
-        result = found.run(frame, mapping, **run_arguments)
+        ready = planned(found, frame, mapping, run_arguments, stopping=stopping)
+        result = finished(ready, found, run_arguments)
     outcome = _conclude(arguments, result, gates, baseline)
     print(json.dumps(outcome.as_json(), indent=2) if arguments.json else outcome.text())
     return outcome.exit_code
@@ -206,6 +210,26 @@ def _gates(arguments: Namespace, composite: Composite) -> list[Gate]:
     return gates_for(composite, per_child.pop(None, None), per_child)
 
 
+def _stopping(arguments: Namespace, composite: Composite, gates: list[Gate]) -> StoppingRule | None:
+    if not arguments.stop_early:
+        if arguments.seed is not None:
+            raise ValueError("--seed needs --stop-early.")
+        return None
+    if arguments.baseline:
+        raise ValueError(
+            "--stop-early cannot go with --baseline, which answers for every row of the baseline. "
+            "Leave out one of the two."
+        )
+    if not gates:
+        raise ValueError("--stop-early needs --min-pass-rate, to know when to stop.")
+    if any(_is_same_file(path, arguments.reuse) for path in arguments.out):
+        raise ValueError(
+            f"With --stop-early, a sample would replace {arguments.reuse}, the result to reuse. "
+            "Give --out another path."
+        )
+    return stopping_rule(composite, gates, arguments.seed or 0, verdict_only=arguments.verdict_only)
+
+
 def _read(arguments: Namespace) -> pd.DataFrame:
     if arguments.traces or arguments.level:
         from composite_widget.sources.traces import read_traces
@@ -228,6 +252,7 @@ def _baseline(arguments: Namespace) -> Baseline | None:
             raise ValueError("--on, --trials, --max-drop and --allow-missing need --baseline.")
         return None
     before = Result.load(arguments.baseline).record
+    require_fixed_size(before, "A baseline")
     return Baseline(
         before,
         arguments.on or None,

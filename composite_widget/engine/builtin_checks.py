@@ -43,23 +43,27 @@ def check_inputs(task: Task) -> None:
         check_columns(**columns, **task.child.settings)
 
 
-def score_builtin_checks(tasks: Sequence[Task], control: Control) -> None:
-    """Fill each task's pending cells. Blocks until they are done or `control` is stopped."""
-    tasks = [task for task in tasks if len(task.cells.pending_rows())]
+def score_builtin_checks(
+    tasks: Sequence[Task], control: Control, rows: Positions | None = None
+) -> None:
+    """Fill the pending cells, or those in `rows`. Blocks until done, or `control` is stopped."""
+    tasks = [task for task in tasks if len(task.cells.pending_rows(rows))]
     if plain := [task for task in tasks if not _check(task).load_model]:
-        _Batches(plain, control).score_on_every_core()
+        _Batches(plain, control, rows).score_on_every_core()
     if with_model := [task for task in tasks if _try_to_load_model(task, control)]:
-        _Batches(with_model, control).score_here()
+        _Batches(with_model, control, rows).score_here()
 
 
 class _Batches:
     """The rows that any of the tasks has pending, handed out a batch at a time."""
 
-    def __init__(self, tasks: list[Task], control: Control) -> None:
+    def __init__(self, tasks: list[Task], control: Control, rows: Positions | None) -> None:
         self.tasks, self.control = tasks, control
         self.columns = list(dict.fromkeys(v for task in tasks for v in task.inputs.values()))
         self.pending = [task.cells.status == Status.PENDING.value for task in tasks]
-        self.rows_left = np.flatnonzero(np.logical_or.reduce(self.pending))
+        wanted = np.zeros_like(self.pending[0])
+        wanted[slice(None) if rows is None else rows] = True
+        self.rows_left = np.flatnonzero(wanted & np.logical_or.reduce(self.pending))
         self.size = FIRST_BATCH_ROWS
         self.seconds_per_row = 0.0
         self.batches_done = 0

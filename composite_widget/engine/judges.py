@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import AsyncExitStack, closing, suppress
 
+from composite_widget.engine.draw import Draw
 from composite_widget.engine.options import RunOptions
 from composite_widget.engine.scheduler import (
     RowContent,
@@ -90,7 +91,7 @@ class Judging:
             if grader.connection.listing.rates is None:
                 raise FieldError(Remedy.GIVE_PRICE_FOR_LIMIT(model=grader.name), "max_cost")
 
-    async def run(self) -> None:
+    async def run(self, draw: Draw) -> None:
         """Raises ModelUnusable for a model that never answered. One that goes away later leaves
         its cause in the remaining cells, and what finished is kept.
 
@@ -103,7 +104,9 @@ class Judging:
         async with AsyncExitStack() as stack:
             cache = stack.enter_context(closing(ReplyCache(self._options.cache)))
             graders = Graders(Resources(self._control, cache, budget))
-            scheduler = Scheduler(self._grader_of_each(graders), self._control, self._skipping)
+            scheduler = Scheduler(
+                self._grader_of_each(graders), self._control, self._skipping, draw
+            )
             for grader in graders.opened:
                 stack.push_async_callback(grader.close)
             await scheduler.run()
@@ -134,7 +137,7 @@ class Judging:
                 fits = [grader.estimate(asked, total) for grader, asked in requests.items()]
                 if not all(fits):
                     total.too_long_rows.append(row)
-        total.at_most |= bool(self._skipping and total.calls)
+        total.at_most |= bool((self._skipping or self._options.stopping) and total.calls)
         return total
 
     def prompt(self, task: Task, row: int) -> list[Message]:

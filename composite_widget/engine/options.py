@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from composite_widget.evals.model import Model
 from composite_widget.results.provenance import Coverage
 from composite_widget.results.record import Record
+from composite_widget.scoring.sequential import StoppingRule
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class RunOptions:
     verdict_only: bool = False
     omit_media: bool = False  # Judge the text of a cell that also holds media.
     coverage: Coverage = field(default_factory=Coverage)
+    stopping: StoppingRule | None = None  # Score only as many rows as its gates need.
     is_partition: bool = False  # The rows are one piece of a larger table.
     # Earlier runs whose matching cells are taken as they are. The first match wins.
     reuse: Sequence[Record] = ()

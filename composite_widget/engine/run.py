@@ -16,6 +16,7 @@ import pandas as pd
 from composite_widget.engine.builtin_checks import check_inputs, score_builtin_checks
 from composite_widget.engine.column_scores import score_column
 from composite_widget.engine.crashes import fail_crashed_rows
+from composite_widget.engine.draw import Draw, SequentialDraw
 from composite_widget.engine.judges import Judging
 from composite_widget.engine.mapping import Mapper
 from composite_widget.engine.nested import nested_cells
@@ -33,7 +34,7 @@ from composite_widget.evals.keys import CellKey
 from composite_widget.evals.validation import MAX_NAME_LENGTH, FieldError
 from composite_widget.models.connect import named_model
 from composite_widget.models.connection import Message
-from composite_widget.results.provenance import Provenance
+from composite_widget.results.provenance import Coverage, Provenance
 from composite_widget.results.record import INTERRUPTED, ChildRecord, Record
 from composite_widget.runtime.control import Control
 from composite_widget.text.errors import message_of
@@ -76,6 +77,9 @@ class Run:
             leaf.omit_media = options.omit_media
             self._reused[leaf] = reuse.fill(leaf)
             self._prepare(leaf)
+        self.draw = Draw(len(frame))
+        if rule := options.stopping:
+            self.draw = SequentialDraw(rule, composite, self._tasks, self._crashed, self.control)
         self._judging = Judging(self._tasks, composite, options, self.control)
         self._key_of = functools.cache(self._key)
         self.control.usage.reused = reuse.cells_taken
@@ -125,18 +129,24 @@ class Run:
             return
         users = [check for _, check in self._user_checks]
         checks: list[Callable[[], Awaitable[None]]] = [
-            functools.partial(score_user_check, task, check, self.control, users)
+            functools.partial(score_user_check, task, check, self.control, users, self.draw)
             for task, check in self._user_checks
         ]
         if self._builtin_checks:
-            checks.append(
-                lambda: asyncio.to_thread(score_builtin_checks, self._builtin_checks, self.control)
-            )
-        if self._options.verdict_only:
+            checks.append(self._score_builtin_checks)
+        judges = functools.partial(self._judging.run, self.draw)
+        if isinstance(self.draw, SequentialDraw):
+            async with self.draw.counting():
+                await _together([*checks, judges])
+        elif self._options.verdict_only:
             await _together(checks)
-            await self._judging.run()
+            await judges()
         else:
-            await _together([*checks, self._judging.run])
+            await _together([*checks, judges])
+
+    async def _score_builtin_checks(self) -> None:
+        async for rows in self.draw.batches():
+            await asyncio.to_thread(score_builtin_checks, self._builtin_checks, self.control, rows)
 
     def cancel(self, why: str = "Cancelled.") -> None:
         """The first time, `stop`. The second, abandon the calls that are being waited for."""
@@ -166,6 +176,17 @@ class Run:
         return done, len(self._leaves) * len(self._frame)
 
     def snapshot(self) -> Record:
+        """The scores so far. A run that stops early gives only the rows that it has counted."""
+        if not isinstance(self.draw, SequentialDraw):
+            return self._every_row()
+        rows = self.draw.covered()  # First, so that none of them is pending in the record.
+        record = self._every_row()
+        if len(rows) == len(record):
+            return record
+        coverage = Coverage("sample", len(record), stopping=self.draw.rule)
+        return replace(record.take(rows), provenance=replace(self._provenance, coverage=coverage))
+
+    def _every_row(self) -> Record:
         usage, started = copy.copy(self.control.usage), self._started
         if started is not None:
             usage.seconds = time.perf_counter() - started

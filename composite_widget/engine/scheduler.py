@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from composite_widget.engine.draw import Draw
 from composite_widget.engine.placed_evidence import placed
 from composite_widget.engine.skipping import Skipping
 from composite_widget.engine.task import Task
@@ -16,6 +17,7 @@ from composite_widget.evals.judge import Judge
 from composite_widget.judging.grader import Grader
 from composite_widget.judging.request import ContentPart, Reply, Request
 from composite_widget.runtime.control import Control
+from composite_widget.scoring.arrays import Positions
 from composite_widget.scoring.cells import Status
 from composite_widget.text.errors import message_of
 from composite_widget.text.phrases import encodable
@@ -45,13 +47,16 @@ def judge_of(task: Task) -> Judge:
     return task.child.eval.as_asked(task.child.settings)
 
 
-def pending_by_row(tasks: Sequence[Task]) -> Iterator[tuple[int, list[Task]]]:
-    """Each row that has pending cells, with the tasks that they belong to."""
+def pending_by_row(
+    tasks: Sequence[Task], rows: Positions | None = None
+) -> Iterator[tuple[int, list[Task]]]:
+    """Each row, or each of `rows`, that has pending cells, with the tasks that they belong to."""
     pending = Status.PENDING.value
-    any_pending = np.zeros(len(tasks[0].cells), dtype=bool)
+    rows = np.arange(len(tasks[0].cells)) if rows is None else rows
+    any_pending = np.zeros(len(rows), dtype=bool)
     for task in tasks:
-        any_pending |= task.cells.status == pending
-    for row in map(int, np.flatnonzero(any_pending)):
+        any_pending |= task.cells.status[rows] == pending
+    for row in map(int, rows[any_pending]):
         yield row, [task for task in tasks if task.cells.status[row] == pending]
 
 
@@ -111,8 +116,13 @@ def fill(task: Task, row: int, reply: Reply) -> None:
 
 class Scheduler:
     def __init__(
-        self, graders: Mapping[Task, Grader], control: Control, skipping: Skipping | None
+        self,
+        graders: Mapping[Task, Grader],
+        control: Control,
+        skipping: Skipping | None,
+        draw: Draw,
     ) -> None:
+        self._draw = draw
         self._grader_of, self._control, self._skipping = graders, control, skipping
         self._under_way: Counter[Grader] = Counter()
         self._jobs: set[asyncio.Task[None]] = set()
@@ -121,26 +131,36 @@ class Scheduler:
 
     async def run(self) -> None:
         graders = list(dict.fromkeys(self._grader_of.values()))
-        if self._skipping:
-            self._skip_settled_rows(self._skipping)
         # A row that skips takes its judges in turn; otherwise no model waits for another.
         for together in [graders] if self._skipping else [[grader] for grader in graders]:
             self._spawn(self._walk(together))
         try:
-            while self._jobs and not self._control.stopped:
+            while self._jobs and not self._is_over:
                 await _wait_or_poll(self._all_ended)
         finally:
             await self._wind_down()
         if self._failure:
             raise self._failure
 
+    @property
+    def _is_over(self) -> bool:
+        return bool(self._control.stopped) or self._draw.is_over
+
     async def _walk(self, graders: Sequence[Grader]) -> None:
-        yield_at = time.monotonic() + YIELD_SECONDS
         judges = [task for task, grader in self._grader_of.items() if grader in graders]
-        cells_left = sum(len(task.cells.pending_rows()) for task in judges)
-        for row, tasks in pending_by_row(judges):
+        async for rows in self._draw.batches(self._skipping.checks if self._skipping else ()):
+            if self._skipping:
+                self._skip_settled_rows(self._skipping, rows)
+            await self._start_rows(graders, judges, rows)
+
+    async def _start_rows(
+        self, graders: Sequence[Grader], judges: Sequence[Task], rows: Positions
+    ) -> None:
+        yield_at = time.monotonic() + YIELD_SECONDS
+        cells_left = sum(len(task.cells.pending_rows(rows)) for task in judges)
+        for row, tasks in pending_by_row(judges, rows):
             cells_left -= len(tasks)
-            if self._control.stopped:
+            if self._is_over:
                 return
             if calls := self._unanswered(row, tasks):
                 for grader in graders:
@@ -189,7 +209,9 @@ class Scheduler:
             call.task.cells.set_error(call.row, None, Status.SKIPPED)
             self._control.usage.calls_saved += 1
         else:
-            fill(call.task, call.row, await grader.ask(call.request))
+            fill(call.task, call.row, reply := await grader.ask(call.request))
+            if reply.status is Status.PENDING:
+                self._draw.give_up()
         if later and self._skipping:
             self._launch(later[0], later[1:])
         else:
@@ -198,9 +220,9 @@ class Scheduler:
         self._under_way[grader] -= 1
         self._call_ended.set()
 
-    def _skip_settled_rows(self, skipping: Skipping) -> None:
+    def _skip_settled_rows(self, skipping: Skipping, among: Positions) -> None:
         for task in self._grader_of:
-            rows = task.cells.pending_rows()
+            rows = task.cells.pending_rows(among)
             needless = rows[skipping.needless(task, rows)]
             task.cells.set_error(needless, None, Status.SKIPPED)
             self._control.usage.calls_saved += len(needless)

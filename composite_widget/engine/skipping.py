@@ -19,6 +19,8 @@ class Skipping:
         self.influence: dict[Task, float] = {}
         for leaf, enclosing, influence in _leaves(tasks, composite, (), 1.0):
             self._enclosing[leaf], self.influence[leaf] = enclosing, influence
+        # These cost no call, so a row's judges wait for them.
+        self.checks = [leaf for leaf in self.influence if leaf.child.eval.kind != "judge"]
 
     def needless(self, leaf: Task, rows: Positions) -> Flags:
         """Where the verdict is the same whatever `leaf` would score."""

@@ -4,13 +4,14 @@ import copy
 import reprlib
 import time
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from functools import partial
 from numbers import Real
 
 import numpy as np
 
+from composite_widget.engine.draw import Draw
 from composite_widget.engine.task import Task
 from composite_widget.evals.check import Check, Reading, load_function
 from composite_widget.evals.check_source import line_of
@@ -23,10 +24,18 @@ from composite_widget.values.literals import unpacked
 
 
 async def score_user_check(
-    task: Task, check: Check, control: Control, all_checks: Iterable[Check]
+    task: Task, check: Check, control: Control, all_checks: Sequence[Check], draw: Draw
 ) -> None:
-    started, rows = time.perf_counter(), _Rows(task, check, control)
-    at_once = check.concurrency or 1
+    rows = _Rows(task, check, control, draw)
+    async for batch in draw.batches():
+        rows.pending.extend(task.cells.pending_rows(batch).tolist())
+        await _call_on(rows, task, check, control, all_checks)
+
+
+async def _call_on(
+    rows: "_Rows", task: Task, check: Check, control: Control, all_checks: Sequence[Check]
+) -> None:
+    started, at_once = time.perf_counter(), check.concurrency or 1
     caller = FunctionCaller(
         rows.next_call,
         rows.record,
@@ -45,7 +54,7 @@ async def score_user_check(
 
 
 class _Rows:
-    def __init__(self, task: Task, check: Check, control: Control) -> None:
+    def __init__(self, task: Task, check: Check, control: Control, draw: Draw) -> None:
         self._check, self._cells, self._settings = check, task.cells, task.child.settings
         self._function, self._control = load_function(check), control
         self._error_text = ErrorWriter(self._function)
@@ -53,10 +62,10 @@ class _Rows:
             (variable, check.arguments[variable], values.series.tolist(), values.missing)
             for variable, values in task.inputs.items()
         ]
-        self.pending = deque(task.cells.pending_rows().tolist())
+        self._draw, self.pending = draw, deque[int]()
 
     def next_call(self) -> tuple[int, Callable[[], object]] | None:
-        while not self._control.stopped:
+        while not (self._control.stopped or self._draw.is_over):
             try:
                 row = self.pending.popleft()
             except IndexError:

@@ -16,7 +16,7 @@ from composite_widget.evals import validation
 from composite_widget.evals.validation import FieldError
 
 if TYPE_CHECKING:
-    from composite_widget.api.runner import Result, RunArguments, RunEstimate
+    from composite_widget.api.runner import GateResult, Minimum, Result, RunArguments, RunEstimate
 
 Kind = Literal["judge", "check", "column", "composite"]
 Output = Literal["pass_fail", "score", "choices"]
@@ -193,6 +193,26 @@ class Eval(Definition):
         """`run`, to await. If cancelled, it first waits for the calls already sent."""
         result: Result = await _runner().arun_eval(self, data, mapping, arguments)
         return result
+
+    def gate(
+        self,
+        data: Any,
+        mapping: Mapping[str, str] | None = None,
+        *,
+        min_pass_rate: "Minimum" = None,
+        per_child: "Minimum" = None,
+        seed: int = 0,
+        **arguments: "Unpack[RunArguments]",
+    ) -> "GateResult":
+        """Score rows in a random order, and stop once it is known whether enough of all pass.
+
+        The verdict is wrong at most 1% of the time. Near the line every row is scored, and it is
+        exact. The gates are those of `Result.assert_passes`, `seed` decides the order, and the
+        other arguments are those of `run`.
+        """
+        minimums = min_pass_rate, per_child
+        gate: GateResult = _runner().gate_eval(self, data, mapping, minimums, seed, arguments)
+        return gate
 
     def estimate(
         self,

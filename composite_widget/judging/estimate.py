@@ -26,6 +26,8 @@ class RunEstimate:
     models: list[str] = field(default_factory=list)
     unpriced_models: list[str] = field(default_factory=list)
     at_most: bool = False  # `verdict_only`, a cascade or a jury will skip some of the calls.
+||||||| .merge_file_H2VUbH
+    at_most: bool = False  # `verdict_only` will skip some of the calls.
     has_own_checks: bool = False  # They may call a model themselves, unseen.
 
     @property

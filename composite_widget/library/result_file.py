@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -96,7 +97,7 @@ def _store_provenance(provenance: Provenance) -> Spec:
 def _restore_provenance(metadata: Spec) -> Provenance:
     # A file with no provenance may still say which rows it covers.
     stored = dict(metadata.get("provenance") or {"coverage": metadata.get("coverage", {})})
-    coverage, ran_at = Coverage(**stored.pop("coverage")), stored.pop("ran_at", None)
+    coverage, ran_at = msgspec.convert(stored.pop("coverage"), Coverage), stored.pop("ran_at", None)
     return Provenance(coverage, ran_at and datetime.fromisoformat(ran_at), **stored)
 
 

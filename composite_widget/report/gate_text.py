@@ -17,7 +17,7 @@ from composite_widget.analysis.gates import (
 from composite_widget.analysis.grouping import cell_text, column, identifier_columns
 from composite_widget.report import numbers
 from composite_widget.report.numbers import percent, row_names
-from composite_widget.report.provenance_text import covered_rows
+from composite_widget.report.provenance_text import covered_rows, rate_interval_name
 from composite_widget.report.summary_views import ResultView
 from composite_widget.results.record import Record
 from composite_widget.scoring.arrays import Positions
@@ -56,12 +56,11 @@ def gate_report(
 ) -> str:
     """The pass-rate gates, the `others`' sentences, the summary, and the worst rows of a miss."""
     rates = [decision for decision in decisions if isinstance(decision, PassRateDecision)]
-    lines = [f"{'Held' if rate.holds else 'FAILED'}: {pass_rate_sentence(rate)}" for rate in rates]
+    lines = [f"{standing(rate)}: {pass_rate_sentence(rate)}" for rate in rates]
     if conclusion(rates) == "unknown":
-        calls = count(unanswered_cells(record), "model call")
-        lines.append(f"The outcome hangs on {calls} that failed or did not run. Run it again.")
-    lines += others if len(record) else ["FAILED: there are no rows to score."]
-    missed = next((rate for rate in rates if not rate.holds), None)
+        lines.append(why_unknown(record, rates))
+    lines += others if len(record) or rates else ["FAILED: there are no rows to score."]
+    missed = min((rate for rate in rates if not rate.holds), key=_is_unsettled, default=None)
     parts = [
         joined("\n", lines),
         ResultView(record).as_text(word=word),
@@ -70,23 +69,46 @@ def gate_report(
     return word(joined("\n\n", filter(None, parts)))
 
 
+def _is_unsettled(decision: Decision) -> bool:
+    stopped_early = isinstance(decision, PassRateDecision) and decision.record.coverage.stopping
+    return bool(stopped_early and decision.is_error)
+
+
+def standing(decision: Decision) -> str:
+    return "Held" if decision.holds else "Not settled" if _is_unsettled(decision) else "FAILED"
+
+
+def why_unknown(record: Record, rates: Sequence[PassRateDecision]) -> str:
+    if record.coverage.stopping and not any(rate.is_blocked for rate in rates):
+        return "The rows scored so far do not settle it. Run it again to go on."
+    if calls := unanswered_cells(record):
+        return (
+            f"The outcome hangs on {count(calls, 'model call')} that failed or did not run. "
+            "Run it again."
+        )
+    return "Too many rows are undecided for a verdict. See why their cells have no score."
+
+
 def pass_rate_sentence(decision: PassRateDecision) -> str:
     record, gate, passed, rows = decision.record, decision.gate, decision.passed, decision.rows
     unknown = f", with {decision.undecided:,} undecided" if decision.undecided else ""
     scope = "" if record.coverage.kind == "all" else f", on {covered_rows(record)},"
     minimum = f"; the minimum is {percent(gate.minimum)}" if gate.minimum else ""
+    rate = [percent(passed / rows)] if rows else []
+    if record.coverage.stopping:
+        rate.append(f"{rate_interval_name(record)} {numbers.interval(decision.pass_rate, percent)}")
     sentence = (
         f"{decision.name}{scope} passed {passed:,} of {count(rows, 'row')} "
-        f"({percent(passed / rows)}){unknown}{minimum}."
+        f"({', '.join(rate) or 'none applies'}){unknown}{minimum}."
     )
     if doubtful := int(record.doubtful[gate.child].sum()):
         rests = "rests" if doubtful == 1 else "rest"
         sentence += f" {doubtful:,} of the verdicts {rests} on a doubtful score."
     if shortfall := decision.shortfall_by_case():
-        cases, rate = shortfall
+        cases, by_case = shortfall
         sentence += (
             f" Cases that pass are repeated more often: with each of the {count(cases, 'case')} "
-            f"counted once, the rate is only {percent(rate)}."
+            f"counted once, the rate is only {percent(by_case)}."
         )
     return sentence
 
@@ -94,11 +116,17 @@ def pass_rate_sentence(decision: PassRateDecision) -> str:
 def worst_rows(decision: PassRateDecision) -> str:
     record, outcome = decision.record, decision.outcome
     rows = np.flatnonzero(~outcome.passed)
+    if not len(rows):
+        return ""
     worst = rows[np.lexsort((outcome.low[rows], outcome.high[rows]))[:WORST_ROWS]]
     lines = [f"Worst {len(worst)} of the {count(len(rows), 'row')} that did not pass:"]
-    for row, label in zip(worst.tolist(), row_names(record.frame.index, worst), strict=True):
+    names = [f"row {name}" for name in row_names(record.frame.index, worst)]
+    if record.coverage.stopping:  # A row's place in the sample is not its number in the data.
+        index = record.frame.index
+        names = [f"{index.name or 'index'} {shortened(str(at), 60)}" for at in index[worst]]
+    for row, label in zip(worst.tolist(), names, strict=True):
         verdict = "failed" if outcome.failed[row] else "undecided"
-        lines.append(f"  row {label}: {show_range(outcome.low[row], outcome.high[row])}, {verdict}")
+        lines.append(f"  {label}: {show_range(outcome.low[row], outcome.high[row])}, {verdict}")
         for name, child in record.children.items():
             own = record.child_outcomes[name]
             if not own.passed[row]:

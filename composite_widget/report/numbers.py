@@ -1,5 +1,6 @@
 """How every figure in a sentence, table or plot is written."""
 
+import math
 from collections.abc import Callable, Sequence
 
 import pandas as pd
@@ -68,11 +69,15 @@ def value(estimate: Estimate, show: Format) -> str:
 
 
 def interval(estimate: Estimate, show: Format) -> str:
-    return span(estimate.low, estimate.high, show)
+    return "" if math.isnan(estimate.low) else span(estimate.low, estimate.high, show)
 
 
-def with_interval(estimate: Estimate, show: Format, unit: str = "") -> str:
-    return f"{value(estimate, show)}{unit} (95% interval {interval(estimate, show)})"
+def with_interval(
+    estimate: Estimate, show: Format, unit: str = "", *, name: str = "95% interval"
+) -> str:
+    """Only the value, if the interval has no `name`."""
+    shown = value(estimate, show) + unit
+    return f"{shown} ({name} {interval(estimate, show)})" if name else shown
 
 
 def against(value: float, limit: float) -> str:

@@ -113,7 +113,8 @@ def _against_labels(record: Record, labels: GivenLabels, cluster: Cluster) -> li
         return []
     read = read_labels(record, labels)
     agreement, labelled = AgreementView(record, read, cluster=cluster), ~np.isnan(read.values)
-    if record.outcome and agreement.verdicts and (labelled & read.sampled).any():
+    can_correct = record.outcome and not record.coverage.stopping
+    if can_correct and agreement.verdicts and (labelled & read.sampled).any():
         return [agreement, CorrectedView(record, read, cluster=cluster)]
     return [agreement]
 

@@ -10,6 +10,7 @@ from composite_widget.evals.panel import Panel, single_models
 from composite_widget.results.provenance import ModelUsage
 from composite_widget.results.record import ChildRecord, Record
 from composite_widget.scoring.confidence import MIN_CONFIDENCE
+from composite_widget.scoring.sequential import RISK
 from composite_widget.text.phrases import count, listed, whole
 
 
@@ -71,18 +72,26 @@ def covered_rows(record: Record) -> str:
     if coverage.total_rows is not None:
         rows = f"{whole(len(record))} of the {count(coverage.total_rows, 'row')}"
     if coverage.kind == "sample":
-        return f"a random sample of {rows}"
+        return f"{'an early-stopped' if coverage.stopping else 'a'} random sample of {rows}"
     name = f"the filter “{coverage.description}”" if coverage.description else "a filter"
     return f"{rows}, chosen by {name}"
 
 
 def has_intervals(record: Record) -> bool:
-    """A filter's rows are no random sample, so an interval on them would mislead."""
-    return record.coverage.kind != "filter"
+    """Whether 95% intervals hold. They do not on a filter's rows, which are no random sample, or
+    on a sample that stopped when its scores looked clear."""
+    return record.coverage.kind != "filter" and not record.coverage.stopping
+
+
+def rate_interval_name(record: Record) -> str:
+    """What the interval of a pass rate is called, or "" if there is none."""
+    if record.coverage.stopping:
+        return f"{1 - RISK:.0%} anytime-valid interval"
+    return "95% interval" if has_intervals(record) else ""
 
 
 def coverage_sentence(record: Record) -> str:
-    if has_intervals(record):
+    if record.coverage.kind != "filter":
         return f"This result covers {covered_rows(record)}."
     return f"This result covers only {covered_rows(record)}. It says nothing of the other rows."
 

@@ -1,6 +1,7 @@
 """A summary in words and tables, and the display of a whole result."""
 
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -16,6 +17,7 @@ from composite_widget.report.provenance_text import (
     has_intervals,
     member_failure_causes,
     provenance,
+    rate_interval_name,
     reading_sentence,
 )
 from composite_widget.report.view import MOST_TABLE_ROWS, WIDTH, Picture, TextTable, View
@@ -31,6 +33,11 @@ STATS_HEADER = (
     *("Mean", "95% interval", "Unscored"),
 )
 STOPPED_EARLY = "The run stopped early."
+ANYTIME_VALID = (
+    "An anytime-valid interval is for the pass rate of all the rows, scored or not, and holds "
+    "wherever the run stopped. The sample's own figures lean away from the minimum, and its means "
+    "have no interval."
+)
 _MOST_CAUSES = 5
 
 
@@ -46,7 +53,11 @@ def stats_cells(stats: Stats) -> list[str]:
 
 
 def stats_table(record: Record, table: TextTable) -> TextTable:
-    """`table`, less its interval columns if the rows were picked by a filter."""
+    """`table`, less the interval columns that do not hold for these rows."""
+    if record.coverage.stopping:
+        header = list(table.header)
+        header[header.index("95% interval", table.text_columns)] = rate_interval_name(record)
+        table = replace(table, header=header)
     return table if has_intervals(record) else table.without("95% interval")
 
 
@@ -106,11 +117,11 @@ class SummaryView(Summary, View):
             return f"{name}: {children} side by side on {count(rows, 'row')}."
         if overall.unscored == overall.undecided == rows:
             return f"{name}: no row has a score or a verdict ({whole(rows)} undecided)."
-        rate = numbers.with_interval if has_intervals(self.record) else numbers.value
+        interval = rate_interval_name(self.record)
         return (
             f"{name}: {whole(overall.passed)} of {count(rows, 'row')} passed, "
             f"{whole(overall.failed)} failed, {whole(overall.undecided)} undecided. "
-            f"Pass rate {rate(overall.pass_rate, percent)}."
+            f"Pass rate {numbers.with_interval(overall.pass_rate, percent, name=interval)}."
         )
 
     @property
@@ -125,6 +136,8 @@ class SummaryView(Summary, View):
             notes.append("A range takes the unscored rows at their worst and at their best.")
         if has_intervals(self.record):
             notes += cluster_note(self.clusters, kinds=self.kinds)
+        if self.record.coverage.stopping:
+            notes.append(ANYTIME_VALID)
         shown = self.shown_groups(self._most_table_groups)
         if self.groups is not None and len(shown) < len(self.groups):
             notes.append(

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from typing import Any, Literal, Self
 
 from composite_widget import __version__
+from composite_widget.scoring.sequential import StoppingRule
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,8 @@ class Coverage:
     kind: Literal["all", "sample", "filter"] = "all"
     total_rows: int | None = None  # In the data that a sample or a filter was taken from.
     description: str = ""  # Of a filter, such as "Failed". It holds no row text.
+    # Of a sample whose size depended on its scores, which rules out ordinary intervals.
+    stopping: StoppingRule | None = None
 
 
 @dataclass(frozen=True)

@@ -127,6 +127,9 @@ def to_frame(record: Record, *, details: bool = False) -> pd.DataFrame:
         for part, values in _details(child, record.children[child.name])
     ]
     added: list[tuple[str, Any]] = [*verdicts, *scores, *texts]
+    if details and record.coverage.stopping:  # A plain table has nowhere else to say so.
+        covers = f"early-stopped random sample, {len(record)} of {record.coverage.total_rows} rows"
+        added.append(("coverage", [covers] * len(record)))
     # `score` and `passed` choose first, so a child cannot take their names.
     names = free_names((name for name, _ in added), record.frame.columns)
     named = [(name, values) for name, (_, values) in zip(names, added, strict=True)]

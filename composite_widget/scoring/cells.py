@@ -103,7 +103,9 @@ class Cells:
     def __len__(self) -> int:
         return len(self.status)
 
-    def pending_rows(self) -> Positions:
+    def pending_rows(self, among: Positions | None = None) -> Positions:
+        if among is not None:
+            return among[self.status[among] == Status.PENDING.value]
         return np.flatnonzero(self.status == Status.PENDING.value)
 
     def confidence_at(self, threshold: float) -> Floats:

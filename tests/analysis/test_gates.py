@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from composite_widget.analysis.comparison import Comparison
-from composite_widget.analysis.gates import BaselineDecision, Gate, conclusion, decide_run
+from composite_widget.analysis.gates import BaselineDecision, conclusion, decide_run
 from composite_widget.results.record import INTERRUPTED
 from composite_widget.scoring.cells import Status
+from composite_widget.scoring.sequential import Gate
 from tests.support.records import scored
 
 

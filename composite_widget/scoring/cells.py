@@ -105,7 +105,7 @@ class Cells:
 
     def pending_rows(self, among: Positions | None = None) -> Positions:
         if among is not None:
-            return among[self.status[among] == Status.PENDING.value]
+            return among.compress(self.status[among] == Status.PENDING.value)
         return np.flatnonzero(self.status == Status.PENDING.value)
 
     def confidence_at(self, threshold: float) -> Floats:

@@ -25,9 +25,7 @@ class RunEstimate:
     too_long_rows: list[int] = field(default_factory=list)  # Positions in the data.
     models: list[str] = field(default_factory=list)
     unpriced_models: list[str] = field(default_factory=list)
-    at_most: bool = False  # `verdict_only`, a cascade or a jury will skip some of the calls.
-||||||| .merge_file_H2VUbH
-    at_most: bool = False  # `verdict_only` will skip some of the calls.
+    at_most: bool = False  # `verdict_only`, a cascade, a jury or a gate will skip some calls.
     has_own_checks: bool = False  # They may call a model themselves, unseen.
 
     @property

@@ -222,7 +222,7 @@ class Result(ResultAnalysis):
     def export(self, path: str | os.PathLike[str]) -> Path:
         """Write a .parquet, .csv, .xlsx, .jsonl or .html file, going by the suffix."""
         from composite_widget.library import table_files
-        from composite_widget.library.atomic_write import write_atomically
+        from composite_widget.runtime.atomic_write import write_atomically
 
         suffix = output_suffix(path)
         if suffix == ".parquet":

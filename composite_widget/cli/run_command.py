@@ -30,8 +30,8 @@ from composite_widget.evals.composite import Composite
 from composite_widget.evals.model import Model
 from composite_widget.evals.panel import as_model_or_panel, single_models, with_each_model
 from composite_widget.evals.validation import number_between
-from composite_widget.library.atomic_write import write_text
 from composite_widget.models.connect import named_model
+from composite_widget.runtime.atomic_write import write_text
 from composite_widget.scoring.sequential import Gate, StoppingRule
 from composite_widget.sources.tables import read_table
 

@@ -11,8 +11,8 @@ import yaml
 from composite_widget.evals.base import Eval
 from composite_widget.evals.child import DEFAULT_THRESHOLD
 from composite_widget.evals.composite import Composite
-from composite_widget.library.atomic_write import write_text
 from composite_widget.library.spec import FORMAT, Spec, check_format, from_spec
+from composite_widget.runtime.atomic_write import write_text
 from composite_widget.text.errors import message_of
 
 MAX_BYTES = 5_000_000

@@ -19,7 +19,6 @@ from composite_widget.evals.check import Check
 from composite_widget.evals.child import Child
 from composite_widget.evals.composite import Composite
 from composite_widget.evals.keys import CellKey, ModelKey, definition_key
-from composite_widget.library.atomic_write import write_atomically
 from composite_widget.library.spec import (
     FORMAT,
     Spec,
@@ -33,6 +32,7 @@ from composite_widget.library.stored_frame import Columns, restore_frame, store_
 from composite_widget.results import table
 from composite_widget.results.provenance import Coverage, ModelUsage, Provenance, Usage
 from composite_widget.results.record import ChildRecord, Labels, Record
+from composite_widget.runtime.atomic_write import write_atomically
 from composite_widget.scoring.arrays import Objects
 from composite_widget.scoring.cells import Cells, Evidence, Status, Support
 from composite_widget.text.phrases import encodable

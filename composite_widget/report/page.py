@@ -15,7 +15,6 @@ from composite_widget.analysis.given_labels import GivenLabels, read_labels
 from composite_widget.analysis.grouping import Columns, column_names
 from composite_widget.analysis.selection import VERDICTS
 from composite_widget.analysis.summary import is_single
-from composite_widget.library.atomic_write import write_atomically
 from composite_widget.report.comparison_view import ComparisonView
 from composite_widget.report.configuration import children_table, rule_sentence, run_sentence
 from composite_widget.report.explore_views import CategoriesView, ChoicesView, FailuresView
@@ -31,6 +30,7 @@ from composite_widget.report.summary_views import (
 )
 from composite_widget.report.view import Passage, View
 from composite_widget.results.record import Record
+from composite_widget.runtime.atomic_write import write_atomically
 from composite_widget.runtime.html_templates import render
 from composite_widget.scoring.arrays import Positions
 from composite_widget.text.phrases import encodable

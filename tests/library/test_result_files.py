@@ -10,8 +10,8 @@ import pandas as pd
 import pytest
 
 import composite_widget as cw
-from composite_widget.library.atomic_write import write_atomically
 from composite_widget.results.provenance import Coverage
+from composite_widget.runtime.atomic_write import write_atomically
 from composite_widget.scoring.cells import Evidence, Status
 
 COMPOSITE = cw.Composite("c", [cw.Child("is_json", 2), cw.Composite("inner", ["one_line"])])

@@ -12,8 +12,8 @@ from typing import Any
 
 from composite_widget.evals.base import Eval
 from composite_widget.judging.cache import cache_file
-from composite_widget.library.atomic_write import write_text
 from composite_widget.library.spec import to_spec
+from composite_widget.runtime.atomic_write import write_text
 from composite_widget.widget.protocol.router import jsonable
 from composite_widget.widget.state.composite_draft import ChildDraft, CompositeDraft
 from composite_widget.widget.state.session import Session

@@ -242,6 +242,7 @@ _KINDS_OF_CAUSE = {
     Status.CALL_FAILED: "The model call failed.",
     Status.DECLINED: "The embedded judge declined.",
     Status.SKIPPED: "Skipped: it could not change the row's verdict.",
+    Status.NOT_APPLICABLE: "The child does not apply to the row.",
 }
 
 

@@ -13,7 +13,14 @@ from composite_widget.scoring.cells import Cells, Status
 from composite_widget.scoring.combine import Outcome, child_outcome
 
 # When children lack scores for different causes, the last of these speaks for the composite.
-_PRECEDENCE = (Status.SKIPPED, Status.DECLINED, Status.ERROR, Status.CALL_FAILED, Status.PENDING)
+_PRECEDENCE = (
+    Status.NOT_APPLICABLE,
+    Status.SKIPPED,
+    Status.DECLINED,
+    Status.ERROR,
+    Status.CALL_FAILED,
+    Status.PENDING,
+)
 
 
 def current_outcome(task: Task, rows: Positions) -> Outcome:

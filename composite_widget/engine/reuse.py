@@ -23,7 +23,7 @@ from composite_widget.values.media import marked
 from composite_widget.values.series import Values
 
 # Errors and failed calls may have been passing faults, so they run again.
-_SETTLED = (Status.SCORED.value, Status.DECLINED.value)
+_SETTLED = (Status.SCORED.value, Status.DECLINED.value, Status.NOT_APPLICABLE.value)
 _ROLES = ("system", "user", "assistant", "tool")
 
 _Inputs = Mapping[str, Values]  # By variable.

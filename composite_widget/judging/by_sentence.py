@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from composite_widget.judging.request import Reply, Request
-from composite_widget.scoring.cells import Evidence, Support
+from composite_widget.scoring.cells import Evidence, Status, Support
 from composite_widget.values.sentences import Sentence, split_answer
 
 _YES_OR_NO = re.compile(r"(?:yes|no)\W*", re.IGNORECASE)
@@ -41,8 +41,11 @@ class SentenceRow:
         return tuple(sorted([*checked, *skipped], key=lambda entry: entry.start or 0))
 
     def nothing_to_check(self, checked: Sequence[Evidence] = ()) -> Reply:
-        """The reply for an answer with no sentence to check. A greeting or "I don't know" claims
-        nothing, and scores 1. A bare yes or no claims something that it does not spell out."""
+        """The reply for an answer with no sentence to check, which has no score.
+
+        A greeting or "I don't know" claims nothing, so the judge does not apply. A bare yes or no
+        claims something that it does not spell out, so its score is unknown.
+        """
         if not self.answer.strip():
             return Reply.declined(f"{self.variable} is empty, so it has no sentence to check.")
         if not self.sentences or any(_YES_OR_NO.fullmatch(s.text) for s in self.sentences):
@@ -50,5 +53,6 @@ class SentenceRow:
                 f"{self.variable} has no sentence that can be checked alone, as with a bare yes "
                 "or no. A judge that also reads the question, such as groundedness, can."
             )
-        reason = "It makes no claim, so nothing in it is unsupported."
-        return Reply(reason=reason, score=1.0, evidence=self.with_skipped(checked))
+        reason = f"{self.variable} makes no claim, so there is nothing to check."
+        evidence = self.with_skipped(checked)
+        return Reply(reason=reason, status=Status.NOT_APPLICABLE, evidence=evidence)

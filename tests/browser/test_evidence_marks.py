@@ -21,6 +21,7 @@ def test_an_unsupported_sentence_is_marked_after_emoji(open_notebook, server):
     server.reply = lambda seen: verdict("1 supported P1; 2 contradicted P2; 3 no_claim")
     notebook = open_notebook(SET_UP.format(base_url=server.base_url), width=1366, height=768)
     button(notebook.widget, "Run all").click()
+    button(notebook.widget, "Start run").click()
     notebook.widget.get_by_role("button", name="Open row 1").click()
     row = notebook.page.get_by_role("dialog", name="Row 1")
     mark = row.get_by_title("faithfulness: Unsupported, score 0")

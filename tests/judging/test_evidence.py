@@ -9,6 +9,7 @@ import pytest
 
 import composite_widget as cw
 from composite_widget.judging.chat import criterion_of
+from composite_widget.scoring.cells import Status
 from composite_widget.values.cell_text import as_text
 from composite_widget.values.text_map import TextMap
 from tests.support.billing import Bill
@@ -122,13 +123,27 @@ def test_the_share_is_of_the_sentences_that_make_a_claim(server, label):
 
 
 @pytest.mark.parametrize(
-    ("output", "score"), [("Hello!", 1), ("I don't know.", 1), ("Yes.", None), (" ", None)]
+    ("output", "status"),
+    [
+        ("Hello!", Status.NOT_APPLICABLE),
+        ("I don't know.", Status.NOT_APPLICABLE),
+        ("Yes. I hope this helps!", Status.DECLINED),
+        (" ", Status.DECLINED),
+    ],
 )
-def test_an_answer_with_nothing_to_check_takes_no_call(server, output, score):
+def test_an_answer_with_nothing_to_check_has_no_score_and_takes_no_call(server, output, status):
     result = sentences_of(server, "", output)
-    assert result.score["a"] == score if score else result.score.isna().all()
+    assert result.score.isna().all()
+    assert result.record.children["faithfulness"].cells.status[0] == status
     estimate = FAITHFULNESS.estimate(result.record.frame, model=model_at(server))
     assert server.count == estimate.calls == 0
+
+
+def test_the_model_may_find_that_there_is_no_claim(server):
+    for _ in range(2):
+        result = sentences_of(server, "1 no_claim", "Bonjour à vous.")
+        assert "makes no claim" in result.errors.iat[0, 0]
+    assert server.count == 1
 
 
 def test_too_many_sentences_are_refused_without_a_call(server):

@@ -8,15 +8,17 @@ from typing import Literal, TypedDict
 from composite_widget.engine.run import Run
 from composite_widget.evals.composite import Composite
 from composite_widget.evals.keys import draft_key
+from composite_widget.report.highlights import marks_of
 from composite_widget.report.provenance_text import media_sentence
 from composite_widget.results.record import Record
 from composite_widget.scoring.combine import Outcome
-from composite_widget.scoring.working import show_range, show_score, working
+from composite_widget.scoring.working import show_confidence, show_range, show_score, working
 from composite_widget.text.remedies import Remedy, advises
 from composite_widget.widget.form.model_choice import ModelArea
 from composite_widget.widget.protocol.requests import request
 from composite_widget.widget.protocol.router import error_message
 from composite_widget.widget.results.changes import RowVerdict
+from composite_widget.widget.results.row_evidence import ShownEvidence, show_evidence
 from composite_widget.widget.state.row_run import RowRun
 from composite_widget.widget.state.session import Area, Session, Topic
 from composite_widget.widget.state.variables import bindings, require_mapped
@@ -47,6 +49,8 @@ class TrialChild(TypedDict):
     error: str | None
     model: str | None
     seconds: float
+    confidence: str | None
+    evidence: list[ShownEvidence]
 
 
 class TrialOverall(TypedDict):
@@ -206,6 +210,7 @@ def _shown(record: Record) -> TrialScores:
             "threshold": rule.threshold,
             "working": working(names, list(record.child_outcomes.values()), rule),
         }
+    marks = marks_of(record, 0)
     children: list[TrialChild] = [
         {
             "name": child.name,
@@ -214,7 +219,11 @@ def _shown(record: Record) -> TrialScores:
             "label": scored.cells.labels[0] if child.eval.output_type == "choices" else None,
             "reason": scored.cells.reasons[0],
             "error": scored.cells.causes()[0],
-            "model": scored.model_name,
+            "model": scored.judged_by()[0] or scored.model_name,
+            "confidence": show_confidence(
+                record.confidence[child.name][0], scored.cells.confidence_ceiling[0]
+            ),
+            "evidence": [show_evidence(mark) for mark in marks if mark.child == child.name],
             "seconds": scored.seconds,
         }
         for child, scored in zip(record.composite.children, record.children.values(), strict=True)

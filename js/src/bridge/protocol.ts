@@ -873,6 +873,8 @@ export interface TrialChild {
   error: string | null;
   model: string | null;
   seconds: number;
+  confidence: string | null;
+  evidence: ShownEvidence[];
 }
 
 export interface TrialOverall {

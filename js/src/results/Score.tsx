@@ -6,6 +6,7 @@ const UNSCORED: Record<string, string> = {
   call_failed: "Call failed",
   declined: "Declined",
   skipped: "Skipped",
+  not_applicable: "Does not apply",
 };
 
 /** A child's score. Its verdict is a sign as well as a colour. */

@@ -1,4 +1,5 @@
 import { useQuery, useSend } from "../bridge";
+import { EvidenceList } from "../results/EvidenceList";
 import { useShell } from "../shell/state";
 import { Badge, Button, counted, duration, Notice, VerdictBadge } from "../ui";
 
@@ -52,10 +53,12 @@ export function TrialOutcome({ version }: { version: number }) {
                 <span class="muted number">
                   {!child.error && ` · score ${child.score}`}
                   {child.label && ` · ${child.label}`}
+                  {child.confidence && ` · confidence ${child.confidence}`}
                 </span>
               </p>
               {child.reason && <p class="prose">{child.reason}</p>}
               {child.error && <p class="prose trial-error">{child.error}</p>}
+              <EvidenceList evidence={child.evidence} />
             </div>
             <p class="muted small number trial-cost">
               {[child.model, duration(child.seconds)].filter(Boolean).join(" · ")}

@@ -161,7 +161,7 @@ def is_local(member: Member) -> bool:
 
 def _has_one_answer(member: Member) -> bool:
     """Local and decision models give probabilities, and take no samples."""
-    return is_local(member) or _voter(member).startswith(("openai:decisions:", "systemone:"))
+    return is_local(member) or (not isinstance(member, str) and member.is_decision_model)
 
 
 def _voter(member: Member) -> str:

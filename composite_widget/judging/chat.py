@@ -16,7 +16,12 @@ from composite_widget.evals.judge import Judge
 from composite_widget.evals.model import Model
 from composite_widget.evals.rubric import Case, Example, with_references
 from composite_widget.judging.answer_forms import form_of
-from composite_widget.judging.grader import ModelGrader, Resources, sharing_a_prefix
+from composite_widget.judging.grader import (
+    MAX_CELLS_WITH_NO_VERDICT,
+    ModelGrader,
+    Resources,
+    sharing_a_prefix,
+)
 from composite_widget.judging.request import Reply, Request
 from composite_widget.models.connection import CallFailed, Message, ModelUnusable, Spent
 from composite_widget.models.pricing import MIN_CACHED_TOKENS, Tokens, tokens_in
@@ -36,8 +41,6 @@ a piece that you were not given is not available.
 Reply with one JSON object and nothing else: {"reason": "...", "label": "..."}. Give the reason \
 first, in one to three sentences, then a label exactly as the criterion spells it."""
 
-# A model that gives no readable verdict for so many cells is not paid for any more.
-MAX_CELLS_WITH_NO_VERDICT = 200
 # Token counts are estimates, so a prefix a little under the providers' minimum may be cached.
 SURELY_TOO_SHORT_TO_CACHE = 0.6 * MIN_CACHED_TOKENS
 

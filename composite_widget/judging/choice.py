@@ -15,6 +15,7 @@ from composite_widget.evals.panel import (
     with_each_model,
 )
 from composite_widget.judging.chat import ChatGrader
+from composite_widget.judging.decisions import DecisionGrader
 from composite_widget.judging.grader import Grader, ModelGrader, Resources
 from composite_widget.judging.next_token import NextTokenGrader
 from composite_widget.judging.panel_graders import Unmeasured, grader_of_panel
@@ -121,4 +122,6 @@ class Graders:
     def _open(self, model: Model | None) -> ModelGrader:
         if model is None or model.is_embedded:
             return NextTokenGrader(model, self._resources)
+        if model.is_decision_model:
+            return DecisionGrader(model, self._resources)
         return ChatGrader(model, self._resources)

@@ -4,9 +4,10 @@ import asyncio
 import hashlib
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import ClassVar
+from functools import partial
+from typing import ClassVar, TypeVar
 
 from composite_widget.evals.judge import Judge
 from composite_widget.judging.budget import Budget
@@ -25,6 +26,8 @@ from composite_widget.runtime.control import Control
 from composite_widget.scoring.cells import Status
 from composite_widget.text.errors import message_of
 
+T = TypeVar("T")
+
 POLL_SECONDS = 0.05
 # A reason of a few sentences and a label. A model that reasons first writes more.
 USUAL_OUTPUT_TOKENS = 80
@@ -32,6 +35,8 @@ USUAL_OUTPUT_TOKENS = 80
 SURELY_TOO_LONG = 1.5
 # Shorter input is sent without waiting for the price list, which has the models' windows.
 ALWAYS_FITS = 12_000
+# A model that gives no readable verdict for so many cells is not paid for any more.
+MAX_CELLS_WITH_NO_VERDICT = 200
 
 
 @dataclass(frozen=True)
@@ -47,6 +52,8 @@ class Grader(ABC):
     """All that the scheduler knows of a model. A failure is a reply, and is not raised."""
 
     name: str
+    # Whether requests with equal `material` that are asked together go in one call.
+    shares_calls = False
 
     @property
     @abstractmethod
@@ -87,7 +94,8 @@ class ModelGrader(Grader):
     """Asks one model as seldom as it can: a reply comes from the cache, from an equal request
     that is under way, or else from a call that the budget allows.
 
-    A subclass says how the model is asked, in `prompt`, `text_key` and `call`.
+    A subclass says how the model is asked, in `prompt`, `text_key` and `call`. One whose
+    cells share calls overrides `answer` in place of `call`.
     """
 
     reads_media: ClassVar[bool] = False
@@ -111,9 +119,52 @@ class ModelGrader(Grader):
     def text_key(self, request: Request) -> bytes:
         """A digest of the model, the judge and the row's text: all that decides a reply to text."""
 
-    @abstractmethod
     async def call(self, request: Request, spent: Spent) -> Reply:
         """Ask the model. Raises CallFailed or ModelUnusable."""
+        raise NotImplementedError
+
+    async def answer(self, request: Request, key: bytes) -> Reply:
+        """The reply to a request that is not cached. Raises ModelUnusable."""
+        paid = await self.paid_call(
+            partial(self.call, request),
+            partial(self.expected_tokens, request),
+            partial(self.longest_reply_tokens, request),
+        )
+        if paid is None:
+            return Reply(status=Status.PENDING)
+        reply, seconds = paid
+        if isinstance(reply, CallFailed):
+            return replace(Reply.failed(message_of(reply)), seconds=seconds)
+        return replace(self.keep(key, reply), seconds=seconds)
+
+    async def paid_call(
+        self,
+        call: Callable[[Spent], Awaitable[T]],
+        expected_tokens: Callable[[], Tokens],
+        longest_reply_tokens: Callable[[], int] = lambda: 0,
+    ) -> tuple[T | CallFailed, float] | None:
+        """Make one call and count its usage. Gives its outcome and its seconds, or None if the
+        budget does not allow it. The sizes are worked out only when there is a budget."""
+        budget, spent = self._budget, Spent()
+        if budget is None:
+            return await self._counted_call(call, spent)
+        listing, usual = self.connection.listing, expected_tokens()
+        if not (expected := listing.cost(usual)):
+            return await self._counted_call(call, spent)
+        longest = listing.cost(Tokens(usual.input, longest_reply_tokens())) or 0.0
+        async with budget.reserved(expected, longest) as reservation:
+            if reservation is None:
+                return None
+            try:
+                return await self._counted_call(call, spent)
+            finally:
+                reservation.cost = listing.cost(spent.tokens or Tokens()) or 0.0
+
+    def keep(self, key: bytes, reply: Reply) -> Reply:
+        """Cache the model's reply, and give it back with the model's name."""
+        self.has_answered = True
+        self._cache.put(key, reply)
+        return replace(reply, judged_by=self.name)
 
     def longest_input(self, judge: Judge) -> int | None:
         """In tokens, if there is a known limit."""
@@ -263,42 +314,27 @@ class ModelGrader(Grader):
                     f"The input is too long for the model: about {size:,} tokens, and "
                     f"{self.name} takes {window:,}. Choose a model with a larger context window."
                 )
-        budget, spent = self._budget, Spent()
-        if budget is None:
-            return await self._counted_call(request, key, spent)
-        listing, usual = self.connection.listing, self.expected_tokens(request)
-        if not (expected := listing.cost(usual)):
-            return await self._counted_call(request, key, spent)
-        longest = listing.cost(Tokens(usual.input, self.longest_reply_tokens(request))) or 0.0
-        async with budget.reserved(expected, longest) as reservation:
-            if reservation is None:
-                return Reply(status=Status.PENDING)
-            try:
-                return await self._counted_call(request, key, spent)
-            finally:
-                reservation.cost = listing.cost(spent.tokens or Tokens()) or 0.0
+        return await self.answer(request, key)
 
-    async def _counted_call(self, request: Request, key: bytes, spent: Spent) -> Reply:
+    async def _counted_call(
+        self, call: Callable[[Spent], Awaitable[T]], spent: Spent
+    ) -> tuple[T | CallFailed, float]:
         self._preparing = self._preparing or asyncio.ensure_future(self._prepare())
         await asyncio.shield(self._preparing)
         self._listing()
         started = time.perf_counter()
         try:
-            reply = await self.call(request, spent)
+            outcome: T | CallFailed = await call(spent)
         except asyncio.CancelledError:
             self._usage.abandoned += spent.abandoned
             self._count(spent.tokens, retries=spent.requests - spent.abandoned)
             raise
         except CallFailed as failure:
-            reply, judged_by = Reply.failed(message_of(failure)), None
-        else:
-            self.has_answered, judged_by = True, self.name
-            self._cache.put(key, reply)
+            outcome = failure.with_traceback(None)
         self._usage.calls += 1
         self._usage.update(self.name, calls=self._usage.of(self.name).calls + 1)
         self._count(spent.tokens or Tokens(), retries=max(spent.requests - 1, 0))
-        seconds = spent.seconds or time.perf_counter() - started
-        return replace(reply, judged_by=judged_by, seconds=seconds)
+        return outcome, spent.seconds or time.perf_counter() - started
 
     def _count(self, tokens: Tokens | None, *, retries: int) -> None:
         usage = self._usage

@@ -8,6 +8,7 @@ from abc import abstractmethod
 from collections import Counter
 from collections.abc import Generator, Sequence
 from dataclasses import replace
+from weakref import WeakValueDictionary
 
 from composite_widget.evals.panel import (
     EMBEDDED,
@@ -20,6 +21,7 @@ from composite_widget.evals.panel import (
 )
 from composite_widget.judging.estimate import RunEstimate
 from composite_widget.judging.grader import Grader, Resources
+from composite_widget.judging.rendezvous import Rendezvous
 from composite_widget.judging.request import Reply, Request
 from composite_widget.judging.votes import VoteCount, tally, vote_of
 from composite_widget.models.connection import Message
@@ -42,6 +44,8 @@ class PanelGrader(Grader):
         self.name = panel.spelled_with(self._names)
         # The first member that is paid for sets the order, as its prefix cache saves money.
         self._lead = next((grader for m, grader in pairs if not is_local(m)), members[0])
+        self.shares_calls = any(member.shares_calls for member in members)
+        self._rows_under_way: WeakValueDictionary[object, Rendezvous] = WeakValueDictionary()
 
     @abstractmethod
     def _questions(self, request: Request) -> list[tuple[Grader, Request]]:
@@ -82,10 +86,17 @@ class PanelGrader(Grader):
         return None
 
     async def ask(self, request: Request) -> Reply:
+        siblings = self._rows_under_way.setdefault(request.material, Rendezvous())
+        with siblings.attending():
+            return await self._ask_in_turn(request, siblings)
+
+    async def _ask_in_turn(self, request: Request, siblings: Rendezvous) -> Reply:
         deliberation, seconds = self._deliberate(request), 0.0
         try:
             member, asked = next(deliberation)
             while True:
+                if member.shares_calls:
+                    await siblings.wait()
                 reply = await member.ask(asked)
                 seconds += reply.seconds
                 # Running out of money is no failure of this member, for the next to make up for.

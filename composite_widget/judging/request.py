@@ -1,6 +1,6 @@
 """What a judge is asked about one row, and what comes back."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -44,6 +44,11 @@ class Request:
             texts = [part for part in parts if isinstance(part, str)]
             self.texts[variable] = "".join(texts)
             self.has_media |= len(texts) < len(parts)
+
+    @property
+    def material(self) -> Hashable:
+        """Equal for two requests that show a model the same values under the same names."""
+        return tuple(self.content.items())
 
     @classmethod
     def of_texts(cls, judge: Judge, texts: Mapping[str, str]) -> Self:

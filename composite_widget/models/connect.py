@@ -34,6 +34,10 @@ def open_chat(model: Model) -> ChatConnection:
             "Name a single model for it.",
             "model",
         )
+    if model.is_decision_model:
+        raise FieldError(
+            f"{model.name} is a decision model, which writes no text. Name a chat model.", "model"
+        )
     return LocalLanguageModel(model) if model.is_embedded else HostedModel(model, Outbox())
 
 

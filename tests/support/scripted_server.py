@@ -194,7 +194,10 @@ class ScriptedServer:
                     await asyncio.sleep(self.latency)
             finally:
                 self.in_flight -= 1
-        return default_reply(seen) if answer is None else answer
+        return self._default(seen) if answer is None else answer
+
+    def _default(self, seen):
+        return default_reply(seen)
 
     def _shaped(self, seen, answer):
         said = answer if isinstance(answer, Completion) else Completion(answer)

@@ -15,7 +15,7 @@ export function PromptPreview({ onClose }: { onClose: () => void }) {
       )}
       {data?.messages.map(({ role, content }, position) => (
         <div key={position} class="field">
-          <span class="speaker">{role === "system" ? "System" : "User"}</span>
+          <span class="speaker">{role.charAt(0).toUpperCase() + role.slice(1)}</span>
           <pre class="editor-part">{content}</pre>
         </div>
       ))}

@@ -192,12 +192,23 @@ class Scheduler:
         if skipping := self._skipping:
             calls.sort(key=lambda call: -skipping.influence[call.task])
         if skipping or len(calls) == 1:
-            self._launch(calls[0], calls[1:])
+            self._take_turn(calls)
             return
         call_of = {id(call.request): call for call in calls}
         for group in self._grader_of[calls[0].task].in_order([call.request for call in calls]):
             first, *later = (call_of[id(request)] for request in group)
             self._launch(first, later)
+
+    def _take_turn(self, calls: list[_Call]) -> None:
+        """Start the first, and any that share its call to the model. The rest follow."""
+        first, *later = calls
+        grader, together = self._grader_of[first.task], [first]
+        if grader.shares_calls:
+            own = (call for call in later if self._grader_of[call.task] is grader)
+            together += (call for call in own if call.request.material == first.request.material)
+            later = [call for call in later if all(call is not other for other in together)]
+        for call in together:
+            self._launch(call, later if call is together[-1] else [])
 
     def _launch(self, call: _Call, later: list[_Call]) -> None:
         self._under_way[self._grader_of[call.task]] += 1
@@ -213,7 +224,7 @@ class Scheduler:
             if reply.status is Status.PENDING:
                 self._draw.give_up()
         if later and self._skipping:
-            self._launch(later[0], later[1:])
+            self._take_turn(later)
         else:
             for sibling in later:
                 self._launch(sibling, [])

@@ -257,6 +257,12 @@ def test_max_cost_stops_between_whole_rows(decider):
     assert result.children.notna().sum().tolist() == [decider.count] * 3
 
 
+def test_verdict_only_does_not_send_a_row_once_for_each_judge(decider):
+    full = run(decider, frame=rows(12), cache=False)
+    assert run(decider, frame=rows(12), cache=False, verdict_only=True).passed.equals(full.passed)
+    assert sizes(decider) == [3] * 24
+
+
 @pytest.mark.parametrize("cancels", [1, 2])
 def test_a_cancel_keeps_or_counts_each_request_that_is_out(decider, cancels):
     release = threading.Event()

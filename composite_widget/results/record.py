@@ -94,8 +94,9 @@ class ChildRecord:
     def has_confidence(self) -> bool:
         if self.members:
             return any(member.has_confidence for member in self.members.values())
-        cells = self.cells
-        return not np.isnan(cells.confidence).all() or bool(cells.pass_chances.any())
+        if not self.key.models:  # Only a judge can have any.
+            return False
+        return not np.isnan(self.cells.confidence).all() or bool(self.cells.pass_chances.any())
 
     @cached_property
     def scores_by_model(self) -> Counter[str]:

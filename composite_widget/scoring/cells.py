@@ -129,7 +129,8 @@ class Cells:
 
     def estimated_rows(self) -> Positions:
         """The cells whose score is an estimate of the one that people would give."""
-        return np.flatnonzero(self.pass_chances.astype(bool) & ~np.isnan(self.scores))
+        rows = np.flatnonzero(np.isnan(self.confidence) & ~np.isnan(self.scores))
+        return rows[self.pass_chances[rows].astype(bool)]
 
     def set_score(
         self,

@@ -293,3 +293,13 @@ def test_the_report_marks_sentences_in_place_and_exports_carry_them(server, tmp_
     assert row["faithfulness_judged_by"] == "openai:judge"
     texts = [line["text"] for line in json.loads(row["faithfulness_evidence"])]
     assert texts == result.evidence().text.tolist()
+
+
+@pytest.mark.parametrize("panel", [cw.Jury, cw.Cascade])
+def test_a_panel_hands_on_the_sentences(server, panel):
+    model = panel([model_at(server, f"openai:{name}") for name in "abc"])
+    result = sentences_of(server, VERDICTS, model=model)
+    assert result.score["a"] == pytest.approx(1 / 3)
+    assert result.evidence().score.dropna().tolist() == [1, 0, 0]
+    assert result.summary().overall.doubtful == 0
+    assert "makes no claim" in sentences_of(server, "", "Hello!", model=model).errors.iat[0, 0]

@@ -169,6 +169,10 @@ class JuryGrader(PanelGrader):
         seats = len(self._seats)
         for question in self._questions(request):
             replies.append((yield question))
+            no_claim = [reply for reply in replies if reply.status is Status.NOT_APPLICABLE]
+            # With no model behind it, it follows from the row alone, and is every member's answer.
+            if no_claim and (no_claim[0].judged_by is None or 2 * len(no_claim) > seats):
+                return replace(no_claim[0], judged_by=no_claim[0].judged_by and self.name)
             scored = [reply for reply in replies if reply.status is Status.SCORED]
             count = tally(request.judge, scored, seats, seats - len(replies))
             if _is_settled(count, seats, request.min_confidences):

@@ -23,6 +23,7 @@ from composite_widget.evals.check import Check
 from composite_widget.evals.child import Child
 from composite_widget.evals.composite import Composite
 from composite_widget.evals.model import Model, StoredModel
+from composite_widget.evals.model_options import routing_headers
 from composite_widget.evals.panel import Member, Panel
 from composite_widget.scoring.combine import TOLERANCE
 
@@ -35,7 +36,8 @@ _NOT_KEYED: dict[type[Definition], str] = {
     Check: "concurrency timeout output arguments defaults source function function_name revision",
     Composite: "children aggregation threshold child_type mapping",
     Child: "eval name params settings weight threshold required mapping model",
-    Model: "base_url api_key_env private_endpoint concurrency requests_per_minute price timeout",
+    Model: "base_url api_key_env private_endpoint concurrency requests_per_minute price timeout "
+    "token_provider headers",
 }
 
 
@@ -270,9 +272,10 @@ def _same_choice(model: Member | None, earlier: Member | None) -> bool:
         return model == earlier
     if isinstance(model, Panel) and isinstance(earlier, Panel):
         return model.name == earlier.name and all(map(_same_choice, model.members, earlier.members))
-    # A file keeps no address, so a stored model matches at any.
+    # A file keeps no address or header, so a stored model matches at any.
     stored = isinstance(model, StoredModel) or isinstance(earlier, StoredModel)
-    same_address = stored or model.base_url == earlier.base_url
+    routes = [(each.base_url, routing_headers(each.headers)) for each in (model, earlier)]
+    same_address = stored or routes[0] == routes[1]
     return same_address and _set_fields(model) == _set_fields(earlier)
 
 

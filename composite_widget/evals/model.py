@@ -1,14 +1,16 @@
 """Which model judges, and how hard it may be pressed."""
 
 import re
-from typing import Annotated
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Annotated, Any
 
 import msgspec
 from attrs import field, frozen
 
 from composite_widget.evals import validation
 from composite_widget.evals.base import NEVER_STORED, Definition, must_be
-from composite_widget.evals.validation import Count, FieldError, Positive
+from composite_widget.evals.model_options import checked_headers, checked_params, refuse_ignored
+from composite_widget.evals.validation import EMPTY, Count, FieldError, Positive
 from composite_widget.text.remedies import Remedy
 
 PROVIDERS = ("openai", "azure", "anthropic", "gemini", "ollama", "systemone", "local")
@@ -16,6 +18,7 @@ PROVIDERS = ("openai", "azure", "anthropic", "gemini", "ollama", "systemone", "l
 _VARIABLE_NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 _PART_OF_A_KEY = re.compile(r"[A-Za-z0-9]{24}")
 
+TokenProvider = Callable[[], str | Awaitable[str]]
 
 _Dollars = Annotated[float, msgspec.Meta(ge=0, le=1e6)]
 _PRICE = must_be(tuple[_Dollars, _Dollars], "(input, output), in dollars a million tokens")
@@ -58,12 +61,24 @@ def _key_variable(name: str | None) -> str | None:
     return name
 
 
+def _token_provider(provider: TokenProvider | None) -> TokenProvider | None:
+    if provider is not None and not callable(provider):
+        raise FieldError(
+            "token_provider must be a function that returns a token, and not the token itself.",
+            "token_provider",
+        )
+    return provider
+
+
 @frozen(slots=False, eq=False, repr=False)
 class Model(Definition):
     """A judge model: `"openai:NAME"`, `"anthropic:NAME"`, `"local"`, `"local:PATH.gguf"`…
 
     concurrency: fixes the calls in flight. Left out, the endpoint's limit is found.
     api_key_env: the environment variable that holds the key for `base_url`.
+    token_provider: a function, plain or async, that returns a bearer token which is still valid.
+    headers: sent with every request. They are never saved or shown.
+    params: added to every request's body, in the provider's own terms. They are saved.
     price: dollars per million input and output tokens, for a model with no published price.
     timeout: seconds to wait for a reply. Left out, it follows how long replies have taken.
     """
@@ -78,6 +93,13 @@ class Model(Definition):
     api_key_env: str | None = field(
         default=None, kw_only=True, converter=_key_variable, metadata=NEVER_STORED
     )
+    token_provider: TokenProvider | None = field(
+        default=None, kw_only=True, converter=_token_provider, metadata=NEVER_STORED, repr=False
+    )
+    headers: Mapping[str, str] | None = field(
+        default=None, kw_only=True, converter=checked_headers, metadata=NEVER_STORED, repr=False
+    )
+    params: Mapping[str, Any] = field(default=EMPTY, kw_only=True, converter=checked_params)
     price: tuple[float, float] | None = field(default=None, kw_only=True, metadata=_PRICE)
     timeout: float | None = field(default=None, kw_only=True, metadata=must_be(Positive))
 
@@ -87,6 +109,12 @@ class Model(Definition):
             raise FieldError(Remedy.DROP_ADDRESS(), "base_url")
         if self.is_embedded and self.api_key_env is not None:
             raise FieldError("The embedded model takes no key.", "api_key_env")
+        for argument in ("token_provider", "headers", "params") if self.is_embedded else ():
+            if getattr(self, argument):
+                raise FieldError(f"The embedded model takes no {argument}.", argument)
+        if self.token_provider and self.api_key_env:
+            raise FieldError("Give api_key_env or token_provider, and not both.", "token_provider")
+        refuse_ignored(self.params, self.provider)
 
     @property
     def provider(self) -> str:
@@ -107,7 +135,9 @@ class Model(Definition):
         return self.name.startswith(("openai:decisions:", "systemone:"))
 
     def __repr__(self) -> str:
-        return f"Model({self.name!r}{', base_url=…' if self.base_url else ''})"
+        hidden = (f"{n}=…" for n in ("base_url", "token_provider", "headers") if getattr(self, n))
+        params = [f"params={self.params!r}"] if self.params else []
+        return f"Model({', '.join([repr(self.name), *hidden, *params])})"
 
 
 @frozen(slots=False, eq=False, repr=False)

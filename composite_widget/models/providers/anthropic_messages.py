@@ -1,11 +1,13 @@
 """Anthropic's Messages API."""
 
 import re
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, ClassVar
 
 import msgspec
 
+from composite_widget.evals.model_options import paths_in
 from composite_widget.models.pricing import Tokens
 from composite_widget.models.providers.api import (
     Api,
@@ -68,26 +70,35 @@ class AnthropicMessages(Api):
             turns.append({"role": message["role"], "content": [block]})
         body = {
             "model": self.endpoint.model.model_id,
-            "max_tokens": question.max_tokens or _FALLBACK_MAX_TOKENS,
+            "max_tokens": (question.max_tokens or _FALLBACK_MAX_TOKENS) + thinking_in(self.params),
             "messages": turns,
         }
         if system:
             body["system"] = "\n\n".join(system)
         if "output_config" in used:
             body["output_config"] = {"format": {"type": "json_schema", "schema": question.schema}}
-        return Payload(self.url, body, used)
+        return Payload(self.url, self.with_params(body), used)
 
     def read(self, content: bytes, question: Question) -> Completion:
         response = _DECODER.decode(content)
         text = "".join(block.text for block in response.content if block.type == "text")
         kind = _FAULTS.get(response.stop_reason or "")
+        fault = kind and Fault(kind, text)
+        if response.stop_reason == "schema_enforcement_failed":
+            fault = Fault(Kind.SERVER_ERROR, "the reply did not keep to its schema")
         return Completion(
             text,
             _tokens(response.usage or _AnthropicUsage()),
             cut_off=response.stop_reason == "max_tokens",
             reasoned=any("thinking" in block.type for block in response.content),
-            fault=kind and Fault(kind, text),
+            fault=fault,
         )
+
+
+def thinking_in(params: Mapping[str, Any]) -> int:
+    """The tokens that the user allows Claude for thinking, which the output limit must exceed."""
+    budgets = (value for path, value in paths_in(params) if path[-1] == "budget_tokens")
+    return next((budget for budget in budgets if isinstance(budget, int)), 0)
 
 
 def _tokens(usage: _AnthropicUsage) -> Tokens | None:

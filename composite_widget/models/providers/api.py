@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from composite_widget.models.connection import Message
+from composite_widget.evals.model_options import paths_in
+from composite_widget.models.connection import Message, ModelUnusable
 from composite_widget.models.pricing import Tokens
 from composite_widget.models.providers.endpoint import Endpoint
 from composite_widget.models.providers.faults import Fault, Kind
@@ -51,7 +52,10 @@ class Completion:
 
 
 class Api:
-    """Endpoints differ in the features they take. A feature that one rejects is left out after."""
+    """Endpoints differ in the features they take. A feature that one rejects is left out after.
+
+    The user's own `params` are never left out.
+    """
 
     # Each optional feature, with how an error message names it.
     FEATURES: ClassVar[dict[str, re.Pattern[str]]] = {}
@@ -60,6 +64,8 @@ class Api:
         self.endpoint = endpoint
         self.rejected: set[str] = set()
         self.accepted: set[str] = set()
+        self.params = endpoint.model.params
+        self._has_answered = False
 
     @property
     def url(self) -> str:
@@ -72,19 +78,48 @@ class Api:
         """Raises ValueError when `content` is not this API's reply."""
         raise NotImplementedError
 
-    def learn_from(self, fault: Fault, used: set[str]) -> bool:
-        """Drop the feature that the error names first. False if it names none."""
+    def with_params(self, body: Mapping[str, Any]) -> dict[str, Any]:
+        return _merged(body, self.params)
+
+    def accept(self, sent: Payload) -> None:
+        """Hear that a request was answered."""
+        self.accepted |= sent.features
+        self._has_answered = True
+
+    def learn_from(self, fault: Fault, sent: Payload) -> bool:
+        """Drop the feature that the error names first. False if it names none.
+
+        Raises ModelUnusable if it names only one of the user's parameters.
+        """
         if fault.kind not in (Kind.REJECTED, Kind.SERVER_ERROR):
             return False
         said = f"{fault.parameter} {fault.said}"
         named = [
             (mention.start(), feature)
-            for feature in used - self.accepted
+            for feature in sent.features - self.accepted
             if (mention := self.FEATURES[feature].search(said))
         ]
         if named:
             self.rejected.add(min(named)[1])
+        elif fault.kind is Kind.REJECTED and not self._has_answered:
+            self._refuse_parameter_in(said, fault)
         return bool(named)
+
+    def _refuse_parameter_in(self, said: str, fault: Fault) -> None:
+        for path, _ in paths_in(self.params):
+            if re.search(rf"\b{re.escape(path[-1])}\b", said):
+                raise ModelUnusable(
+                    f"{self.endpoint.model.name} rejected the parameter {'.'.join(path)}: "
+                    + self.endpoint.quote(fault.said)
+                )
+
+
+def _merged(ours: Mapping[str, Any], theirs: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(ours)
+    for name, value in theirs.items():
+        both_nest = isinstance(value, Mapping) and isinstance(ours.get(name), Mapping)
+        merged[name] = _merged(ours[name], value) if both_nest else value
+    return merged
 
 
 def marked_positions(question: Question) -> range:

@@ -1,6 +1,7 @@
 """Chat Completions, as OpenAI, Azure OpenAI, Gemini, gateways and local servers speak it."""
 
 import hashlib
+import json
 import os
 import re
 from collections.abc import Mapping, Sequence
@@ -11,6 +12,7 @@ from urllib.parse import quote
 
 import msgspec
 
+from composite_widget.evals.model_options import output_limit
 from composite_widget.models.connection import Message
 from composite_widget.models.pricing import Tokens, tokens_in_messages
 from composite_widget.models.providers.api import (
@@ -21,10 +23,14 @@ from composite_widget.models.providers.api import (
     marked_positions,
     named_by,
 )
+from composite_widget.models.providers.endpoint import Endpoint
 from composite_widget.models.providers.faults import Fault, Kind
 
 # From GPT-5.6 on, an unmarked request is cached up to its end, which no other judge shares.
 _CACHES_ONLY_AT_MARKS = re.compile(r"gpt-(5\.([6-9]|\d\d)|[6-9]|[12]\d\b)")
+_OLDER_MODEL = re.compile(r"gpt-?[345]|\bo[134]\b")
+# Marks are given up once so many requests have failed with them and then passed without.
+_MAX_STUMBLES = 3
 
 
 class _Part(msgspec.Struct):
@@ -62,6 +68,7 @@ class _ChatResponse(msgspec.Struct):
     choices: list[_Choice]
     usage: _ChatUsage | None = None
     system_fingerprint: str | None = None
+    model: str | None = None
 
 
 _DECODER = msgspec.json.Decoder(_ChatResponse, strict=False)
@@ -82,19 +89,28 @@ class ChatCompletions(Api):
         "separate_messages": named_by("alternate|consecutive|successive"),
     }
 
+    def __init__(self, endpoint: Endpoint) -> None:
+        super().__init__(endpoint)
+        model = endpoint.model
+        # A deployment's name need not say which model it is, so there marks are tried.
+        self._needs_marks = bool(_CACHES_ONLY_AT_MARKS.search(model.model_id)) or (
+            model.provider == "azure" and not _OLDER_MODEL.search(model.model_id)
+        )
+        self._marks_are_paused = False
+        self._stumbles = 0
+
     @cached_property
     def url(self) -> str:
         endpoint = self.endpoint
-        base, provider = endpoint.address, endpoint.model.provider
-        if provider == "gemini" and not endpoint.url.path.strip("/"):
-            base += "/v1beta/openai"
+        base, provider = endpoint.address.removesuffix("/chat/completions"), endpoint.model.provider
+        is_whole = base != endpoint.address
+        if provider == "gemini" and not (is_whole or base.endswith(("/openai", "/v1"))):
+            base = base.removesuffix("/v1beta") + "/v1beta/openai"
         elif provider == "azure" and "/deployments/" not in base and not base.endswith("/v1"):
             deployment = "deployments/" + quote(endpoint.model.model_id, safe="")
             base = f"{base.removesuffix('/openai')}/openai/{deployment if self._version else 'v1'}"
         query = {"api-version": self._version} if self._version and "/deployments/" in base else {}
-        return endpoint.with_query(
-            base.removesuffix("/chat/completions") + "/chat/completions", query
-        )
+        return endpoint.with_query(base + "/chat/completions", query)
 
     @cached_property
     def _version(self) -> str | None:
@@ -106,7 +122,7 @@ class ChatCompletions(Api):
         model, used = self.endpoint.model, set()
 
         def uses(feature: str) -> bool:
-            if feature not in self.rejected:
+            if feature not in self.rejected and feature not in self.params:
                 used.add(feature)
             return feature in used
 
@@ -116,7 +132,7 @@ class ChatCompletions(Api):
         if not uses("separate_messages"):
             messages = _alternating(messages)
         body: dict[str, Any] = {"model": model.model_id, "messages": messages}
-        if question.max_tokens:
+        if question.max_tokens and not output_limit(self.params):
             limit = next(filter(uses, ("max_completion_tokens", "max_tokens")), None)
             body |= {limit: question.max_tokens} if limit else {}
         if question.seed is not None and uses("seed"):
@@ -134,30 +150,39 @@ class ChatCompletions(Api):
         if is_openai and uses("store"):
             body["store"] = False
         if question.wants_verdict and "separate_messages" in used:
-            needs_marks = _CACHES_ONLY_AT_MARKS.search(model.model_id)
-            if needs_marks and uses("cache_marks"):
+            if self._needs_marks and not self._marks_are_paused and uses("cache_marks"):
                 body["prompt_cache_options"] = {"mode": "explicit"}
                 body["messages"] = _with_marks(messages, marked_positions(question))
             if (is_openai or "cache_marks" in used) and uses("cache_key"):
                 # Sends the judges of one row to the machine that holds its prefix.
                 first_value = question.messages[1]["content"].encode()
                 body["prompt_cache_key"] = hashlib.sha256(first_value).hexdigest()[:32]
-        return Payload(self.url, body, used)
+        return Payload(self.url, self.with_params(body), used)
 
-    def learn_from(self, fault: Fault, used: set[str]) -> bool:
-        if super().learn_from(fault, used):
+    def learn_from(self, fault: Fault, sent: Payload) -> bool:
+        if super().learn_from(fault, sent):
             return True
-        # A gateway that knows nothing of marks stumbles on them in words of its own.
+        # A gateway that knows nothing of marks stumbles on them in words of its own. One failure
+        # may as well be chance, so they are only paused, until a request is answered.
         stumbled = fault.kind in (Kind.REJECTED, Kind.SERVER_ERROR, Kind.DROPPED)
-        if stumbled and self.endpoint.is_private and "cache_marks" in used - self.accepted:
-            self.rejected.add("cache_marks")
+        if stumbled and self.endpoint.is_private and "cache_marks" in sent.features - self.accepted:
+            self._marks_are_paused = True
             return True
         return False
+
+    def accept(self, sent: Payload) -> None:
+        super().accept(sent)
+        self._stumbles += self._marks_are_paused
+        self._marks_are_paused = False
+        if self._stumbles >= _MAX_STUMBLES and "cache_marks" not in self.accepted:
+            self.rejected.add("cache_marks")
 
     def read(self, content: bytes, question: Question) -> Completion:
         response = _DECODER.decode(content)
         if not response.choices:
             raise ValueError("No choices.")
+        # A gateway's alias hides the model until a reply names it.
+        self._needs_marks |= bool(_CACHES_ONLY_AT_MARKS.search(response.model or ""))
         choice, usage = response.choices[0], response.usage or _ChatUsage()
         message, ending = choice.message or _ChatMessage(), choice.finish_reason or ""
         text = message.content or ""
@@ -174,6 +199,10 @@ class ChatCompletions(Api):
         elif response.system_fingerprint == "fp_ollama" and _was_shortened(question, tokens):
             fault = Fault(Kind.TOO_LONG, "Ollama dropped part of it. Name the model ollama:NAME.")
         thought = message.reasoning or message.reasoning_content
+        if question.wants_verdict and ending == "stop" and not text.strip() and _is_object(thought):
+            # LM Studio holds a reasoning model to the schema from its first token, which it
+            # takes for the start of a thought.
+            text, thought = thought, None
         hidden = (usage.completion_tokens_details or _Details()).reasoning_tokens
         return Completion(text, tokens, ending == "length", bool(thought or hidden), fault)
 
@@ -187,6 +216,14 @@ def _tokens(usage: _ChatUsage) -> Tokens | None:
     return Tokens(
         usage.prompt_tokens, output, details.cached_tokens or 0, details.cache_write_tokens or 0
     )
+
+
+def _is_object(thought: object) -> bool:
+    """Whether it is one JSON object and nothing else. A verdict amid reasoning is only a draft."""
+    try:
+        return isinstance(thought, str) and isinstance(json.loads(thought, strict=False), dict)
+    except ValueError:
+        return False
 
 
 def _was_shortened(question: Question, tokens: Tokens | None) -> bool:

@@ -39,7 +39,7 @@ PROVIDERS = {
     "azure": Provider(
         None,
         "AZURE_OPENAI_ENDPOINT",
-        ("AZURE_OPENAI_API_KEY", "AZURE_OPENAI_AD_TOKEN"),
+        ("AZURE_OPENAI_AD_TOKEN", "AZURE_OPENAI_API_KEY"),
         key_fits_any_address=True,
     ),
     "anthropic": Provider(

@@ -1,6 +1,7 @@
 """Get a completion from a hosted chat model, whichever parameters it turns out to take."""
 
 import hashlib
+import json
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -8,6 +9,7 @@ from functools import cached_property
 import msgspec
 
 from composite_widget.evals.model import Model
+from composite_widget.evals.model_options import output_limit, routing_headers
 from composite_widget.models.connection import (
     CallFailed,
     ChatConnection,
@@ -21,6 +23,7 @@ from composite_widget.models.providers.api import (
     START_OF_THOUGHT,
     Api,
     Completion,
+    Payload,
     Question,
     UnreadableReply,
     after_thought,
@@ -59,6 +62,11 @@ class HostedConnection(Connection):
         return Sender(self.endpoint, self._outbox)
 
     @property
+    def identity(self) -> str:
+        params = self.model.params
+        return f"{self.name} {json.dumps(params, sort_keys=True)}" if params else self.name
+
+    @property
     def wanted_calls(self) -> int:
         return self.sender.wanted_calls
 
@@ -66,9 +74,10 @@ class HostedConnection(Connection):
         self.sender.expect(calls)
 
     def digest_with(self, text: str) -> bytes:
-        """A digest of the model, its endpoint and `text`, for a cache key."""
-        address = self.endpoint.with_query(self.endpoint.address)
-        return hashlib.sha256("\0".join((self.model.name, address, text)).encode()).digest()
+        """A digest of the model, its parameters, its endpoint and `text`, for a cache key."""
+        parts = [self.identity, self.endpoint.with_query(self.endpoint.address), text]
+        parts += map(repr, routing_headers(self.model.headers))
+        return hashlib.sha256("\0".join(parts).encode()).digest()
 
     async def prepare(self, on_setup: OnSetup) -> None:
         await self.sender.open()
@@ -88,6 +97,9 @@ class HostedModel(HostedConnection, ChatConnection):
 
     async def complete(self, question: Question, spent: Spent) -> Completion:
         """A reply that was cut off in its reasoning is asked for again, with more room."""
+        if fixed := output_limit(self.model.params):
+            call = ChatCall(self.api, replace(question, max_tokens=fixed))
+            return await self.sender.send(call, spent)
         limit = max(question.max_tokens or 0, self._room_to_reason)
         while True:
             call = ChatCall(self.api, replace(question, max_tokens=limit))
@@ -119,13 +131,12 @@ class HostedModel(HostedConnection, ChatConnection):
 class ChatCall(Call[Completion]):
     def __init__(self, api: Api, question: Question) -> None:
         self._api, self._question = api, question
-        self._features: set[str] = set()  # Of the latest attempt.
+        self._sent = Payload("", {}, set())  # The latest attempt.
         self.input_tokens = tokens_in_messages(question.messages)
         self.output_tokens = question.max_tokens or 0
 
     def request(self) -> HttpRequest:
-        payload = self._api.payload(self._question)
-        self._features = payload.features
+        payload = self._sent = self._api.payload(self._question)
         return HttpRequest("POST", payload.url, msgspec.json.encode(payload.body))
 
     def read(self, response: HttpResponse, spent: Spent) -> Completion:
@@ -136,11 +147,11 @@ class ChatCall(Call[Completion]):
         )
         if completion.fault:
             raise completion.fault
-        self._api.accepted |= self._features
+        self._api.accept(self._sent)
         return completion
 
     def adapt(self, fault: Fault) -> bool:
-        if self._api.learn_from(fault, self._features):
+        if self._api.learn_from(fault, self._sent):
             return True
         if self._question.max_tokens and _leaves_no_room(fault):
             self._question = replace(self._question, max_tokens=None)

@@ -1,18 +1,21 @@
 """Ollama's own chat API. Its OpenAI-style one drops what does not fit, and does not say so."""
 
 import re
+from collections.abc import Mapping
 from functools import cached_property
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import msgspec
 
-from composite_widget.models.pricing import Tokens, tokens_in_messages
+from composite_widget.models.connection import ModelUnusable
+from composite_widget.models.pricing import BYTES_PER_TOKEN, Tokens, tokens_in_messages
 from composite_widget.models.providers.api import Completion, Payload, Question, named_by
 from composite_widget.models.providers.chat_completions import ChatCompletions
 from composite_widget.models.providers.faults import Fault, Kind
 
 # The window that a server has unless it is told otherwise, on a small machine.
 _SMALLEST_WINDOW = 4096
+_SIZES_IN_ERROR = re.compile(r"request \((\d+) tokens\) exceeds .*?\((\d+) tokens\)")
 
 
 class _OllamaMessage(msgspec.Struct):
@@ -52,11 +55,14 @@ class OllamaChat(ChatCompletions):
 
     def payload(self, question: Question) -> Payload:
         if "own_api" in self.rejected:
+            if self.params:
+                raise ModelUnusable(
+                    "This endpoint serves only Ollama's OpenAI-style API, which would ignore "
+                    "these parameters. Name the model openai:NAME, with that API's parameters."
+                )
             return super().payload(question)
         used = {"own_api", "format"} - self.rejected if question.wants_verdict else {"own_api"}
-        needed = 1.5 * tokens_in_messages(question.messages) + (question.max_tokens or 0)
-        while self._window < needed:
-            self._window *= 2
+        self._make_room(1.5 * tokens_in_messages(question.messages) + (question.max_tokens or 0))
         options = {
             "num_predict": question.max_tokens,
             "num_ctx": self._window if self._window > _SMALLEST_WINDOW else None,
@@ -73,23 +79,52 @@ class OllamaChat(ChatCompletions):
         }
         if "format" in used:
             body["format"] = question.schema
-        return Payload(self._url_of("/api/chat"), body, used)
+        return Payload(self._url_of("/api/chat"), self.with_params(body), used)
 
-    def learn_from(self, fault: Fault, used: set[str]) -> bool:
+    def _make_room(self, tokens: float) -> None:
+        while self._window < tokens:
+            self._window *= 2
+
+    def learn_from(self, fault: Fault, sent: Payload) -> bool:
         no_such_path = fault.kind is Kind.NO_MODEL and "model" not in fault.said
-        if (no_such_path or fault.kind is Kind.NOT_A_REPLY) and "own_api" in used - self.accepted:
+        is_unproven = "own_api" in sent.features - self.accepted
+        if (no_such_path or fault.kind is Kind.NOT_A_REPLY) and is_unproven:
             self.rejected.add("own_api")
             return True
-        return super().learn_from(fault, used)
+        if fault.kind is Kind.TOO_LONG and "own_api" in sent.features:
+            return self._grow_for(fault, sent.body)
+        return super().learn_from(fault, sent)
+
+    def _grow_for(self, fault: Fault, body: Mapping[str, Any]) -> bool:
+        """Ids and numbers take far more tokens than their size suggests. False if no use."""
+        if "num_ctx" in self.params.get("options", ()):
+            return False
+        asked = body["options"].get("num_ctx", _SMALLEST_WINDOW)
+        reply = body["options"].get("num_predict", 0)
+        if sizes := _SIZES_IN_ERROR.search(fault.said):
+            # A window smaller than the one asked for is the model's own limit.
+            may_fit = int(sizes[2]) >= asked or "num_ctx" not in body["options"]
+            needed = max(int(sizes[1]) + reply, asked + 1)
+        else:  # No token is shorter than a byte.
+            may_fit = asked < BYTES_PER_TOKEN * tokens_in_messages(body["messages"]) + reply
+            needed = asked + 1
+        if may_fit:
+            self._make_room(needed)
+        return may_fit
 
     def read(self, content: bytes, question: Question) -> Completion:
         if "own_api" in self.rejected:
             return super().read(content, question)
         response = _DECODER.decode(content)
         read = response.prompt_eval_count
+        cut_off = response.done_reason == "length"
+        # Short of its own limit, a reply can only have been stopped by the end of the window.
+        is_short = response.eval_count < (question.max_tokens or 0)
+        has_no_room = cut_off and is_short and read + response.eval_count >= _SMALLEST_WINDOW - 1
         return Completion(
             response.message.content,
             Tokens(read, response.eval_count) if read else None,
-            cut_off=response.done_reason == "length",
+            cut_off=cut_off,
             reasoned=bool(response.message.thinking),
+            fault=Fault(Kind.TOO_LONG, "it left no room for the reply") if has_no_room else None,
         )

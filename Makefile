@@ -83,7 +83,7 @@ pins: .venv/uv-ready
 	touch $@
 
 .venv/dev-ready: .venv/uv-ready pyproject.toml constraints.txt
-	$(PIP) --group dev --editable ".[dask,otel]"
+	$(PIP) --group dev --editable ".[azure,bedrock,dask,otel,vertex]"
 	touch $@
 
 $(LOWEST)/ready: .venv/uv-ready constraints-lowest.txt

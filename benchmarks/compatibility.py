@@ -18,7 +18,8 @@ from uv import find_uv_bin
 
 from benchmarks.support import harness
 
-US = f"composite-widget[dask,otel] @ {Path(__file__).resolve().parents[1].as_uri()}"
+EXTRAS = "azure,bedrock,dask,otel,vertex"
+US = f"composite-widget[{EXTRAS}] @ {Path(__file__).resolve().parents[1].as_uri()}"
 NEIGHBOURS = [
     "transformers",
     "sentence-transformers",

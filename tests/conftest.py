@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,20 @@ SLOWEST = (
     "tests/test_benchmarks.py",
     "tests/test_packaging.py",
     "tests/browser/",
+)
+
+# No cloud's library may find the developer's credentials, or ask a metadata server for any.
+# Some read these as they are imported.
+for inherited in [name for name in os.environ if name.startswith(("AWS_", "AZURE_"))]:
+    del os.environ[inherited]
+os.environ.update(
+    AWS_EC2_METADATA_DISABLED="true",
+    AWS_CONFIG_FILE=os.devnull,
+    AWS_SHARED_CREDENTIALS_FILE=os.devnull,
+    BOTO_CONFIG=os.devnull,
+    AZURE_TOKEN_CREDENTIALS="EnvironmentCredential",
+    GOOGLE_APPLICATION_CREDENTIALS=os.devnull,
+    NO_GCE_CHECK="true",
 )
 
 

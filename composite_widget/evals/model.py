@@ -13,7 +13,17 @@ from composite_widget.evals.model_options import checked_headers, checked_params
 from composite_widget.evals.validation import EMPTY, Count, FieldError, Positive
 from composite_widget.text.remedies import Remedy
 
-PROVIDERS = ("openai", "azure", "anthropic", "gemini", "ollama", "systemone", "local")
+PROVIDERS = (
+    "openai",
+    "azure",
+    "anthropic",
+    "gemini",
+    "bedrock",
+    "vertex",
+    "ollama",
+    "systemone",
+    "local",
+)
 
 _VARIABLE_NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 _PART_OF_A_KEY = re.compile(r"[A-Za-z0-9]{24}")

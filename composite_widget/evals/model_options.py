@@ -121,6 +121,15 @@ def paths_in(params: Mapping[str, Any]) -> Iterator[tuple[tuple[str, ...], Any]]
         yield (name,), value
 
 
+def merged(body: Mapping[str, Any], params: Mapping[str, Any]) -> dict[str, Any]:
+    """A request's body with the user's parameters in it. Where both have a dict, so has this."""
+    whole = dict(body)
+    for name, value in params.items():
+        both_nest = isinstance(value, Mapping) and isinstance(body.get(name), Mapping)
+        whole[name] = merged(body[name], value) if both_nest else value
+    return whole
+
+
 def output_limit(params: Mapping[str, Any]) -> int | None:
     """The most tokens that the user allows a reply, if they say."""
     return next((v for path, v in paths_in(params) if ".".join(path) in _OUTPUT_LIMITS), None)

@@ -11,7 +11,7 @@ MIN_CACHED_TOKENS = 1024
 
 BYTES_PER_TOKEN = 4
 _TOKENS_PER_MESSAGE = 4
-_PROVIDER_IDS = {"gemini": "google"}
+_PROVIDER_IDS = {"gemini": "google", "vertex": "google", "bedrock": "aws"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,6 +107,8 @@ def _published(provider: str, model_id: str) -> PriceListing:
     from genai_prices import Usage, calc_price
     from genai_prices.types import TieredPrices
 
+    if provider == "vertex":
+        model_id = model_id.removeprefix("google/").removeprefix("anthropic/")
     try:
         found = calc_price(Usage(), model_id, provider_id=_PROVIDER_IDS.get(provider, provider))
     except LookupError:

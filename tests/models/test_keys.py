@@ -71,7 +71,7 @@ def test_the_endpoint_in_its_own_variable_gets_all_that_is_the_providers(
 
 
 @pytest.mark.parametrize(
-    ("provider", "key"), [("azure", "AZURE_OPENAI_API_KEY"), ("ollama", "OLLAMA_API_KEY")]
+    ("provider", "key"), [("azure", "AZURE_OPENAI_AD_TOKEN"), ("ollama", "OLLAMA_API_KEY")]
 )
 def test_azure_and_ollama_keep_their_keys(server, provider, key):
     run(server, name=f"{provider}:judge")

@@ -30,6 +30,18 @@ def nothing_set(monkeypatch):
     [
         ("openai", "/chat/completions", "authorization", "Bearer secret-OPENAI_API_KEY"),
         ("azure", "/openai/v1/chat/completions", "api-key", "secret-AZURE_OPENAI_API_KEY"),
+        (
+            "azure",
+            "/openai/v1/chat/completions",
+            "authorization",
+            "Bearer secret-AZURE_OPENAI_AD_TOKEN",
+        ),
+        (
+            "bedrock",
+            "/model/judge/converse",
+            "authorization",
+            "Bearer secret-AWS_BEARER_TOKEN_BEDROCK",
+        ),
         ("anthropic", "/v1/messages", "authorization", "Bearer secret-ANTHROPIC_API_KEY"),
         (
             "gemini",
@@ -45,6 +57,8 @@ def test_each_provider_gets_its_own_key_and_no_other(
 ):
     for name in [*KEYS, "OPENAI_ADMIN_KEY"]:
         monkeypatch.setenv(name, f"secret-{name}")
+    if header == "api-key":  # As in OpenAI's client, a token comes before a key.
+        monkeypatch.delenv("AZURE_OPENAI_AD_TOKEN")
     if provider != "openai":
         monkeypatch.setenv("OPENAI_ORG_ID", "secret-organization")
         monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Gateway: secret-header")

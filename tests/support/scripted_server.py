@@ -4,7 +4,8 @@
         composite.run(frame, model=cw.Model("openai:judge", base_url=server.base_url))
     server.requests  # each a Seen
 
-It speaks Chat Completions (so also Azure and Gemini), Anthropic's Messages and Ollama's chat.
+It speaks Chat Completions (so also Azure, Gemini and Vertex), Anthropic's Messages, Bedrock's
+Converse and Ollama's chat.
 `reply` gets each request and returns one of:
 
 - None, for the default: a valid label that depends only on the request, or a line of chat
@@ -27,6 +28,7 @@ import time
 import zlib
 from dataclasses import dataclass, field
 from functools import cached_property
+from urllib.parse import unquote
 
 from aiohttp import web
 
@@ -42,14 +44,23 @@ class Seen:
     arrived: float
     finished: float | None = None
     status: int | None = None
+    raw_path: str = ""
+    content: bytes = b""
+
+    @property
+    def is_converse(self):
+        return self.path.partition("?")[0].endswith("/converse")
 
     @property
     def model(self):
-        return self.body.get("model")
+        return unquote(self.raw_path.split("/")[-2]) if self.is_converse else self.body.get("model")
 
     @cached_property
     def messages(self):
         """The text of each message, the system prompt included."""
+        if self.is_converse:
+            turns = [self.body.get("system", []), *(m["content"] for m in self.body["messages"])]
+            return [block["text"] for turn in turns for block in turn if "text" in block]
         system = [self.body["system"]] if "system" in self.body else []
         contents = system + [message["content"] for message in self.body["messages"]]
         return [c if isinstance(c, str) else "".join(p["text"] for p in c) for c in contents]
@@ -158,9 +169,11 @@ class ScriptedServer:
     async def _handle(self, request):
         if request.method != "POST":
             return web.Response(status=405)
-        body = json.loads(await request.content.read())
+        content = await request.content.read()
+        body = json.loads(content)
         headers = {name.lower(): value for name, value in request.headers.items()}
         seen = Seen(request.path_qs, headers, body, self.count, time.monotonic())
+        seen.raw_path, seen.content = request.raw_path, content
         self.count += 1
         if self.record:
             self.requests.append(seen)
@@ -202,7 +215,12 @@ class ScriptedServer:
     def _shaped(self, seen, answer):
         said = answer if isinstance(answer, Completion) else Completion(answer)
         read, wrote = len(seen.text) // 4 + 1, len(said.text or "") // 4 + 1
-        if "/messages" in seen.path:
+        if seen.is_converse:
+            ending = {"stop": "end_turn", "length": "max_tokens"}.get(said.finish_reason)
+            message = {"role": "assistant", "content": [{"text": said.text}] if said.text else []}
+            shape = {"output": {"message": message}, "stopReason": ending or said.finish_reason}
+            usage = {"usage": said.usage or {"inputTokens": read, "outputTokens": wrote}}
+        elif "/messages" in seen.path or ":rawPredict" in seen.path:
             ending = {"stop": "end_turn", "length": "max_tokens"}.get(said.finish_reason)
             shape = {
                 "content": [{"type": "text", "text": said.text}] if said.text else [],

@@ -21,6 +21,7 @@ from composite_widget.models.providers.faults import Fault, Kind
 
 # The API insists on a limit, and every model allows this one.
 _FALLBACK_MAX_TOKENS = 4096
+BROKEN_SCHEMA = "the reply did not keep to its schema"
 _FAULTS = {"refusal": Kind.REFUSED, "model_context_window_exceeded": Kind.TOO_LONG}
 
 
@@ -85,7 +86,7 @@ class AnthropicMessages(Api):
         kind = _FAULTS.get(response.stop_reason or "")
         fault = kind and Fault(kind, text)
         if response.stop_reason == "schema_enforcement_failed":
-            fault = Fault(Kind.SERVER_ERROR, "the reply did not keep to its schema")
+            fault = Fault(Kind.SERVER_ERROR, BROKEN_SCHEMA)
         return Completion(
             text,
             _tokens(response.usage or _AnthropicUsage()),

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from composite_widget.evals.model_options import paths_in
+from composite_widget.evals.model_options import merged, paths_in
 from composite_widget.models.connection import Message, ModelUnusable
 from composite_widget.models.pricing import Tokens
 from composite_widget.models.providers.endpoint import Endpoint
@@ -79,7 +79,7 @@ class Api:
         raise NotImplementedError
 
     def with_params(self, body: Mapping[str, Any]) -> dict[str, Any]:
-        return _merged(body, self.params)
+        return merged(body, self.params)
 
     def accept(self, sent: Payload) -> None:
         """Hear that a request was answered."""
@@ -101,25 +101,20 @@ class Api:
         ]
         if named:
             self.rejected.add(min(named)[1])
-        elif fault.kind is Kind.REJECTED and not self._has_answered:
-            self._refuse_parameter_in(said, fault)
+        elif not self._has_answered:
+            raise_if_parameter_rejected(self.endpoint, fault)
         return bool(named)
 
-    def _refuse_parameter_in(self, said: str, fault: Fault) -> None:
-        for path, _ in paths_in(self.params):
-            if re.search(rf"\b{re.escape(path[-1])}\b", said):
-                raise ModelUnusable(
-                    f"{self.endpoint.model.name} rejected the parameter {'.'.join(path)}: "
-                    + self.endpoint.quote(fault.said)
-                )
 
-
-def _merged(ours: Mapping[str, Any], theirs: Mapping[str, Any]) -> dict[str, Any]:
-    merged = dict(ours)
-    for name, value in theirs.items():
-        both_nest = isinstance(value, Mapping) and isinstance(ours.get(name), Mapping)
-        merged[name] = _merged(ours[name], value) if both_nest else value
-    return merged
+def raise_if_parameter_rejected(endpoint: Endpoint, fault: Fault) -> None:
+    """One of the user's parameters goes with every row, so no other row is worth trying."""
+    said = f"{fault.parameter} {fault.said}" if fault.kind is Kind.REJECTED else ""
+    for path, _ in paths_in(endpoint.model.params):
+        if re.search(rf"\b{re.escape(path[-1])}\b", said):
+            raise ModelUnusable(
+                f"{endpoint.model.name} rejected the parameter {'.'.join(path)}: "
+                + endpoint.quote(fault.said)
+            )
 
 
 def marked_positions(question: Question) -> range:

@@ -28,6 +28,7 @@ from composite_widget.models.providers.faults import Fault, Kind
 
 # From GPT-5.6 on, an unmarked request is cached up to its end, which no other judge shares.
 _CACHES_ONLY_AT_MARKS = re.compile(r"gpt-(5\.([6-9]|\d\d)|[6-9]|[12]\d\b)")
+_GEMINI_ON_VERTEX = ("vertex:gemini", "vertex:google/")
 _OLDER_MODEL = re.compile(r"gpt-?[345]|\bo[134]\b")
 # Marks are given up once so many requests have failed with them and then passed without.
 _MAX_STUMBLES = 3
@@ -138,7 +139,8 @@ class ChatCompletions(Api):
         if question.seed is not None and uses("seed"):
             body["seed"] = question.seed
         # Gemini 3 models can loop below their default temperature.
-        if question.is_greedy and model.provider != "gemini" and uses("temperature"):
+        is_gemini = model.provider == "gemini" or model.name.startswith(_GEMINI_ON_VERTEX)
+        if question.is_greedy and not is_gemini and uses("temperature"):
             body["temperature"] = 0
         if question.wants_verdict:
             if uses("json_schema"):

@@ -5,14 +5,21 @@ providers' own clients would use. Their layers above aiohttp would triple the CP
 import io
 import ipaddress
 import os
+import ssl
 import urllib.request
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
+from itertools import combinations
+from typing import Any
 
 import aiohttp
+import aiohttp_socks
 import httpx2
+import yarl
 
 from composite_widget.models.connection import ModelUnusable
+from composite_widget.models.providers.credentials import credentials_for
 from composite_widget.models.providers.endpoint import Endpoint
 from composite_widget.models.providers.faults import Fault, Kind
 from composite_widget.models.providers.transport import HttpRequest, HttpResponse
@@ -23,6 +30,18 @@ KEEP_ALIVE_SECONDS = 4.0
 ANTHROPIC_VERSION = "2023-06-01"
 # aiohttp warns of a larger body that it cannot write in pieces.
 _WRITTEN_AT_ONCE = 2**20
+SOCKS_PORT = 1080
+_SOCKS_VERSIONS = {
+    **dict.fromkeys(("socks", "socks5", "socks5h"), aiohttp_socks.ProxyType.SOCKS5),
+    **dict.fromkeys(("socks4", "socks4a"), aiohttp_socks.ProxyType.SOCKS4),
+}
+_PROXY_ERRORS = (
+    aiohttp.ClientHttpProxyError,
+    aiohttp.ClientProxyConnectionError,
+    aiohttp_socks.ProxyError,
+    aiohttp_socks.ProxyConnectionError,
+    aiohttp_socks.ProxyTimeoutError,
+)
 _HEADER_OF_VARIABLE = {
     "OPENAI_ORG_ID": "openai-organization",
     "OPENAI_PROJECT_ID": "openai-project",
@@ -34,22 +53,43 @@ class AiohttpTransport:
 
     def __init__(self, endpoint: Endpoint) -> None:
         self._headers = headers_for(endpoint)
-        self._proxy = _proxy_for(endpoint)
+        self._credentials = credentials_for(endpoint)
+        proxy = _proxy_for(endpoint)
+        self._socks = _socks_settings(proxy) if proxy and proxy.startswith("socks") else None
+        self._proxy = None if self._socks else proxy
         # The system's certificates, or those in SSL_CERT_FILE or SSL_CERT_DIR.
         self._tls = httpx2.create_ssl_context() if endpoint.url.scheme == "https" else None
 
     @cached_property
     def _session(self) -> aiohttp.ClientSession:
+        connect = aiohttp_socks.ProxyConnector if self._socks else aiohttp.TCPConnector
         return aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(
-                limit=0, ssl=self._tls or True, keepalive_timeout=KEEP_ALIVE_SECONDS
+            connector=connect(
+                limit=0,
+                ssl=self._tls or True,
+                keepalive_timeout=KEEP_ALIVE_SECONDS,
+                **self._socks or {},
             ),
             timeout=aiohttp.ClientTimeout(sock_connect=CONNECT_SECONDS),
             cookie_jar=aiohttp.DummyCookieJar(),
         )
 
     async def send(self, request: HttpRequest) -> HttpResponse:
-        headers = self._headers
+        credentials = self._credentials
+        if credentials is None:
+            return await self._exchange(request, self._headers)
+        # A signature covers the address as aiohttp spells it.
+        request = replace(request, url=str(yarl.URL(request.url)))
+        held = await credentials.current()
+        response = await self._exchange(request, self._headers | credentials.headers(held, request))
+        # Nothing was done for a request whose credential had expired, so it can be sent again.
+        if response.status in (401, 403) and (fresh := await credentials.other_than(held)):
+            return await self._exchange(
+                request, self._headers | credentials.headers(fresh, request)
+            )
+        return response
+
+    async def _exchange(self, request: HttpRequest, headers: dict[str, str]) -> HttpResponse:
         if request.json is not None:
             headers = headers | {"content-type": "application/json"}
         try:
@@ -79,13 +119,21 @@ def headers_for(endpoint: Endpoint) -> dict[str, str]:
         headers["anthropic-version"] = ANTHROPIC_VERSION
     key = _key_header(endpoint)
     login = {name.lower(): value for name, value in endpoint.login_header.items()}
-    if endpoint.model.api_key_env and login.keys() & key.keys():
-        raise ModelUnusable(
-            "The address's user and password and the key both need the Authorization "
-            "header. Give only one of them."
-        )
-    named_key = key if endpoint.model.api_key_env else {}
-    return headers | key | _headers_in_environment(endpoint) | named_key | login
+    model = endpoint.model
+    named_key, own = key if model.api_key_env else {}, dict(model.headers or {})
+    given = {
+        "the address's user and password": login,
+        "the key": named_key,
+        "the token provider": {"authorization": ""} if model.token_provider else {},
+        "the model's headers": own,
+    }
+    for (first, its), (second, theirs) in combinations(given.items(), 2):
+        for name in its.keys() & theirs.keys():
+            raise ModelUnusable(
+                f"{first.capitalize()} and {second} both need the {name.title()} header. "
+                "Give only one of them."
+            )
+    return headers | key | _headers_in_environment(endpoint) | named_key | login | own
 
 
 def _key_header(endpoint: Endpoint) -> dict[str, str]:
@@ -129,6 +177,24 @@ def _proxy_for(endpoint: Endpoint) -> str | None:
     return proxy if "://" in proxy else f"http://{proxy}"
 
 
+def _socks_settings(proxy: str) -> dict[str, Any]:
+    """As in the providers' own clients, it is the proxy that looks up the endpoint's name."""
+    try:
+        url = yarl.URL(proxy)
+    except ValueError:
+        url = yarl.URL()
+    if url.scheme not in _SOCKS_VERSIONS or not url.host:
+        raise ModelUnusable("The proxy in the environment is not a valid SOCKS address.")
+    return {
+        "proxy_type": _SOCKS_VERSIONS[url.scheme],
+        "host": url.host,
+        "port": url.port or SOCKS_PORT,
+        "username": url.user,
+        "password": url.password,
+        "rdns": url.scheme != "socks4",
+    }
+
+
 def _body_of(request: HttpRequest) -> bytes | io.BytesIO | aiohttp.FormData | None:
     if request.form is None:
         is_large = request.json and len(request.json) > _WRITTEN_AT_ONCE
@@ -147,9 +213,9 @@ def connection_fault(error: BaseException) -> Fault:
     """Why no response came, from aiohttp's error or one that it caused. It holds no address."""
     cause: BaseException | None = error
     while cause is not None:
-        if isinstance(cause, aiohttp.ClientSSLError):
+        if isinstance(cause, aiohttp.ClientSSLError | ssl.SSLCertVerificationError):
             return Fault(Kind.UNREACHABLE, "its TLS certificate or handshake was not accepted")
-        if isinstance(cause, aiohttp.ClientHttpProxyError | aiohttp.ClientProxyConnectionError):
+        if isinstance(cause, _PROXY_ERRORS):
             return Fault(Kind.UNREACHABLE, "the proxy did not pass the request on")
         if isinstance(cause, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError):
             return Fault(Kind.UNREACHABLE)

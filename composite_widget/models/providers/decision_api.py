@@ -11,9 +11,10 @@ from typing import Any, ClassVar, Literal
 
 import msgspec
 
+from composite_widget.evals.model_options import merged
 from composite_widget.models.connection import CallFailed, Message, ModelUnusable, Spent
 from composite_widget.models.pricing import Tokens, tokens_in
-from composite_widget.models.providers.api import UnreadableReply
+from composite_widget.models.providers.api import UnreadableReply, raise_if_parameter_rejected
 from composite_widget.models.providers.endpoint import Endpoint
 from composite_widget.models.providers.faults import Fault, Kind
 from composite_widget.models.providers.sender import Call, open_aiohttp
@@ -108,7 +109,8 @@ class DecisionCall(Call[list[AnswerOrCause]]):
         self.input_tokens = tokens_in_request(text, questions).input
 
     def request(self) -> HttpRequest:
-        self._sent = self._api.body(self._text, self._questions)
+        body = self._api.body(self._text, self._questions)
+        self._sent = merged(body, self._api.endpoint.model.params)
         return HttpRequest("POST", self._api.url, msgspec.json.encode(self._sent))
 
     def read(self, response: HttpResponse, spent: Spent) -> list[AnswerOrCause]:
@@ -129,6 +131,7 @@ class DecisionCall(Call[list[AnswerOrCause]]):
                 f"{endpoint.model.name} is not a decision model at this endpoint (HTTP 501): "
                 + endpoint.quote(fault.said)
             )
+        raise_if_parameter_rejected(endpoint, fault)
         if self._api.learn_from(fault, self._sent):
             return True
         if len(self._questions) > 1 and fault.kind in (Kind.REJECTED, Kind.TOO_LONG, Kind.FILTERED):

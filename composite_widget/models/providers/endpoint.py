@@ -4,6 +4,7 @@ import base64
 import ipaddress
 import os
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from urllib.parse import SplitResult, parse_qsl, unquote, urlencode, urlsplit
@@ -11,6 +12,7 @@ from urllib.parse import SplitResult, parse_qsl, unquote, urlencode, urlsplit
 from composite_widget.evals.base import arguments_of
 from composite_widget.evals.model import Model, StoredModel
 from composite_widget.models.connection import ModelUnusable
+from composite_widget.models.providers import cloud_addresses
 from composite_widget.text.phrases import encodable
 from composite_widget.text.remedies import Remedy
 
@@ -27,6 +29,17 @@ class Provider:
     header_variables: tuple[str, ...] = ()
     # Each customer has an address of their own, so the key is meant for whichever is named.
     key_fits_any_address: bool = False
+    # A cloud's own hosts. With no key, one of them gets the credentials of the user's sign-in.
+    cloud_host: re.Pattern[str] | None = None
+    sign_in_advice: str = ""
+    # Completes the address, or makes one, from the region and project in the environment.
+    locate: Callable[[str | None], str] | None = None
+
+    @property
+    def usual_key(self) -> str | None:
+        """The variable that is set, else the one to suggest."""
+        is_set = (name for name in self.key_variables if os.environ.get(name, "").strip())
+        return next(is_set, min(self.key_variables, key=lambda n: "TOKEN" in n, default=None))
 
 
 PROVIDERS = {
@@ -41,6 +54,8 @@ PROVIDERS = {
         "AZURE_OPENAI_ENDPOINT",
         ("AZURE_OPENAI_AD_TOKEN", "AZURE_OPENAI_API_KEY"),
         key_fits_any_address=True,
+        cloud_host=cloud_addresses.AZURE_HOST,
+        sign_in_advice="Sign in with `az login`, or set AZURE_OPENAI_API_KEY.",
     ),
     "anthropic": Provider(
         "https://api.anthropic.com",
@@ -53,6 +68,23 @@ PROVIDERS = {
         "GOOGLE_GEMINI_BASE_URL",
         ("GOOGLE_API_KEY", "GEMINI_API_KEY"),
     ),
+    "bedrock": Provider(
+        None,
+        "AWS_ENDPOINT_URL_BEDROCK_RUNTIME",
+        ("AWS_BEARER_TOKEN_BEDROCK",),
+        cloud_host=cloud_addresses.BEDROCK_HOST,
+        sign_in_advice="Check your AWS credentials, or set AWS_BEARER_TOKEN_BEDROCK.",
+        locate=cloud_addresses.bedrock_address,
+    ),
+    "vertex": Provider(
+        None,
+        "GOOGLE_VERTEX_BASE_URL",
+        (),
+        cloud_host=cloud_addresses.VERTEX_HOST,
+        sign_in_advice="Sign in with `gcloud auth application-default login`, or check "
+        "GOOGLE_APPLICATION_CREDENTIALS.",
+        locate=cloud_addresses.vertex_address,
+    ),
     "ollama": Provider(
         f"http://127.0.0.1:{OLLAMA_PORT}",
         "OLLAMA_HOST",
@@ -62,8 +94,10 @@ PROVIDERS = {
     "systemone": Provider("https://api.typesafe.ai", "TYPESAFE_BASE_URL", ("TYPESAFE_API_KEY",)),
 }
 
+_PLAIN_PATH_PARTS = ("openai", "v1beta", "projects", "locations", "global")
+_KEY_HEADERS = frozenset({"authorization", "api-key", "x-api-key", "x-goog-api-key"})
 _SECRET_LOOKING = re.compile(
-    r"\b[a-z]{2,10}://\S+|\b\d{1,3}(?:\.\d{1,3}){3}(?::\d+)?|\bBearer \S+"
+    r"\b[a-z]{2,10}://\S+|\b\d{1,3}(?:\.\d{1,3}){3}(?::\d+)?|\bBearer \S+|\barn:aws\S+"
     r"|\b(?:sk-|gsk_|AIza|org-|eyJ)[\w*.-]{6,}|[\w-]{0,20}\*{4,}[\w-]*"
 )
 
@@ -81,7 +115,10 @@ class _AtOwnEndpoint(Model):
 
 def for_another_process(model: Model) -> Model:
     """The model with its address written in, for a worker that may lack the base-URL variable."""
-    if isinstance(model, StoredModel) or model.is_embedded or not named_address(model):
+    provider = PROVIDERS.get(model.provider)
+    if isinstance(model, StoredModel) or not (
+        provider and (provider.locate or named_address(model))
+    ):
         return model
     endpoint = Endpoint.of(model)
     arguments = arguments_of(model)
@@ -99,24 +136,34 @@ class Endpoint:
     is_providers_own: bool
     key_variable: str | None  # The one named, else the one that is set, else the usual one.
     key: str = field(compare=False)
+    # The tokens that were fetched for it, which no message may quote.
+    issued: set[str] = field(default_factory=set, compare=False)
 
     @classmethod
     def of(cls, model: Model) -> "Endpoint":
         provider, named = PROVIDERS[model.provider], named_address(model)
-        address = named or provider.default_address
+        is_own = named is None or _is_providers_own(_parsed(named, model), model)
+        locate = provider.locate if is_own else None
+        address = locate(named) if locate else named or provider.default_address
         if address is None:
             raise ModelUnusable(
                 f"{model.name} needs an endpoint. "
                 + Remedy.GIVE_ADDRESS(variable=provider.address_variable)
             )
-        url = _parsed(address, model)
-        is_own = named is None or _is_providers_own(url, model)
         variable = model.api_key_env
-        if variable is None and is_own:
-            is_set = (name for name in provider.key_variables if os.environ.get(name, "").strip())
-            variable = next(is_set, provider.key_variables[0])
+        if variable is None and is_own and not _has_own_credential(model):
+            variable = provider.usual_key
         key = os.environ.get(variable, "").strip() if variable else ""
-        return cls(model, url, named is not None, is_own, variable, key)
+        return cls(model, _parsed(address, model), named is not None, is_own, variable, key)
+
+    @property
+    def signs_in(self) -> bool:
+        """Whether it gets the credentials that its cloud's own library finds."""
+        model, provider = self.model, PROVIDERS[self.model.provider]
+        if self.key or model.api_key_env or _has_own_credential(model) or self.login_header:
+            return False
+        # Azure's key goes to any address that is named, but an Entra token opens far more.
+        return self.is_providers_own if provider.locate else _is_clouds_own(self.url, provider)
 
     @property
     def address(self) -> str:
@@ -164,23 +211,38 @@ class Endpoint:
 
     @property
     def key_advice(self) -> str:
+        provider = PROVIDERS[self.model.provider]
+        if self.model.token_provider:
+            return "Check the model's token provider."
+        if _has_own_credential(self.model):
+            return "Check the model's headers."
+        if self.signs_in:
+            return provider.sign_in_advice
+        if self.key_variable == "AZURE_OPENAI_AD_TOKEN":
+            return (
+                "The token in AZURE_OPENAI_AD_TOKEN may have expired. Unset it, so that tokens "
+                f"are fetched as they are needed. {provider.sign_in_advice}"
+            )
         if self.key_variable:
             return f"{'Check' if self.key else 'Set'} {self.key_variable}."
-        provider = PROVIDERS[self.model.provider]
+        usual = "your sign-in" if provider.locate else provider.key_variables[0]
         return (
-            f"None was sent: {provider.key_variables[0]} goes only to its provider's own endpoint, "
+            f"None was sent: {usual} goes only to its provider's own endpoint, "
             f"or the one in {provider.address_variable}. " + Remedy.NAME_KEY_VARIABLE()
         )
 
     def require_key(self) -> None:
         may_be_open = self.is_private or self.model.provider == "ollama"
-        if not self.key and (self.model.api_key_env or not may_be_open):
+        needs_none = may_be_open or self.signs_in or _has_own_credential(self.model)
+        if not self.key and (self.model.api_key_env or not needs_none):
             raise ModelUnusable(f"{self.model.name} needs a key. Set {self.key_variable}.")
         if not (self.key.isascii() and self.key.isprintable()):
             raise ModelUnusable(f"{self.key_variable} holds characters that no key has.")
 
     def quote(self, text: str) -> str:
         """The start of what the endpoint said, on one line, with no key or address in it."""
+        for secret in self.issued:
+            text = text.replace(secret, "…")
         text = text[: 20 * MAX_QUOTED_CHARACTERS]
         text = self._own_secrets.sub("…", _SECRET_LOOKING.sub("…", text))
         text = encodable(" ".join(text.split()))
@@ -190,26 +252,41 @@ class Endpoint:
     def _own_secrets(self) -> re.Pattern[str]:
         url = self.url
         parts = [url.netloc, url.hostname, url.username, url.password, *self.query.values()]
-        parts += [part for part in url.path.split("/") if part not in ("openai", "v1beta")]
+        parts += [part for part in url.path.split("/") if part not in _PLAIN_PATH_PARTS]
         for name in PROVIDERS[self.model.provider].header_variables:
             # One value, or lines of `Name: value`. A value may be `Scheme credential`.
             for line in os.environ.get(name, "").splitlines():
                 value = line.split(":", 1)[-1].strip()
                 parts += [value, value.rpartition(" ")[2]]
+        for value in (self.model.headers or {}).values():
+            parts += [value, value.rpartition(" ")[2]]
         parts.append(self.login_header.get("Authorization", "").removeprefix("Basic "))
         secrets = {form for p in [self.key, *parts] if p and len(p) > 3 for form in (p, unquote(p))}
         longest_first = sorted(secrets, key=len, reverse=True)
         return re.compile("|".join(map(re.escape, longest_first)) or "(?!)", re.IGNORECASE)
 
 
+def _has_own_credential(model: Model) -> bool:
+    """Whether it brings something that takes the usual key's place."""
+    return bool(model.token_provider) or not _KEY_HEADERS.isdisjoint(model.headers or ())
+
+
+def _is_clouds_own(url: SplitResult, provider: Provider) -> bool:
+    host = provider.cloud_host
+    return bool(url.scheme == "https" and host and host.fullmatch(url.hostname or ""))
+
+
 def _is_providers_own(url: SplitResult, model: Model) -> bool:
     provider = PROVIDERS[model.provider]
     if provider.key_fits_any_address or not model.base_url or isinstance(model, _AtOwnEndpoint):
         return True
+    if _is_clouds_own(url, provider):
+        return True
     # OpenAI's regional endpoints are subdomains, such as eu.api.openai.com.
     public_host = re.escape(urlsplit(provider.default_address or "").netloc)
     host = url.netloc.rpartition("@")[2].lower()
-    if url.scheme == "https" and re.fullmatch(rf"([a-z0-9-]+\.)*{public_host}(:\d+)?", host):
+    is_public = public_host and re.fullmatch(rf"([a-z0-9-]+\.)*{public_host}(:\d+)?", host)
+    if url.scheme == "https" and is_public:
         return True
     # The path counts too: one gateway often serves many vendors, each under its own.
     try:

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -29,12 +29,14 @@ from composite_widget.models.providers.api import (
     after_thought,
     named_by,
 )
+from composite_widget.models.providers.bedrock_converse import BedrockConverse
 from composite_widget.models.providers.chat_completions import ChatCompletions
 from composite_widget.models.providers.endpoint import Endpoint
 from composite_widget.models.providers.faults import Fault, Kind
 from composite_widget.models.providers.ollama_chat import OllamaChat
 from composite_widget.models.providers.sender import Call, Sender
 from composite_widget.models.providers.transport import HttpRequest, HttpResponse
+from composite_widget.models.providers.vertex import vertex_api
 from composite_widget.runtime.control import OnSetup, Outbox
 from composite_widget.text.phrases import encodable
 
@@ -42,7 +44,12 @@ from composite_widget.text.phrases import encodable
 # that is seen to reason.
 OUTPUT_LIMITS = (1024, 8192, 32768)
 
-_APIS: dict[str, type[Api]] = {"anthropic": AnthropicMessages, "ollama": OllamaChat}
+_APIS: dict[str, Callable[[Endpoint], Api]] = {
+    "anthropic": AnthropicMessages,
+    "bedrock": BedrockConverse,
+    "ollama": OllamaChat,
+    "vertex": vertex_api,
+}
 _NAMES_OUTPUT_LIMIT = named_by(r"max_(completion_|new_)?tokens|in the completion|output tokens")
 
 

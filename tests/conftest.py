@@ -15,7 +15,7 @@ SLOWEST = (
 
 # No cloud's library may find the developer's credentials, or ask a metadata server for any.
 # Some read these as they are imported.
-for inherited in [name for name in os.environ if name.startswith(("AWS_", "AZURE_"))]:
+for inherited in [name for name in os.environ if name.startswith(("AWS_", "AZURE_", "CLOUDSDK_"))]:
     del os.environ[inherited]
 os.environ.update(
     AWS_EC2_METADATA_DISABLED="true",

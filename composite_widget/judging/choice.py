@@ -59,17 +59,32 @@ def _allowed_panel(panel: Panel, named: Sequence[Model | None]) -> Model:
     # Two members of one name may be at different addresses, which only a whole panel tells apart.
     if all(isinstance(single, StoredModel) for single in single_models(panel)):
         for own in named:
-            if isinstance(own, Panel) and own.name == panel.name:
+            if isinstance(own, Panel) and _with_params(own) == _with_params(panel):
                 return own
     return with_each_model(panel, lambda single: _confirmed(single, named))
+
+
+def _with_params(panel: Panel) -> tuple[str, list[object]]:
+    return panel.name, [single.params for single in single_models(panel)]
 
 
 def _confirmed(model: Model, named: Sequence[Model | None]) -> Model:
     if not isinstance(model, StoredModel) or model.is_embedded:
         return model
-    for own in chain.from_iterable(map(single_models, named)):
-        if own.name == model.name and (uses_private_endpoint(own) or not model.private_endpoint):
-            return own
+    namesakes = [
+        own
+        for own in chain.from_iterable(map(single_models, named))
+        if own.name == model.name and (uses_private_endpoint(own) or not model.private_endpoint)
+    ]
+    # The person says where the model is. Its parameters are part of the eval.
+    for params in (model.params, {}):
+        for own in (own for own in namesakes if own.params == params):
+            return own.replace(params=model.params)
+    if namesakes:
+        raise UnconfirmedModel(
+            f"This eval was saved with {model.name!r} and the parameters {model.params}, not "
+            f"{namesakes[0].params}. Confirm the model without parameters, or edit the eval."
+        )
     if model.private_endpoint:
         raise UnconfirmedModel(
             f"This eval was saved with {model.name!r} at a private endpoint, whose address is "

@@ -36,10 +36,10 @@ class Provider:
     locate: Callable[[str | None], str] | None = None
 
     @property
-    def usual_key(self) -> str | None:
+    def usual_key(self) -> str:
         """The variable that is set, else the one to suggest."""
         is_set = (name for name in self.key_variables if os.environ.get(name, "").strip())
-        return next(is_set, min(self.key_variables, key=lambda n: "TOKEN" in n, default=None))
+        return next(is_set, min(self.key_variables, key=lambda n: "TOKEN" in n))
 
 
 PROVIDERS = {
@@ -79,7 +79,7 @@ PROVIDERS = {
     "vertex": Provider(
         None,
         "GOOGLE_VERTEX_BASE_URL",
-        (),
+        ("CLOUDSDK_AUTH_ACCESS_TOKEN",),
         cloud_host=cloud_addresses.VERTEX_HOST,
         sign_in_advice="Sign in with `gcloud auth application-default login`, or check "
         "GOOGLE_APPLICATION_CREDENTIALS.",

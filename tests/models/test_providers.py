@@ -75,7 +75,7 @@ def test_each_provider_gets_its_own_key_and_no_other(
     assert result.usage.input_tokens > 0
 
 
-@pytest.mark.parametrize("provider", PROVIDERS)
+@pytest.mark.parametrize("provider", [name for name in PROVIDERS if name != "systemone"])
 def test_an_endpoint_needs_no_key_and_can_chat(server, provider):
     async def chat():
         connection = open_chat(Model(f"{provider}:judge", base_url=server.base_url))

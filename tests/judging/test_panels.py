@@ -16,8 +16,10 @@ from composite_widget.engine.options import RunOptions
 from composite_widget.engine.run import Run
 from composite_widget.evals.panel import as_model_or_panel
 from composite_widget.judging.chat import ChatGrader
+from composite_widget.judging.next_token import NextTokenGrader
 from composite_widget.judging.request import Reply
 from composite_widget.library.spec import model_from
+from composite_widget.models.local.language_model import LocalLanguageModel
 from composite_widget.runtime.blocking import run_in_background
 from tests.support.judging import POLITE, model_at, row_of, rows, run
 from tests.support.scripted_server import error, verdict
@@ -75,6 +77,26 @@ def test_a_jury_goes_on_through_one_members_outage(server):
     result = run(server, rows(210), model=cw.Jury(models(server, "a b c")))
     assert result.passed.all()
     assert result.usage.by_model["openai:a"].dropped_out
+
+
+def test_the_embedded_step_keeps_what_it_is_sure_of(server, monkeypatch):
+    async def sure_of_row_0(grader, request, spent):
+        return Reply(("pass",), confidence=0.95 if "row 0" in request.texts["output"] else 0.85)
+
+    async def prepare(connection, on_setup):
+        pass
+
+    monkeypatch.setattr("composite_widget.judging.choice.refuse_unmeasured", lambda judge: None)
+    monkeypatch.setattr(NextTokenGrader, "call", sure_of_row_0)
+    monkeypatch.setattr(LocalLanguageModel, "prepare", prepare)
+    cascade = cw.Cascade(["embedded", *models(server, "large")], min_confidence=0.9)
+    job = Run(cw.Composite("c", [POLITE]), rows(2), RunOptions(model=cascade))
+    result = cw.Result(asyncio.run(job.execute()))
+    assert [name.partition(":")[0] for name in result.judged_by["polite"]] == ["local", "openai"]
+    (sent,) = server.requests
+    shown = [[m["content"] for m in job.prompts("polite", row)["polite"]] for row in (0, 1)]
+    assert shown[1] == sent.messages
+    assert shown[0][0] != sent.messages[0]
 
 
 def test_the_last_steps_failure_stands(server):

@@ -267,7 +267,7 @@ def test_an_address_under_model_replaces_a_confirmed_one(server):
 def test_a_keys_variable_does_not_follow_to_another_address(server):
     model = cw.Model("openai:judge", "http://127.0.0.1:9/v1", api_key_env="GATEWAY_KEY")
     ask = opened([{"output": "Hello"}], WARM, model=model)
-    assert ask("model.providers")["keyVariable"] == "GATEWAY_KEY"
+    assert ask("model.providers")["members"][0]["keyVariable"] == "GATEWAY_KEY"
     ask("model.choose", name="openai:judge", endpoint=server.base_url)
     assert ask.builder._session.model.api_key_env is None
 

@@ -4,19 +4,21 @@ import contextlib
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Self, TypedDict
+from typing import Any, Literal, Self, TypedDict
 
 from composite_widget.analysis.given_labels import labelling_sample
-from composite_widget.engine.judges import model_for
 from composite_widget.engine.run import Run
 from composite_widget.evals.base import Eval
 from composite_widget.evals.composite import Inherited
 from composite_widget.evals.judge import Judge
 from composite_widget.evals.model import Model, StoredModel
+from composite_widget.evals.panel import EMBEDDED, Cascade, Jury, Member, Panel, single_models
 from composite_widget.evals.validation import FieldError
+from composite_widget.judging.choice import unconfirmed
 from composite_widget.models.connect import named_model
 from composite_widget.models.pricing import listing_of
 from composite_widget.models.providers.endpoint import PROVIDERS
+from composite_widget.scoring.confidence import MIN_CONFIDENCE
 from composite_widget.text.errors import message_of
 from composite_widget.text.phrases import count, dollars
 from composite_widget.widget.evals_list.offers import needs_larger_model
@@ -45,9 +47,33 @@ class ProviderKey(TypedDict):
     suggested: Sequence[str]
 
 
+PanelKind = Literal["cascade", "jury"]
+
+
+class ShownMember(ModelName):
+    keyVariable: str
+    isPanel: bool  # One made in code, which the picker can only keep, move or remove.
+
+
 class PickerStart(TypedDict):
     providers: dict[str, ProviderKey]
+    kind: PanelKind | None
+    members: list[ShownMember]  # One model is the only member. The default's name is "".
+    minConfidence: float
+    samples: int
+
+
+class PickedMember(TypedDict):
+    name: str  # "" is the embedded default.
+    endpoint: str | None  # "" keeps that of the member that it `was`.
     keyVariable: str
+    was: int | None  # Its place among the members that the picker started with.
+
+
+class PickedPanel(TypedDict):
+    kind: PanelKind
+    members: list[PickedMember]
+    setting: float | str  # A cascade's `min_confidence` or a jury's `samples`, as typed.
 
 
 def show_model(model: Model) -> ModelName:
@@ -110,23 +136,24 @@ class ModelArea(Area):
         return list(dict.fromkeys(names))
 
     def _unconfirmed(self, children: list[tuple[Eval, Model | None]]) -> list[Model]:
+        named = (*self.session.confirmed, self._runs_model())
         waiting = {
-            model.name: model
+            single.name: single
             for source, model in children
-            if isinstance(source, Judge) and model and not self._is_confirmed(source, model)
+            if isinstance(source, Judge) and model
+            for single in unconfirmed(model, named)
         }
         return list(waiting.values())
 
     def _confirmed_in_use(self, children: list[tuple[Eval, Model | None]]) -> list[Model]:
-        stored = {model.name for _, model in children if isinstance(model, StoredModel)}
+        singles = (single for _, model in children for single in single_models(model))
+        stored = {single.name for single in singles if isinstance(single, StoredModel)}
         return [model for model in self.session.confirmed if model.name in stored]
 
-    def _is_confirmed(self, judge: Judge, model: Model) -> bool:
-        try:
-            model_for(judge, model, self.session.run_options())
-        except ValueError:
-            return False
-        return True
+    def _runs_model(self) -> Model | None:
+        with contextlib.suppress(FieldError):  # The state's `fault` says what is wrong.
+            return named_model(self.session.model)
+        return None
 
     def _owner(self, child: int | None) -> Session | ChildDraft:
         return self.session if child is None else self.session.composite.child(child)
@@ -143,12 +170,29 @@ class ModelArea(Area):
                 "isSet": bool(is_set),
                 "suggested": SUGGESTED.get(name, ()),
             }
-        return {"providers": providers, "keyVariable": (current and current.api_key_env) or ""}
+        is_cascade, is_jury = isinstance(current, Cascade), isinstance(current, Jury)
+        return {
+            "providers": providers,
+            "kind": "cascade" if is_cascade else "jury" if is_jury else None,
+            "members": list(map(_show_member, _members_of(current))),
+            "minConfidence": getattr(current, "min_confidence", MIN_CONFIDENCE),
+            "samples": getattr(current, "samples", 1),
+        }
 
     @request(slow=True)
     def costs(self, names: list[str], child: int | None = None) -> dict[str, str]:
         """What scoring every row would cost with each of these models. Nothing is sent."""
         return {name: cost_of_run(self.session, Model(name), child) for name in names}
+
+    @request(slow=True)
+    def panel_cost(self, panel: PickedPanel, child: int | None = None) -> str:
+        """The most that scoring every row would cost, or "" for a panel that is not complete."""
+        try:
+            with self.session.lock:
+                model = _chosen_panel(panel, self._owner(child).model)
+            return _estimated(self.session, model, child) or ""
+        except ValueError:
+            return ""
 
     @request
     def choose(
@@ -157,13 +201,28 @@ class ModelArea(Area):
         endpoint: str | None = None,
         key_variable: str = "",
         child: int | None = None,
+        was: int | None = 0,
     ) -> None:
-        """Pick a model, or with no name the default. An endpoint of "" keeps the current one."""
-        owner = self._owner(child)
-        owner.model = _chosen_model(name, endpoint, key_variable, owner.model) if name else None
-        if child is None and owner.model:
+        """Pick a model, or with no name the default. An endpoint of "" keeps that of the current
+        model, or of the panel's member that it `was`."""
+        picked: PickedMember = {
+            "name": name or "",
+            "endpoint": endpoint,
+            "keyVariable": key_variable,
+            "was": was,
+        }
+        member = _chosen_member(picked, self._owner(child).model)
+        self._use(None if isinstance(member, str) else member, child)
+
+    @request
+    def choose_panel(self, panel: PickedPanel, child: int | None = None) -> None:
+        self._use(_chosen_panel(panel, self._owner(child).model), child)
+
+    def _use(self, model: Model | None, child: int | None) -> None:
+        self._owner(child).model = model
+        for single in single_models(model) if child is None else ():
             # An address confirmed earlier for this model would come before the new one.
-            self.withdraw(owner.model.name)
+            self.withdraw(single.name)
         self.session.changed("model" if child is None else "draft")
 
     @request
@@ -186,6 +245,40 @@ class ModelArea(Area):
         self.session.changed("model")
 
 
+def _members_of(model: Model | None) -> Sequence[Member]:
+    return model.members if isinstance(model, Panel) else [model or EMBEDDED]
+
+
+def _show_member(member: Member) -> ShownMember:
+    if isinstance(member, str):
+        return {"name": "", "ownEndpoint": False, "keyVariable": "", "isPanel": False}
+    key_variable = member.api_key_env or ""
+    return {**show_model(member), "keyVariable": key_variable, "isPanel": isinstance(member, Panel)}
+
+
+def _chosen_panel(picked: PickedPanel, current: Model | None) -> Panel:
+    members = []
+    for number, member in enumerate(picked["members"], 1):
+        try:
+            members.append(_chosen_member(member, current))
+        except FieldError as error:
+            place = "Step" if picked["kind"] == "cascade" else "Member"
+            raise FieldError(f"{place} {number}: " + message_of(error), error.field) from None
+    setting: Any = picked["setting"]  # The definition checks it.
+    return Cascade(members, setting) if picked["kind"] == "cascade" else Jury(members, setting)
+
+
+def _chosen_member(picked: PickedMember, current: Model | None) -> Member:
+    name, was = picked["name"], picked["was"]
+    before = None if was is None else dict(enumerate(_members_of(current))).get(was)
+    if not name:
+        return EMBEDDED
+    if isinstance(before, Panel) and before.name == name:
+        return before
+    earlier = before if isinstance(before, Model) else None
+    return _chosen_model(name, picked["endpoint"], picked["keyVariable"], earlier)
+
+
 def _chosen_model(
     name: str, endpoint: str | None, key_variable: str, before: Model | None
 ) -> Model:
@@ -205,11 +298,12 @@ def _chosen_model(
     return same_provider.replace(name=model.name, price=price, **where)
 
 
-# A small and a larger model of each provider, offered when its key is set and never chosen.
+# Each provider's small, larger and decision models, offered when its key is set and never chosen.
 SUGGESTED = {
-    "openai": ("gpt-6-luna", "gpt-6-sol"),
+    "openai": ("gpt-6-luna", "gpt-6-sol", "decisions:gpt-6-luna"),
     "anthropic": ("claude-haiku-4-5", "claude-sonnet-4-6"),
     "gemini": ("gemini-3.1-flash-lite", "gemini-3.5-flash"),
+    "systemone": ("jev-latest",),
 }
 MAX_ROWS_ESTIMATED = 200
 
@@ -219,9 +313,9 @@ def cost_of_run(session: Session, model: Model, child: int | None) -> str:
 
     If there is nothing to run, it gives the model's price instead.
     """
-    current = session.model
-    if current and current.name == model.name:
-        model = model.replace(price=current.price)
+    for current in single_models(session.model):
+        if current.name == model.name:
+            model = model.replace(price=current.price)
     rates = listing_of(model).rates
     if rates is None:
         return "No price is known"
@@ -248,4 +342,5 @@ def _estimated(session: Session, model: Model, child: int | None) -> str | None:
     if not estimate.cost:
         return None
     cost = estimate.cost * len(frame) / len(sample)
-    return f"About {dollars(cost)} for {count(len(frame), 'row')}"
+    about = "At most about" if estimate.at_most else "About"
+    return f"{about} {dollars(cost)} for {count(len(frame), 'row')}"

@@ -54,9 +54,11 @@ export interface Requests {
   "data_pane.row": { params: Record<string, never>; reply: RowInView };
   "data_pane.type_value": { params: { column: string; text: string }; reply: null };
   "data_pane.typed": { params: Record<string, never>; reply: Record<string, string> };
-  "model.choose": { params: { name: string | null; endpoint?: string | null; key_variable?: string; child?: number | null }; reply: null };
+  "model.choose": { params: { name: string | null; endpoint?: string | null; key_variable?: string; child?: number | null; was?: number | null }; reply: null };
+  "model.choose_panel": { params: { panel: PickedPanel; child?: number | null }; reply: null };
   "model.confirm": { params: { name: string; endpoint?: string | null; key_variable?: string }; reply: null };
   "model.costs": { params: { names: string[]; child?: number | null }; reply: Record<string, string> };
+  "model.panel_cost": { params: { panel: PickedPanel; child?: number | null }; reply: string };
   "model.providers": { params: { child?: number | null }; reply: PickerStart };
   "model.withdraw": { params: { name: string }; reply: null };
   "trial.cancel": { params: Record<string, never>; reply: null };
@@ -472,6 +474,8 @@ export interface PairSide {
   title: string;
 }
 
+export type PanelKind = "cascade" | "jury";
+
 export interface ParameterSchema {
   type?: string;
   title?: string;
@@ -485,9 +489,25 @@ export interface ParameterSchema {
 
 export type Part = "choices" | "examples" | "questions" | "rule";
 
+export interface PickedMember {
+  name: string;
+  endpoint: string | null;
+  keyVariable: string;
+  was: number | null;
+}
+
+export interface PickedPanel {
+  kind: PanelKind;
+  members: PickedMember[];
+  setting: number | string;
+}
+
 export interface PickerStart {
   providers: Record<string, ProviderKey>;
-  keyVariable: string;
+  kind: PanelKind | null;
+  members: ShownMember[];
+  minConfidence: number;
+  samples: number;
 }
 
 export interface PlotImage {
@@ -712,6 +732,13 @@ export interface ShownFact {
   title: string;
   text: string;
   is_code: boolean;
+}
+
+export interface ShownMember {
+  name: string;
+  ownEndpoint: boolean;
+  keyVariable: string;
+  isPanel: boolean;
 }
 
 export interface ShownMessage {

@@ -41,14 +41,7 @@ export function ModelButton({ model, fallback, child }: Props) {
         </span>
         <Icon name="down" />
       </Button>
-      {open && (
-        <ModelPicker
-          model={model}
-          fallback={fallback}
-          child={child}
-          onClose={() => setOpen(false)}
-        />
-      )}
+      {open && <ModelPicker fallback={fallback} child={child} onClose={() => setOpen(false)} />}
     </div>
   );
 }

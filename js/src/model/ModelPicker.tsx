@@ -1,147 +1,172 @@
 import { useState } from "preact/hooks";
-import { type ModelName, useAction, useQuery } from "../bridge";
-import { Button, Drawer, FieldNote, Select, Switch, TextField } from "../ui";
-import { Suggestions } from "./Suggestions";
-import { PROVIDER_NAMES, useModels } from "./state";
+import { type PickedPanel, type PickerStart, useAction, useQuery } from "../bridge";
+import { Button, Drawer, FieldNote, NumberField, Segmented, type Typed } from "../ui";
+import { Members } from "./Members";
+import { ModelFields } from "./ModelFields";
+import { blankMember, formOf, isHosted, type MemberForm, picked } from "./memberForm";
+import { useModels } from "./state";
 
 interface Props {
-  model: ModelName | null;
   fallback: string;
   child: number | undefined;
   onClose: () => void;
 }
 
-/** The endpoint's fields are the last in the panel, and may appear below its edge. */
-function reveal(element: HTMLElement | null) {
-  element?.parentElement?.scrollTo(0, element.parentElement.scrollHeight);
+type Kind = "one" | PickedPanel["kind"];
+
+interface Choice {
+  kind: Kind;
+  members: MemberForm[];
+  selected: number;
+  minConfidence: Typed;
+  samples: Typed;
 }
 
-export function ModelPicker({ model, fallback, child, onClose }: Props) {
-  const models = useModels();
-  const [before = "", ...rest] = (model?.name ?? "").split(":");
-  const [provider, setProvider] = useState(before);
-  const [id, setId] = useState(rest.join(":"));
-  const [ownEndpoint, setOwnEndpoint] = useState(model?.ownEndpoint ?? false);
-  const [address, setAddress] = useState("");
-  const [typedKey, setTypedKey] = useState<string | null>(null);
-  const start = useQuery("model.providers", { child }).data;
-  const choose = useAction("model.choose");
-  const hosted = provider !== "" && provider !== "local";
-  const name = provider && (id.trim() || hosted ? `${provider}:${id.trim()}` : provider);
-  // A key is meant for one endpoint, so its variable does not follow a change of address.
-  const sameEndpoint =
-    provider === before && ownEndpoint === Boolean(model?.ownEndpoint) && !address.trim();
-  const keyVariable = typedKey ?? (sameEndpoint ? (start?.keyVariable ?? "") : "");
-  const priced = hosted && id.trim() !== "";
-  const costs = useQuery(priced ? "model.costs" : null, {
-    names: [name],
-    child,
-  });
+const KINDS = [
+  { value: "one", label: "One model" },
+  { value: "cascade", label: "Cascade" },
+  { value: "jury", label: "Jury" },
+] as const;
 
-  function pick(chosen: string, modelId = "") {
-    if (chosen !== provider) {
-      setOwnEndpoint(false);
-      setAddress("");
-      setTypedKey(null);
-    }
-    setProvider(chosen);
-    setId(modelId);
-  }
+const ABOUT = {
+  one: false,
+  cascade:
+    "A cell moves on when a step declines it, fails or is under the minimum confidence. One chat model is taken as sure.",
+  jury: "The majority decides, or on a scale the median. Each vote is a call, until that is settled. Make the total odd, as a tie is undecided.",
+} as const;
+
+const EMBEDDED =
+  "A small model on this machine, fetched on first use. It runs only the judges that it is measured to handle.";
+
+function startingChoice({ kind, members, minConfidence, samples }: PickerStart): Choice {
+  return { kind: kind ?? "one", members: members.map(formOf), selected: 0, minConfidence, samples };
+}
+
+/** A new cascade starts with the embedded default, and both start with the model in the fields. */
+function withKind(choice: Choice, kind: Kind, provider: string): Choice {
+  const [only, ...others] = choice.members;
+  if (kind === "one" || !only || others.length) return { ...choice, kind };
+  const hosted = isHosted(only) ? only : blankMember(provider);
+  const members = kind === "jury" ? [hosted] : [isHosted(only) ? blankMember("") : only, hosted];
+  return { ...choice, kind, members, selected: members.length - 1 };
+}
+
+export function ModelPicker({ fallback, child, onClose }: Props) {
+  const models = useModels();
+  const start = useQuery("model.providers", { child }).data;
+  const [edited, setChoice] = useState<Choice | null>(null);
+  const choice = edited ?? (start && startingChoice(start));
+  const form = choice?.members[choice.selected];
+  const panel = choice &&
+    choice.kind !== "one" && {
+      kind: choice.kind,
+      members: choice.members.map(picked),
+      setting: choice.kind === "cascade" ? choice.minConfidence : choice.samples,
+    };
+  const cost = useQuery(panel ? "model.panel_cost" : null, { panel: panel as PickedPanel, child });
+  const chooseOne = useAction("model.choose");
+  const choosePanel = useAction("model.choose_panel");
+  const choose = panel ? choosePanel : chooseOne;
 
   async function use() {
-    const endpoint = hosted && ownEndpoint ? address : null;
-    const key_variable = hosted ? keyVariable : "";
-    if ((await choose.run({ name, endpoint, key_variable, child })) !== undefined) onClose();
+    if (!form) return;
+    const { keyVariable, ...one } = picked(form);
+    const chosen = panel
+      ? choosePanel.run({ panel, child })
+      : chooseOne.run({ ...one, key_variable: keyVariable, child });
+    if ((await chosen) !== undefined) onClose();
   }
 
-  const usual = start?.providers[provider];
-  const embeddedDefault = child === undefined && !models.default;
-  const aboutKey =
-    usual && !ownEndpoint && !keyVariable && provider !== "ollama"
-      ? ` Its key is read from ${usual.key}${usual.isSet ? "" : ", which is not set"}.`
-      : "";
-  const hint = hosted
-    ? `Rows are sent to this model.${aboutKey}`
-    : provider
-      ? "Rows stay on this machine. It runs any judge, even one that it has not been measured on."
-      : embeddedDefault &&
-        "A small model on this machine, fetched on first use. It runs only the judges that it is measured to handle.";
   const footer = (
     <div class="stack tight grow">
-      <FieldNote error={choose.error} />
+      <FieldNote error={choose.error} hint={panel && cost.data} />
       <div class="row">
         <Button variant="primary" busy={choose.busy || !start} onClick={use}>
-          Use this model
+          Use this {panel ? panel.kind : "model"}
         </Button>
         <Button onClick={onClose}>Cancel</Button>
       </div>
     </div>
   );
-  return (
-    <Drawer title="Choose a model" footer={footer} onClose={onClose}>
-      {start && (
-        <Suggestions providers={start.providers} child={child} current={name} onPick={pick} />
-      )}
-      <Select
-        label="Provider"
-        value={provider}
-        options={[
-          { value: "", label: `${fallback} (default)` },
-          ...Object.entries(PROVIDER_NAMES).map(([value, label]) => ({ value, label })),
-        ]}
-        hint={hint}
-        onChange={(chosen) => pick(chosen)}
-      />
-      {provider && (
-        <TextField
-          label="Model name"
-          mono
-          value={id}
-          hint={
-            hosted
-              ? (costs.data?.[name] ?? "As the provider spells it")
-              : "Leave empty for the embedded model, or give a GGUF file's path or hub name."
-          }
-          onChange={setId}
-          onEnter={use}
+
+  function fields(start: PickerStart, choice: Choice, form: MemberForm) {
+    const { kind, members, selected } = choice;
+    const change = (changes: Partial<Choice>) => setChoice({ ...choice, ...changes });
+    const provider = Object.entries(start.providers).find(([, key]) => key.isSet)?.[0] ?? "openai";
+    const place = kind === "cascade" ? "Step" : "Member";
+    const isEmbedded = child === undefined && !models.default;
+    return (
+      <>
+        <Segmented<Kind>
+          label="Judged by"
+          hideLabel
+          value={kind}
+          options={KINDS}
+          hint={ABOUT[kind]}
+          onChange={(kind) => setChoice(withKind(choice, kind, provider))}
         />
-      )}
-      {hosted && (
-        <Switch
-          label="Own endpoint"
-          hint="A gateway or a local server."
-          checked={ownEndpoint}
-          onChange={setOwnEndpoint}
-        />
-      )}
-      {hosted && ownEndpoint && (
-        <TextField
-          label="Endpoint address"
-          mono
-          value={address}
-          placeholder={
-            model?.ownEndpoint && provider === before
-              ? "Leave empty to keep it"
-              : "http://localhost:8000/v1"
-          }
-          hint="It stays in the kernel, and is never saved in the notebook or an eval."
-          onChange={setAddress}
-          onEnter={use}
-        />
-      )}
-      {hosted && (ownEndpoint || start?.keyVariable) && (
-        <div ref={reveal}>
-          <TextField
-            label="Key variable"
-            mono
-            value={keyVariable}
-            placeholder="GATEWAY_API_KEY"
-            hint="The name of the environment variable that holds this endpoint's key, not the key. Leave it empty if it needs none."
-            onChange={setTypedKey}
+        {panel && (
+          <Members
+            place={place}
+            members={members}
+            selected={selected}
+            provider={provider}
+            onChange={(members, selected) => change({ members, selected })}
+          >
+            {kind === "cascade" ? (
+              <NumberField
+                label="Minimum confidence"
+                inline
+                value={choice.minConfidence}
+                min={0}
+                max={1}
+                step={0.05}
+                onChange={(minConfidence) => change({ minConfidence })}
+              />
+            ) : (
+              <NumberField
+                label="Votes for each member"
+                inline
+                value={choice.samples}
+                min={1}
+                onChange={(samples) => change({ samples })}
+              />
+            )}
+          </Members>
+        )}
+        {panel && (
+          <h3 class="model-editing">
+            {place} {selected + 1}
+          </h3>
+        )}
+        {form.was?.isPanel ? (
+          <p class="muted">
+            <code>{form.was.name}</code> was made in code. It can be moved or removed here.
+          </p>
+        ) : (
+          <ModelFields
+            key={`${selected} of ${members.length}`}
+            form={form}
+            providers={start.providers}
+            fallback={
+              panel
+                ? { label: "Embedded", hint: EMBEDDED }
+                : { label: `${fallback} (default)`, hint: isEmbedded && EMBEDDED }
+            }
+            child={child}
+            onChange={(changed) =>
+              change({ members: members.map((each) => (each === form ? changed : each)) })
+            }
             onEnter={use}
           />
-        </div>
-      )}
+        )}
+      </>
+    );
+  }
+
+  return (
+    <Drawer title="Choose a model" footer={footer} onClose={onClose}>
+      {start && choice && form && fields(start, choice, form)}
     </Drawer>
   );
 }

@@ -11,4 +11,5 @@ export const PROVIDER_NAMES: Record<string, string> = {
   gemini: "Gemini",
   azure: "Azure OpenAI",
   ollama: "Ollama",
+  systemone: "TypeSafe or compatible",
 };

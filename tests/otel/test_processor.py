@@ -16,7 +16,7 @@ from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanE
 
 import composite_widget as cw
 from composite_widget.otel import Counts, backlog, events
-from tests.support.scripted_server import ScriptedServer, error
+from tests.support.scripted_server import ScriptedServer, error, verdict
 
 try:
     from opentelemetry.sdk.logs import LoggerProvider
@@ -222,6 +222,15 @@ def test_a_child_with_no_score_is_undecided_not_zero(app):
     assert whole == {NAME: "whole", LABEL: "undecided", "error.type": "no_score"}
     assert VALUE not in child
     assert "no luck" in child["gen_ai.evaluation.explanation"]
+
+
+def test_a_jury_scores_live_traces(app, server):
+    server.reply = lambda seen: verdict("pass")
+    jury = cw.Jury([cw.Model("openai:j", base_url=server.base_url)], samples=3)
+    processor = app.score_with(cw.Judge("warm", "Is {{output}} warm?"), model=jury)
+    app.answer()
+    assert processor.force_flush()
+    assert (processor.counts, server.count) == (Counts(scored=1), 2)
 
 
 def test_a_refused_key_is_logged_once_and_spares_the_application(app, caplog):

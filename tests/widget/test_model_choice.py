@@ -58,3 +58,15 @@ def test_each_stored_member_is_confirmed_by_itself(server):
     ask("model.confirm", name="openai:b", endpoint=server.base_url)
     run_all(ask)
     assert set(ask.builder.result.judged_by["polite"]) == {"openai:a"}
+
+
+def test_a_visitor_uses_the_authors_jury_within_the_cap_and_cannot_choose_another(server):
+    jury = cw.Jury([model_at(server, price=(100, 10))], samples=3)
+    ask = Client(cw.Builder(rows(40), POLITE, model=jury, trusted=False, max_cost=0.2))
+    assert "$0.20" in run_all(ask)["stopped"]
+    assert 0.1 < ask.builder._session.allowance.limit - ask.builder._session.allowance.left <= 0.2
+    panel = {"kind": "jury", "members": [member("openai:other")], "setting": 1}
+    for method in ("model.choose_panel", "model.panel_cost"):
+        with pytest.raises(RequestFailed):
+            ask(method, panel=panel)
+    assert ask.state("model")["chosen"]["name"] == jury.name

@@ -48,6 +48,12 @@ def as_python(
         f"# Set {name} to the address of {_text(model)}, which is kept out of the code."
         for (model, _), name in addresses.items()
     ]
+    lines += dict.fromkeys(
+        f"# Give {_text(model.name)} its {secret}= again. It is kept out of the code."
+        for model in definitions_in(definition)
+        for secret in ("headers", "token_provider")
+        if isinstance(model, Model) and getattr(model, secret)
+    )
     lines.append(f"{variable} = {expression}")
     given = {name: value for name, value in (("mapping", mapping), ("params", params)) if value}
     if given:
@@ -113,12 +119,21 @@ class _CodeWriter:
             if address := self.addresses.get((value.name, value.base_url)):
                 changed["base_url"] = _Code(f'os.environ["{address}"]')
             name = changed.pop("name")
+            if value.is_function:
+                return self.function_model(value, changed, depth)
             return self.call(constructor, name, changed, depth) if changed else _text(value.name)
         if isinstance(value, Panel):
             return self.call(constructor, value.members, value.settings, depth)
         if isinstance(value, Composite):
             changed |= {"aggregation": value.aggregation, "threshold": value.threshold}
         return self.call(constructor, None, changed, depth)
+
+    def function_model(self, model: Model, arguments: Mapping[str, object], depth: int) -> str:
+        name, _, version = model.model_id.partition("@")
+        own = getattr(getattr(model, "function", None), "__name__", name)
+        named = {"name": name, **({"version": version} if version else {})}
+        function = _Code(own if own.isidentifier() else "my_function")
+        return self.call("cw.Model.from_function", function, {**named, **arguments}, depth)
 
     def check(self, check: Check, depth: int) -> str:
         try:

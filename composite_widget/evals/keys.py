@@ -24,7 +24,7 @@ from composite_widget.evals.child import Child
 from composite_widget.evals.composite import Composite
 from composite_widget.evals.model import Model, StoredModel
 from composite_widget.evals.model_options import routing_headers
-from composite_widget.evals.panel import Member, Panel
+from composite_widget.evals.panel import Member, Panel, single_models
 from composite_widget.scoring.combine import TOLERANCE
 
 # Goes up when a cell reaches judges differently. In 1, unknown content was blanked.
@@ -37,7 +37,7 @@ _NOT_KEYED: dict[type[Definition], str] = {
     Composite: "children aggregation threshold child_type mapping",
     Child: "eval name params settings weight threshold required mapping model",
     Model: "base_url api_key_env private_endpoint concurrency requests_per_minute price timeout "
-    "token_provider headers",
+    "token_provider headers function",
 }
 
 
@@ -49,6 +49,10 @@ class ModelKey:
     name: str | None = None  # What results call the model.
     # Changes with a local model's weights. Empty in format 1, or when its file is not here.
     identity: str = ""
+
+    @property
+    def is_repeatable(self) -> bool:
+        return all(model.is_repeatable for model in single_models(self.named))
 
     def is_same(self, earlier: Self) -> bool:
         return _same_choice(self.named, earlier.named) and not self.is_replaced(earlier)
@@ -94,7 +98,9 @@ class CellKey:
             # A column's name may give the unit, as `latency_ms` does.
             return (self.revision, self.columns) == (earlier.revision, earlier.columns)
         models = zip(self.models, earlier.models, strict=True)
-        return is_repeatable(definition) and all(n.is_same(e) or n.may_adopt(e) for n, e in models)
+        return is_repeatable(definition) and all(
+            (now.is_same(was) and now.is_repeatable) or now.may_adopt(was) for now, was in models
+        )
 
     def adopts_model_of(self, earlier: Self) -> bool:
         return any(map(ModelKey.may_adopt, self.models, earlier.models))
@@ -242,7 +248,7 @@ def _behaviour(child: Child) -> object:
         return [children, definition.aggregation, definition.threshold, others]
     if isinstance(definition, Check):
         # Closures from one factory share their code, so there the names tell them apart.
-        code = definition.source or [definition.name, child.name, _own_code(definition.function)]
+        code = definition.source or [definition.name, child.name, own_code(definition.function)]
         declared = [] if definition.revision is None else [definition.revision]
         return [code, definition.function_name, *declared, *filter(None, [others])]
     return others
@@ -287,7 +293,8 @@ def surely_equal(first: Any, second: Any) -> bool:
         return False
 
 
-def _own_code(function: Callable[..., Any] | None) -> str:
+def own_code(function: Callable[..., Any] | None) -> str:
+    """Text that changes with a function's own code, and not with anything that it reads."""
     try:
         return inspect.getsource(function) if function else ""
     except (OSError, TypeError):  # Typed at a prompt, or an object that can be called.

@@ -1,5 +1,6 @@
 """Which model judges, and how hard it may be pressed."""
 
+import inspect
 import re
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Annotated, Any
@@ -8,7 +9,7 @@ import msgspec
 from attrs import field, frozen
 
 from composite_widget.evals import validation
-from composite_widget.evals.base import NEVER_STORED, Definition, must_be
+from composite_widget.evals.base import NEVER_STORED, Definition, changed_arguments, must_be
 from composite_widget.evals.model_options import checked_headers, checked_params, refuse_ignored
 from composite_widget.evals.validation import EMPTY, Count, FieldError, Positive
 from composite_widget.text.remedies import Remedy
@@ -26,9 +27,11 @@ PROVIDERS = (
 )
 
 _VARIABLE_NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
+_FUNCTION_PART = re.compile(r"[\w.-]+")
 _PART_OF_A_KEY = re.compile(r"[A-Za-z0-9]{24}")
 
 TokenProvider = Callable[[], str | Awaitable[str]]
+ChatFunction = Callable[[list[dict[str, Any]]], str | Awaitable[str]]
 
 _Dollars = Annotated[float, msgspec.Meta(ge=0, le=1e6)]
 _PRICE = must_be(tuple[_Dollars, _Dollars], "(input, output), in dollars a million tokens")
@@ -40,7 +43,7 @@ def _model_name(name: str) -> str:
     if "://" in name:
         raise FieldError("A model's name holds no address. " + Remedy.MOVE_ADDRESS(), "model")
     provider, _, model_id = name.partition(":")
-    if provider not in PROVIDERS or not (model_id.strip() or name == "local"):
+    if provider not in (*PROVIDERS, "function") or not (model_id.strip() or name == "local"):
         hosted = ", ".join(f"{provider}:NAME" for provider in PROVIDERS[:-1])
         raise FieldError(
             f"Unknown model {name!r}. Write one of {hosted}, local or local:FILE.gguf.", "model"
@@ -115,6 +118,12 @@ class Model(Definition):
 
     def __attrs_post_init__(self) -> None:
         super().__attrs_post_init__()
+        if self.is_function and type(self) is Model:
+            raise FieldError(
+                "A function is not found by its name. Give it in Python, as "
+                "cw.Model.from_function(function).",
+                "model",
+            )
         if self.is_embedded and self.base_url is not None:
             raise FieldError(Remedy.DROP_ADDRESS(), "base_url")
         if self.is_embedded and self.api_key_env is not None:
@@ -125,6 +134,38 @@ class Model(Definition):
         if self.token_provider and self.api_key_env:
             raise FieldError("Give api_key_env or token_provider, and not both.", "token_provider")
         refuse_ignored(self.params, self.provider)
+
+    @staticmethod
+    def from_function(
+        function: ChatFunction,
+        name: str | None = None,
+        *,
+        version: str | int | None = None,
+        concurrency: int | None = None,
+        timeout: float | None = None,
+        price: tuple[float, float] | None = None,
+    ) -> "Model":
+        """A model that is your own function, plain or async: OpenAI's messages in, text out.
+
+        name: what results call it. Left out, the function's own name.
+        version: promises the same replies until you change it, so they are cached and reused.
+        concurrency: calls at once. Left out, it is called for one row at a time.
+        """
+        name = getattr(function, "__name__", "") if name is None else name
+        parts = [name] if version is None else [name, version]
+        if not all(isinstance(p, str | int) and _FUNCTION_PART.fullmatch(str(p)) for p in parts):
+            raise FieldError(
+                "Give the function a name, and any version, of letters, digits, '.', '-' and '_', "
+                "such as name='mine'.",
+                "name",
+            )
+        return FunctionModel(
+            "function:" + "@".join(map(str, parts)),
+            function=function,
+            concurrency=concurrency,
+            timeout=timeout,
+            price=price,
+        )
 
     @property
     def provider(self) -> str:
@@ -138,6 +179,15 @@ class Model(Definition):
     @property
     def is_embedded(self) -> bool:
         return self.provider == "local"
+
+    @property
+    def is_function(self) -> bool:
+        return self.provider == "function"
+
+    @property
+    def is_repeatable(self) -> bool:
+        """Whether its replies outlive a run. Only a version promises that of a user's function."""
+        return not self.is_function or "@" in self.name
 
     @property
     def is_decision_model(self) -> bool:
@@ -155,6 +205,36 @@ class StoredModel(Model):
     """A model named by a file. No row goes to it until the person running confirms it."""
 
     private_endpoint: bool = field(default=False, kw_only=True, eq=False)
+
+
+def _chat_function(function: ChatFunction) -> ChatFunction:
+    try:
+        inspect.signature(function).bind([])
+    except ValueError:  # A built-in may have no signature.
+        pass
+    except TypeError:
+        raise FieldError(
+            "Give a function that takes one argument, a list of messages, and returns text.",
+            "function",
+        ) from None
+    return function
+
+
+@frozen(slots=False, eq=False, repr=False)
+class FunctionModel(Model):
+    """What `Model.from_function` makes. Its name is `function:NAME`, or `function:NAME@VERSION`."""
+
+    function: ChatFunction = field(
+        kw_only=True, converter=_chat_function, metadata=NEVER_STORED, repr=False
+    )
+
+    def __attrs_post_init__(self) -> None:
+        super().__attrs_post_init__()
+        used = ("name", "function", "concurrency", "timeout", "price")
+        for argument in (name for name in changed_arguments(self) if name not in used):
+            raise FieldError(
+                f"A function makes its own calls, so it takes no {argument}.", argument
+            )
 
 
 def as_model(model: Model | str | None) -> Model | None:

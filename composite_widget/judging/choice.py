@@ -1,6 +1,7 @@
 """Which model a judge's rows may go to, and which grader asks it."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import chain
 
 from composite_widget.catalog.measured import refuse_unmeasured
@@ -14,6 +15,7 @@ from composite_widget.evals.panel import (
     single_models,
     with_each_model,
 )
+from composite_widget.judging.cache import ReplyCache
 from composite_widget.judging.chat import ChatGrader
 from composite_widget.judging.decisions import DecisionGrader
 from composite_widget.judging.grader import Grader, ModelGrader, Resources
@@ -85,6 +87,11 @@ def _confirmed(model: Model, named: Sequence[Model | None]) -> Model:
             f"This eval was saved with {model.name!r} and the parameters {model.params}, not "
             f"{namesakes[0].params}. Confirm the model without parameters, or edit the eval."
         )
+    if model.is_function:
+        raise UnconfirmedModel(
+            f"This eval was saved with {model.name!r}, a Python function, which no file holds. "
+            "Run it from Python, with a Model.from_function of that name and version."
+        )
     if model.private_endpoint:
         raise UnconfirmedModel(
             f"This eval was saved with {model.name!r} at a private endpoint, whose address is "
@@ -139,4 +146,6 @@ class Graders:
             return NextTokenGrader(model, self._resources)
         if model.is_decision_model:
             return DecisionGrader(model, self._resources)
+        if not model.is_repeatable:
+            return ChatGrader(model, replace(self._resources, cache=ReplyCache(False)))
         return ChatGrader(model, self._resources)

@@ -130,7 +130,7 @@ def blocking_caller() -> Iterator[None]:
 
 
 async def call_once(
-    call: Callable[[], object], *, concurrent: bool, time_limit: float | None
+    call: Callable[[], object], *, concurrent: bool, time_limit: float | None, name: str = "agent"
 ) -> object:
     """What `call` returns, awaited if need be. Raises what it raises, or TimedOut."""
     calls, outcome = [(None, call)], Future[object]()
@@ -140,8 +140,8 @@ async def call_once(
         lambda _, error: outcome.set_exception(error),
         exclusive=not concurrent,
         timeout=time_limit,
-        name="agent",
-        names_in_run=["agent"],
+        name=name,
+        names_in_run=[name],
     )
     await caller.run()
     return outcome.result(timeout=0)

@@ -20,7 +20,10 @@ class ErrorWriter:
         self._function = function
 
     def __call__(self, error: BaseException) -> str:
-        return self._secrets.sub("…", error_text(error))
+        return self.without_secrets(error_text(error))
+
+    def without_secrets(self, text: str) -> str:
+        return self._secrets.sub("…", text)
 
     @cached_property
     def _secrets(self) -> re.Pattern[str]:

@@ -243,10 +243,7 @@ class Endpoint:
         """The start of what the endpoint said, on one line, with no key or address in it."""
         for secret in self.issued:
             text = text.replace(secret, "…")
-        text = text[: 20 * MAX_QUOTED_CHARACTERS]
-        text = self._own_secrets.sub("…", _SECRET_LOOKING.sub("…", text))
-        text = encodable(" ".join(text.split()))
-        return text if len(text) <= MAX_QUOTED_CHARACTERS else text[:MAX_QUOTED_CHARACTERS] + "…"
+        return excerpt(text, self._own_secrets)
 
     @cached_property
     def _own_secrets(self) -> re.Pattern[str]:
@@ -264,6 +261,13 @@ class Endpoint:
         secrets = {form for p in [self.key, *parts] if p and len(p) > 3 for form in (p, unquote(p))}
         longest_first = sorted(secrets, key=len, reverse=True)
         return re.compile("|".join(map(re.escape, longest_first)) or "(?!)", re.IGNORECASE)
+
+
+def excerpt(text: str, secrets: re.Pattern[str] | None = None) -> str:
+    """The start of `text` on one line, without `secrets` or what looks like a key or an address."""
+    text = _SECRET_LOOKING.sub("…", text[: 20 * MAX_QUOTED_CHARACTERS])
+    text = encodable(" ".join((secrets.sub("…", text) if secrets else text).split()))
+    return text if len(text) <= MAX_QUOTED_CHARACTERS else text[:MAX_QUOTED_CHARACTERS] + "…"
 
 
 def _has_own_credential(model: Model) -> bool:

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 
@@ -11,10 +11,7 @@ import msgspec
 from composite_widget.evals.model import Model
 from composite_widget.evals.model_options import output_limit, routing_headers
 from composite_widget.models.connection import (
-    CallFailed,
-    ChatConnection,
     Connection,
-    Message,
     Spent,
 )
 from composite_widget.models.pricing import Tokens, tokens_in, tokens_in_messages
@@ -25,12 +22,11 @@ from composite_widget.models.providers.api import (
     Completion,
     Payload,
     Question,
-    UnreadableReply,
-    after_thought,
     named_by,
 )
 from composite_widget.models.providers.bedrock_converse import BedrockConverse
 from composite_widget.models.providers.chat_completions import ChatCompletions
+from composite_widget.models.providers.completing import CompletingModel
 from composite_widget.models.providers.endpoint import Endpoint
 from composite_widget.models.providers.faults import Fault, Kind
 from composite_widget.models.providers.ollama_chat import OllamaChat
@@ -38,7 +34,6 @@ from composite_widget.models.providers.sender import Call, Sender
 from composite_widget.models.providers.transport import HttpRequest, HttpResponse
 from composite_widget.models.providers.vertex import vertex_api
 from composite_widget.runtime.control import OnSetup, Outbox
-from composite_widget.text.phrases import encodable
 
 # Providers count the limit against the tokens a minute, so it starts low and rises for a model
 # that is seen to reason.
@@ -95,7 +90,7 @@ class HostedConnection(Connection):
             await sender.close()
 
 
-class HostedModel(HostedConnection, ChatConnection):
+class HostedModel(HostedConnection, CompletingModel):
     _room_to_reason = 0
 
     @cached_property
@@ -119,20 +114,8 @@ class HostedModel(HostedConnection, ChatConnection):
             limit = higher
             self._room_to_reason = max(self._room_to_reason, min(higher, OUTPUT_LIMITS[1]))
 
-    async def chat(
-        self, messages: Sequence[Message], *, max_tokens: int, seed: int, spent: Spent | None = None
-    ) -> str:
-        messages = [{**message, "content": encodable(message["content"])} for message in messages]
-        completion = await self.complete(
-            Question(messages, max_tokens, seed=seed), spent or Spent()
-        )
-        try:
-            text = after_thought(completion.text).strip()
-        except UnreadableReply as unreadable:
-            raise CallFailed(f"{unreadable}.") from None
-        if not text:
-            raise CallFailed("The model's reply was empty.")
-        return text
+    def quote(self, text: str) -> str:
+        return self.endpoint.quote(text)
 
 
 class ChatCall(Call[Completion]):

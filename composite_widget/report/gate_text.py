@@ -96,7 +96,8 @@ def pass_rate_sentence(decision: PassRateDecision) -> str:
     minimum = f"; the minimum is {percent(gate.minimum)}" if gate.minimum else ""
     rate = [percent(passed / rows)] if rows else []
     if record.coverage.stopping:
-        rate.append(f"{rate_interval_name(record)} {numbers.interval(decision.pass_rate, percent)}")
+        interval = numbers.rate_against(decision.pass_rate, gate.minimum)
+        rate.append(f"{rate_interval_name(record)} {interval}")
     sentence = (
         f"{decision.name}{scope} passed {passed:,} of {count(rows, 'row')} "
         f"({', '.join(rate) or 'none applies'}){unknown}{minimum}."

@@ -57,7 +57,7 @@ class GateView(View):
         return f"{start}, after {whole(len(record))} of {total} drawn at random: {rates}."
 
     def _finding(self, rate: PassRateDecision) -> str:
-        share = numbers.interval(rate.pass_rate, percent)
+        share = numbers.rate_against(rate.pass_rate, rate.gate.minimum)
         minimum = percent(rate.gate.minimum)
         return f"{rate.name} passes {share} of all the rows (minimum {minimum})"
 
@@ -70,7 +70,7 @@ class GateView(View):
             return ""
         if not self.record.coverage.stopping:
             return "The verdict is exact for these rows."
-        shared = f", over all {len(self._rates)} gates" if len(self._rates) > 1 else ""
+        shared = ", over all the gates" if len(self._rates) > 1 else ""
         return f"A verdict reached this way is wrong at most {RISK:.0%} of the time{shared}."
 
     @property
@@ -94,7 +94,7 @@ class GateView(View):
                 *(rate.name, standing(rate), percent(rate.gate.minimum)),
                 *map(whole, (rate.passed, rate.failed, rate.undecided)),
                 numbers.value(rate.pass_rate, percent),
-                numbers.interval(rate.pass_rate, percent),
+                numbers.rate_against(rate.pass_rate, rate.gate.minimum),
             ]
             for rate in self._rates
         ]

@@ -85,6 +85,16 @@ def against(value: float, limit: float) -> str:
     return _rounded(value, 3, (0, limit))
 
 
+def rate_against(estimate: Estimate, minimum: float) -> str:
+    """A rate's interval, with the digits that show on which side of `minimum` it ends."""
+    ends = (0, 100, round(100 * minimum, 6))
+
+    def show(share: float) -> str:
+        return _rounded(100 * share, 1, ends).removesuffix(".0") + "%"
+
+    return interval(estimate, show)
+
+
 def tick(value: float) -> str:
     return f"{value:g}".replace("-", "−")
 

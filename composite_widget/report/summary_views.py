@@ -104,7 +104,7 @@ class SummaryView(Summary, View):
             f"{count(measured.counts['rows'][group], 'row')})"
             for group in (lowest, highest)
         )
-        overlaps = has_intervals(self.record) and rates.high[lowest] >= rates.low[highest]
+        overlaps = rate_interval_name(self.record) and rates.high[lowest] >= rates.low[highest]
         overlap = ", and their intervals overlap" if overlaps else ""
         return f"{start} runs from {' to '.join(ends)}{overlap}."
 

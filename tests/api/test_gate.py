@@ -65,6 +65,11 @@ def test_at_the_line_it_scores_every_row_and_is_exact(minimum, passed):
     assert "every row scored" in gate.sentence
 
 
+def test_a_near_miss_is_not_rounded_up_to_the_minimum():
+    gate = JSON.gate(given(0.89995, 20_000), min_pass_rate=0.9)
+    assert "passes 89.995% of all the rows (minimum 90%)" in gate.sentence
+
+
 def test_the_seed_decides_the_rows():
     drawn = [JSON.gate(given(0.5), min_pass_rate=0.9, seed=s).result.passed for s in (3, 3, 4)]
     assert drawn[0].equals(drawn[1])

@@ -295,7 +295,7 @@ def test_a_run_on_a_filter_says_so_and_gives_no_interval(server):
     covers = "8 of the 30 rows, chosen by the filter “Failed, Search”"
     for _ in range(2):
         headline = ask.state("scores")["headline"]
-        assert (headline["covers"], headline["hasIntervals"]) == (covers, False)
+        assert (headline["covers"], headline["intervalName"]) == (covers, "")
         run_all(ask, rows="shown")
     assert covers in snapshot_html(builder.composite, builder.result.record)
 

@@ -23,7 +23,7 @@ def draw_gates(gates: Sequence[PassRateDecision], sentence: str, theme: Theme, w
         [(gate.pass_rate.low, gate.pass_rate.high, gate.gate.minimum) for gate in shown]
     ).T
     span = max(min(*low, *minimum) - _PADDING, 0), min(max(*high, *minimum) + _PADDING, 1)
-    values = [numbers.interval(gate.pass_rate, numbers.percent) for gate in shown]
+    values = [numbers.rate_against(gate.pass_rate, gate.gate.minimum) for gate in shown]
     names = [gate.name for gate in shown]
     axes = panels.named_panel(chart, "Pass rate of all the rows", names, values, span)
     ticks = panels.round_ticks(*span, max(chart.width // 130, 2))

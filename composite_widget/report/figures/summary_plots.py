@@ -14,7 +14,8 @@ from composite_widget.report import numbers
 from composite_widget.report.configuration import FUNCTION_NAMES
 from composite_widget.report.figures import Theme, panels
 from composite_widget.report.figures.chart import ABOVE, BELOW, FOOT, LINE, MARGIN, SMALL, Chart
-from composite_widget.report.provenance_text import has_intervals
+from composite_widget.report.provenance_text import has_intervals, rate_interval_name
+from composite_widget.results.record import Record
 from composite_widget.scoring.combine import Outcome
 from composite_widget.text.phrases import count, whole
 
@@ -38,9 +39,7 @@ def draw_overview(summary: Summary, sentence: str, theme: Theme, width: int) -> 
         return selection.with_verdict(verdict, name if name in record.children else None)
 
     note = panels.first_of(len(summary.stats), "evals")
-    _draw_stats(
-        chart, [s.name for s in stats], stats, select, note=note, whiskers=has_intervals(record)
-    )
+    _draw_stats(chart, [s.name for s in stats], stats, select, note=note, record=record)
     if record.outcome:
         if stats[0].name not in record.children:
             chart.set_apart_first_line()
@@ -65,7 +64,7 @@ def draw_functions(
         labels,
         list(functions.stats.values()),
         select,
-        whiskers=has_intervals(functions.record),
+        record=functions.record,
     )
     return chart
 
@@ -78,7 +77,7 @@ def _draw_stats(
     select_line: Callable[[int], Selection] | None = None,
     note: str = "",
     *,
-    whiskers: bool,
+    record: Record,
 ) -> None:
     """Two panels with a line for each of `stats`.
 
@@ -103,7 +102,7 @@ def _draw_stats(
     panels.stack(
         axes, list(zip(parts, (palette.score, palette.undecided, palette.track), strict=True))
     )
-    panels.whiskers(chart, axes, [s.mean for s in stats if whiskers])
+    panels.whiskers(chart, axes, [s.mean for s in stats if has_intervals(record)])
     panels.values_beside(chart, axes, means)
     for line, s in enumerate(stats):
         rows = (select_line(line), s.rows) if select_line else (select(line, "failed"), s.failed)
@@ -118,13 +117,15 @@ def _draw_stats(
         for line, s in enumerate(stats):
             across = edges[part, line], edges[part + 1, line]
             panels.mark_line(chart, axes, line, select(line, verdict), getattr(s, verdict), across)
-    panels.whiskers(chart, axes, [s.pass_rate for s in stats if whiskers])
+    interval = rate_interval_name(record)
+    panels.whiskers(chart, axes, [s.pass_rate for s in stats if interval])
     panels.values_beside(chart, axes, rates)
 
     colours = {"passed": palette.passed, "failed": palette.failed}
     if any(s.unscored for s in stats):
         colours["undecided or unscored"] = palette.undecided
-    panels.legend(chart, colours, note, "Whiskers are 95% intervals." * whiskers)
+    sample = "An early-stopped random sample." if record.coverage.stopping else ""
+    panels.legend(chart, colours, note, sample, interval and f"Whiskers are {interval}s.")
 
 
 def _draw_histogram(chart: Chart, outcome: Outcome, threshold: float, top: float) -> None:
@@ -204,7 +205,7 @@ def _by_group(
         select,
         lambda line: _in_group(groups, lines[line][0]),
         note,
-        whiskers=has_intervals(summary.record),
+        record=summary.record,
     )
     return chart
 

@@ -1,13 +1,18 @@
 """The few numbers that are synced, and so follow a slider in a single message."""
 
+from collections.abc import Sequence
 from typing import Literal, TypedDict
 
 import numpy as np
 
 from composite_widget.analysis.summary import Stats
 from composite_widget.report import configuration, numbers, provenance_text
+from composite_widget.report.gate_view import GateView
 from composite_widget.report.summary_views import SummaryView
+from composite_widget.results.record import Record
 from composite_widget.scoring.cells import Status
+from composite_widget.scoring.sequential import Gate
+from composite_widget.widget.wording import on_screen
 
 
 class HeadlineFigures(TypedDict):
@@ -27,7 +32,7 @@ class RecordHeadline(TypedDict):
     rows: int
     covers: str  # A phrase, such as "a random sample of 50 of the 422 rows".
     coverage: Literal["all", "sample", "filter"]
-    hasIntervals: bool
+    intervalName: str  # Empty where no interval holds. A mean may have none while a rate has.
     columns: str  # Which column each variable read.
     caveats: list[str]  # What the figures alone would hide.
     mediaOmitted: bool
@@ -42,7 +47,14 @@ class RecordHeadline(TypedDict):
     doubtful: int  # Rows whose verdict rests on a doubtful cell.
 
 
+class ShownGate(TypedDict):
+    verdict: Literal["holds", "fails", "unknown"]
+    sentence: str
+    certainty: str
+
+
 class ResultHeadline(RecordHeadline):
+    gate: ShownGate | None
     scope: int  # Differs when the result is of other rows.
     compared: int  # Rows that the last run had too.
     changed: int  # Those of them whose verdict differs.
@@ -65,7 +77,7 @@ def headline(summary: SummaryView) -> RecordHeadline:
         "rows": len(record),
         "covers": provenance_text.covered_rows(record),
         "coverage": record.coverage.kind,
-        "hasIntervals": provenance_text.has_intervals(record),
+        "intervalName": provenance_text.rate_interval_name(record),
         "columns": provenance_text.columns_sentence(record),
         "caveats": provenance_text.caveats(record),
         "mediaOmitted": any(child.media_omitted for child in record.children.values()),
@@ -79,6 +91,16 @@ def headline(summary: SummaryView) -> RecordHeadline:
         "doubtful": int(record.doubtful[None].sum()),
         "unscoredCells": sum(int(np.isnan(scores).sum()) for scores in record.scores),
     }
+
+
+def shown_gate(record: Record, gates: Sequence[Gate]) -> ShownGate | None:
+    """None once the form has dropped what the gates were about."""
+    known = {*record.children, *([None] if record.outcome else [])}
+    if not gates or any(gate.child not in known for gate in gates):
+        return None
+    view = GateView(record, gates)
+    certainty = on_screen(view.certainty)
+    return {"verdict": view.verdict, "sentence": view.sentence, "certainty": certainty}
 
 
 def _figures(stats: Stats) -> HeadlineFigures:

@@ -15,6 +15,7 @@ from composite_widget.evals.composite import Composite
 from composite_widget.results.provenance import Coverage
 from composite_widget.results.record import ChildRecord, Record
 from composite_widget.scoring.arrays import Positions
+from composite_widget.scoring.sequential import Gate
 from composite_widget.widget.state.session import Table
 
 _KEPT_OF_EACH_KIND = 5
@@ -57,6 +58,7 @@ class Scope:
         return (
             self.table is other.table
             and self.is_random == other.is_random
+            and self.coverage.stopping == other.coverage.stopping
             and np.array_equal(self.positions, other.positions)
         )
 
@@ -67,6 +69,7 @@ class PastRun:
 
     scope: Scope
     record: Record
+    gates: tuple[Gate, ...] = ()  # What Run until sure was asked.
 
     def as_match(self) -> "Match":
         sources = [Source(self, child) for child in self.record.composite.children]

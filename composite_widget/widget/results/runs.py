@@ -1,4 +1,4 @@
-"""Run all, Run sample and Retry failed: on a thread, with an estimate first."""
+"""Run all, Run sample, Run until sure and Retry failed: on a thread, with an estimate first."""
 
 import threading
 import time
@@ -8,8 +8,10 @@ from typing import Literal, TypedDict
 
 import numpy as np
 
+from composite_widget.analysis.gates import gates_for
 from composite_widget.analysis.given_labels import labelling_sample
 from composite_widget.analysis.summary import Summary
+from composite_widget.engine.draw import SequentialDraw
 from composite_widget.engine.options import RunOptions
 from composite_widget.engine.run import Run
 from composite_widget.evals import validation
@@ -21,6 +23,7 @@ from composite_widget.report.provenance_text import caveats
 from composite_widget.results.provenance import Coverage
 from composite_widget.runtime.blocking import run_blocking
 from composite_widget.scoring.arrays import Positions
+from composite_widget.scoring.sequential import Gate, StoppingRule
 from composite_widget.text import phrases
 from composite_widget.text.phrases import count, dollars, listed
 from composite_widget.text.remedies import Remedy, advises
@@ -40,10 +43,13 @@ _REFILL_SECONDS = 1.0
 
 
 class Feed:
-    """Puts a run's scores on screen as they arrive. Until the first, the last result stays."""
+    """Puts a run's scores on screen as they arrive. Until the first, the last result stays.
 
-    def __init__(self, scores: ScoresArea, run: Run, scope: Scope, question: str) -> None:
-        self._scores, self._run, self._scope, self._question = scores, run, scope, question
+    A run that may stop early appears only at its end, when it is known which rows it covers.
+    """
+
+    def __init__(self, scores: ScoresArea, run: Run, job: "RunJob") -> None:
+        self._scores, self._run, self._job = scores, run, job
         self._past: PastRun | None = None
         self._done_at_start = self._done_shown = run.progress()[0]
         self._next_progress = 0.0
@@ -52,7 +58,7 @@ class Feed:
 
     def tick(self, show_progress: Callable[[], None]) -> None:
         now, done = time.monotonic(), self._run.progress()[0]
-        if now >= self._next_refill and done > self._done_shown:
+        if now >= self._next_refill and done > self._done_shown and not self._job.options.stopping:
             self._refill()
             self._done_shown, self._next_refill = done, time.monotonic() + _REFILL_SECONDS
         if now >= self._next_progress:
@@ -67,12 +73,16 @@ class Feed:
 
     def _refill(self) -> None:
         scores, record = self._scores, self._run.snapshot()
+        if not len(record):
+            return
         if scores.shown is None:
             Summary(record)  # It imports SciPy, which must not keep the form waiting for the lock.
         with scores.session.lock:
             if self._past is None:
-                self._past = PastRun(self._scope, record)
-                scores.begin(self._past, self._question)
+                job = self._job
+                scope = Scope(job.table, job.positions[self._run.draw.covered()], record.coverage)
+                self._past = PastRun(scores.history.shared(scope), record, job.gates)
+                scores.begin(self._past, job.question)
             else:
                 scores.update(self._past, record)
             scores.publish()
@@ -120,6 +130,7 @@ class RunJob:
     options: RunOptions
     unasked_calls: int
     scored: object
+    gates: tuple[Gate, ...] = ()
     phase: Phase = "planning"
     estimate: RunEstimate | None = None
     run: Run | None = None
@@ -157,6 +168,20 @@ class RunsArea(Area):
 
     @request(visitors=True)
     def start(self, rows: Rows = "all", size: int = 20, omit_media: bool | None = None) -> None:
+        self._launch(self._job_for(rows, size, omit_media))
+
+    @request(visitors=True)
+    def until_sure(self, percent: Typed) -> None:
+        """Score random rows until it is known whether `percent` of all the rows pass."""
+        minimum = validation.number_between(percent, 0, 100, "The minimum pass rate") / 100
+        job = self._job_for("all", 0, None)
+        if job.options.coverage.kind != "all":
+            raise ValueError("These rows are only a part of their data. Load all of it first.")
+        gates = tuple(gates_for(job.composite, minimum))
+        options = replace(job.options, stopping=StoppingRule(gates))
+        self._launch(replace(job, options=options, gates=gates))
+
+    def _job_for(self, rows: Rows, size: int, omit_media: bool | None) -> RunJob:
         if self._job and self._job.run:
             raise ValueError("A run is in progress. Wait for it, or cancel it.")
         session = self.session
@@ -168,7 +193,8 @@ class RunsArea(Area):
         unasked = UNASKED_SAMPLE_CALLS if rows in ("sample", "filter") else 0
         session.draft.untouched = False  # Its results and marks are work to keep.
         question, scored = question_of(session.draft), what_is_scored(session, composite)
-        self._launch(RunJob(composite, question, table, positions, options, unasked, scored))
+        gates = self._scores.current().match.latest.gates if rows == "shown" else ()
+        return RunJob(composite, question, table, positions, options, unasked, scored, gates)
 
     @request(visitors=True)
     def confirm(self, max_cost: Typed | None = None) -> None:
@@ -250,8 +276,7 @@ class RunsArea(Area):
                     if job.estimate.calls > job.unasked_calls:
                         job.phase = "confirming"
                         return
-                scope = Scope(table, rows, job.options.coverage)
-                self._execute(job, run, self._scores.history.shared(scope))
+                self._execute(job, run)
         except BaseException as raised:  # Nothing else would hear of it on this thread.
             error = error_message(raised)
         finally:
@@ -283,13 +308,13 @@ class RunsArea(Area):
         spent = (job.run and job.run.control.usage.cost) or 0.0
         return left is not None and (own_limit is None or left + spent <= own_limit)
 
-    def _execute(self, job: RunJob, run: Run, scope: Scope) -> None:
+    def _execute(self, job: RunJob, run: Run) -> None:
         with self.session.lock:
             if self._job is not job:
                 return
             job.run, job.phase = run, "running"
             self.publish()
-        feed = Feed(self._scores, run, scope, job.question)
+        feed = Feed(self._scores, run, job)
         try:
             run_blocking(run.execute(), lambda: feed.tick(self.publish))
         finally:
@@ -299,6 +324,8 @@ class RunsArea(Area):
 def _part_of(whole: Coverage, total: int, filter_name: str = "") -> Coverage:
     """The coverage of some rows of `whole`: a random sample, unless a filter chose them."""
     total = whole.total_rows or total
+    if whole.stopping:  # No interval holds on a part of such a sample.
+        whole = Coverage("filter", total, "Stopped early")
     if not filter_name:
         return Coverage("filter" if whole.kind == "filter" else "sample", total, whole.description)
     earlier = "Random sample" if whole.kind == "sample" else whole.description
@@ -313,6 +340,9 @@ def _progress(run: Run) -> ShownProgress:
         share = f" {numbers.short_percent(setup.done / setup.total)}" if setup.total else ""
         return {"label": setup.note + share, "done": setup.done, "total": setup.total}
     spent = f", {dollars(usage.cost)} so far" if usage.cost else ""
+    if isinstance(run.draw, SequentialDraw):
+        label = f"{count(run.draw.counted, 'random row')} counted, not sure yet{spent}"
+        return {"label": label, "done": done, "total": total}
     label = f"{phrases.whole(done)} of {count(total, 'score')}{spent}"
     return {"label": label, "done": done, "total": total}
 
@@ -323,6 +353,8 @@ def _estimate(job: RunJob, session: Session) -> ShownEstimate:
     cost, tokens = estimate.cost, estimate.input_tokens + estimate.output_tokens
     notes = [
         f"For {count(len(job.positions), 'row')}, with {listed(estimate.models)}.",
+        job.options.stopping
+        and "That is the most it can take. It stops once sure, often after a few hundred rows.",
         estimate.cache_hits
         and f"The cache or an equal row gives {count(estimate.cache_hits, 'more score')}.",
         estimate.unpriced_models

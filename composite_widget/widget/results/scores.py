@@ -18,7 +18,12 @@ from composite_widget.results.record import Record
 from composite_widget.text.errors import message_of
 from composite_widget.text.phrases import listed
 from composite_widget.widget.results.changes import Changes
-from composite_widget.widget.results.headline import ResultHeadline, ScoresState, headline
+from composite_widget.widget.results.headline import (
+    ResultHeadline,
+    ScoresState,
+    headline,
+    shown_gate,
+)
 from composite_widget.widget.results.history import History, Match, PastRun, Scope
 from composite_widget.widget.results.question import question_of
 from composite_widget.widget.state.session import Area, Session, Table, Topic
@@ -52,6 +57,7 @@ class Shown:
         compared = int(changes.compared.sum()) if changes else 0
         return {
             **headline(self.summary),
+            "gate": shown_gate(self.record, self.match.latest.gates),
             "scope": self.scope.number,
             "compared": compared,
             "changed": int(changes.changed.sum()) if changes else 0,
@@ -191,7 +197,8 @@ class ScoresArea(Area):
 
     def _adopt(self, record: Record) -> None:
         session = self.session
-        self.begin(PastRun(self.scope, record), self.question)
+        rule = record.coverage.stopping
+        self.begin(PastRun(self.scope, record, rule.gates if rule else ()), self.question)
         if self.out_of_date:
             # The run may have been given its columns in code, which the form has not heard of.
             session.draft.mapping |= {

@@ -109,6 +109,7 @@ export interface Requests {
   "runs.ending": { params: Record<string, never>; reply: EarlyEnd | null };
   "runs.poll": { params: Record<string, never>; reply: null };
   "runs.start": { params: { rows?: Rows; size?: number; omit_media?: boolean | null }; reply: null };
+  "runs.until_sure": { params: { percent: number | string }; reply: null };
   "cache.clear": { params: Record<string, never>; reply: CacheSize };
   "cache.size": { params: Record<string, never>; reply: CacheSize };
   "labels.borrow": { params: { question: string; lender: string; wanted?: boolean }; reply: null };
@@ -564,7 +565,7 @@ export interface ResultHeadline {
   rows: number;
   covers: string;
   coverage: "all" | "sample" | "filter";
-  hasIntervals: boolean;
+  intervalName: string;
   columns: string;
   caveats: string[];
   mediaOmitted: boolean;
@@ -577,6 +578,7 @@ export interface ResultHeadline {
   failedCalls: number;
   unscoredCells: number;
   doubtful: number;
+  gate: ShownGate | null;
   scope: number;
   compared: number;
   changed: number;
@@ -732,6 +734,12 @@ export interface ShownFact {
   title: string;
   text: string;
   is_code: boolean;
+}
+
+export interface ShownGate {
+  verdict: "holds" | "fails" | "unknown";
+  sentence: string;
+  certainty: string;
 }
 
 export interface ShownMember {

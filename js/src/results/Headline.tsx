@@ -2,14 +2,22 @@ import type { HeadlineFigures, ResultHeadline } from "../bridge";
 import { Badge, counted } from "../ui";
 
 function Interval({ of, numbers }: { of: string; numbers: ResultHeadline }) {
-  return numbers.hasIntervals ? <dd class="note">95% interval {of}</dd> : null;
+  if (!numbers.intervalName || !of) return null;
+  return (
+    <dd class="note">
+      {numbers.intervalName} {of}
+    </dd>
+  );
 }
 
 function Overall({ figures, numbers }: { figures: HeadlineFigures; numbers: ResultHeadline }) {
   return (
     <dl class="results-figures">
       <div class="results-lead">
-        <dt>Pass rate{numbers.coverage === "filter" && " in the filter"}</dt>
+        <dt>
+          Pass rate{numbers.coverage === "filter" && " in the filter"}
+          {numbers.gate && numbers.coverage === "sample" && " in the sample"}
+        </dt>
         <dd data-testid="pass-rate">{figures.passRate}</dd>
         <Interval of={figures.passRateInterval} numbers={numbers} />
       </div>

@@ -1,4 +1,4 @@
-import { type Filter, type ResultHeadline, useQuery, useSend } from "../bridge";
+import { type Filter, type ResultHeadline, type ShownGate, useQuery, useSend } from "../bridge";
 import { Button, counted, Notice } from "../ui";
 import { useRuns, useScores } from "./state";
 import { useShowRows } from "./useShowRows";
@@ -60,6 +60,16 @@ function Caveats({ numbers: { caveats, doubtful, mediaOmitted } }: { numbers: Re
   );
 }
 
+const GATE_TONES = { holds: "good", fails: "bad", unknown: "warn" } as const;
+
+function GateVerdict({ gate }: { gate: ShownGate }) {
+  return (
+    <Notice tone={GATE_TONES[gate.verdict]}>
+      <b>{gate.sentence}</b> {gate.certainty}
+    </Notice>
+  );
+}
+
 export function Notices({ numbers }: { numbers: ResultHeadline }) {
   const { outOfDate } = useScores();
   const { phase } = useRuns();
@@ -74,6 +84,7 @@ export function Notices({ numbers }: { numbers: ResultHeadline }) {
   if (phase !== "idle") return null;
   return (
     <>
+      {numbers.gate && <GateVerdict gate={numbers.gate} />}
       <Caveats numbers={numbers} />
       {unscoredCells > 0 && <Unscored numbers={numbers} />}
       {compared > 0 && (

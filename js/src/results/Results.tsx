@@ -14,6 +14,7 @@ import { RunButtons } from "./RunButtons";
 import { RunStatus } from "./RunStatus";
 import { useRuns, useScores } from "./state";
 import { Tuning } from "./Tuning";
+import { UntilSure } from "./UntilSure";
 import { Usage } from "./Usage";
 import { type Tab, Views } from "./Views";
 
@@ -35,6 +36,7 @@ export function Results({ folded, onFold }: { folded: boolean; onFold(): void })
   const { aggregate } = useComposite();
   const hasRule = useShell().mode === "composite" && aggregate;
   const [exporting, setExporting] = useState(false);
+  const [askingMinimum, setAskingMinimum] = useState(false);
   const [tab, setTab] = useState<Tab>("overview");
   const [chosen, setChosen] = useState(FIRST_CHOICES);
   const basis = [headline?.scope, headline?.shape, phase === "idle"];
@@ -58,8 +60,9 @@ export function Results({ folded, onFold }: { folded: boolean; onFold(): void })
             Export
           </Button>
         )}
-        <RunButtons />
+        <RunButtons onUntilSure={() => setAskingMinimum(true)} />
       </div>
+      <UntilSure open={askingMinimum} onClose={() => setAskingMinimum(false)} />
       <RunStatus />
       {!headline && phase === "idle" && <NothingYet />}
       {headline && (

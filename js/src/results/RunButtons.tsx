@@ -5,8 +5,10 @@ import { Button, Select } from "../ui";
 import { useFilter, useRuns } from "./state";
 
 const SIZES = [5, 20, 50, 100, 500, 2000];
+// With no more rows than this, a pass takes most of them anyway.
+const ROWS_WORTH_SAVING = 100;
 
-export function RunButtons() {
+export function RunButtons({ onUntilSure }: { onUntilSure(): void }) {
   const { rows } = useShell();
   const { phase } = useRuns();
   const { filter, searching } = useFilter();
@@ -38,6 +40,11 @@ export function RunButtons() {
             Run sample
           </Button>
         </div>
+      )}
+      {rows > ROWS_WORTH_SAVING && (
+        <Button aria-disabled={blocked} onClick={() => blocked || onUntilSure()}>
+          Run until sure
+        </Button>
       )}
       <Button
         variant={phase === "confirming" ? "plain" : "primary"}

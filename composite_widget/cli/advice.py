@@ -32,6 +32,7 @@ FLAGS: Wording = {
         "Name the environment variable that holds this endpoint's key with --api-key-env."
     ),
     Remedy.RAISE_TIMEOUT: "If the model is only slow, give it --timeout SECONDS.",
+    Remedy.DROP_BATCH: "Leave out --batch.",
     Remedy.GIVE_PRICE: "Give it as --price INPUT,OUTPUT",
     Remedy.GIVE_PRICE_FOR_LIMIT: (
         "--max-cost needs a price, and none is known for {model}. Give it as "

@@ -74,6 +74,11 @@ def _model(run: ArgumentParser) -> None:
     add("--concurrency", type=int, metavar="N", help="calls at once (found from the endpoint)")
     add("--requests-per-minute", type=float, metavar="N")
     add("--confirm", **_repeated(str, "MODEL"), help="let rows go to a model that the eval names")
+    add(
+        "--batch",
+        action="store_true",
+        help="half price, within a day; run it again to collect the replies",
+    )
     add("--max-cost", type=float, metavar="DOLLARS", help="stop before spending more")
     add("--estimate", action="store_true", help="print the calls and cost needed; send nothing")
     add("--verdict-only", action="store_true", help="skip judges that cannot change a verdict")

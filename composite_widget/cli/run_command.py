@@ -168,10 +168,20 @@ def _models(arguments: Namespace) -> tuple[Model | None, list[Model]]:
                 details[argument] = text
     for name in _meant_by(details.keys(), limits, model, list(confirmed)):
         own[name] |= details
+    if arguments.batch:
+        for name in _batched(list(own)):
+            own[name]["batch"] = True
     return (
         model and with_each_model(model, lambda single: single.replace(**own[single.name])),
         [each.replace(**own[name]) for name, each in confirmed.items()],
     )
+
+
+def _batched(names: list[str]) -> list[str]:
+    """The models that --batch is for: all that have batch jobs, or else all, to be refused."""
+    if not names:
+        raise ValueError("--batch needs --model or --confirm.")
+    return [name for name in names if Model(name).has_batches] or names
 
 
 def _meant_by(

@@ -11,6 +11,7 @@ import cloudpickle  # type: ignore[import-untyped]
 import pandas as pd
 from dask.dataframe.dask_expr import _collection
 
+from composite_widget.engine.batch_use import refuse_batches
 from composite_widget.engine.dask_limits import SharedLimits
 from composite_widget.engine.judges import model_for
 from composite_widget.engine.mapping import Mapper
@@ -44,7 +45,8 @@ def run_on_dask(composite: Composite, frame: Any, options: RunOptions) -> Any:
     for task in plan(composite, Mapper(empty), 0, options.mapping, model):
         for leaf in task.leaves():
             if isinstance(leaf.child.eval, Judge):
-                model_for(leaf.child.eval, leaf.model, options)
+                allowed = model_for(leaf.child.eval, leaf.model, options)
+                refuse_batches([allowed], "On Dask each partition would wait for a job of its own")
     shape = to_frame(Run(composite, empty, options).snapshot())
     options = replace(
         options,

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import AsyncExitStack, closing, suppress
 
+from composite_widget.engine.batch_use import refuse_slow_use, uses_batches, without_batches
 from composite_widget.engine.draw import Draw
 from composite_widget.engine.options import RunOptions
 from composite_widget.engine.scheduler import (
@@ -58,7 +59,8 @@ def _prompt(request: Request, model: Model | None, judged_by: str | None) -> lis
 
 def model_for(judge: Judge, model: Model | None, options: RunOptions) -> Model | None:
     """The model that this run may send the judge's rows to. None is the embedded default."""
-    return allowed_model(judge, model, (*options.confirm, named_model(options.model)))
+    allowed = allowed_model(judge, model, (*options.confirm, named_model(options.model)))
+    return without_batches(allowed) if allowed and options.at_once else allowed
 
 
 class Judging:
@@ -78,6 +80,7 @@ class Judging:
             for task in top.leaves()
             if isinstance(task.child.eval, Judge) and len(task.cells.pending_rows())
         }
+        refuse_slow_use(self._models.values(), options, skips)
         if options.max_cost is not None:
             self._require_prices()
 
@@ -123,6 +126,7 @@ class Judging:
 
     def estimate(self) -> RunEstimate:
         total = RunEstimate(has_own_checks=self._has_own_checks)
+        total.uses_batches = uses_batches(self._models.values())
         if not self._models:
             return total
         with closing(ReplyCache(self._options.cache, read_only=True)) as cache:

@@ -23,6 +23,7 @@ class RunOptions:
     omit_media: bool = False  # Judge the text of a cell that also holds media.
     coverage: Coverage = field(default_factory=Coverage)
     stopping: StoppingRule | None = None  # Score only as many rows as its gates need.
+    at_once: bool = False  # Someone is waiting, so a batch model makes ordinary calls.
     is_partition: bool = False  # The rows are one piece of a larger table.
     # Earlier runs whose matching cells are taken as they are. The first match wins.
     reuse: Sequence[Record] = ()

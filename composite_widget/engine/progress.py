@@ -3,7 +3,7 @@
 from composite_widget.engine.run import Run
 from composite_widget.results.record import INTERRUPTED
 from composite_widget.runtime.progress_bar import Progress, ProgressBar, say
-from composite_widget.text.phrases import count
+from composite_widget.text.phrases import count, left_in_batches
 
 
 class RunProgress:
@@ -28,7 +28,7 @@ class RunProgress:
         if sent := self._waited_for:
             self._bar.show(Progress("Waiting for replies", sent - run.waiting_for, sent, "calls"))
         elif setup:
-            self._bar.show(Progress.of_setup(setup.note, setup.done, setup.total))
+            self._bar.show(Progress.of_setup(setup.note, setup.done, setup.total, setup.unit))
         else:
             self._bar.show(Progress(self._title, *run.progress(), "cells"))
 
@@ -45,4 +45,6 @@ class RunProgress:
         message = f"{control.stopped} {done:,} of {total:,} cells finished."
         if abandoned := control.usage.abandoned:
             message += f" Abandoned {count(abandoned, 'call')} already sent, which may be billed."
+        if left := control.usage.left_in_batches:
+            message += " " + left_in_batches(left)
         say(message)

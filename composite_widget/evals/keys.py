@@ -37,7 +37,7 @@ _NOT_KEYED: dict[type[Definition], str] = {
     Composite: "children aggregation threshold child_type mapping",
     Child: "eval name params settings weight threshold required mapping model",
     Model: "base_url api_key_env private_endpoint concurrency requests_per_minute price timeout "
-    "token_provider headers function",
+    "batch token_provider headers function",
 }
 
 

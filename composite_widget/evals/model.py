@@ -94,6 +94,7 @@ class Model(Definition):
     params: added to every request's body, in the provider's own terms. They are saved.
     price: dollars per million input and output tokens, for a model with no published price.
     timeout: seconds to wait for a reply. Left out, it follows how long replies have taken.
+    batch: judge in OpenAI's or Anthropic's batch jobs, which cost half and can take a day.
     """
 
     name: str = field(converter=_model_name)
@@ -115,6 +116,7 @@ class Model(Definition):
     params: Mapping[str, Any] = field(default=EMPTY, kw_only=True, converter=checked_params)
     price: tuple[float, float] | None = field(default=None, kw_only=True, metadata=_PRICE)
     timeout: float | None = field(default=None, kw_only=True, metadata=must_be(Positive))
+    batch: bool = field(default=False, kw_only=True)
 
     def __attrs_post_init__(self) -> None:
         super().__attrs_post_init__()
@@ -134,6 +136,12 @@ class Model(Definition):
         if self.token_provider and self.api_key_env:
             raise FieldError("Give api_key_env or token_provider, and not both.", "token_provider")
         refuse_ignored(self.params, self.provider)
+        if self.batch and not self.has_batches:
+            raise FieldError(
+                f"Only OpenAI's and Anthropic's chat models judge in batch jobs, and {self.name} "
+                "is not one. " + Remedy.DROP_BATCH(),
+                "batch",
+            )
 
     @staticmethod
     def from_function(
@@ -194,9 +202,14 @@ class Model(Definition):
         """Whether it answers typed questions with probabilities, and writes no text."""
         return self.name.startswith(("openai:decisions:", "systemone:"))
 
+    @property
+    def has_batches(self) -> bool:
+        return self.provider in ("openai", "anthropic") and not self.is_decision_model
+
     def __repr__(self) -> str:
         hidden = (f"{n}=…" for n in ("base_url", "token_provider", "headers") if getattr(self, n))
         params = [f"params={self.params!r}"] if self.params else []
+        params += ["batch=True"] * self.batch
         return f"Model({', '.join([repr(self.name), *hidden, *params])})"
 
 

@@ -11,6 +11,7 @@ from composite_widget.evals.base import Definition, changed_arguments, must_be
 from composite_widget.evals.model import Model, as_model
 from composite_widget.evals.validation import FieldError, between
 from composite_widget.scoring.confidence import MIN_CONFIDENCE
+from composite_widget.text.remedies import Remedy
 
 # The member that stands for the default: local models, on the judges that they are measured on.
 EMBEDDED: Final = "embedded"
@@ -135,6 +136,13 @@ class Jury(Panel):
 
     def __attrs_post_init__(self) -> None:
         super().__attrs_post_init__()
+        batched = [s for s in self.seats if any(getattr(one, "batch", 0) for one in leaves(s))]
+        if len(batched) > 1:
+            raise FieldError(
+                "A jury asks for one vote after another, and a batch job can take a day, so only "
+                "one vote may come from a batch model. " + Remedy.DROP_BATCH(),
+                "model",
+            )
         seats: Counter[str] = Counter()
         for member in self.seats:
             seats.update({_voter(leaf) for leaf in leaves(member) if _has_one_answer(leaf)})

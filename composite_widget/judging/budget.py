@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import deque
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
@@ -25,6 +25,9 @@ class Budget:
         # The most that a call has cost, over what was expected. Until one is back, none joins it.
         self._overrun: float | None = None
         self._waiting: deque[tuple[float, float, asyncio.Future[bool]]] = deque()
+        # What is held for calls in batch jobs, and how many they are.
+        self._held, self._holders = 0.0, 0
+        self._nothing_held = asyncio.Event()
 
     @asynccontextmanager
     async def reserved(
@@ -50,13 +53,55 @@ class Budget:
                 self._overrun = max(self._overrun or 0.0, reservation.cost / expected)
             self._admit()
 
+    @asynccontextmanager
+    async def held(
+        self, longest: float, expected: float, likely: Callable[[], float | None], *, is_owed: bool
+    ) -> AsyncIterator[Reservation | None]:
+        """As `reserved`, for a call in a batch job, where each wait may take a day.
+
+        All that can be paid for at their `longest` go at once. The rest wait for those, and then
+        go at once at their `likely` cost, or never. A call that `is_owed` is in a job already.
+        """
+        amount: float | None = longest
+        if not is_owed and not self._has_room(longest):
+            if self._holders:
+                await self._nothing_held.wait()
+            # With nothing to go by, one call goes alone, as an ordinary one would.
+            guess = likely() or (longest if self._holders else expected)
+            amount = longest if self._is_strict else guess
+            if not self._has_room(amount):
+                self.exhausted, amount = True, None
+        if amount is None:
+            yield None
+            return
+        self._held, self._holders = self._held + amount, self._holders + 1
+        self._nothing_held.clear()
+        reservation = Reservation()
+        try:
+            yield reservation
+        finally:
+            self._held, self._holders = self._held - amount, self._holders - 1
+            self._spent += reservation.cost
+            if not self._holders:
+                self._held = 0.0
+                self._nothing_held.set()
+            self._admit()
+
+    def _has_room(self, amount: float) -> bool:
+        in_flight = max(self._set_aside * (self._overrun or 1.0), self._at_longest)
+        at_worst = self._spent + self._held + in_flight + amount
+        return not self.exhausted and at_worst <= self.max_cost * (1 + 1e-9)
+
     def _admit(self) -> None:
         while self._waiting:
             expected, longest, answer = self._waiting[0]
-            at_worst = self._spent + (self._set_aside + expected) * (self._overrun or 1.0)
+            taken = self._spent + self._held
+            at_worst = taken + (self._set_aside + expected) * (self._overrun or 1.0)
             affordable = not self.exhausted and at_worst <= self.max_cost * (1 + 1e-9)
-            has_room = self._spent + self._at_longest + longest <= self.max_cost
+            has_room = taken + self._at_longest + longest <= self.max_cost
             if self._calls and not (affordable and self._overrun and (has_room or not longest)):
+                return
+            if self._holders and not affordable:  # Most of what is held will come back.
                 return
             self._waiting.popleft()
             if answer.done():

@@ -103,6 +103,15 @@ class ReplyCache:
         self._may_start_afresh = not read_only
         self._open()
 
+    @property
+    def folder(self) -> Path:
+        """The default one, if there is no cache."""
+        return (self._file or cache_file()).parent
+
+    @property
+    def is_saving(self) -> bool:
+        return self._file is not None and self._is_writing
+
     def is_shared_with(self, other: "ReplyCache") -> bool:
         return self._file is not None and self._file == other._file
 

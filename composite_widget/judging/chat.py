@@ -51,8 +51,10 @@ _START_OF_OBJECT = re.compile(r'\{\s*"')
 
 
 class ChatGrader(ModelGrader):
-    def __init__(self, model: Model, resources: Resources) -> None:
-        self._model = HostedModel(model, resources.control.outbox)
+    def __init__(
+        self, model: Model, resources: Resources, connection: HostedModel | None = None
+    ) -> None:
+        self._model = connection or HostedModel(model, resources.control.outbox)
         super().__init__(self._model, resources)
         self._criteria: dict[int, tuple[Judge, str]] = {}
         self._unreadable = 0

@@ -15,6 +15,7 @@ from composite_widget.evals.panel import (
     single_models,
     with_each_model,
 )
+from composite_widget.judging.batch_grader import BatchGrader
 from composite_widget.judging.cache import ReplyCache
 from composite_widget.judging.chat import ChatGrader
 from composite_widget.judging.decisions import DecisionGrader
@@ -148,4 +149,4 @@ class Graders:
             return DecisionGrader(model, self._resources)
         if not model.is_repeatable:
             return ChatGrader(model, replace(self._resources, cache=ReplyCache(False)))
-        return ChatGrader(model, self._resources)
+        return (BatchGrader if model.batch else ChatGrader)(model, self._resources)

@@ -27,11 +27,26 @@ class RunEstimate:
     unpriced_models: list[str] = field(default_factory=list)
     at_most: bool = False  # `verdict_only`, a cascade, a jury or a gate will skip some calls.
     has_own_checks: bool = False  # They may call a model themselves, unseen.
+    uses_batches: bool = False  # Some model is a batch model, whether or not it has calls to make.
+    batch_calls: int = 0  # The calls that go in batch jobs.
+    already_submitted: int = 0  # Of those, the ones that an earlier run's jobs hold.
 
     @property
     def too_long(self) -> int:
         """How many rows are too long for a model that they need."""
         return len(self.too_long_rows)
+
+    @property
+    def batch_notes(self) -> list[str]:
+        if not self.batch_calls:
+            return []
+        notes = [f"{count(self.batch_calls, 'call')} in batch jobs, which can take a day"]
+        if self.already_submitted:
+            notes.append(
+                f"{self.already_submitted:,} of them already submitted: counted in the cost, "
+                "and not paid for again"
+            )
+        return notes
 
     def add_call(self, model: str, tokens: Tokens, cost: float | None) -> None:
         self.calls += 1
@@ -65,6 +80,7 @@ class RunEstimate:
         elif self.cost or not self.has_own_checks:
             about = "At most about" if self.at_most else "About"
             lines.append(f"{about} {dollars(self.cost)}" if self.cost else "No cost")
+        lines += self.batch_notes
         if self.has_own_checks:
             lines.append("Your checks' own calls and costs are not counted")
         if self.too_long:

@@ -44,6 +44,7 @@ class PanelGrader(Grader):
         self.name = panel.spelled_with(self._names)
         # The first member that is paid for sets the order, as its prefix cache saves money.
         self._lead = next((grader for m, grader in pairs if not is_local(m)), members[0])
+        self._uses_batches = any(model.batch for model in single_models(panel))
         self.shares_calls = any(member.shares_calls for member in members)
         self._rows_under_way: WeakValueDictionary[object, Rendezvous] = WeakValueDictionary()
 
@@ -67,7 +68,8 @@ class PanelGrader(Grader):
             member.expect(requests)
 
     def in_order(self, requests: Sequence[Request]) -> list[list[Request]]:
-        return self._lead.in_order(requests)
+        # A request that waited for another would miss that one's batch job.
+        return (super() if self._uses_batches else self._lead).in_order(requests)
 
     def prompt(self, request: Request) -> list[Message]:
         return self._lead.prompt(request)

@@ -9,6 +9,7 @@ from composite_widget.models.connection import ChatConnection
 from composite_widget.models.providers.endpoint import named_address
 from composite_widget.runtime.control import Outbox
 from composite_widget.text.errors import message_of
+from composite_widget.text.remedies import Remedy
 
 MODEL_VARIABLE = "COMPOSITE_WIDGET_MODEL"
 
@@ -37,6 +38,12 @@ def open_chat(model: Model) -> ChatConnection:
     if model.is_decision_model:
         raise FieldError(
             f"{model.name} is a decision model, which writes no text. Name a chat model.", "model"
+        )
+    if model.batch:
+        raise FieldError(
+            "Each turn of a conversation waits for the last, and a batch job can take a day. "
+            + Remedy.DROP_BATCH(),
+            "model",
         )
     return LocalLanguageModel(model) if model.is_embedded else HostedModel(model, Outbox())
 

@@ -27,6 +27,7 @@ from composite_widget.otel.events import EVENT_NAME, as_span, evaluations, examp
 from composite_widget.runtime.blocking import run_blocking
 from composite_widget.sources.traces import rows_from_spans
 from composite_widget.sources.traces.trace_rows import UNREADABLE
+from composite_widget.text.remedies import Remedy
 
 try:
     from opentelemetry.logs import LoggerProvider, get_logger
@@ -77,7 +78,11 @@ class EvalSpanProcessor(SpanProcessor):
         self._max_queue_size = int(validation.positive_number(max_queue_size, "max_queue_size"))
         self._timeout = validation.positive_number(shutdown_timeout, "shutdown_timeout")
         # What would be wrong for every trace raises here, and not on a thread that nobody watches.
-        self._planned(example_row()).estimate()
+        if self._planned(example_row()).estimate().uses_batches:
+            raise ValueError(
+                "Live scoring takes traces as they come, and a batch job can take a day. "
+                + Remedy.DROP_BATCH()
+            )
         self._logger = get_logger("composite_widget", logger_provider=logger_provider)
         self._last_problem = ""
         self._start()

@@ -11,7 +11,7 @@ from composite_widget.results.provenance import ModelUsage
 from composite_widget.results.record import ChildRecord, Record
 from composite_widget.scoring.confidence import MIN_CONFIDENCE
 from composite_widget.scoring.sequential import RISK
-from composite_widget.text.phrases import count, listed, whole
+from composite_widget.text.phrases import count, left_in_batches, listed, whole
 
 
 def provenance(record: Record) -> list[str]:
@@ -27,6 +27,7 @@ def caveats(record: Record) -> list[str]:
         mixed_sentence,
         media_sentence,
         abandoned_sentence,
+        batches_sentence,
         still_running_sentence,
     )
     said = [sentence(record) for sentence in sentences]
@@ -156,6 +157,11 @@ def abandoned_sentence(record: Record) -> str:
         return ""
     was = "was" if calls == 1 else "were"
     return f"{count(calls, 'call')} {was} sent and abandoned, and may still be billed."
+
+
+def batches_sentence(record: Record) -> str:
+    calls = record.usage.left_in_batches
+    return left_in_batches(calls) if calls else ""
 
 
 def still_running_sentence(record: Record) -> str:

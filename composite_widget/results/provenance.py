@@ -64,6 +64,7 @@ class Usage:
     tokens_estimated: bool = False  # Some replies reported no usage, so their text was measured.
     cost: float | None = 0.0  # Dollars. None when a model that was called has no known price.
     abandoned: int = 0  # Calls that were sent, and so may be billed, but not waited for.
+    left_in_batches: int = 0  # Calls in batch jobs that went on after the run, and are billed.
     still_running: int = 0  # Calls of users' checks that could not be stopped.
     seconds: float = 0.0
     # By name, for each model that was called. Replaced and never edited, so a copy stands still.

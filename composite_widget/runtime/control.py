@@ -41,6 +41,7 @@ class Setup:
     note: str
     done: int
     total: int
+    unit: str | None = None  # Left out, they are bytes or steps.
 
 
 @dataclass

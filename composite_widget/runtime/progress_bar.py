@@ -32,8 +32,8 @@ class Progress:
         return self.total > 0 and (self.total, self.unit) != (1, "steps")
 
     @classmethod
-    def of_setup(cls, note: str, done: int, total: int) -> "Progress":
-        return cls(note, done, total, "B" if total >= _BYTES_FROM else "steps")
+    def of_setup(cls, note: str, done: int, total: int, unit: str | None = None) -> "Progress":
+        return cls(note, done, total, unit or ("B" if total >= _BYTES_FROM else "steps"))
 
 
 class ProgressBar:

@@ -56,3 +56,10 @@ def encodable(text: str) -> str:
 
 def _spell_surrogates(text: str) -> str:
     return text.encode(errors="backslashreplace").decode()
+
+
+def left_in_batches(calls: int) -> str:
+    return (
+        f"Batch jobs go on with {count(calls, 'call')}, which will be billed. Running this again "
+        "collects the replies, at no further cost. Only the provider can cancel a job."
+    )

@@ -35,6 +35,7 @@ class Remedy(Enum):
         "Name the environment variable that holds this endpoint's key with api_key_env=."
     )
     RAISE_TIMEOUT = "If the model is only slow, give it cw.Model(..., timeout=SECONDS)."
+    DROP_BATCH = "Leave out batch=True."
     GIVE_PRICE = "Give it as cw.Model(..., price=(input, output))"
     GIVE_PRICE_FOR_LIMIT = (
         "max_cost needs a price, and none is known for {model}. Give it as "

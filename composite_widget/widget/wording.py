@@ -23,6 +23,7 @@ CONTROLS: Wording = {
         "under “Model”."
     ),
     Remedy.RAISE_TIMEOUT: "If the model is only slow, its time limit can be raised in the cell.",
+    Remedy.DROP_BATCH: "Switch off Batch under Model.",
     Remedy.GIVE_PRICE: None,
     Remedy.GIVE_PRICE_FOR_LIMIT: (
         "Spending is limited here, and no price is known for {model}, so it cannot be used."

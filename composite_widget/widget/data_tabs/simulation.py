@@ -8,6 +8,7 @@ from typing import Any, Literal, NotRequired, Self, TypedDict
 
 import pandas as pd
 
+from composite_widget.engine.batch_use import without_batches
 from composite_widget.evals.model import Model
 from composite_widget.evals.validation import FieldError
 from composite_widget.judging.budget import Budget
@@ -149,6 +150,7 @@ class SimulationArea(Area):
             raise ValueError("A simulation is in progress. Wait for it, or cancel it.")
         self._setup = setup
         model = named_model(self.session.model)
+        model = model and without_batches(model)
         agent, options = self._agent(model)
         scenarios = _scenarios(setup["scenarios"])
         names = [each.name or f"scenario_{n}" for n, each in enumerate(scenarios, 1)]

@@ -57,6 +57,6 @@ class Allowance:
             finally:
                 usage = run.control.usage
                 self.charge(usage.cost or 0.0)
-                if usage.abandoned or run.waiting_for:
+                if usage.abandoned or usage.left_in_batches or run.waiting_for:
                     # Their cost is never reported, so count all that was still to be asked.
                     self.charge(min(limit, run.estimate().cost or 0.0))

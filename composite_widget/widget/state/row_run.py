@@ -27,7 +27,8 @@ class RowRun:
 
     @classmethod
     def of(cls, session: Session) -> Self:
-        return cls(session.runnable(), session.table, session.row, session.run_options())
+        options = session.run_options(at_once=True)
+        return cls(session.runnable(), session.table, session.row, options)
 
     def arguments(self) -> tuple[Composite, pd.DataFrame, RunOptions]:
         return arguments_for(self.composite, self.table, np.array([self.row]), self.options)

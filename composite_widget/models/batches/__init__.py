@@ -1,0 +1,1 @@
+"""Providers' batch jobs: the same calls at half price, answered within a day."""

@@ -24,6 +24,8 @@ _RESERVED = {
 _PURPOSE_OF = {name: purpose for purpose, names in _RESERVED.items() for name in names.split()}
 # Where APIs take more fields, which reach the same request.
 _PASSED_ON = ("extra_body", "additionalModelRequestFields")
+# Anything but a dict would replace what the judge has put in these.
+_SHARED_WITH_US = ("options", "output_config", "outputConfig", "inferenceConfig")
 _OUTPUT_LIMITS = (
     "max_tokens",
     "max_completion_tokens",
@@ -58,6 +60,8 @@ def checked_params(params: Mapping[str, Any] | None) -> Mapping[str, Any]:
             raise FieldError(
                 f"A model's parameters cannot set {name}: it decides {purpose}.", "params"
             )
+        if name in _SHARED_WITH_US and not isinstance(value, Mapping):
+            raise FieldError(f"The parameter {name} must be a dict.", "params")
         if name in _OUTPUT_LIMITS and not (type(value) is int and value > 0):
             raise FieldError(f"The parameter {name} must be a whole number above 0.", "params")
     return frozen
@@ -102,8 +106,6 @@ def refuse_ignored(params: Mapping[str, Any], provider: str) -> None:
                 "sampling goes under options, as in {'options': {'temperature': 0.2}}.",
                 "params",
             )
-        if not isinstance(params.get("options", EMPTY), Mapping):
-            raise FieldError("The parameter options must be a dict.", "params")
     # Only Google has a field of this name. Elsewhere it is an argument of OpenAI's client.
     extra = params.get("extra_body", EMPTY)
     if not isinstance(extra, Mapping) or extra.keys() - {"google"}:

@@ -1,4 +1,4 @@
-"""Bedrock, Vertex and credentials that expire. Every address is loopback, and every secret made up."""
+"""Bedrock, Vertex and credentials that expire, on loopback ports and with made-up secrets."""
 
 import asyncio
 import itertools

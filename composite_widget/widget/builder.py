@@ -36,6 +36,7 @@ from composite_widget.widget.form.model_choice import ModelArea
 from composite_widget.widget.form.trial import TrialArea
 from composite_widget.widget.protocol.router import Json, RequestRouter, jsonable, refusal_of
 from composite_widget.widget.results.access import ResultsAccess
+from composite_widget.widget.results.explanations import ExplainArea
 from composite_widget.widget.results.export import ExportArea
 from composite_widget.widget.results.labelling import LabelsArea
 from composite_widget.widget.results.row_table import RowsArea
@@ -56,7 +57,7 @@ AREAS: tuple[type[Area], ...] = (
     *(CompositeArea, DataPaneArea, ModelArea, TrialArea, SingleArea, VersionsArea),
     *(DatasetArea, TracingArea, SimulationArea),
     *(ScoresArea, RowsArea, RunsArea, CacheArea),
-    *(LabelsArea, ViewsArea, FitArea, ExportArea, SnapshotArea),
+    *(LabelsArea, ViewsArea, FitArea, ExplainArea, ExportArea, SnapshotArea),
 )
 
 

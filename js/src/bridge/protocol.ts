@@ -15,6 +15,7 @@ export interface States {
   rows: RowsState;
   runs: RunsState;
   labels: LabelsState;
+  explain: ExplainState;
   snapshot: SnapshotState;
 }
 
@@ -128,6 +129,9 @@ export interface Requests {
   "views.words": { params: { spec: AnalysisSpec }; reply: AnalysisWords };
   "fit.apply": { params: Record<string, never>; reply: boolean };
   "fit.propose": { params: { spec: AnalysisSpec }; reply: FitProposal };
+  "explain.ask": { params: { number: number; child: string; path: string; model: string }; reply: Explanation };
+  "explain.choose": { params: { name: string; endpoint?: string; key_variable?: string }; reply: null };
+  "explain.offers": { params: { number: number; child: string }; reply: ExplainOffer[] };
   "export.piece": { params: { download: string; offset: number }; reply: string };
   "export.prepare": { params: { suffix: Suffix; rows?: boolean; specs?: AnalysisSpec[] | null }; reply: PreparedDownload };
   "export.write": { params: { path: string; suffix: Suffix; rows?: boolean; specs?: AnalysisSpec[] | null; overwrite?: boolean }; reply: WrittenFile };
@@ -327,6 +331,26 @@ export interface ExampleEntry {
   values: Record<string, unknown>;
   label: string;
   reason?: string;
+}
+
+export interface ExplainOffer {
+  path: string;
+  verdict: string;
+  model: string | null;
+  cost: string | null;
+  explanation: Explanation | null;
+}
+
+export interface ExplainState {
+  model: string | null;
+  revision: number;
+  canChoose: boolean;
+}
+
+export interface Explanation {
+  text: string;
+  differs: string | null;
+  cost: string;
 }
 
 export type Filter = "all" | "failed" | "undecided" | "doubtful" | "disagree" | "unscored" | "changed" | "picked";

@@ -2,6 +2,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { type AnalysisSpec, type ChildScore, useAction, useQuery, useSend } from "../bridge";
 import { Badge, Button, counted, Drawer, Notice, Progress, VerdictBadge } from "../ui";
 import { EvidenceList } from "./EvidenceList";
+import { Explanations } from "./Explanations";
 import { MarkButtons, markKeys, onKey } from "./Marking";
 import { Pair } from "./Pair";
 import { RowInputs } from "./RowInputs";
@@ -60,6 +61,7 @@ function ChildCard({ number, child }: { number: number; child: ChildScore }) {
       {child.reason && <p class="prose">{child.reason}</p>}
       {child.error && <Notice tone="warn">{child.error}</Notice>}
       <EvidenceList evidence={child.evidence} />
+      {child.confidence && <Explanations number={number} child={child.name} />}
       {child.hasPrompt && <Prompts number={number} child={child} />}
     </div>
   );

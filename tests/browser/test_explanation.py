@@ -21,6 +21,7 @@ def test_a_chat_model_explains_one_verdict(open_notebook, server):
     with DecisionServer(lambda text, q: "yes" if q.kind == "noul" else None) as decider:
         notebook = open_notebook(SET_UP.format(base_url=decider.base_url), width=1366, height=768)
         button(notebook.widget, "Run all").click()
+        button(notebook.widget, "Start run").click()
         notebook.widget.get_by_role("button", name="Open row 1").click()
         row = notebook.page.get_by_role("dialog", name="Row 1")
         button(row, "Explain…").first.click()
@@ -29,7 +30,7 @@ def test_a_chat_model_explains_one_verdict(open_notebook, server):
     row.get_by_text("Own endpoint").click()
     row.get_by_label("Address").fill(server.base_url)
     button(row, "Use this model").click()
-    expect(row).to_contain_text("With openai:gpt-4o-mini. About $")
+    expect(row).to_contain_text("With openai:gpt-4o-mini, at its own endpoint. About $")
     assert server.count == 0
     row.get_by_role("button", name="Explain", exact=True).first.click()
     expect(row).to_contain_text("Explanation by another model, openai:gpt-4o-mini")

@@ -43,6 +43,7 @@ class ExplainOffer(TypedDict):
     verdict: str
     model: str | None  # With `cost`, None until there is a model to ask.
     cost: str | None
+    ownEndpoint: bool
     explanation: Explanation | None  # If it is in the cache.
 
 
@@ -106,6 +107,7 @@ class ExplainArea(Area):
                     "path": path,
                     "verdict": cell.verdict,
                     "model": model.name if model else None,
+                    "ownEndpoint": bool(model and model.base_url),
                     "cost": cost,
                     "explanation": explanation,
                 }

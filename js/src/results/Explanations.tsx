@@ -90,7 +90,8 @@ function Offer({ offer, ...cell }: Cell & { offer: ExplainOffer }) {
           Explain{subject}
         </Button>
         <span class="muted small prose grow">
-          With {model}. {cost}.
+          With {model}
+          {offer.ownEndpoint && ", at its own endpoint"}. {cost}.
         </span>
       </div>
       {ask.error && <Notice tone="bad">{ask.error}</Notice>}
@@ -106,7 +107,7 @@ export function Explanations(cell: Cell) {
   const [choosing, setChoosing] = useState(false);
   if (!data?.length && !error) return null;
   return (
-    <div class="stack tight">
+    <div class="stack tight results-explanations">
       {error && <Notice tone="bad">{error}</Notice>}
       {!choosing &&
         data?.map((offer) => (
@@ -122,7 +123,7 @@ export function Explanations(cell: Cell) {
         canChoose && (
           <div class="row wrap">
             <Button small variant={model ? "quiet" : "plain"} onClick={() => setChoosing(true)}>
-              {model ? "Explain with another model…" : "Explain…"}
+              {model ? "Change the explaining model…" : "Explain…"}
             </Button>
             {!model && <span class="muted small">A decision model gives no reason.</span>}
           </div>

@@ -338,6 +338,7 @@ export interface ExplainOffer {
   verdict: string;
   model: string | null;
   cost: string | null;
+  ownEndpoint: boolean;
   explanation: Explanation | null;
 }
 

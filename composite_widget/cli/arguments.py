@@ -69,6 +69,12 @@ def _model(run: ArgumentParser) -> None:
     )
     add("--base-url", **_repeated(str, "[MODEL=]URL"), help="the model's endpoint")
     add("--api-key-env", **_repeated(str, "[MODEL=]NAME"), help="the variable that holds its key")
+    add(
+        "--header-env",
+        **_repeated(str, "[MODEL=]HEADER:NAME"),
+        help="a header, and the variable that holds its value",
+    )
+    add("--model-params", **_repeated(str, "[MODEL=]JSON"), help="added to each request's body")
     add("--price", **_repeated(_price, "[MODEL=]INPUT,OUTPUT"), help="dollars a million tokens")
     add("--timeout", type=float, metavar="SECONDS", help="how long to wait for one reply")
     add("--concurrency", type=int, metavar="N", help="calls at once (found from the endpoint)")

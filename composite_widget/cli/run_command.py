@@ -8,6 +8,8 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Collection, Iterator
+from contextlib import suppress
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +30,7 @@ from composite_widget.engine.run import as_composite
 from composite_widget.evals.base import Eval
 from composite_widget.evals.composite import Composite
 from composite_widget.evals.model import Model
+from composite_widget.evals.model_options import merged
 from composite_widget.evals.panel import as_model_or_panel, single_models, with_each_model
 from composite_widget.evals.validation import number_between
 from composite_widget.models.connect import named_model
@@ -37,6 +40,9 @@ from composite_widget.sources.tables import read_table
 
 _TRACE_WORDS = ("span", "trace", "observations", "batches")
 _READING = ("sheet", "header_row", "delimiter", "encoding", "decimal", "quoting", "text_columns")
+
+# Model options whose repeats add up.
+_MERGED = {"model_params", "header_env"}
 
 
 def run(arguments: Namespace) -> int:
@@ -159,15 +165,20 @@ def _models(arguments: Namespace) -> tuple[Model | None, list[Model]]:
         if name is not None and name not in own:
             raise ValueError(f"--price names {name}, which is in neither --model nor --confirm.")
         (details if name is None else own[name])["price"] = price
-    for argument in ("base_url", "api_key_env"):
-        for text in getattr(arguments, argument):
+    for option in ("base_url", "api_key_env", "model_params", "header_env"):
+        for text in getattr(arguments, option):
             name, equals, value = text.partition("=")
-            if equals and name in own:
-                own[name][argument] = value
-            else:
-                details[argument] = text
+            given, value = (own[name], value) if equals and name in own else (details, text)
+            given[option] = [*given.get(option, ()), value] if option in _MERGED else value
     for name in _meant_by(details.keys(), limits, model, list(confirmed)):
-        own[name] |= details
+        both = {
+            key: details[key] + own[name][key]
+            for key in _MERGED & details.keys() & own[name].keys()
+        }
+        own[name] |= details | both
+    for given in own.values():
+        given["params"] = reduce(merged, map(_model_params, given.pop("model_params", ())), {})
+        given["headers"] = dict(map(_header, given.pop("header_env", ())))
     if arguments.batch:
         for name in _batched(list(own)):
             own[name]["batch"] = True
@@ -182,6 +193,27 @@ def _batched(names: list[str]) -> list[str]:
     if not names:
         raise ValueError("--batch needs --model or --confirm.")
     return [name for name in names if Model(name).has_batches] or names
+
+
+def _model_params(text: str) -> dict[str, Any]:
+    with suppress(ValueError, RecursionError):
+        if isinstance(params := json.loads(text), dict):
+            return params
+    raise ValueError(
+        """--model-params takes a JSON object, such as '{"reasoning_effort": "low"}', after """
+        "any MODEL= that is in --model or --confirm."
+    )
+
+
+def _header(text: str) -> tuple[str, str]:
+    """A header's value comes from the environment, since others can read a command line."""
+    header, _, variable = text.partition(":")
+    if not (value := os.environ.get(variable.strip(), "")):
+        # What was typed may be the value itself, so it is not repeated.
+        raise ValueError(
+            "--header-env takes HEADER:NAME, where NAME is an environment variable that is set."
+        )
+    return header.strip(), value
 
 
 def _meant_by(
@@ -200,7 +232,7 @@ def _meant_by(
             )
             raise ValueError(
                 f"{flag(option)} {needs}. For one of several, write --base-url MODEL=URL, "
-                "--api-key-env MODEL=NAME or --price MODEL=INPUT,OUTPUT."
+                "--api-key-env MODEL=NAME or --price MODEL=INPUT,OUTPUT, and so on."
             )
     return names
 

@@ -14,6 +14,7 @@ from typing import Any
 
 from composite_widget.evals.judge import Judge
 from composite_widget.evals.model import Model
+from composite_widget.evals.model_options import output_limit
 from composite_widget.evals.rubric import Case, Example, with_references
 from composite_widget.judging.answer_forms import form_of
 from composite_widget.judging.grader import (
@@ -23,10 +24,12 @@ from composite_widget.judging.grader import (
     sharing_a_prefix,
 )
 from composite_widget.judging.request import Reply, Request
+from composite_widget.models.connect import open_completing
 from composite_widget.models.connection import CallFailed, Message, ModelUnusable, Spent
 from composite_widget.models.pricing import MIN_CACHED_TOKENS, Tokens, tokens_in
 from composite_widget.models.providers.api import Question, UnreadableReply, after_thought
-from composite_widget.models.providers.hosted import OUTPUT_LIMITS, HostedModel
+from composite_widget.models.providers.completing import CompletingModel
+from composite_widget.models.providers.hosted import OUTPUT_LIMITS
 from composite_widget.text.phrases import encodable
 
 PREAMBLE = """\
@@ -52,9 +55,9 @@ _START_OF_OBJECT = re.compile(r'\{\s*"')
 
 class ChatGrader(ModelGrader):
     def __init__(
-        self, model: Model, resources: Resources, connection: HostedModel | None = None
+        self, model: Model, resources: Resources, connection: CompletingModel | None = None
     ) -> None:
-        self._model = connection or HostedModel(model, resources.control.outbox)
+        self._model = connection or open_completing(model, resources.control.outbox)
         super().__init__(self._model, resources)
         self._criteria: dict[int, tuple[Judge, str]] = {}
         self._unreadable = 0
@@ -71,7 +74,8 @@ class ChatGrader(ModelGrader):
         return replace(usual, output=usual.output + form_of(request.judge).extra_tokens(request))
 
     def longest_reply_tokens(self, request: Request) -> int:
-        return OUTPUT_LIMITS[0] + 2 * form_of(request.judge).extra_tokens(request)
+        usual = OUTPUT_LIMITS[0] + 2 * form_of(request.judge).extra_tokens(request)
+        return output_limit(self._model.model.params) or usual
 
     def text_key(self, request: Request) -> bytes:
         digest = hashlib.sha256(self._key_prefix)
@@ -95,7 +99,7 @@ class ChatGrader(ModelGrader):
                     raise UnreadableReply("The model's reply was cut off at the token limit")
                 return read_reply(completion.text, request)
             except UnreadableReply as unreadable:
-                quoted = self._model.endpoint.quote(completion.text)
+                quoted = self._model.quote(completion.text)
                 problem = f"{unreadable}: {quoted}" if quoted else f"{unreadable}."
         self._unreadable += 1
         if not self.has_answered and self._unreadable > MAX_CELLS_WITH_NO_VERDICT:

@@ -2,11 +2,12 @@
 
 import os
 
-from composite_widget.evals.model import Model
+from composite_widget.evals.model import FunctionModel, Model
 from composite_widget.evals.panel import Panel, as_model_or_panel
 from composite_widget.evals.validation import FieldError
 from composite_widget.models.connection import ChatConnection
-from composite_widget.models.providers.endpoint import named_address
+from composite_widget.models.providers.completing import CompletingModel
+from composite_widget.models.providers.endpoint import PROVIDERS, named_address
 from composite_widget.runtime.control import Outbox
 from composite_widget.text.errors import message_of
 from composite_widget.text.remedies import Remedy
@@ -27,7 +28,6 @@ def named_model(model: Model | str | None) -> Model | None:
 def open_chat(model: Model) -> ChatConnection:
     """For free text. Needs no key and loads nothing until it is prepared."""
     from composite_widget.models.local.language_model import LocalLanguageModel
-    from composite_widget.models.providers.hosted import HostedModel
 
     if isinstance(model, Panel):
         raise FieldError(
@@ -45,8 +45,18 @@ def open_chat(model: Model) -> ChatConnection:
             + Remedy.DROP_BATCH(),
             "model",
         )
-    return LocalLanguageModel(model) if model.is_embedded else HostedModel(model, Outbox())
+    return LocalLanguageModel(model) if model.is_embedded else open_completing(model, Outbox())
+
+
+def open_completing(model: Model, outbox: Outbox) -> CompletingModel:
+    """A chat model that is not embedded. Its calls go through `outbox`."""
+    from composite_widget.models.providers.hosted import HostedModel
+    from composite_widget.models.providers.user_function import UserFunction
+
+    if isinstance(model, FunctionModel):
+        return UserFunction(model, outbox)
+    return HostedModel(model, outbox)
 
 
 def uses_private_endpoint(model: Model) -> bool:
-    return not model.is_embedded and named_address(model) is not None
+    return model.provider in PROVIDERS and named_address(model) is not None

@@ -349,3 +349,17 @@ def test_one_interrupt_waits_for_the_calls_already_sent(cli, send):
         printed = json.loads(process.communicate(timeout=60)[0])
     assert (process.returncode, printed["overall"]["passed"]) == (2, 1)
     assert printed["usage"]["abandoned"] == 0
+
+
+def test_a_model_takes_parameters_and_headers(cli, server, monkeypatch):
+    monkeypatch.setenv("TEAM", "secret-team")
+    command = ("run", "judged", "rows.csv", "--model", "openai:m", "--base-url", server.base_url)
+    options = ["--model-params", '{"user": "a=b"}', "--model-params", 'openai:m={"seed": 7}']
+    _, out, _ = cli(*command, *options, "--header-env", "X-Team:TEAM")
+    seen = server.requests[0]
+    assert (seen.body["user"], seen.body["seed"]) == ("a=b", 7)
+    assert seen.headers["x-team"] == "secret-team"
+    assert "secret" not in out
+    for option, value in [("--header-env", "X-Team: secret-team"), ("--model-params", "secret=1")]:
+        code, _, err = cli(*command, option, value)
+        assert (code, f"{option} takes" in err, "secret" in err) == (2, True, False)

@@ -70,3 +70,26 @@ def test_a_visitor_uses_the_authors_jury_within_the_cap_and_cannot_choose_anothe
         with pytest.raises(RequestFailed):
             ask(method, panel=panel)
     assert ask.state("model")["chosen"]["name"] == jury.name
+
+
+def test_headers_and_tokens_stay_with_their_address_and_parameters_with_their_model(server):
+    secrets = {"headers": {"X-Team": "secret"}, "token_provider": lambda: "secret"}
+    ask = opened(model=model_at(server, params={"seed": 7}, **secrets))
+
+    def sent_after(name, endpoint):
+        ask("model.choose", name=name, endpoint=endpoint)
+        run_all(ask)
+        seen = server.requests[-1]
+        return str(seen.headers).count("secret"), seen.body.get("seed")
+
+    assert "secret" not in str([ask("model.providers"), ask.state("model")])
+    assert sent_after("openai:judge", "") == (2, 7)
+    assert sent_after("openai:other", "") == (2, None)
+    assert sent_after("openai:other", f"{server.root_url}/elsewhere") == (0, None)
+
+
+def test_a_function_can_join_a_cascade():
+    ask = opened(model=cw.Model.from_function(lambda messages: "", "mine"))
+    members = [member(""), member("function:mine", 0)]
+    ask("model.choose_panel", panel={"kind": "cascade", "members": members, "setting": 0.8})
+    assert ask.state("model")["chosen"]["name"] == "cascade(embedded, function:mine)"

@@ -164,10 +164,10 @@ class ModelArea(Area):
         current = self._owner(child).model
         providers: dict[str, ProviderKey] = {}
         for name, provider in PROVIDERS.items():
-            is_set = [key for key in provider.key_variables if os.environ.get(key, "").strip()]
+            key = provider.usual_key
             providers[name] = {
-                "key": (is_set or provider.key_variables)[0],
-                "isSet": bool(is_set),
+                "key": key,
+                "isSet": bool(os.environ.get(key, "").strip()),
                 "suggested": SUGGESTED.get(name, ()),
             }
         is_cascade, is_jury = isinstance(current, Cascade), isinstance(current, Jury)
@@ -273,9 +273,9 @@ def _chosen_member(picked: PickedMember, current: Model | None) -> Member:
     before = None if was is None else dict(enumerate(_members_of(current))).get(was)
     if not name:
         return EMBEDDED
-    if isinstance(before, Panel) and before.name == name:
-        return before
     earlier = before if isinstance(before, Model) else None
+    if earlier and earlier.name == name and (isinstance(earlier, Panel) or earlier.is_function):
+        return earlier
     return _chosen_model(name, picked["endpoint"], picked["keyVariable"], earlier)
 
 
@@ -290,12 +290,18 @@ def _chosen_model(
         base_url = same_provider.base_url if same_provider else None
         if not base_url:
             raise FieldError("Enter the endpoint's address, or switch it off.", "base_url")
-    where = {"base_url": base_url, "api_key_env": key_variable.strip() or None}
+    where: dict[str, Any] = {"base_url": base_url, "api_key_env": key_variable.strip() or None}
+    # What was set in code stays with what it was set for. Parameters and a price are the model's.
+    namesake = same_provider if same_provider and same_provider.name == model.name else model
     if same_provider is None or isinstance(same_provider, StoredModel):
-        return model.replace(**where)
-    # Limits set in code belong to the endpoint and stay. A price belongs to the model.
-    price = same_provider.price if same_provider.name == model.name else None
-    return same_provider.replace(name=model.name, price=price, **where)
+        return model.replace(params=namesake.params, **where)
+    if base_url != same_provider.base_url:
+        where["headers"] = None
+    if base_url != same_provider.base_url or where["api_key_env"]:
+        where["token_provider"] = None
+    return same_provider.replace(
+        name=model.name, params=namesake.params, price=namesake.price, **where
+    )
 
 
 # Each provider's small, larger and decision models, offered when its key is set and never chosen.

@@ -9,7 +9,7 @@ import {
   nameOf,
 } from "./memberForm";
 import { Suggestions } from "./Suggestions";
-import { PROVIDER_NAMES } from "./state";
+import { PROVIDER_NAMES, SIGN_INS } from "./state";
 
 interface Props {
   form: MemberForm;
@@ -29,7 +29,11 @@ function reveal(element: HTMLElement | null) {
 /** The fields of one model, alone or in a cascade or a jury. */
 export function ModelFields({ form, providers, fallback, child, onChange, onEnter }: Props) {
   const { provider, id, ownEndpoint, address } = form;
-  const [hosted, name, keyVariable] = [isHosted(form), nameOf(form), keyVariableOf(form)];
+  const [name, keyVariable] = [nameOf(form), keyVariableOf(form)];
+  // A function comes only from code, so it can be kept or replaced, and has no fields.
+  const ownFunction = form.was?.name.match(/^function:(.+)/)?.[1];
+  const isFunction = provider === "function";
+  const hosted = isHosted(form) && !isFunction;
   const costs = useQuery(hosted && id.trim() ? "model.costs" : null, { names: [name], child });
   const change = (changes: Partial<MemberForm>) => onChange({ ...form, ...changes });
 
@@ -39,9 +43,12 @@ export function ModelFields({ form, providers, fallback, child, onChange, onEnte
   }
 
   const usual = providers[provider];
+  const signIn = !usual?.isSet && SIGN_INS[provider];
   const aboutKey =
     usual && !ownEndpoint && !keyVariable && provider !== "ollama"
-      ? ` Its key is read from ${usual.key}${usual.isSet ? "" : ", which is not set"}.`
+      ? signIn
+        ? ` It uses ${signIn}.`
+        : ` Its key is read from ${usual.key}${usual.isSet ? "" : ", which is not set"}.`
       : "";
   const aboutDecisions =
     provider === "systemone" || name.startsWith("openai:decisions:")
@@ -49,9 +56,9 @@ export function ModelFields({ form, providers, fallback, child, onChange, onEnte
       : "";
   const hint = hosted
     ? `Rows are sent to this model.${aboutDecisions}${aboutKey}`
-    : provider
+    : provider === "local"
       ? "Rows stay on this machine. It runs any judge, even one that it has not been measured on."
-      : fallback.hint;
+      : !isFunction && fallback.hint;
   return (
     <>
       <Suggestions providers={providers} child={child} current={name} onPick={pick} />
@@ -61,11 +68,12 @@ export function ModelFields({ form, providers, fallback, child, onChange, onEnte
         options={[
           { value: "", label: fallback.label },
           ...Object.entries(PROVIDER_NAMES).map(([value, label]) => ({ value, label })),
+          ...(ownFunction ? [{ value: "function", label: `Your function, ${ownFunction}` }] : []),
         ]}
         hint={hint}
-        onChange={(chosen) => pick(chosen)}
+        onChange={(chosen) => pick(chosen, chosen === "function" ? ownFunction : "")}
       />
-      {provider && (
+      {provider && !isFunction && (
         <TextField
           label="Model name"
           mono

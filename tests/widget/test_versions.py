@@ -86,6 +86,16 @@ def test_a_corrupt_version_is_listed_and_an_earlier_one_can_be_restored(ask):
     assert ask("versions.restore", name="warm", version=1) == 3
 
 
+def test_an_unreadable_version_names_no_control_that_cannot_mend_it(ask):
+    library = cw.Library()
+    library.save(cw.Composite("pair", ["is_json", "one_line"], child_type="pass_fail"))
+    file = library.path / "pair/v1.yaml"
+    file.write_text(file.read_text().replace("child_type: pass_fail", "child_type: score"))
+    summary = ask("versions.history", name="pair")["versions"][0]["summary"]
+    assert "child_type='mixed'" in summary
+    assert "Allow any type" not in summary
+
+
 @pytest.mark.parametrize("name", ["", "Bad Name", "warm", "toxicity", "../out"])
 @pytest.mark.parametrize("method", ["versions.copy", "versions.rename"])
 def test_a_bad_new_name_changes_nothing(ask, method, name):

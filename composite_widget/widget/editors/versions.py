@@ -6,7 +6,6 @@ from typing import TypedDict
 from composite_widget.evals import validation
 from composite_widget.evals.base import Eval
 from composite_widget.evals.validation import FieldError
-from composite_widget.text.errors import message_of
 from composite_widget.widget.editors.facts import Difference, differences
 from composite_widget.widget.protocol.requests import request
 from composite_widget.widget.state.composite_draft import CompositeDraft
@@ -42,9 +41,8 @@ class VersionsArea(Area):
             try:
                 current = library.get(name, version)
             except ValueError as error:
-                entries.append(
-                    {"version": version, "summary": message_of(error), "readable": False}
-                )
+                # No control can mend a file that does not open, so its advice is not reworded.
+                entries.append({"version": version, "summary": str(error), "readable": False})
                 continue
             summary = _summary(differences(previous, current)) if previous else "First version"
             entries.append({"version": version, "summary": summary, "readable": True})

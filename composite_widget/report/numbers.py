@@ -75,13 +75,13 @@ def interval(estimate: Estimate, show: Format) -> str:
 def with_interval(
     estimate: Estimate, show: Format, unit: str = "", *, name: str = "95% interval"
 ) -> str:
-    """Only the value, if the interval has no `name`."""
+    """The value, followed by its interval in brackets unless `name` is empty."""
     shown = value(estimate, show) + unit
     return f"{shown} ({name} {interval(estimate, show)})" if name else shown
 
 
 def against(value: float, limit: float) -> str:
-    """With as many digits as it takes to tell it from a limit that it does not equal."""
+    """The value, with as many digits as it takes to tell it from an unequal `limit`."""
     return _rounded(value, 3, (0, limit))
 
 

@@ -19,7 +19,7 @@ _TRUTH = {"true": 1.0, "false": 0.0}
 
 
 class NotANumber(ValueError):
-    """Its message says what the cell holds, to follow "<column> holds"."""
+    """A cell cannot be read as a number. The message completes "<column> holds …"."""
 
 
 def _spelling(mark: str, separator: str) -> str:

@@ -94,7 +94,7 @@ def tidy(text: str) -> str:
 
 
 def without_markup(text: str) -> str:
-    """With spaces in place of layout and citations, so that every offset is unchanged."""
+    """The text with spaces in place of layout and citations, so that no offset changes."""
     for pattern in (_LAYOUT, _CITATION):
         text = pattern.sub(lambda match: " " * len(match[0]), text)
     return text

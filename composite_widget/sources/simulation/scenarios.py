@@ -76,7 +76,7 @@ _FIELDS = {each.name for each in fields(Scenario)} - {"extra"}
 
 
 def as_scenarios(scenarios: Any) -> list[Scenario]:
-    """From Scenarios, dicts or bare goals, or from a table or file with those columns."""
+    """Scenarios made from Scenario objects, dicts, bare goals, or a table or file of them."""
     if isinstance(scenarios, Scenario | Mapping):
         scenarios = [scenarios]
     elif isinstance(scenarios, str | os.PathLike) or hasattr(scenarios, "shape"):

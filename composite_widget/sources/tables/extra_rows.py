@@ -56,7 +56,7 @@ def starts_with_units(body: Sequence[Row]) -> bool:
 
 
 def _texts_lacked(row: Row, cases: Sequence[Row]) -> int:
-    """In how many columns the row is empty, and most cases hold text."""
+    """How many columns are empty in `row`, though they hold text in most of the `cases`."""
     top = cases[:ROWS_TO_INSPECT]
     return sum(
         not cell.strip() and 2 * len(cells) > len(top) and not _holds_numbers(cells)

@@ -27,7 +27,7 @@ _INDENTED_LABEL = re.compile(rf"^[ \t]*{_LABEL}", re.VERBOSE | re.MULTILINE)
 
 
 def indented(text: str) -> str:
-    """Only a turn's first line starts at the margin, so no text can pose as another turn."""
+    """The text with all but its first line indented, so that none can pose as another turn."""
     return _INDENT.join(text.splitlines())
 
 

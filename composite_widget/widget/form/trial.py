@@ -180,7 +180,7 @@ class TrialArea(Area):
 
     @request(visitors=True)
     def outcome(self) -> TrialResult | None:
-        """It follows the form's weights, function and thresholds without running again."""
+        """The last test's result, rescored with the form's weights, function and thresholds."""
         trial = self._trial
         if trial and trial.error is not None:
             raise ValueError(trial.error)

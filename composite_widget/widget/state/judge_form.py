@@ -269,7 +269,7 @@ class JudgeForm:
             yield from rubric.rule_faults(self.rule, names, self.labels)
 
     def _typed_values(self, example: Entry) -> Entry:
-        """Without the blank boxes of variables that the instructions no longer use."""
+        """An example's values, less the blank ones of variables that are no longer used."""
         return {k: v for k, v in example["values"].items() if v != "" or k in self.variables}
 
     def _unfinished_parts(self) -> FormFaults:

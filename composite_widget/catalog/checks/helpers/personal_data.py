@@ -120,7 +120,7 @@ def _passes_luhn(number: str) -> bool:
 
 
 def _holds_an_iban(text: str) -> bool:
-    """Its country gives its length, so whatever follows it is left out."""
+    """Whether the text has a valid IBAN. Each country's has a fixed length, so more may follow."""
     for found in _IBAN_START.finditer(text):
         length = _IBAN_LENGTHS.get(found[0][:2].upper(), 0)
         iban = re.sub("[ -]", "", text[found.start() : found.start() + 2 * length])[:length]

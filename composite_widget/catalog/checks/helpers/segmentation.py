@@ -38,7 +38,7 @@ def plain_words(chunk: str) -> list[str]:
 
 
 def rouge_words(chunk: str) -> list[str]:
-    """As rouge-score for ASCII. Other letters, which it drops or takes for spaces, are kept."""
+    """Lowercase words, split as rouge-score does, but keeping the letters beyond ASCII."""
     chunk = chunk.lower()
     if not chunk.isascii():
         return _compiled("rouge").findall(chunk)

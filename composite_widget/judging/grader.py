@@ -202,7 +202,7 @@ class ModelGrader(Grader):
         A panel goes on without a member whose calls failed one by one, which is an outage. One that
         was refused outright has a wrong key, name or address, and dearer models must not hide that.
         """
-        is_stood_in_for = self.is_in_a_panel and self._failures
+        is_stood_in_for = self.is_in_a_panel and self._usage.of(self.name).calls
         return bool(self.unusable) and not (self.has_answered or is_stood_in_for)
 
     def cache_key(self, request: Request) -> bytes:

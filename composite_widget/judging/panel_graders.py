@@ -144,7 +144,7 @@ class CascadeGrader(PanelGrader):
             reply = yield question
             confidence = reply.confidence_at(request.threshold)
             is_sure = confidence is None or _reaches(confidence, self._min_confidence)
-            if reply.status is Status.SCORED and is_sure:
+            if reply.status in (Status.SCORED, Status.NOT_APPLICABLE) and is_sure:
                 return reply
         return (yield last)
 
@@ -169,15 +169,21 @@ class JuryGrader(PanelGrader):
     def _deliberate(self, request: Request) -> Deliberation:
         replies: list[Reply] = []
         seats = len(self._seats)
+
+        def carries(votes: int) -> bool:
+            least = max(request.min_confidences, default=0)
+            return 2 * votes > seats and _reaches(votes / seats, least)
+
         for question in self._questions(request):
             replies.append((yield question))
             no_claim = [reply for reply in replies if reply.status is Status.NOT_APPLICABLE]
             # With no model behind it, it follows from the row alone, and is every member's answer.
-            if no_claim and (no_claim[0].judged_by is None or 2 * len(no_claim) > seats):
+            if no_claim and (no_claim[0].judged_by is None or carries(len(no_claim))):
                 return replace(no_claim[0], judged_by=no_claim[0].judged_by and self.name)
             scored = [reply for reply in replies if reply.status is Status.SCORED]
             count = tally(request.judge, scored, seats, seats - len(replies))
-            if _is_settled(count, seats, request.min_confidences):
+            may_be_no_claim = carries(len(no_claim) + seats - len(replies))
+            if _is_settled(count, seats, request.min_confidences) and not may_be_no_claim:
                 break
         votes = self._votes_in_words(replies)
         if count.outcome is None:

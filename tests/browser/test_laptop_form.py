@@ -42,7 +42,7 @@ def test_the_form_on_a_laptop(open_notebook, tmp_path):
             opens_inside_the_window(widget, button(widget, name), place)
             page.keyboard.press("Escape")
     double_click_slowly(page, button(widget, "Model"), widget.get_by_role("dialog"))
-    widget.get_by_role("button", name="gpt-6-luna").click()
+    widget.get_by_role("button", name="gpt-6-luna").first.click()
     expect(widget.get_by_role("dialog")).to_contain_text("for 1 row")
     assert serious_findings(page) == []
     assert notebook.value("builder._session.model") is None

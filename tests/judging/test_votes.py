@@ -32,7 +32,9 @@ class Voter(Unmeasured):
 
     def __init__(self, vote):
         self.name, self.calls = "voter", 0
-        if isinstance(vote, float):
+        if isinstance(vote, Reply):
+            self._reply = vote
+        elif isinstance(vote, float):
             self._reply = Reply(score=vote, evidence=(Evidence(f"for {vote}"),))
         else:
             self._reply = Reply(vote, "Why.") if vote else Reply.failed("Down.")
@@ -133,6 +135,23 @@ def test_the_outcome_and_the_calls_it_takes(judge, votes, bars, outcome, calls):
 def test_a_measured_score_keeps_the_evidence_of_the_member_that_gave_it():
     reply, _ = decide(SCALE, [1.0, 0.2, 0.6])
     assert (reply.evidence, reply.confidence) == ((Evidence("for 0.6"),), 1 / 3)
+
+
+NO_CLAIM = Reply(status=Status.NOT_APPLICABLE, judged_by="voter")
+
+
+def test_a_majority_may_find_that_there_is_no_claim():
+    reply, asked = decide(SCALE, [NO_CLAIM, None, NO_CLAIM, NO_CLAIM, 1.0])
+    assert (reply.status, asked) == (Status.NOT_APPLICABLE, 4)
+    doubted, _ = decide(SCALE, [NO_CLAIM, NO_CLAIM, 1.0], (0.8,))
+    assert doubted.status is Status.DECLINED
+
+
+def test_a_cascade_does_not_pay_again_for_an_answer_with_no_claim():
+    steps = [Voter(NO_CLAIM), Voter(1.0)]
+    grader = grader_of_panel(cw.Cascade(["openai:a", "openai:b"]), steps, Resources())
+    reply = asyncio.run(grader.ask(Request(SCALE, {"output": ("x",)})))
+    assert (reply.status, steps[1].calls) == (Status.NOT_APPLICABLE, 0)
 
 
 def test_a_tie_is_declined_and_a_missing_vote_can_be_retried():

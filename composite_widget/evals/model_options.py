@@ -137,6 +137,12 @@ def output_limit(params: Mapping[str, Any]) -> int | None:
     return next((v for path, v in paths_in(params) if ".".join(path) in _OUTPUT_LIMITS), None)
 
 
+def fixes_sampling(params: Mapping[str, Any]) -> bool:
+    """Whether they ask for the same reply every time."""
+    settings = {path[-1]: value for path, value in paths_in(params)}
+    return settings.get("temperature") == 0 or settings.get("seed") is not None
+
+
 class SecretHeaders(Mapping[str, str]):
     """By names in lower case. It cannot change, and neither prints nor becomes JSON."""
 

@@ -9,6 +9,7 @@ from attrs import Attribute, field, frozen
 
 from composite_widget.evals.base import Definition, changed_arguments, must_be
 from composite_widget.evals.model import Model, as_model
+from composite_widget.evals.model_options import fixes_sampling
 from composite_widget.evals.validation import FieldError, between
 from composite_widget.scoring.confidence import MIN_CONFIDENCE
 from composite_widget.text.remedies import Remedy
@@ -169,13 +170,15 @@ def is_local(member: Member) -> bool:
 
 def _has_one_answer(member: Member) -> bool:
     """Local and decision models give probabilities, and take no samples."""
-    return is_local(member) or (not isinstance(member, str) and member.is_decision_model)
+    if isinstance(member, str) or member.is_embedded:
+        return True
+    return member.is_decision_model or fixes_sampling(member.params)
 
 
 def _voter(member: Member) -> str:
     if isinstance(member, str) or member.name == "local":
         return "The embedded model"
-    return member.name
+    return f"{member.name} with {member.params}" if member.params else member.name
 
 
 def leaves(member: Member) -> Iterator[Member]:

@@ -125,6 +125,12 @@ def test_a_saved_eval_keeps_its_parameters_and_no_header(server):
         saved.run(rows(1), confirm=[plain.replace(params=HIGH)])
 
 
+def test_a_jury_takes_no_samples_that_parameters_would_make_equal():
+    cw.Jury([cw.Model("openai:m", params={"seed": seed}) for seed in range(3)])
+    with pytest.raises(ValueError, match="same answer every time"):
+        cw.Jury([cw.Model("openai:m", params={"temperature": 0})], samples=3)
+
+
 def test_neither_can_be_changed_afterwards():
     headers, params = {"X-Team": "a"}, {"reasoning": {"effort": "low"}}
     model = pickle.loads(pickle.dumps(cw.Model("openai:m", headers=headers, params=params)))

@@ -263,8 +263,8 @@ def test_verdict_only_does_not_send_a_row_once_for_each_judge(decider):
     assert sizes(decider) == [3] * 24
 
 
-@pytest.mark.parametrize("cancels", [1, 2])
-def test_a_cancel_keeps_or_counts_each_request_that_is_out(decider, cancels):
+@pytest.mark.parametrize(("cancels", "in_a_cascade"), [(1, False), (2, False), (1, True)])
+def test_a_cancel_keeps_or_counts_each_request_that_is_out(decider, server, cancels, in_a_cascade):
     release = threading.Event()
 
     async def held(seen):
@@ -272,6 +272,8 @@ def test_a_cancel_keeps_or_counts_each_request_that_is_out(decider, cancels):
             await asyncio.sleep(0.02)
 
     decider.reply, model = held, decider.model(decider.name, concurrency=5)
+    if in_a_cascade:
+        model = cw.Cascade([model, model_at(server)], min_confidence=0.5)
     job = Run(THREE, rows(40), RunOptions(model=model))
     outcome = run_in_background(job.execute())
     wait_until(lambda: decider.in_flight == 5)

@@ -6,6 +6,8 @@ distribution is replaced by the beta distribution with the same mean and varianc
 needed. For values that are all 0 or 1 the result is exactly the Clopper–Pearson interval.
 """
 
+import copy
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from composite_widget.scoring.arrays import Flags, Floats, Positions
-from composite_widget.scoring.combine import TOLERANCE
+from composite_widget.scoring.combine import TOLERANCE, Outcome
 from composite_widget.scoring.sequential import DrawTally, RateTest
 
 TAIL = 0.025
@@ -24,6 +26,7 @@ class Estimate:
     """A figure and its 95% interval, from `low` to `high`.
 
     `worst` and `best` take the unknown scores at their worst and best. The interval covers both.
+    All four are NaN when no row applies.
     """
 
     worst: float
@@ -32,8 +35,13 @@ class Estimate:
     high: float
 
     @property
+    def is_empty(self) -> bool:
+        """Whether no row applies, so that there is no figure."""
+        return math.isnan(self.worst)
+
+    @property
     def value(self) -> float | None:
-        """None when unknown scores leave only the range from `worst` to `best`."""
+        """None when unknown scores leave only the range from `worst` to `best`, or if empty."""
         return self.worst if self.best - self.worst <= TOLERANCE else None
 
 
@@ -68,6 +76,7 @@ class Sample:
         self, rows: int, groups: Positions | None = None, clusters: Positions | None = None
     ) -> None:
         self._groups = groups
+        self._counted: Flags | None = None
         self._cluster_of_row: Positions | None = None
         if clusters is None:
             self.rows = np.array([rows] if groups is None else np.bincount(groups), float)
@@ -78,15 +87,33 @@ class Sample:
             clusters if groups is None else groups * span + clusters
         )
         self._groups = None if groups is None else found // span
-        self._sizes = np.bincount(self._cluster_of_row).astype(float)
-        self.rows = self._per_group(self._sizes)
-        self.clusters = self._per_group(np.ones(len(found)))
-        self._squared_sizes = self._per_group(self._sizes**2)
+        self._set_sizes(np.bincount(self._cluster_of_row).astype(float))
+
+    def _set_sizes(self, sizes: Floats) -> None:
+        self._sizes = sizes
+        self.rows, self.clusters = self._per_group(sizes), self._per_group(sizes > 0)
+        self._squared_sizes = self._per_group(sizes**2)
+
+    def among(self, rows: Flags) -> "Sample":
+        """The same groups, in which only `rows` count. A group left with none has NaN estimates.
+
+        Its methods still take an entry for every row, and ignore the others.
+        """
+        part = copy.copy(self)
+        part._counted = rows if self._counted is None else rows & self._counted
+        if self._cluster_of_row is None:
+            part.rows = part.clusters = part._squared_sizes = self._per_group(part._counted)
+        else:
+            part._set_sizes(np.bincount(self._cluster_of_row, weights=part._counted).astype(float))
+        return part
+
+    def where_applies(self, outcome: Outcome) -> "Sample":
+        return self if outcome.not_applicable is None else self.among(outcome.applies)
 
     def count(self, flags: Flags) -> Floats:
         """How many of each group's rows are flagged."""
         if self._cluster_of_row is None or self._groups is None:
-            return self._per_group(flags)
+            return self._per_group(self._only_counted(flags))
         return self._sums(flags).total
 
     def mean(self, worst: Floats | Flags, best: Floats | Flags | None = None) -> Estimates:
@@ -99,8 +126,8 @@ class Sample:
             self._squared_sizes - at_best.by_size,
         )
         return Estimates(
-            at_worst.total / self.rows,
-            at_best.total / self.rows,
+            at_worst.total / self._divisor,
+            at_best.total / self._divisor,
             self._lower_end(at_worst),
             1 - self._lower_end(mirrored),
         )
@@ -109,11 +136,22 @@ class Sample:
         """The mean of paired differences, which run from -1 to 1."""
         halved = self.mean((worst + 1) / 2, (best + 1) / 2)
         return Estimates(
-            self._sums(worst).total / self.rows,
-            self._sums(best).total / self.rows,
+            self._sums(worst).total / self._divisor,
+            self._sums(best).total / self._divisor,
             2 * halved.low - 1,
             2 * halved.high - 1,
         )
+
+    @property
+    def _divisor(self) -> Floats:
+        return np.where(self.rows > 0, self.rows, np.nan)
+
+    def _only_counted(self, values: Floats | Flags) -> Floats | Flags:
+        if self._counted is None:
+            return values
+        if values.dtype == bool:
+            return np.logical_and(values, self._counted)
+        return np.where(self._counted, values, 0.0)
 
     def _per_group(self, values: Floats | Flags) -> Floats:
         if self._groups is not None:
@@ -126,6 +164,7 @@ class Sample:
         return self._per_group(np.square(values, dtype=float))
 
     def _sums(self, values: Floats | Flags) -> _Sums:
+        values = self._only_counted(values)
         if self._cluster_of_row is None:
             total = self._per_group(values)
             return _Sums(total, total if values.dtype == bool else self._squares(values), total)
@@ -136,7 +175,7 @@ class Sample:
         from scipy.special import betaincinv
 
         # The extra observation is a cluster as large as the one that a typical row is in.
-        extra = self._squared_sizes / self.rows
+        extra = self._squared_sizes / self._divisor
         rows = self.rows + extra
         mean = sums.total / rows
         spread = sums.squares - 2 * mean * sums.by_size + mean**2 * (self._squared_sizes + extra**2)
@@ -144,14 +183,14 @@ class Sample:
         above_zero = (mean > TOLERANCE) & (variance > 0)
         mean, variance = mean[above_zero], variance[above_zero]
         concentration = mean * (1 - mean) / variance - 1
-        ends = np.zeros(len(rows))
+        ends = np.where(self.rows > 0, 0.0, np.nan)
         ends[above_zero] = betaincinv(mean * concentration, (1 - mean) * concentration, TAIL)
         return ends
 
 
 def anytime_valid(test: RateTest, tally: DrawTally) -> Estimates:
     """Pass rates from a sample that stopped early, with `test`'s interval in place of a 95% one."""
-    rows = np.maximum(tally.rows, 1)
+    rows = np.where(tally.rows > 0, tally.rows, np.nan)
     return Estimates(tally.passed / rows, 1 - tally.failed / rows, *test.interval(tally))
 
 

@@ -53,18 +53,23 @@ def with_code(label: str, codes: Positions, wanted: int | list[int]) -> Selectio
 
 
 def without_score(outcome: Outcome) -> Flags:
-    unknown: Flags = outcome.low != outcome.high
+    """The rows that apply and whose score is unknown."""
+    unknown: Flags = outcome.low < outcome.high
     rows = np.flatnonzero(unknown)
     unknown[rows] = outcome.high[rows] - outcome.low[rows] > TOLERANCE
     return unknown
 
 
 def score_bins(outcome: Outcome) -> NDArray[np.uint8]:
-    """Each row's bin of the histogram. Rows with no score are in bin `BINS`."""
-    scaled = outcome.low + TOLERANCE
+    """Each row's bin of the histogram. Rows with no score are in bin `BINS`, and those that do
+    not apply in the one after."""
+    scaled = np.fmax(outcome.low, 0.0)
+    scaled += TOLERANCE
     scaled *= BINS
     bins = scaled.astype(np.uint8).clip(max=BINS - 1)
     bins[without_score(outcome)] = BINS
+    if outcome.not_applicable is not None:
+        bins += outcome.not_applicable * np.uint8(BINS + 1)
     return bins
 
 

@@ -26,7 +26,8 @@ from composite_widget.text.remedies import Remedy
 @dataclass(frozen=True)
 class Stats:
     """`unscored` rows have no score. They may still have a verdict; `undecided` rows have none.
-    `doubtful` rows are among the passed and failed, and their verdict rests on a doubtful cell."""
+    `doubtful` rows are among the passed and failed, and their verdict rests on a doubtful cell.
+    `rows` are those that it applies to; the `not_applicable` ones are in no other figure."""
 
     name: str
     rows: int
@@ -37,6 +38,7 @@ class Stats:
     pass_rate: Estimate
     mean: Estimate
     doubtful: int = 0
+    not_applicable: int = 0
 
 
 class GroupStats:
@@ -51,6 +53,7 @@ class GroupStats:
         doubtful: Flags | None = None,
     ) -> None:
         self.name = name
+        all_rows, sample = sample.rows, sample.where_applies(outcome)
         unknown = without_score(outcome)
         complete = not unknown.any() and not outcome.undecided.any()
         passed, failed = sample.count(outcome.passed), sample.count(outcome.failed)
@@ -63,6 +66,7 @@ class GroupStats:
         }
         if doubtful is not None:
             self.counts["doubtful"] = sample.count(doubtful)
+        self.counts["not_applicable"] = all_rows - sample.rows
         self.pass_rate = sample.mean(outcome.passed, None if complete else ~outcome.failed)
         self.mean = sample.mean(outcome.low, None if complete else outcome.high)
         if rule := record.coverage.stopping:
@@ -87,8 +91,8 @@ class GroupStats:
 
 
 def estimate_columns(name: str, estimates: Estimates) -> dict[str, Any]:
-    """The column `name` is null where unknown scores leave only a range."""
-    is_range = estimates.best - estimates.worst > TOLERANCE
+    """The column `name` is null where unknown scores leave only a range, or no row applies."""
+    is_range = ~(estimates.best - estimates.worst <= TOLERANCE)
     ends = {f"{name}_{end}": getattr(estimates, end) for end in ("low", "high", "worst", "best")}
     return {name: pd.arrays.FloatingArray(estimates.worst.copy(), is_range), **ends}
 
@@ -200,7 +204,7 @@ class Summary:
             return []
         if self.groups.period:
             return list(range(len(self.groups))[-most:])
-        sizes = next(iter(self.by_group.values())).counts["rows"]
+        sizes = np.bincount(self.groups.codes)
         return sorted(np.argsort(-sizes, kind="stable")[:most].tolist())
 
     def __getitem__(self, key: str | tuple[str, Any]) -> Stats:
@@ -242,7 +246,6 @@ _KINDS_OF_CAUSE = {
     Status.CALL_FAILED: "The model call failed.",
     Status.DECLINED: "The embedded judge declined.",
     Status.SKIPPED: "Skipped: it could not change the row's verdict.",
-    Status.NOT_APPLICABLE: "The child does not apply to the row.",
 }
 
 
@@ -250,7 +253,8 @@ def unscored_causes(record: Record, *, messages: bool = True) -> list[Cause]:
     """Why cells have no score, commonest first. Without `messages`, no cause quotes a row."""
     causes = []
     for name, child in record.children.items():
-        unscored = child.cells.take(np.flatnonzero(np.isnan(child.cells.scores)))
+        applies = child.cells.status != Status.NOT_APPLICABLE.value
+        unscored = child.cells.take(np.flatnonzero(np.isnan(child.cells.scores) & applies))
         said = pd.Series(unscored.status).map(_KINDS_OF_CAUSE)
         if messages:
             texts = unscored.causes()

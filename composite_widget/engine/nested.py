@@ -10,11 +10,10 @@ from composite_widget.evals.composite import Composite
 from composite_widget.results.record import ChildRecord, nested_outcome
 from composite_widget.scoring.arrays import Flags, Objects, Positions
 from composite_widget.scoring.cells import Cells, Status
-from composite_widget.scoring.combine import Outcome, child_outcome
+from composite_widget.scoring.combine import Outcome
 
 # When children lack scores for different causes, the last of these speaks for the composite.
 _PRECEDENCE = (
-    Status.NOT_APPLICABLE,
     Status.SKIPPED,
     Status.DECLINED,
     Status.ERROR,
@@ -26,22 +25,38 @@ _PRECEDENCE = (
 def current_outcome(task: Task, rows: Positions) -> Outcome:
     """A running task's bounds and verdicts on some rows."""
     if not task.parts:
-        return child_outcome(task.cells.scores[rows], task.child.pass_mark)
+        return task.cells.outcome(task.child.pass_mark, rows)
     return nested_outcome(task.child, [current_outcome(part, rows) for part in task.parts])
 
 
 def nested_cells(child: Child, members: Mapping[str, ChildRecord]) -> Cells:
     assert isinstance(child.eval, Composite)
     outcomes = [members[inner.name].outcome(inner) for inner in child.eval.children]
-    scores = nested_outcome(child, outcomes).score
-    cells, unscored = Cells.pending(len(scores)), np.isnan(scores)
-    scored = np.flatnonzero(~unscored)
+    whole = nested_outcome(child, outcomes)
+    scores = whole.score
+    cells, unscored = Cells.pending(len(scores)), np.isnan(scores) & whole.applies
+    scored = np.flatnonzero(~np.isnan(scores))
     cells.set_scores(scored, scores[scored], _failures(members, outcomes)[scored])
+    if whole.not_applicable is not None:
+        rows = np.flatnonzero(whole.not_applicable)
+        cells.set_not_applicable(rows, _why_none_applies(members, rows))
     for status in _PRECEDENCE:
         for name, member in members.items():
             rows = np.flatnonzero(unscored & (member.cells.status == status.value))
             cells.set_error(rows, f"{name}: " + member.cells.take(rows).causes(), status)
     return cells
+
+
+def _why_none_applies(members: Mapping[str, ChildRecord], rows: Positions) -> Objects:
+    """The reason that all the members give, as under the composite's own condition, if they do."""
+    first, *others = (member.cells.reasons[rows] for member in members.values())
+    is_shared = np.ones(len(rows), dtype=bool)
+    for reasons in others:
+        is_shared &= reasons == first
+    for member in members.values():
+        is_shared &= member.cells.status[rows] == Status.NOT_APPLICABLE.value
+    first[~is_shared] = "No child that counts applies to this row."
+    return first
 
 
 def _failures(members: Mapping[str, ChildRecord], outcomes: list[Outcome]) -> Objects:

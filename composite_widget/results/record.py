@@ -16,7 +16,7 @@ from composite_widget.results.provenance import Coverage, Provenance, Usage
 from composite_widget.results.row_identity import Keys
 from composite_widget.scoring.arrays import Flags, Floats, Objects, Positions
 from composite_widget.scoring.cells import Cells
-from composite_widget.scoring.combine import Outcome, child_outcome, combine
+from composite_widget.scoring.combine import Outcome, combine
 
 INTERRUPTED = "Interrupted."  # A record's `stopped` after a keyboard interrupt or a cancelled task.
 
@@ -86,7 +86,7 @@ class ChildRecord:
         if not (self.members and isinstance(child.eval, Composite)):
             if sure and self.has_confidence:
                 return self.cells.sure_outcome(child.pass_mark)
-            return child_outcome(self.cells.scores, child.pass_mark)
+            return self.cells.outcome(child.pass_mark)
         members = zip(self.members.values(), child.eval.children, strict=True)
         return nested_outcome(child, [each.outcome(inner, sure=sure) for each, inner in members])
 

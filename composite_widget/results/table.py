@@ -56,7 +56,8 @@ def score(record: Record) -> "pd.Series[float] | None":
 def passed(record: Record) -> "pd.Series[bool] | None":
     if record.outcome is None:
         return None
-    verdicts = pd.arrays.BooleanArray(record.outcome.passed, record.outcome.undecided, copy=True)
+    has_none = ~(record.outcome.passed | record.outcome.failed)
+    verdicts = pd.arrays.BooleanArray(record.outcome.passed, has_none, copy=True)
     return pd.Series(verdicts, index=record.frame.index, name="passed")
 
 

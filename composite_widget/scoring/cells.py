@@ -7,8 +7,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from composite_widget.scoring.arrays import Floats, Objects, Positions
-from composite_widget.scoring.combine import TOLERANCE, Outcome, reaches
+from composite_widget.scoring.arrays import Flags, Floats, Objects, Positions
+from composite_widget.scoring.combine import TOLERANCE, Outcome, child_outcome, if_any
 from composite_widget.scoring.confidence import MIN_CONFIDENCE, likely_range, same_side_chance
 
 
@@ -24,6 +24,7 @@ class Status(IntEnum):
     NOT_APPLICABLE = 6  # The child does not apply to the row, so there is nothing to know.
 
 
+_ALL = slice(None)
 _STANDING_CAUSES = {
     Status.PENDING: "Not run yet.",
     Status.SKIPPED: "Skipped: it could not change this row's verdict.",
@@ -108,6 +109,14 @@ class Cells:
             return among.compress(self.status[among] == Status.PENDING.value)
         return np.flatnonzero(self.status == Status.PENDING.value)
 
+    def not_applicable(self, rows: Positions | slice = _ALL) -> Flags | None:
+        """Which of `rows` the child does not apply to. None if it applies to them all."""
+        return if_any(self.status[rows] == Status.NOT_APPLICABLE.value)
+
+    def outcome(self, threshold: float, rows: Positions | slice = _ALL) -> Outcome:
+        """The bounds and verdicts of `rows`, in a child that passes at `threshold`."""
+        return child_outcome(self.scores[rows], threshold, self.not_applicable(rows))
+
     def confidence_at(self, threshold: float) -> Floats:
         """Each cell's confidence in a child that passes at `threshold`. NaN where none is known."""
         confidence = self.confidence.copy()
@@ -125,7 +134,9 @@ class Cells:
         low, high = np.fmax(scores, 0.0), np.fmin(scores, 1.0)
         for row in self.estimated_rows():
             low[row], high[row] = likely_range(self.pass_chances[row], self.scores[row])
-        return Outcome(low, high, reaches(low, threshold), ~reaches(high, threshold))
+        if (not_applicable := self.not_applicable()) is not None:
+            low[not_applicable] = high[not_applicable] = np.nan
+        return Outcome.between(low, high, threshold, not_applicable)
 
     def estimated_rows(self) -> Positions:
         """The cells whose score is an estimate of the one that people would give."""
@@ -171,6 +182,13 @@ class Cells:
         self.errors[rows] = cause
         self.status[rows] = status.value
 
+    def set_not_applicable(
+        self, rows: int | Positions, reason: str | Objects | None = None
+    ) -> None:
+        """That a child does not apply is no error, so why it does not is the cell's reason."""
+        self.reasons[rows], self.errors[rows] = reason, None
+        self.status[rows] = Status.NOT_APPLICABLE.value
+
     def copy_in(self, rows: Positions, source: "Cells") -> None:
         """Give `rows` the contents of `source`, which has one entry for each of them."""
         for part in reversed(fields(self)):
@@ -186,7 +204,7 @@ class Cells:
         return copied
 
     def causes(self) -> Objects:
-        """Why each cell has no score; None where it has one."""
+        """Why each cell's score is unknown; None where it has one, or does not apply."""
         causes = self.errors.copy()
         for status, cause in _STANDING_CAUSES.items():
             causes[(self.status == status.value) & np.equal(causes, np.array(None))] = cause

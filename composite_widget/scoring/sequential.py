@@ -26,11 +26,6 @@ _PRIOR_ROWS = 20
 _BISECTIONS = 40
 
 
-def applies(outcome: Outcome) -> Flags:
-    """The rows that count in a pass rate. Gates and their intervals skip all others."""
-    return np.ones(len(outcome.passed), dtype=bool)
-
-
 class DrawTally(NamedTuple):
     """Counts of drawn rows. Each is an array, with an entry for each look or each group."""
 
@@ -56,8 +51,7 @@ class DrawTally(NamedTuple):
 
 def counted(outcome: Outcome) -> tuple[Flags, Flags, Flags]:
     """The rows behind a tally's `passed`, `failed` and `rows`."""
-    counts = applies(outcome)
-    return outcome.passed & counts, outcome.failed & counts, counts
+    return outcome.passed, outcome.failed, outcome.applies
 
 
 @dataclass(frozen=True)

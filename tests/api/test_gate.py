@@ -13,7 +13,7 @@ import composite_widget as cw
 from composite_widget.cli import main
 from composite_widget.engine.draw import LEAST_ROWS_AHEAD, SHARE_AHEAD
 from composite_widget.report.notebook_snapshot import snapshot_html
-from composite_widget.scoring import sequential
+from composite_widget.scoring.cells import Cells
 from composite_widget.scoring.sequential import StoppingRule
 from tests.support.judging import POLITE, model_at, row_of, rows
 from tests.support.scripted_server import ScriptedServer, error, verdict
@@ -107,7 +107,7 @@ def test_crashed_rows_fail():
 
 
 def test_rows_that_do_not_apply_are_skipped(monkeypatch):
-    monkeypatch.setattr(sequential, "applies", lambda outcome: ~outcome.undecided)
+    monkeypatch.setattr(Cells, "not_applicable", lambda c, rows=slice(None): c.status[rows] == 2)
     frame = given(1.0)
     frame.loc[::2, "output"] = None
     line = JSON.gate(frame, min_pass_rate=0.9).to_frame().iloc[0]

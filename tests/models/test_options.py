@@ -5,9 +5,13 @@ import pickle
 from pathlib import Path
 
 import pytest
+import yaml
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import composite_widget as cw
 from composite_widget.api.python_code import as_python
+from composite_widget.library.spec import model_from, model_spec
 from tests.support.judging import POLITE, model_at, rows, run
 from tests.support.scripted_server import Completion, ScriptedServer, error
 
@@ -123,6 +127,22 @@ def test_a_saved_eval_keeps_its_parameters_and_no_header(server):
     assert saved.run(rows(1), confirm=[plain], reuse="result.parquet", cache=False).usage.calls == 0
     with pytest.raises(ValueError, match="saved with 'openai:judge' and the parameters"):
         saved.run(rows(1), confirm=[plain.replace(params=HIGH)])
+
+
+WORDS = st.text("abno1.-é ", max_size=4)
+JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats(-1e30, 1e30) | WORDS,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(WORDS, inner, max_size=3),
+    max_leaves=6,
+)
+
+
+@settings(max_examples=50, derandomize=True, deadline=None)
+@given(JSON)
+def test_any_json_parameter_is_stored_unchanged(value):
+    spec = model_spec(cw.Model("openai:m", params={"mine": value}))
+    stored = model_from(yaml.safe_load(yaml.safe_dump(spec, sort_keys=False)))
+    assert json.dumps(stored.params) == json.dumps({"mine": value})
 
 
 def test_a_jury_takes_no_samples_that_parameters_would_make_equal():

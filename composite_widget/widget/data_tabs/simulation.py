@@ -286,7 +286,8 @@ def _agent_model(name: str, customer: Model | None) -> Model | None:
     except FieldError as error:
         raise FieldError(message_of(error), "agentModel") from None
     if customer and customer.provider == model.provider:
-        return customer.replace(name=name, price=customer.price if name == customer.name else None)
+        namesake = customer if name == customer.name else model
+        return customer.replace(name=name, params=namesake.params, price=namesake.price)
     return model
 
 

@@ -15,7 +15,7 @@ from benchmarks.support import harness
 from benchmarks.support.judge_contenders import INSTRUCTIONS, replies
 from benchmarks.support.judge_endpoint import endpoint
 
-TARGET = 0.85
+TARGET = 0.9
 CAPACITIES = [(4, 0.2), (48, 0.2), (200, 1.0)]
 BEYOND_THE_LIMIT = {
     "429": {},

@@ -1,13 +1,20 @@
 """Tokens, what they cost and how many a model can read, by the list that genai-prices ships."""
 
-from collections.abc import Callable, Iterable, Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from composite_widget.evals.model import Model
 
-# Providers cache no prefix that is shorter.
+# Providers cache no prefix that is shorter, and some models need more.
 MIN_CACHED_TOKENS = 1024
+_MIN_CACHED_TOKENS_OF = {
+    r"haiku-4[-.]5|opus-4[-.][567]\b|gemini-[3-9]": 4096,
+    r"haiku|gemini-2": 2048,
+}
+# What reading and writing a cached prefix cost, over fresh input, on any of Anthropic's models.
+_CACHE_READ, _CACHE_WRITE = 0.1, 1.25
 
 BYTES_PER_TOKEN = 4
 _TOKENS_PER_MESSAGE = 4
@@ -80,7 +87,7 @@ def listing_of(model: Model) -> PriceListing:
     self_hosted = model.is_embedded or model.provider == "ollama"
     listing = PriceListing() if self_hosted else _published(model.provider, model.model_id)
     if model.price is not None:
-        return PriceListing(_flat(*model.price), listing.context_window)
+        return PriceListing(_given(model, model.price, listing), listing.context_window)
     if model.is_embedded or (self_hosted and not model.model_id.endswith("cloud")):
         return PriceListing(_flat(0.0, 0.0))
     return listing
@@ -90,10 +97,30 @@ def _decision_listing(model: Model) -> PriceListing:
     """Decision models report output tokens, and charge for input alone."""
     provider = "openai-decisions" if model.provider == "openai" else "typesafe"
     listing = _published(provider, model.model_id.removeprefix("decisions:"))
-    rates = _flat(*model.price) if model.price else listing.rates
+    rates = _flat(*model.price[:2]) if model.price else listing.rates
     if rates is None:
         return listing
     return replace(listing, rates=lambda size: replace(rates(size), output=0.0))
+
+
+def min_cached_tokens(model: Model) -> int:
+    sizes = _MIN_CACHED_TOKENS_OF.items()
+    matching = (size for name, size in sizes if re.search(name, model.model_id, re.IGNORECASE))
+    return next(matching, MIN_CACHED_TOKENS)
+
+
+def _given(model: Model, price: Sequence[float], published: PriceListing) -> Callable[[int], Rates]:
+    """Cache rates that are left out keep their published proportion to the input rate."""
+    fresh, output, *cached = price
+    if not cached:
+        usual = published.rates(0) if published.rates else None
+        if usual and usual.input:
+            shares = usual.cache_read / usual.input, usual.cache_write / usual.input
+        else:
+            shares = (_CACHE_READ, _CACHE_WRITE) if model.provider == "anthropic" else (1, 1)
+        cached = [fresh * share for share in shares]
+    rates = Rates(fresh, output, *cached)
+    return lambda _: rates
 
 
 def _flat(input_rate: float, output_rate: float) -> Callable[[int], Rates]:

@@ -51,7 +51,7 @@ LASTING = [
 def quick_retries(monkeypatch):
     monkeypatch.setattr(health, "FIRST_BACKOFF_SECONDS", 0.001)
     monkeypatch.setattr(health, "UNREACHABLE_AT_FIRST_SECONDS", 0.05)
-    monkeypatch.setattr(health, "UNREACHABLE_LATER_SECONDS", 0.05)
+    monkeypatch.setitem(health.PATIENCE_SECONDS, Kind.UNREACHABLE, 0.05)
 
 
 def test_faults_that_pass_are_retried():
@@ -185,6 +185,50 @@ def test_a_model_that_reasons_is_given_room_once():
     assert server.count < 30
 
 
+def test_one_long_thought_raises_no_other_calls_limit():
+    def reasons(seen):
+        is_cut = row_of(seen) == 0 and seen.body["max_completion_tokens"] < 5000
+        return Completion("", "length") if is_cut else None
+
+    with ScriptedServer(reasons) as server:
+        assert run(server, rows(20), model=model_at(server, concurrency=1)).score.notna().all()
+    limits = [seen.body["max_completion_tokens"] for seen in server.requests]
+    assert limits == [1024, 8192] + [1024] * 19
+
+
+def groq_refusal(generation):
+    said = "Failed to generate JSON. Please adjust your prompt."
+    return error(400, said, code="json_validate_failed", failed_generation=generation)
+
+
+def test_groqs_refusal_of_a_reply_is_the_rows_fault_alone():
+    def groq(seen):
+        if row_of(seen) == 1 and seen.body["max_completion_tokens"] < 5000:
+            return groq_refusal("max completion tokens reached before generating a valid document")
+        return groq_refusal('{"reason": "Your credit balance') if row_of(seen) == 2 else None
+
+    with ScriptedServer(groq) as server:
+        result = run(server, rows(4), model=model_at(server, concurrency=1))
+    assert result.score.isna().tolist() == [False, False, True, False]
+    assert "not the JSON" in result.errors["polite"][2]
+    assert {seen.body["response_format"]["type"] for seen in server.requests} == {"json_schema"}
+
+
+def test_openrouters_budget_is_waited_for_and_its_providers_words_are_kept():
+    raw = '{"error": {"message": "Odd stop sequence."}}'
+    busy = [error(402, code=402, metadata={"reason": "in_flight_budget_exhausted"})]
+    lasting = {
+        1: error(400, "Provider returned error", metadata={"raw": raw}),
+        2: error(402, "Too dear.", metadata={"reason": "weight_exceeds_budget"}),
+        3: error(403, "Input was flagged", metadata={"flagged_input": "my credit balance"}),
+    }
+    with ScriptedServer(lambda seen: busy.pop() if busy else lasting.get(row_of(seen))) as server:
+        result = run(server, rows(5), model=model_at(server, concurrency=1))
+    assert result.score.dropna().index.tolist() == [0, 4]
+    assert "Provider returned error: Odd stop sequence" in result.errors["polite"][1]
+    assert "content filter" in result.errors["polite"][3]
+
+
 def test_input_that_fits_only_without_room_for_the_reply():
     full = error(400, f"{TOO_LONG} You asked for 7500 in the messages, 1024 in the completion.")
     with ScriptedServer(lambda seen: full if "max_completion_tokens" in seen.body else None) as s:
@@ -225,7 +269,7 @@ def test_providers_own_words(status, body, kind):
         ({"retry-after": formatdate(0, usegmt=True)}, 0),
         ({"retry-after": "soon"}, None),
         ({"retry-after": "-1"}, None),
-        ({"x-ratelimit-remaining-requests": "0", "x-ratelimit-reset-requests": "1s500ms"}, 1.5),
+        ({"x-ratelimit-remaining": "0", "x-ratelimit-reset": "1s500ms"}, 1.5),
     ],
 )
 def test_how_long_to_wait(headers, wait):

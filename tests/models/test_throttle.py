@@ -2,12 +2,16 @@
 
 import itertools
 import random
+from types import SimpleNamespace
 
 import pytest
 
 from composite_widget.models.connection import CallFailed, ModelUnusable
+from composite_widget.models.providers import sender
+from composite_widget.models.providers.allowance import Allowance, Load
 from composite_widget.models.providers.faults import Fault, Kind
 from composite_widget.models.providers.throttle import clock
+from tests.support.rate_limits import Bucket, FixedWindow, Limits, mixed_sizes
 from tests.support.simulated_endpoint import SimulatedEndpoint
 
 FOR_EVER = 10**6
@@ -163,3 +167,114 @@ def test_a_silent_server_stops_the_run_and_a_slow_model_does_not():
     assert isinstance(silent.failures[0], ModelUnusable)
     assert silent.seconds < 25
     assert not SimulatedEndpoint(200).run(20).failures
+
+
+STATED, HINTED, SILENT = "openai", "retry-after", "nothing"
+RULES = {
+    "requests": Bucket(240),
+    "tokens": Bucket(90_000, unit="tokens"),
+    "window": FixedWindow(100),
+    "window of tokens": FixedWindow(120_000, unit="tokens"),
+    "by the second": FixedWindow(420, seconds=1),
+    "bucket of a second": Bucket(420, seconds=1),
+}
+
+
+def limited(*rules, says, rows=400, miscount=1.0, **settings):
+    """The endpoint after a run, and the share of the allowed rate that was used."""
+    sizes, draw = mixed_sizes(rows, seed=3), random.Random(3)
+    latencies = [draw.uniform(0.4, 1.2) for _ in sizes]
+    limits = Limits(*rules, says=says)
+    soonest = limits.soonest_end([size * miscount for size in sizes], latencies)
+    endpoint = SimulatedEndpoint(
+        latencies.__getitem__, limits=limits, sizes=sizes, miscount=miscount
+    ).run(rows, **settings)
+    assert not endpoint.failures
+    return endpoint, soonest / endpoint.seconds
+
+
+@pytest.mark.parametrize("says", [STATED, HINTED, SILENT])
+@pytest.mark.parametrize("rule", RULES)
+def test_each_kind_of_limit_is_filled(rule, says):
+    assert limited(RULES[rule], says=says)[1] >= 0.9
+
+
+@pytest.mark.parametrize("says", ["openai", "anthropic"])
+def test_stated_buckets_are_kept_to_in_order_with_no_refusal(says):
+    endpoint, used = limited(RULES["requests"], RULES["tokens"], says=says)
+    assert used > 0.97
+    # The first second's calls go before any response has stated the limits.
+    later = [row for at, row in endpoint.arrivals if at > 2]
+    assert len(later) == len(set(later)) > 200
+    settled = [row for at, row in endpoint.arrivals if at > 10]
+    assert settled == sorted(settled)
+
+
+@pytest.mark.parametrize("miscount", [0.3, 1.4])
+def test_tokens_need_not_be_counted_as_the_endpoint_does(miscount):
+    assert limited(RULES["tokens"], says=STATED, miscount=miscount, rows=800)[1] >= 0.9
+
+
+@pytest.mark.parametrize("says", [HINTED, SILENT])
+def test_long_rows_are_not_starved(says):
+    endpoint, _ = limited(RULES["tokens"], says=says)
+    first, last = {}, {}
+    for at, row in endpoint.arrivals:
+        first.setdefault(row, at)
+        last[row] = at
+    # Once the first burst is through, no row waits much longer than the largest takes to refill.
+    assert max(last[row] - first[row] for row in range(300, 400)) < 45
+
+
+def test_a_rate_that_is_set_to_the_limit_fills_it():
+    endpoint, used = limited(RULES["by the second"], says=HINTED, requests_per_minute=420)
+    assert (endpoint.turned_away, used > 0.95) == (0, True)
+
+
+@pytest.mark.parametrize("says", [STATED, HINTED, SILENT])
+def test_a_row_larger_than_the_whole_limit_costs_only_itself(says):
+    sizes = [50_000 if row == 30 else 500 for row in range(200)]
+    limits = Limits(FixedWindow(20_000, unit="tokens"), says=says)
+    assert list(SimulatedEndpoint(limits=limits, sizes=sizes).run(200).failures) == [30]
+
+
+def test_a_slow_model_at_its_limit_is_not_given_up():
+    assert not SimulatedEndpoint(100, limit=2).run(12).failures
+
+
+def test_slow_refusals_do_not_hide_the_limit():
+    endpoint = SimulatedEndpoint(limit=48, retry_after=1, refusal_seconds=0.15).run(2400)
+    assert endpoint.seconds < 10 / 0.9
+    assert endpoint.turned_away < 240
+
+
+def test_windows_sockets_are_shared_among_models(monkeypatch):
+    monkeypatch.setattr(sender, "sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr(sender, "_SENDERS", set())
+    assert SimulatedEndpoint(5).run(600, concurrency=600).peak == 256
+    sender._SENDERS.add("another model's")
+    assert SimulatedEndpoint(5).run(600).peak == 128
+
+
+@pytest.mark.parametrize(
+    ("headers", "wait"),
+    [
+        ({"x-ratelimit-limit": "20", "x-ratelimit-remaining": "0"}, 3.6),
+        ({"x-ratelimit-limit-tokens": "600", "x-ratelimit-remaining-tokens": "100"}, 20.6),
+        ({"x-ratelimit-limit-tokens": "-1", "x-ratelimit-remaining-tokens": "-1"}, 0),
+        ({"x-ratelimit-limit-tokens": "nan", "x-ratelimit-remaining-tokens": "few"}, 0),
+        ({"x-ratelimit-limit-tokens": "0", "x-ratelimit-remaining-tokens": "0"}, 0),
+        ({"x-ratelimit-limit": "5", "x-ratelimit-remaining": "0", "x-ratelimit-reset": "1"}, 0),
+        (
+            {
+                "anthropic-ratelimit-input-tokens-limit": "600",
+                "anthropic-ratelimit-input-tokens-remaining": "100",
+            },
+            10.6,
+        ),
+    ],
+)
+def test_what_headers_say(headers, wait):
+    allowance = Allowance()
+    allowance.hear(headers, 0, Load())
+    assert allowance.seconds_until_room(Load(1, 200, 300), 0) == pytest.approx(wait)

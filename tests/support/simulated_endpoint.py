@@ -1,24 +1,19 @@
 """The real throttle and retry rules against an endpoint that exists only in virtual time."""
 
 import asyncio
-import json
 import random
 from dataclasses import dataclass, field
 
 from composite_widget.evals.model import Model
 from composite_widget.models.connection import CallFailed, ModelUnusable, Spent
-from composite_widget.models.providers.api import Question
-from composite_widget.models.providers.chat_completions import ChatCompletions
 from composite_widget.models.providers.endpoint import Endpoint
 from composite_widget.models.providers.faults import Fault, Kind
-from composite_widget.models.providers.hosted import ChatCall
-from composite_widget.models.providers.sender import Sender
-from composite_widget.models.providers.throttle import Throttle, clock
-from composite_widget.models.providers.transport import HttpResponse
+from composite_widget.models.providers.sender import PlainCall, Sender
+from composite_widget.models.providers.throttle import clock
+from composite_widget.models.providers.transport import HttpRequest, HttpResponse
 from composite_widget.runtime.control import Outbox
+from tests.support.rate_limits import Limits
 from tests.support.virtual_time import in_virtual_time, work_for
-
-ROUND_TRIP = 0.004
 
 
 @dataclass
@@ -32,6 +27,11 @@ class SimulatedEndpoint:
     fault: object = None
     answers_probes: bool = True
     client_cpu: float = 0.0  # Seconds a call.
+    limits: Limits = field(default_factory=Limits)
+    sizes: list | None = None  # Each row's tokens, as the client reckons them.
+    miscount: float = 1.0  # The endpoint counts so many times as many.
+    refusal_seconds: float = 0.0  # How long it takes to decide on one.
+    round_trip: float = 0.004  # Each way varies by a fifth.
 
     arrivals: list = field(default_factory=list)  # Each request's time and row.
     turned_away: int = 0
@@ -42,7 +42,8 @@ class SimulatedEndpoint:
 
     def run(self, rows, **settings):
         random.seed(0)
-        model = Model("openai:simulated", base_url="http://endpoint.invalid", **settings)
+        host = "localhost" if self.round_trip < 0.03 else "endpoint.invalid"
+        model = Model("openai:simulated", base_url=f"http://{host}", **settings)
         in_virtual_time(self._run(rows, model))
         return self
 
@@ -52,15 +53,15 @@ class SimulatedEndpoint:
 
     async def _run(self, rows, model):
         self._slots = asyncio.Semaphore(self.limit)
-        self.throttle = Throttle(fixed=model.concurrency, per_minute=model.requests_per_minute)
         sender = Sender(Endpoint.of(model), Outbox())
-        sender._transport, sender._throttle = self, self.throttle
-        api = ChatCompletions(sender.endpoint)
+        # Opening a transport takes a thread, which a virtual clock would not wait for.
+        sender._transport, self.throttle = self, sender._throttle
 
         async def call(row):
-            question = Question([{"role": "user", "content": str(row)}], None)
+            asked = PlainCall(HttpRequest("POST", "", b"%d" % row))
+            asked.input_tokens = self._size(row)
             try:
-                await sender.send(ChatCall(api, question), Spent())
+                await sender.send(asked, Spent())
                 self.outcomes[row] = None
             except (CallFailed, ModelUnusable) as error:
                 self.outcomes[row] = error
@@ -71,24 +72,34 @@ class SimulatedEndpoint:
 
     async def send(self, request):
         if request.method == "GET":
-            await asyncio.sleep(ROUND_TRIP if self.answers_probes else 10**6)
+            await asyncio.sleep(self.round_trip if self.answers_probes else 10**6)
             return HttpResponse(405, {}, b"")
-        row = int(json.loads(request.json)["messages"][0]["content"])
+        row = int(request.json)
         await work_for(0.6 * self.client_cpu)
-        await asyncio.sleep(ROUND_TRIP / 2)
+        await self._travel()
         self.arrivals.append((clock(), row))
         fault = self.fault and self.fault(row)
         if self._slots.locked() and not self.queue:
             fault = Fault(Kind.RATE_LIMIT, status=429, wait=self.retry_after)
-        if fault:
-            self.turned_away += 1
-        else:
+        is_taken, headers = False, {}
+        if not fault:
+            is_taken, headers = self.limits.admit(clock(), self._size(row) * self.miscount)
+        if is_taken:
             await self._work(row)
-        await asyncio.sleep(ROUND_TRIP / 2)
+        else:
+            self.turned_away += 1
+            await asyncio.sleep(self.refusal_seconds)
+        await self._travel()
         await work_for(0.4 * self.client_cpu)
         if fault:
             raise fault
-        return HttpResponse(200, {}, b'{"choices": [{"message": {"content": "Yes."}}]}')
+        return HttpResponse(200 if is_taken else 429, headers, b"")
+
+    def _size(self, row):
+        return self.sizes[row] if self.sizes else 100
+
+    async def _travel(self):
+        await asyncio.sleep(self.round_trip / 2 * random.uniform(0.9, 1.1))
 
     async def _work(self, row):
         self.outstanding += 1

@@ -21,6 +21,9 @@ class Kind(Enum):
     TIMED_OUT = "The call timed out"
     NOT_A_REPLY = "The endpoint's response is not a model's reply"
     TOO_LONG = "The input is too long for the model"
+    OVER_ALLOWANCE = "The call is larger than all that the account's limit allows at a time"
+    CUT_OFF = "The model's reply was cut off at the token limit"
+    INVALID_JSON = "The endpoint found that the model's reply is not the JSON asked for"
     FILTERED = "The provider's content filter blocked this row"
     REFUSED = "The model refused to answer"
     REJECTED = "The endpoint rejected the request"
@@ -66,25 +69,39 @@ _NO_MODEL = _any_of(
     r"model_not_found|DeploymentNotFound|(invalid|unknown) model|not a valid model",
     r"model\b.{0,100}(not found|does not exist)",
 )
+# Groq refuses a reply that breaks the schema. If reasoning used up the tokens, it quotes none.
+_CUT_OFF = re.compile(r'"failed_generation":\s*"(?:"|max completion tokens reached)')
+# The model's words or the row's, which say nothing of the fault.
+_QUOTED = re.compile(r'"(failed_generation|flagged_input|input|content)":\s*"(?:[^"\\]|\\.)*+"?')
 _WAIT_IN_WORDS = re.compile(r'(?:try again in|retry in|"retryDelay":) "?((?:[\d.]+(?:ms|[hms]))+)')
 _DURATION = re.compile(r"(\d+(?:\.\d+)?)(ms|[hms])")
-_SECONDS_IN = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
+_UNIT_SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
 _MAX_READ = 20_000
+_MAX_SCANNED = 2**20
 
 
 def fault_in(status: int, headers: Mapping[str, str], content: bytes) -> Fault:
-    body = content[:_MAX_READ].decode(errors="replace")
+    whole = content[:_MAX_SCANNED].decode(errors="replace")
+    body = _QUOTED.sub(r'"\1": "…"', whole)[:_MAX_READ]
     error = _error_fields(body)
     code = error.get("code")
+    if code == "json_validate_failed":
+        kind = Kind.CUT_OFF if _CUT_OFF.search(whole) else Kind.INVALID_JSON
+        return Fault(kind, str(error.get("message") or ""), status)
     if status < 300:
         # Gateways that have already sent their status put the real one in the body.
         if not error:
-            return Fault(Kind.NOT_A_REPLY, body, status)
+            return Fault(Kind.NOT_A_REPLY, whole[:_MAX_READ], status)
         status = code if isinstance(code, int) and code >= 400 else 502
     wait = _wait_in_headers(headers)
     if wait is None and (in_words := _WAIT_IN_WORDS.search(body)):
-        wait = _seconds(in_words[1])
+        wait = seconds_in(in_words[1])
     said = str(error.get("message") or body)
+    metadata = error.get("metadata")
+    if isinstance(metadata, dict) and (raw := metadata.get("raw")):
+        # OpenRouter says "Provider returned error", and puts the provider's own response here.
+        raw = raw if isinstance(raw, str) else json.dumps(raw)
+        said = f"{said}: {_error_fields(raw).get('message') or raw}"
     return Fault(_kind(status, body, wait), said, status, wait, str(error.get("param") or ""))
 
 
@@ -106,6 +123,11 @@ def _kind(status: int, body: str, wait: float | None) -> Kind:
         return Kind.REDIRECTED
     if status == 401 or (status in (400, 403) and _BAD_KEY.search(body)):
         return Kind.BAD_KEY
+    # OpenRouter limits the worth of the calls in flight, however much credit is left.
+    if status == 402 and "weight_exceeds_budget" in body:
+        return Kind.OVER_ALLOWANCE
+    if status == 402 and "in_flight_budget" in body:
+        return Kind.RATE_LIMIT
     if status == 402 or _NO_QUOTA.search(body) or (not wait and _MAYBE_NO_QUOTA.search(body)):
         return Kind.NO_QUOTA
     if status == 429:
@@ -125,25 +147,27 @@ def _kind(status: int, body: str, wait: float | None) -> Kind:
 
 
 def _wait_in_headers(headers: Mapping[str, str]) -> float | None:
-    if (milliseconds := _seconds(headers.get("retry-after-ms", ""))) is not None:
+    if (milliseconds := seconds_in(headers.get("retry-after-ms", ""))) is not None:
         return milliseconds / 1000
-    if (seconds := _seconds(headers.get("retry-after", ""))) is not None:
+    if (seconds := seconds_in(headers.get("retry-after", ""))) is not None:
         return seconds
-    if headers.get("x-ratelimit-remaining-requests") == "0":
-        # This is when the whole allowance is back. Some of it comes back far sooner.
-        seconds = _seconds(headers.get("x-ratelimit-reset-requests", ""))
-    return seconds and min(seconds, 10.0)
+    if headers.get("x-ratelimit-remaining") == "0":
+        return seconds_in(headers.get("x-ratelimit-reset", ""))
+    return None
 
 
-def _seconds(text: str) -> float | None:
-    """From a number of seconds, a duration such as `1m30s`, or a date."""
+def seconds_in(text: str) -> float | None:
+    """From a number of seconds, a duration such as `1m30s`, a Unix time or a date."""
     text = text.strip()
     if re.fullmatch(r"\d+(\.\d+)?", text):
-        return float(text)
+        number = float(text)
+        if number < 1e9:
+            return number
+        return max((number / 1000 if number > 1e12 else number) - time.time(), 0.0)
     if parts := _DURATION.findall(text):
-        return sum(float(number) * _SECONDS_IN[unit] for number, unit in parts)
+        return sum(float(number) * _UNIT_SECONDS[unit] for number, unit in parts)
     try:
         date: datetime = parsedate_to_datetime(text)
-    except ValueError:
+    except (ValueError, OverflowError):
         return None
     return max(date.timestamp() - time.time(), 0.0)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
@@ -90,8 +91,25 @@ class HostedConnection(Connection):
             await sender.close()
 
 
+class RoomToReason:
+    """Whether the latest calls needed more than the first output limit.
+
+    Starting low wastes a reply that is cut off, and starting high wastes the tokens a minute.
+    """
+
+    def __init__(self) -> None:
+        self.needed: deque[bool] = deque(maxlen=20)
+
+    @property
+    def first_limit(self) -> int:
+        is_usual = sum(self.needed) >= max(2, len(self.needed) / 4)
+        return OUTPUT_LIMITS[1] if is_usual else 0
+
+
 class HostedModel(HostedConnection, CompletingModel):
-    _room_to_reason = 0
+    @cached_property
+    def _room(self) -> RoomToReason:
+        return RoomToReason()
 
     @cached_property
     def api(self) -> Api:
@@ -102,30 +120,26 @@ class HostedModel(HostedConnection, CompletingModel):
         if fixed := output_limit(self.model.params):
             call = ChatCall(self.api, replace(question, max_tokens=fixed))
             return await self.sender.send(call, spent)
-        limit = max(question.max_tokens or 0, self._room_to_reason)
-        while True:
-            call = ChatCall(self.api, replace(question, max_tokens=limit))
-            completion = await self.sender.send(call, spent)
-            text = completion.text
-            reasoned = completion.reasoned or not text.strip() or START_OF_THOUGHT.match(text)
-            higher = next((higher for higher in OUTPUT_LIMITS if higher > limit), None)
-            if not (completion.cut_off and reasoned and higher):
-                return completion
-            limit = higher
-            self._room_to_reason = max(self._room_to_reason, min(higher, OUTPUT_LIMITS[1]))
+        return await self.sender.send(ChatCall(self.api, question, self._room), spent)
 
     def quote(self, text: str) -> str:
         return self.endpoint.quote(text)
 
 
 class ChatCall(Call[Completion]):
-    def __init__(self, api: Api, question: Question) -> None:
-        self._api, self._question = api, question
+    """With `room`, the question's output limit may be raised."""
+
+    def __init__(self, api: Api, question: Question, room: RoomToReason | None = None) -> None:
+        self._api, self._question, self._room = api, question, room
+        self._was_cut_off = False
         self._sent = Payload("", {}, set())  # The latest attempt.
         self.input_tokens = tokens_in_messages(question.messages)
-        self.output_tokens = question.max_tokens or 0
+        self.output_tokens = max(question.max_tokens or 0, room.first_limit if room else 0)
 
     def request(self) -> HttpRequest:
+        if self._room and self._question.max_tokens:
+            limit = max(self._question.max_tokens, self._room.first_limit)
+            self._question = replace(self._question, max_tokens=limit)
         payload = self._sent = self._api.payload(self._question)
         return HttpRequest("POST", payload.url, msgspec.json.encode(payload.body))
 
@@ -138,15 +152,36 @@ class ChatCall(Call[Completion]):
         if completion.fault:
             raise completion.fault
         self._api.accept(self._sent)
+        if completion.cut_off and self._higher_limit and _was_reasoning(completion):
+            raise Fault(Kind.CUT_OFF)
+        if self._room and not self._was_cut_off:
+            wrote = completion.tokens.output if completion.tokens else 0
+            self._room.needed.append(wrote > OUTPUT_LIMITS[0])
         return completion
 
     def adapt(self, fault: Fault) -> bool:
+        if fault.kind is Kind.CUT_OFF and self._room and self._higher_limit:
+            if not self._was_cut_off:
+                self._room.needed.append(True)
+            self._question = replace(self._question, max_tokens=self._higher_limit)
+            self._was_cut_off = True
+            return True
         if self._api.learn_from(fault, self._sent):
             return True
         if self._question.max_tokens and _leaves_no_room(fault):
             self._question = replace(self._question, max_tokens=None)
             return True
         return False
+
+    @property
+    def _higher_limit(self) -> int | None:
+        limit = self._room and self._question.max_tokens
+        return next((higher for higher in OUTPUT_LIMITS if limit and higher > limit), None)
+
+
+def _was_reasoning(completion: Completion) -> bool:
+    text = completion.text
+    return completion.reasoned or not text.strip() or bool(START_OF_THOUGHT.match(text))
 
 
 def _leaves_no_room(fault: Fault) -> bool:

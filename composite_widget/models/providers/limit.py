@@ -1,158 +1,217 @@
-"""How many calls to have in flight, learned from which are refused and how long the rest take."""
+"""The limits that an endpoint does not state: how many calls at once, and how many a second."""
 
 import math
+from collections import deque
 from dataclasses import dataclass
 
 MAX_SLOTS = 512
-FIRST_MOST = 256  # More are tried only after a round of prompt replies.
-FIRST_BATCH, MAX_BATCH, GROWTH = 6, 48, 0.6
-# A batch of new slots has met the limit when this share of it is refused.
-REFUSED_AT_LIMIT = 0.8
-FIRST_HOLD_SECONDS, MAX_HOLD_SECONDS = 2.0, 20.0
-SPACING_SECONDS = 0.002  # A little more than the CPU time of a call.
-
-MIN_ROUND = 20
-TOLERATED_REFUSALS = 0.15
-# Some endpoints refuse a share of calls however few are made. Up to here, that is lived with.
-MAX_BACKGROUND_REFUSALS = 0.25
-# A round whose fastest reply is this much slower than the best means the endpoint queues calls.
-QUEUE_FACTOR = 4.0
-MIN_QUEUE_SECONDS = 1.0
+# Waits between tries double: of a call, of more slots, and of an endpoint that refuses all calls.
+FIRST_BACKOFF_SECONDS, MAX_BACKOFF_SECONDS = 0.25, 4.0
+# Replies that are all this many times slower than the best suggest a queue at the endpoint.
+QUEUE_FACTOR = 4
+# The fewest calls that a latency or a rate is judged by.
+SAMPLE = 20
+# So many refusals in a row are a limit. Fewer are chance, which going slower would not cure.
+STREAK = 3
+# A pace is set this much under the rate that the endpoint took.
+MARGIN = 0.03
+MIN_GAP_SECONDS = 0.0005  # About the CPU time of a call.
+LATE_SECONDS = 0.02  # A timer may be this late.
 
 
-@dataclass(slots=True)
-class _Round:
-    """About one outcome for each slot, of calls that were sent after it began."""
+class Slots:
+    """Calls in flight. Slots are added in batches, which double while they are taken."""
 
-    began: float
-    replies: int = 0
-    refusals: int = 0
-    fastest: float = math.inf
-
-
-class Limit:
-    """Slots are added in batches until a batch is refused, and again now and then.
-
-    A refusal takes away a slot that is still on trial. Settled slots go only when a whole round
-    shows that they are too many, so a stray 429 or a short outage costs none.
-    """
-
-    def __init__(self, ceiling: int) -> None:
-        self.slots = 1
-        self.is_settled = False  # The last round was answered in full.
-        self._ceiling, self._most = ceiling, min(ceiling, FIRST_MOST)
-        self._on_trial = 0
-        self._batch, self._refused_of_batch = 0, 0
-        self._smallest_batch = FIRST_BATCH
-        self._hold_seconds = FIRST_HOLD_SECONDS
-        self._hold_until = 0.0
-        self._asked_to_wait = 0.0
-        self._round = _Round(0.0)
-        self._background = MAX_BACKGROUND_REFUSALS
+    def __init__(self, most: int) -> None:
+        self.count = 1
+        self.hold_until = 0.0  # None is added before then.
+        self._most, self._ceiling = most, min(most, MAX_SLOTS // 2)
+        self._batch = self._lost = self._held_at = 0
+        self._hold_seconds = self._asked_to_wait = 0.0
+        # The most calls that the endpoint has had at once, and when.
+        self._proven, self._proven_at = 1, 0.0
         self._best_seconds = math.inf
-        self._before_halving: tuple[int, float] | None = None
+        self._round: list[float] = []  # The latencies of calls sent since it began.
+        self._round_began: float | None = None
+        self._before_halving: float | None = None  # The fastest reply then.
 
-    @property
-    def spacing(self) -> float:
-        """Seconds between calls. Calls sent together come back together, and each slot then
-        stands idle while the whole bunch is read and the next one written."""
-        even = self._best_seconds / self.slots
-        return SPACING_SECONDS if 1.5 * SPACING_SECONDS < even < math.inf else 0.0
-
-    def may_grow(self, now: float, calls_left: float) -> bool:
+    def may_grow(self, calls_left: int) -> bool:
         # A trial that is refused near the end would keep the whole run waiting for that one call.
-        ends_soon = calls_left * self._best_seconds / self.slots < 2 * self._asked_to_wait
-        return self.slots < self._most and now >= self._hold_until and not ends_soon
+        ends_soon = calls_left * self._best_seconds / self.count < 2 * self._asked_to_wait
+        return self.count < self._ceiling and not ends_soon
 
-    def grow(self, now: float) -> None:
+    def grow(self, in_flight: int, now: float) -> None:
         """Call it a round trip apart, so that the last batch's refusals have come back."""
-        if self._batch and self._refused_of_batch >= REFUSED_AT_LIMIT * self._batch:
-            self._hold(now)
+        if in_flight > self._proven and not self._lost:
+            self._proven, self._proven_at = in_flight, now
+        batch = 2 * self._batch - 3 * self._lost
+        if self._batch and batch <= 0:
+            # Trials get rare only while they keep ending at the same count.
+            is_same = abs(self.count - self._held_at) <= MARGIN * self.count
+            longer = min(2 * self._hold_seconds, MAX_BACKOFF_SECONDS)
+            self._hold_seconds = max(longer * is_same, FIRST_BACKOFF_SECONDS)
+            self._held_at, self.hold_until = self.count, now + self._hold_seconds
+            self._batch = self._lost = 0
             return
-        if self._batch >= FIRST_BATCH:
-            self._hold_seconds = FIRST_HOLD_SECONDS
-        usual = min(max(int(GROWTH * self.slots), FIRST_BATCH), MAX_BATCH)
-        batch = min(usual, max(2 * self._batch, self._smallest_batch), self._most - self.slots)
-        self._batch, self._refused_of_batch = max(batch, 0), 0
-        self.slots += self._batch
-        self._on_trial += self._batch
-        if self._batch:
-            self._round = _Round(now)
+        self._batch, self._lost = min(max(batch, 1), self._ceiling - self.count), 0
+        self.count += self._batch
+        self._round, self._round_began = [], None
 
-    def start_again(self, now: float) -> None:
-        """The endpoint took no calls at all, which says nothing of how many it takes otherwise."""
-        self._batch, self._smallest_batch, self._hold_until = 0, FIRST_BATCH, 0.0
-        self._asked_to_wait, self._hold_seconds = 0.0, FIRST_HOLD_SECONDS
-        self._round = _Round(now)
+    def refused(self, in_flight: int, sent: float, wait: float) -> bool:
+        """True if more calls were in flight than the endpoint has ever taken."""
+        if sent <= self._proven_at:
+            self._proven = max(self._proven - 1, 1)  # It was counted too soon.
+        # A reply on its way back is in flight for us but not for the endpoint, hence the leeway.
+        if in_flight > math.ceil(0.9 * self._proven):
+            self._asked_to_wait = wait
+            self._lost += max(self.count - in_flight + 1, 1)
+            self.count = min(self.count, in_flight - 1)
+        return in_flight > self._proven
 
-    def refused(self, sent: float, now: float, wait: float) -> bool:
-        """True when the call's slot is taken away."""
-        self._refused_of_batch += 1
-        self._asked_to_wait = wait
-        if self._on_trial and self.slots > 1:
-            self._on_trial -= 1
-            self.slots -= 1
-            return True
-        if sent >= self._round.began:
-            self._round.refusals += 1
-            self._end_round_if_full(now)
-        return False
+    def paused(self, in_flight: int, now: float) -> None:
+        """The endpoint may have had an outage, or may now take fewer at once than it did."""
+        self.hold_until = now
+        if in_flight >= self.count:
+            self._proven = max(self._proven - 1, 1)
 
     def answered(self, sent: float, now: float) -> None:
         self._best_seconds = min(self._best_seconds, now - sent)
-        if sent >= self._round.began:
-            self._round.replies += 1
-            self._round.fastest = min(self._round.fastest, now - sent)
-            self._end_round_if_full(now)
+        if self._round_began is None:
+            self._round_began = now
+        elif sent >= self._round_began:
+            self._round.append(now - sent)
+            if len(self._round) >= max(self.count, SAMPLE):
+                self._end_round(min(self._round))
+                self._round, self._round_began = [], now
 
-    def _hold(self, now: float) -> None:
-        # A refused call waits as long as it is told to, so long waits make for rare trials.
-        self._hold_until = now + max(self._hold_seconds, 5 * self._asked_to_wait)
-        self._hold_seconds = min(2 * self._hold_seconds, MAX_HOLD_SECONDS)
-        self._batch, self._smallest_batch = 0, 1
-
-    def _end_round_if_full(self, now: float) -> None:
-        ended = self._round
-        outcomes = ended.replies + ended.refusals
-        if outcomes < max(self.slots, MIN_ROUND):
-            return
-        self._round, self._on_trial = _Round(now), 0
-        self.is_settled = not ended.refusals
-        share = ended.refusals / outcomes
-        self._background = min(self._background + 0.01, share, MAX_BACKGROUND_REFUSALS)
-        if not ended.replies:
-            self.slots = max(self.slots // 2, 1)
-        elif share > TOLERATED_REFUSALS + 2 * self._background:
-            self.slots = max(int(self.slots * (1 - share / 2)), 1)
-            self._hold(now)
-        elif ended.fastest > max(QUEUE_FACTOR * self._best_seconds, MIN_QUEUE_SECONDS):
-            self._shorten_queue(ended.fastest)
-        else:
-            self._before_halving = None
-            if ended.fastest < 2 * self._best_seconds and self.slots >= self._most:
-                self._most = min(math.ceil(1.5 * self._most), self._ceiling)
-
-    def _shorten_queue(self, fastest: float) -> None:
-        """Halve the slots. If replies get no faster, the rows got harder: there was no queue."""
-        if self._before_halving and fastest > 0.75 * self._before_halving[1]:
-            self.slots = self._most = self._before_halving[0]
-            self._best_seconds, self._before_halving = fastest, None
-        elif self.slots >= 2 * FIRST_BATCH:
-            self._before_halving = (self.slots, fastest)
-            self.slots = self._most = self.slots // 2
+    def _end_round(self, fastest: float) -> None:
+        """Shorten a queue at the endpoint, whose calls a run that stops would have to wait for."""
+        before, self._before_halving = self._before_halving, None
+        if before and fastest > 0.75 * before:
+            self._best_seconds = fastest  # There was no queue: the rows got harder.
+        if fastest < 2 * self._best_seconds:
+            self._ceiling = min(2 * self._ceiling, self._most)
+        elif fastest > max(QUEUE_FACTOR * self._best_seconds, 1) and self.count > SAMPLE:
+            self._before_halving = fastest
+            self.count = self._ceiling = self.count // 2
 
 
-class FixedLimit(Limit):
+class FixedSlots(Slots):
     """The number that the person chose, once the first call has had time to be refused."""
 
-    def may_grow(self, now: float, calls_left: float) -> bool:
-        return self.slots < self._ceiling
+    def may_grow(self, calls_left: int) -> bool:
+        return self.count < self._most
 
-    def grow(self, now: float) -> None:
-        self.slots = self._ceiling
+    def grow(self, in_flight: int, now: float) -> None:
+        self.count = self._most
 
-    def refused(self, sent: float, now: float, wait: float) -> bool:
+    def refused(self, in_flight: int, sent: float, wait: float) -> bool:
         return False
 
     def answered(self, sent: float, now: float) -> None:
-        self._best_seconds = min(self._best_seconds, now - sent)
+        pass
+
+
+@dataclass(frozen=True, slots=True)
+class _Mark:
+    """A moment when the endpoint began to take calls again."""
+
+    at: float
+    taken: int  # Calls, by then.
+
+
+class Pace:
+    """The time between calls.
+
+    A streak of refusals pauses all calls. From the end of one pause to the end of the next, the
+    endpoint took just what its limit allows, whether that is a bucket or a window. The pace is
+    set a little under that rate, and quickens, gently at first, until the next streak.
+    """
+
+    def __init__(self, per_minute: float | None, round_trip: float) -> None:
+        self.next_at = 0.0
+        self._round_trip = round_trip
+        self._least_gap = self._gap = _gap_for(per_minute or math.inf)
+        self._taken = 0
+        self._refused: deque[int] = deque(maxlen=SAMPLE)  # The latest calls' numbers.
+        self._marks: deque[_Mark] = deque()
+        self._horizon = SAMPLE  # After so many calls, the pace has made up its margin.
+        self._pause = 0.0  # The latest one's length.
+        self._paused_after = 0  # The number of the last call sent before it.
+        self.is_paused = False
+        self._trial: _Mark | None = None  # The first call after it.
+        self._paused_at = self._most_gap = self._stated_gap = 0.0  # For when it ends.
+
+    def sent(self, now: float) -> None:
+        if self._trial:
+            self._resume(self._trial)
+        if not self._marks:
+            self._marks.append(_Mark(now, 0))
+        progress = (self._taken - self._marks[-1].taken) / self._horizon
+        gap = max(self._gap / (1 + MARGIN * (progress + progress**4)), self._least_gap)
+        if self.is_paused:
+            self._trial = _Mark(now, self._taken)
+            self.next_at = now + max(self._gap, min(self._pause, self._round_trip))
+        else:
+            self.next_at = (self.next_at if now < self.next_at + LATE_SECONDS else now) + gap
+        self._taken += 1
+
+    def not_taken(self) -> None:
+        self._taken -= 1
+
+    def refused(
+        self, number: int, last_sent: int, now: float, asked: float | None, stated: float
+    ) -> bool:
+        """True if this starts a pause.
+
+        `asked` is the wait that the endpoint named, and `stated` its limit of requests a minute.
+        """
+        self._refused.append(number)
+        if number <= self._paused_after:
+            return False
+        was_trial = number == self._paused_after + 1 and self._pause > 0
+        if was_trial:
+            self._pause = min(2 * self._pause, MAX_BACKOFF_SECONDS)
+        elif self._is_streak(number):
+            since = self._marks[-1]
+            self._paused_at = now
+            actual = (now - since.at) / max(self._taken - since.taken, 1)
+            # An outage looks like a very low limit, so a pace falls only by steps.
+            self._most_gap, self._stated_gap = 4 * self._gap, _gap_for(stated)
+            self._pause = max(min(self._gap, actual) / 4, LATE_SECONDS)
+        else:
+            if not self.is_paused:
+                self.next_at = max(self.next_at - self._gap, now)  # It used none of the limit.
+            return False
+        self.is_paused, self._paused_after, self._trial = True, last_sent, None
+        # Retry-After is in whole seconds, so 1 may stand for a moment. Only its own call heeds it.
+        self.next_at = now + (asked if asked and asked > 1 else min(self._pause, asked or math.inf))
+        return not was_trial
+
+    def _is_streak(self, number: int) -> bool:
+        behind = {number - refused for refused in self._refused if refused > self._paused_after}
+        return behind >= set(range(STREAK)) or len(behind & set(range(SAMPLE))) > SAMPLE / STREAK
+
+    def _resume(self, mark: _Mark) -> None:
+        self.is_paused, self._trial, marks = False, None, self._marks
+        if mark.taken <= marks[-1].taken:
+            return
+        while len(marks) > 1 and (
+            not marks[0].taken or mark.taken - marks[1].taken >= self._horizon
+        ):
+            marks.popleft()
+        measured = (mark.at - marks[0].at) / (mark.taken - marks[0].taken)
+        if mark.at - self._paused_at > SAMPLE / 2 * measured:
+            measured /= 2  # A limit that pauses for so long allows bursts too.
+        gap = max(min(measured * (1 + MARGIN), self._most_gap), self._stated_gap)
+        if 1 - MARGIN < measured / self._stated_gap < 1.25:
+            gap = self._least_gap = max(self._least_gap, self._stated_gap)
+        is_steady = abs(gap / self._gap - 1) < 0.25
+        self._horizon = min(2 * self._horizon, 4 * SAMPLE) if is_steady else SAMPLE
+        self._gap = max(gap, self._least_gap)
+        marks.append(mark)
+
+
+def _gap_for(per_minute: float) -> float:
+    """A little more than exact, since calls do not arrive as evenly as they leave."""
+    return max(60 / per_minute * (1 + MARGIN / 2), MIN_GAP_SECONDS)

@@ -1,7 +1,9 @@
 """Get a request to an endpoint and its response back, through rate limits and outages."""
 
 import asyncio
+import math
 import sys
+import weakref
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, nullcontext, suppress
 from contextvars import ContextVar
@@ -11,11 +13,12 @@ from typing import Generic, TypeVar
 from composite_widget.evals.model import Model
 from composite_widget.models.connection import CallFailed, ModelUnusable, Spent
 from composite_widget.models.providers import health
+from composite_widget.models.providers.allowance import Load
 from composite_widget.models.providers.endpoint import Endpoint
 from composite_widget.models.providers.faults import Fault, Kind, fault_in
 from composite_widget.models.providers.health import Attempts, Health
-from composite_widget.models.providers.limit import FIRST_BATCH, MAX_SLOTS
-from composite_widget.models.providers.throttle import Throttle, Ticket, clock
+from composite_widget.models.providers.limit import MAX_SLOTS
+from composite_widget.models.providers.throttle import Place, Throttle, Ticket, clock
 from composite_widget.models.providers.transport import HttpRequest, HttpResponse, Transport
 from composite_widget.runtime.control import Outbox
 from composite_widget.text.remedies import Remedy, joined
@@ -35,6 +38,11 @@ PROBE_SECONDS = 5.0
 NEAR_SECONDS, FAR_SECONDS = 0.03, 0.2
 # Ollama answers one call at a time unless it is set up for more, and queues the rest.
 OLLAMA_SLOTS = 8
+# A notebook's event loop on Windows dies if it has to watch more sockets.
+WINDOWS_SOCKETS = 512
+
+# They share the sockets that the process may open.
+_SENDERS: "weakref.WeakSet[Sender]" = weakref.WeakSet()
 
 
 class Call(Generic[T]):
@@ -112,11 +120,14 @@ class Sender:
         self._open_transport = open_transport
         self._transport: Transport | None = None
         self._opening = asyncio.Lock()
+        _SENDERS.add(self)
+        sockets = _sockets_allowed(self._model)
         self._throttle = Throttle(
             fixed=self._model.concurrency,
             per_minute=self._model.requests_per_minute,
-            most=OLLAMA_SLOTS if self._model.provider == "ollama" else _sockets_allowed(),
+            most=OLLAMA_SLOTS if self._model.provider == "ollama" else MAX_SLOTS,
             round_trip=NEAR_SECONDS if endpoint.is_on_this_machine else FAR_SECONDS,
+            sockets=lambda: max(sockets // max(len(_SENDERS), 1), 1),
         )
         self._health = Health(self._model.timeout)
         self._flights: dict[int, _Flight] = {}
@@ -127,7 +138,7 @@ class Sender:
     @property
     def wanted_calls(self) -> int:
         """How many calls to have under way, so that the endpoint is never idle."""
-        return 2 * self._throttle.slots + FIRST_BATCH + min(self._throttle.backing_off, MAX_SLOTS)
+        return self._throttle.wanted_calls
 
     def expect(self, calls: int) -> None:
         """Hear how many calls are still to come."""
@@ -145,8 +156,10 @@ class Sender:
         """Raises CallFailed, or ModelUnusable if every call would fail. Neither holds a secret."""
         transport = self._transport or await self.open()
         attempts = Attempts(call.input_tokens, call.is_repeatable, call.timeout)
+        load = Load(1, call.input_tokens, call.input_tokens + call.output_tokens)
+        place = self._throttle.join(load)
         while True:
-            turn = await self._throttle.turn()
+            turn = await self._throttle.turn(place)
             try:
                 outcome = await self._attempt(transport, call, turn, attempts, spent)
                 has_changed = isinstance(outcome, Fault) and call.adapt(outcome)
@@ -158,12 +171,12 @@ class Sender:
                 self._throttle.answered(turn)
                 return outcome
             if has_changed:
-                self._throttle.prolong_slow_start()
-                self._throttle.release()
+                self._throttle.changed()
             else:
-                await self._back_off(outcome, turn, attempts)
+                self._back_off(outcome, place, turn, attempts)
 
     async def close(self) -> None:
+        _SENDERS.discard(self)
         if self._watchdog:
             self._watchdog.cancel()
         if self._transport:
@@ -180,6 +193,7 @@ class Sender:
                 attempts.started = min(attempts.started, sent.started)
                 with self._outbox.sending():
                     response = await self._in_time(transport, request, sent, attempts, spent)
+            self._throttle.hear(turn, response.headers)
             if response.status < 300:
                 with suppress(ValueError, RecursionError):
                     return call.read(response, spent)
@@ -234,30 +248,41 @@ class Sender:
         except TimeoutError:
             if not self._health.has_replied:
                 self._is_silent = True
-                self._unusable = self._describe(Fault(Kind.TIMED_OUT, "the server is silent"), True)
+                self._stop(Fault(Kind.TIMED_OUT, "the server is silent"))
 
-    async def _back_off(self, fault: Fault, turn: Ticket, attempts: Attempts) -> None:
-        """Give the slot back and wait, or raise if no further attempt is worth making."""
-        self._health.failed(fault, attempts)
-        wait = self._health.backoff(fault, attempts)
-        retry = self._health.is_worth_retrying(fault, attempts)
-        if self._health.is_hopeless(fault, others_wait=self._throttle.has_queue) or (
-            not retry and self._health.gave_up(fault, attempts)
-        ):
-            self._unusable = self._unusable or self._describe(fault, stops_run=True)
-        if (
-            retry
-            and not self._unusable
-            and fault.kind in (*health.PATIENCE_SECONDS, Kind.UNREACHABLE)
-        ):
-            self._throttle.turned_away(turn, wait)
-        else:
-            self._throttle.release()
-        if self._unusable:
-            raise ModelUnusable(self._unusable)
-        if not retry:
+    def _back_off(self, fault: Fault, place: Place, turn: Ticket, attempts: Attempts) -> None:
+        """Give the slot back and set the call's wait, or raise if no attempt is worth making."""
+        throttle = self._throttle
+        is_limited = fault.kind is Kind.RATE_LIMIT
+        if is_limited and place.refusals and not throttle.allowance.can_ever_hold(place.load):
+            fault = Fault(Kind.OVER_ALLOWANCE, fault.said, fault.status)
+        wait = attempts.failed(fault)
+        oldest = next(iter(self._flights.values()), None)
+        is_hopeless = self._health.is_hopeless(
+            fault,
+            others_wait=throttle.has_queue,
+            oldest_out=oldest.turn.started if oldest else math.inf,
+        )
+        if is_hopeless or (wait is None and self._health.gave_up(fault, attempts)):
+            self._stop(fault)
+        if wait is None or self._unusable:
+            throttle.release()
+            if self._unusable:
+                raise ModelUnusable(self._unusable)
             raise CallFailed(self._describe(fault, stops_run=False))
-        await self._throttle.back_off(wait)
+        place.ready_at = clock() + wait
+        if fault.kind in health.PATIENCE_SECONDS:
+            if throttle.refused(place, turn, wait, fault.wait):
+                attempts.waited = 0.0
+            if place.holds_line:
+                self._health.excuse(fault, wait)
+        else:
+            place.holds_line = False
+            throttle.release()
+
+    def _stop(self, fault: Fault) -> None:
+        self._unusable = self._unusable or self._describe(fault, stops_run=True)
+        self._throttle.lift()
 
     def _describe(self, fault: Fault, stops_run: bool) -> str:
         endpoint = self.endpoint
@@ -283,11 +308,11 @@ class Sender:
         return joined("", parts)
 
 
-def _sockets_allowed() -> int:
-    """macOS lets a process open only 256 files unless it is told otherwise."""
+def _sockets_allowed(model: Model) -> int:
+    """Half of what the system allows, which on macOS is 256 files unless it is told otherwise."""
     if sys.platform == "win32":
-        return MAX_SLOTS
+        return WINDOWS_SOCKETS // 2
     import resource
 
     files, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
-    return MAX_SLOTS if files < 0 else max(min(files // 2, MAX_SLOTS), 1)
+    return sys.maxsize if files < 0 or model.concurrency else files // 2

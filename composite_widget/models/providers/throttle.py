@@ -1,168 +1,225 @@
-"""Give each call its turn: within the slots, the rate a minute, and any pause that was asked for.
+"""Give each call its turn, in the order they came, within the endpoint's limits.
 
-The slot of a refused call rests for as long as the endpoint asks, while the others carry on.
-Everything pauses only when the endpoint is taking no calls at all.
+A call that is refused steps aside for its wait, and then takes its old place. A large one that
+is refused again makes the others wait too, since they would use up the room that it needs.
 """
 
 import asyncio
-from collections import deque
-from dataclasses import dataclass
+import heapq
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 
-from composite_widget.models.providers.limit import MAX_SLOTS, FixedLimit, Limit
+from composite_widget.models.providers.allowance import MINUTE, Allowance, Load
+from composite_widget.models.providers.limit import MAX_SLOTS, STREAK, FixedSlots, Pace, Slots
 
 # The first call goes alone for this many round trips: a bad key or parameter then costs one call.
 SLOW_START_ROUND_TRIPS = 10
-# A refusal takes several turns of a busy event loop to arrive, so the wait for it does too.
-PARTS_OF_A_WAIT = 10
-LATENESS_SECONDS = 0.005
-# So many refusals in a row, after a round with none, mean that the endpoint takes no calls.
-CLOSED_AFTER = 8
-# After a second pause running, a few calls are tried, in case only some are refused.
-TRIED_WHILE_CLOSED = 8
 
 
 def clock() -> float:
     return asyncio.get_running_loop().time()
 
 
+@dataclass(slots=True)
+class Place:
+    """A call's place in the line, which it keeps through all its attempts."""
+
+    number: int
+    load: Load
+    ready_at: float = 0.0
+    refusals: int = 0
+    taken_by_then: int = 0  # How many calls had been taken at its last refusal.
+    held_seconds: float = 0.0  # How long it has made the others wait.
+    holds_line: bool = False
+
+    def refused(self, wait: float, taken: Load) -> None:
+        """A large call that others have overtaken holds the line, for as long as a refill takes."""
+        is_large = self.load.tokens * taken.requests > 1.5 * taken.tokens
+        overtaken = self.refusals > 0 and taken.requests > self.taken_by_then
+        is_starved = self.holds_line or (is_large and overtaken)
+        self.holds_line = is_starved and self.held_seconds < MINUTE
+        self.held_seconds += wait * self.holds_line
+        self.refusals += 1
+        self.taken_by_then = taken.requests
+
+
 @dataclass(frozen=True, slots=True)
 class Ticket:
+    """One attempt's turn."""
+
     number: int
     started: float
+    sent_by_then: Load
+
+
+@dataclass(order=True, slots=True)
+class _Waiter:
+    number: int
+    place: Place = field(compare=False)
+    ticket: asyncio.Future[Ticket] = field(compare=False)
 
 
 class Throttle:
+    """A refusal takes `round_trip` to come back. `sockets` gives how many may be open."""
+
     def __init__(
         self,
         *,
-        fixed: int | None = None,
-        per_minute: float | None = None,
-        most: int = MAX_SLOTS,
-        round_trip: float = 0.03,
+        fixed: int | None,
+        per_minute: float | None,
+        most: int,
+        round_trip: float,
+        sockets: Callable[[], int],
     ) -> None:
-        self.backing_off = 0  # Calls that are waiting to be tried again.
         self.to_come = 0  # Calls that have yet to ask for a turn, if the caller knows of any.
-        self._limit = FixedLimit(fixed) if fixed else Limit(most)
-        self._tried_while_closed = min(fixed or most, TRIED_WHILE_CLOSED)
-        self._round_trip = round_trip
-        self._gap = 60 / per_minute if per_minute else 0.0
-        self._waiting: deque[asyncio.Future[Ticket]] = deque()
-        self._sent = self._in_flight = 0
-        self._resting: dict[int, asyncio.TimerHandle] = {}  # By the turn that was refused.
-        self._not_before = 0.0
+        self.allowance = Allowance()
+        self._slots = FixedSlots(fixed) if fixed else Slots(most)
+        self._pace = Pace(per_minute, round_trip)
+        self._round_trip = self._usual_round_trip = round_trip
+        self._sockets = sockets
+        self._line: list[_Waiter] = []  # A heap.
+        self._places = self._sent = self._in_flight = self._stepped_aside = 0
+        self._taken = Load()  # All attempts, less those that were refused.
+        self._held_until = 0.0
         self._wake_up: asyncio.TimerHandle | None = None
         self._next_step: asyncio.TimerHandle | None = None
         self._in_slow_start = True
-        self._was_closed = False
-        self._last_refused = self._refused_in_a_row = 0
+        self._is_lifted = False
 
     @property
     def slots(self) -> int:
-        return self._limit.slots
+        return min(self._slots.count, self._sockets())
+
+    @property
+    def wanted_calls(self) -> int:
+        """Enough to fill the slots when they have doubled, and to show that more are wanted."""
+        return 2 * self.slots + 6 + min(self._stepped_aside, MAX_SLOTS)
 
     @property
     def has_queue(self) -> bool:
-        return any(not waiter.done() for waiter in self._waiting)
+        return self._stepped_aside > 0 or any(not waiter.ticket.done() for waiter in self._line)
 
-    async def turn(self) -> Ticket:
-        """Wait for a slot. Give it back with `answered`, `turned_away` or `release`."""
-        waiter: asyncio.Future[Ticket] = asyncio.get_running_loop().create_future()
-        self._waiting.append(waiter)
+    def join(self, load: Load) -> Place:
+        self._places += 1
+        return Place(self._places, load)
+
+    async def turn(self, place: Place) -> Ticket:
+        """Wait for a slot. Give it back with `answered`, `refused`, `changed` or `release`."""
+        if not place.holds_line and place.ready_at > clock():
+            self._stepped_aside += 1
+            try:
+                await asyncio.sleep(place.ready_at - clock())
+            finally:
+                self._stepped_aside -= 1
+        ticket: asyncio.Future[Ticket] = asyncio.get_running_loop().create_future()
+        heapq.heappush(self._line, _Waiter(place.number, place, ticket))
         self._admit()
         try:
-            return await waiter
+            return await ticket
         except asyncio.CancelledError:
-            if waiter.done() and not waiter.cancelled():
-                self.release()
+            if not ticket.cancelled():
+                self._in_flight -= 1
+            self._admit()
             raise
 
-    async def back_off(self, seconds: float) -> None:
-        self.backing_off += 1
-        try:
-            await asyncio.sleep(seconds)
-        finally:
-            self.backing_off -= 1
+    def hear(self, ticket: Ticket, headers: Mapping[str, str]) -> None:
+        self.allowance.hear(headers, ticket.started, ticket.sent_by_then)
 
-    def answered(self, turn: Ticket) -> None:
-        self._in_flight -= 1
-        before = self.slots
-        self._limit.answered(turn.started, clock())
-        self._drop_resting(before - self.slots)
-        if self._was_closed and turn.number > self._last_refused:
-            self._was_closed = False
-            self._limit.start_again(clock())
+    def answered(self, ticket: Ticket) -> None:
+        self._slots.answered(ticket.started, clock())
         if self._in_slow_start:
             self._step()
-        self._admit()
+        self.release()
 
     def release(self) -> None:
-        """The call ended in a way that says nothing about the limit."""
+        """The attempt ended in a way that says nothing about the limit."""
         self._in_flight -= 1
         self._admit()
 
-    def prolong_slow_start(self) -> None:
-        """Give the endpoint time to object to the next call too."""
+    def refused(self, place: Place, ticket: Ticket, wait: float, asked: float | None) -> bool:
+        """The call is to come again after `wait`. `asked` is the wait that the endpoint named.
+
+        True if the cause was a trial of more slots, and not the call itself.
+        """
+        now = clock()
+        self._pace.not_taken()
+        self._taken = self._taken.plus(place.load, times=-1)
+        self._in_slow_start = False
+        self._round_trip = max(self._usual_round_trip, min(1.5 * (now - ticket.started), 1))
+        # A call that held the line was refused for its own size.
+        too_many = not place.holds_line and self._slots.refused(
+            self._in_flight, ticket.started, wait
+        )
+        if not (place.holds_line or too_many):
+            stated = self.allowance.unspent_limit(now)
+            if self._pace.refused(ticket.number, self._sent, now, asked, stated):
+                self._slots.paused(self._in_flight, now)
+                self._cancel_step()
+        place.refused(wait, self._taken)
+        self._release_for_retry()
+        return too_many
+
+    def changed(self) -> None:
+        """The call is to come again at once, in a form that the endpoint may also object to."""
         if self._in_slow_start:
             self._cancel_step()
+        self._release_for_retry()
 
-    def turned_away(self, turn: Ticket, wait: float) -> None:
-        now, before = clock(), self.slots
+    def _release_for_retry(self) -> None:
         self._in_flight -= 1
-        if not self._limit.refused(turn.started, now, wait):
-            loop = asyncio.get_running_loop()
-            self._resting[turn.number] = loop.call_later(wait, self._rested, turn.number)
-            self._drop_resting(before - self.slots)
-            follows = turn.number == self._last_refused + 1
-            self._refused_in_a_row = self._refused_in_a_row + 1 if follows else 1
-            self._last_refused = turn.number
-            is_sudden = self._limit.is_settled and self._refused_in_a_row >= CLOSED_AFTER
-            if is_sudden or len(self._resting) >= self.slots:
-                self._close(now, wait)
-        self._admit()
+        # Not at once: the call has to be back in its place first.
+        asyncio.get_running_loop().call_soon(self._admit)
 
-    def _close(self, now: float, wait: float) -> None:
-        if self._was_closed and now >= self._not_before:
-            self._limit.slots = max(self.slots, self._tried_while_closed)
-        self._was_closed, self._limit.is_settled = True, False
-        self._not_before = max(self._not_before, now + wait)
-        self._cancel_step()
-
-    def _drop_resting(self, count: int) -> None:
-        """When there are to be fewer slots, those that are at work are the last to go."""
-        for _ in range(min(count, len(self._resting))):
-            self._resting.popitem()[1].cancel()
-
-    def _rested(self, number: int) -> None:
-        del self._resting[number]
+    def lift(self) -> None:
+        """Nothing more will be sent, so let every call through to hear of it."""
+        self._is_lifted = True
         self._admit()
 
     def _admit(self) -> None:
         loop = asyncio.get_running_loop()
-        while self._waiting and self._in_flight + len(self._resting) < self.slots:
-            if self._waiting[0].done():
-                self._waiting.popleft()
+        while self._line and (self._in_flight < self.slots or self._is_lifted):
+            if self._line[0].ticket.done():
+                heapq.heappop(self._line)
                 continue
-            now = loop.time()
-            if now < self._not_before - 1e-6:
-                self._wake_up = self._wake_up or loop.call_at(self._not_before, self._woken)
+            waiter, now = self._next_waiter(), loop.time()
+            has_room_at = now + self.allowance.seconds_until_room(waiter.place.load, now)
+            due = max(has_room_at, waiter.place.ready_at, self._pace.next_at, self._held_until)
+            if due > now + 1e-6 and not self._is_lifted:
+                self._wake_at(due)
                 return
-            if gap := max(self._gap, self._limit.spacing):
-                # Timers run late. Making up for a little of that keeps the rate exact.
-                self._not_before = max(self._not_before, now - LATENESS_SECONDS) + gap
-            self._sent += 1
-            self._in_flight += 1
-            self._waiting.popleft().set_result(Ticket(self._sent, now))
-        wants_more = self._waiting and self._in_flight and self._next_step is None
-        if wants_more and self._limit.may_grow(loop.time(), self.to_come + len(self._waiting)):
-            round_trips = SLOW_START_ROUND_TRIPS if self._in_slow_start or self._was_closed else 1
-            self._count_down(PARTS_OF_A_WAIT, round_trips * self._round_trip / PARTS_OF_A_WAIT)
+            waiter.ticket.set_result(self._start(waiter.place, now))
+        while self._line and self._line[0].ticket.done():
+            heapq.heappop(self._line)
+        calls_left = self.to_come + len(self._line)
+        if self._line and not self._next_step and self._slots.may_grow(calls_left):
+            round_trips = SLOW_START_ROUND_TRIPS if self._in_slow_start else 1
+            due = max(loop.time() + round_trips * self._round_trip, self._slots.hold_until)
+            self._next_step = loop.call_at(due, self._step)
 
-    def _count_down(self, parts: int, seconds: float) -> None:
-        if parts:
-            loop = asyncio.get_running_loop()
-            self._next_step = loop.call_later(seconds, self._count_down, parts - 1, seconds)
-        else:
-            self._step()
+    def _next_waiter(self) -> _Waiter:
+        """A pause ends when a call is taken, so one that is always refused must not be the test."""
+        first = self._line[0]
+        if first.place.refusals < STREAK or first.place.holds_line or not self._pace.is_paused:
+            return first
+        waiting = (waiter for waiter in self._line if not waiter.ticket.done())
+        return min(waiting, key=lambda waiter: (waiter.place.refusals, waiter.number))
+
+    def _start(self, place: Place, now: float) -> Ticket:
+        self._sent += 1
+        self._in_flight += 1
+        self._pace.sent(now)
+        self.allowance.take(place.load, now)
+        self._taken = self._taken.plus(place.load)
+        if place.holds_line:
+            self._held_until = now + self._round_trip
+        return Ticket(self._sent, now, self.allowance.sent)
+
+    def _wake_at(self, due: float) -> None:
+        if self._wake_up:
+            if self._wake_up.when() <= due:
+                return
+            self._wake_up.cancel()
+        self._wake_up = asyncio.get_running_loop().call_at(due, self._woken)
 
     def _woken(self) -> None:
         self._wake_up = None
@@ -171,7 +228,8 @@ class Throttle:
     def _step(self) -> None:
         self._cancel_step()
         self._in_slow_start = False
-        self._limit.grow(clock())
+        if self._slots.may_grow(self.to_come + len(self._line)):
+            self._slots.grow(self._in_flight, clock())
         self._admit()
 
     def _cancel_step(self) -> None:

@@ -26,7 +26,7 @@ from composite_widget.judging.grader import (
 from composite_widget.judging.request import Reply, Request
 from composite_widget.models.connect import open_completing
 from composite_widget.models.connection import CallFailed, Message, ModelUnusable, Spent
-from composite_widget.models.pricing import MIN_CACHED_TOKENS, Tokens, tokens_in
+from composite_widget.models.pricing import Tokens, min_cached_tokens, tokens_in
 from composite_widget.models.providers.api import Question, UnreadableReply, after_thought
 from composite_widget.models.providers.completing import CompletingModel
 from composite_widget.models.providers.hosted import OUTPUT_LIMITS
@@ -45,7 +45,7 @@ Reply with one JSON object and nothing else: {"reason": "...", "label": "..."}. 
 first, in one to three sentences, then a label exactly as the criterion spells it."""
 
 # Token counts are estimates, so a prefix a little under the providers' minimum may be cached.
-SURELY_TOO_SHORT_TO_CACHE = 0.6 * MIN_CACHED_TOKENS
+SURELY_TOO_SHORT_TO_CACHE = 0.6
 
 # Servers of open models read these as the end of a message, even inside one.
 _CONTROL_TOKEN = re.compile(r"<(?=[|｜][\w▁]+[|｜]?>|\w+\|>|(?:start|end)_of_turn>)|\[(?=/?INST\])")
@@ -113,7 +113,10 @@ class ChatGrader(ModelGrader):
             waiting = [first]
             groups.append(waiting)
             for other in others:
-                if _prefix_tokens(first.shared_texts(other)) >= SURELY_TOO_SHORT_TO_CACHE:
+                if (
+                    _prefix_tokens(first.shared_texts(other))
+                    >= SURELY_TOO_SHORT_TO_CACHE * self._min_cached
+                ):
                     waiting.append(other)
                 else:
                     groups.append([other])
@@ -124,13 +127,23 @@ class ChatGrader(ModelGrader):
         calls = []
         for group in sharing_a_prefix(requests):
             for request in group:
-                own = _cacheable_tokens(request.texts.values())
+                own = self._cacheable_tokens(request.texts.values())
                 read = (
-                    0 if request is group[0] else _cacheable_tokens(group[0].shared_texts(request))
+                    0
+                    if request is group[0]
+                    else self._cacheable_tokens(group[0].shared_texts(request))
                 )
                 tokens = self.expected_tokens(request)
                 calls.append(replace(tokens, cache_read=read, cache_write=own - read))
         return calls
+
+    def _cacheable_tokens(self, texts: Iterable[str]) -> int:
+        size = _prefix_tokens(texts)
+        return size if size >= self._min_cached else 0
+
+    @cached_property
+    def _min_cached(self) -> int:
+        return min_cached_tokens(self._model.model)
 
     @cached_property
     def _key_prefix(self) -> bytes:
@@ -145,11 +158,6 @@ class ChatGrader(ModelGrader):
 
 def _prefix_tokens(texts: Iterable[str]) -> int:
     return sum(map(tokens_in, (PREAMBLE, *texts)))
-
-
-def _cacheable_tokens(texts: Iterable[str]) -> int:
-    size = _prefix_tokens(texts)
-    return size if size >= MIN_CACHED_TOKENS else 0
 
 
 def reply_schema(labels: Iterable[str] | None = None) -> dict[str, object]:

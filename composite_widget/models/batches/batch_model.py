@@ -144,6 +144,8 @@ class BatchModel(HostedModel):
                 if outcome.kind not in (Kind.REJECTED, Kind.TOO_LONG) or not call.adapt(outcome):
                     break
         assert isinstance(outcome, Fault)
+        if outcome.kind is Kind.CUT_OFF and call.adapt(outcome):
+            return await self.call_in_a_job(call, spent)  # More room has to be paid for anew.
         raise CallFailed(self.sender.describe(outcome, stops_run=False))
 
     async def _attempt(self, call: Call[T], cell: _Cell, spent: Spent) -> T | Fault:

@@ -164,7 +164,7 @@ class ChatCall(Call[Completion]):
             if not self._was_cut_off:
                 self._room.needed.append(True)
             self._question = replace(self._question, max_tokens=self._higher_limit)
-            self._was_cut_off = True
+            self._was_cut_off, self.output_tokens = True, self._question.max_tokens or 0
             return True
         if self._api.learn_from(fault, self._sent):
             return True

@@ -5,7 +5,7 @@
 A run is compared with a client that knows the endpoint's rules and sends the rows in order. With
 `requests_per_minute`, which spaces calls evenly, it is compared with that rate. The first table is
 on a virtual clock: each figure is the worst of several draws of the limit, the latency and the
-rows. The second, which --quick leaves out, is of whole runs over HTTP and takes three minutes.
+rows. The second, which --quick leaves out, is of whole runs over HTTP and takes four minutes.
 """
 
 import asyncio
@@ -95,6 +95,17 @@ def cases():
                 yield (name, column), (make_rule, says, is_spaced)
 
 
+def all_over_http():
+    """Side by side, since each mostly waits, but not all opening their connections at once."""
+    over_http(Bucket, "nothing", False, rows=2)
+    started = {}
+    with ThreadPoolExecutor(len(RULES) * len(COLUMNS)) as threads:
+        for key, case in cases():
+            started[key] = threads.submit(over_http, *case)
+            time.sleep(1.5)
+    return {key: [run.result()] for key, run in started.items()}
+
+
 def report(title, runs):
     """Prints a table of each case's runs, and says whether all met the target."""
     print(f"\n{title}: the rate used, and in brackets the share of requests refused.\n")
@@ -119,9 +130,7 @@ def main():
     runs = {key: [simulated(*case, seed, minutes) for seed in seeds] for key, case in cases()}
     met = report("On a virtual clock", runs)
     if size.pick(full=True, quick=False, tiny=False):
-        with ThreadPoolExecutor(len(runs)) as threads:
-            started = {key: threads.submit(over_http, *case) for key, case in cases()}
-        met &= report("Over HTTP", {key: [run.result()] for key, run in started.items()})
+        met &= report("Over HTTP", all_over_http())
     print(f"\nTarget: at least {TARGET:.0%}, with no row lost. {'Met' if met else 'MISSED'}.")
     return size.exit_code(met)
 

@@ -117,7 +117,7 @@ def _given(model: Model, price: Sequence[float], published: PriceListing) -> Cal
         if usual and usual.input:
             shares = usual.cache_read / usual.input, usual.cache_write / usual.input
         else:
-            shares = (_CACHE_READ, _CACHE_WRITE) if model.provider == "anthropic" else (1, 1)
+            shares = (_CACHE_READ, _CACHE_WRITE) if "claude" in model.model_id.lower() else (1, 1)
         cached = [fresh * share for share in shares]
     rates = Rates(fresh, output, *cached)
     return lambda _: rates

@@ -103,6 +103,8 @@ class Health:
         `oldest_out` is when the oldest call that is still in flight was sent.
         """
         kind, now = fault.kind, clock()
+        if fault.status:
+            self._failing_since.pop(Kind.UNREACHABLE, None)
         if kind in (Kind.NO_MODEL, Kind.FORBIDDEN):
             return not self.has_replied
         if kind not in PATIENCE_SECONDS:

@@ -25,6 +25,7 @@ PROVIDERS = (
     "systemone",
     "local",
 )
+BATCH_PROVIDERS = ("openai", "anthropic")
 
 _VARIABLE_NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 _FUNCTION_PART = re.compile(r"[\w.-]+")
@@ -204,7 +205,7 @@ class Model(Definition):
 
     @property
     def has_batches(self) -> bool:
-        return self.provider in ("openai", "anthropic") and not self.is_decision_model
+        return self.provider in BATCH_PROVIDERS and not self.is_decision_model
 
     def __repr__(self) -> str:
         hidden = (f"{n}=…" for n in ("base_url", "token_provider", "headers") if getattr(self, n))

@@ -90,6 +90,7 @@ class BatchGrader(ChatGrader):
         was_consulted, self._was_consulted = self._was_consulted, False
         return was_consulted or (
             self.is_in_a_panel
+            and not (self._jobs_budget and self._jobs_budget.waits_for_jobs)
             and any(
                 other._control is self._control
                 and other.is_in_a_panel

@@ -25,9 +25,9 @@ class Budget:
         # The most that a call has cost, over what was expected. Until one is back, none joins it.
         self._overrun: float | None = None
         self._waiting: deque[tuple[float, float, asyncio.Future[bool]]] = deque()
-        # What is held for calls in batch jobs, and how many they are.
-        self._held, self._holders = 0.0, 0
-        self._nothing_held = asyncio.Event()
+        # What is held for calls in batch jobs, and how many are held at their longest.
+        self._held, self._cautious = 0.0, 0
+        self._none_cautious = asyncio.Event()
 
     @asynccontextmanager
     async def reserved(
@@ -59,33 +59,43 @@ class Budget:
     ) -> AsyncIterator[Reservation | None]:
         """As `reserved`, for a call in a batch job, where each wait may take a day.
 
-        All that can be paid for at their `longest` go at once. The rest wait for those, and then
-        go at once at their `likely` cost, or never. A call that `is_owed` is in a job already.
+        Until some are back, all that can be paid for at their `longest` go at once, and the rest
+        wait for those. They then go at once at their `likely` cost, or never. A call that
+        `is_owed` is in a job already.
         """
-        amount: float | None = longest
-        if not is_owed and not self._has_room(longest):
-            if self._holders:
-                await self._nothing_held.wait()
+
+        def known() -> float | None:
+            return None if self._is_strict else likely()
+
+        amount = known() or longest
+        if not is_owed and not self._has_room(amount):
+            if self._cautious:
+                await self._none_cautious.wait()
             # With nothing to go by, one call goes alone, as an ordinary one would.
-            guess = likely() or (longest if self._holders else expected)
-            amount = longest if self._is_strict else guess
+            amount = known() or (longest if self._cautious or self._is_strict else expected)
             if not self._has_room(amount):
-                self.exhausted, amount = True, None
-        if amount is None:
-            yield None
-            return
-        self._held, self._holders = self._held + amount, self._holders + 1
-        self._nothing_held.clear()
-        reservation = Reservation()
+                self.exhausted = True
+                yield None
+                return
+        is_cautious, reservation = not known(), Reservation()
+        self._held += amount
+        self._cautious += is_cautious
+        if is_cautious:
+            self._none_cautious.clear()
         try:
             yield reservation
         finally:
-            self._held, self._holders = self._held - amount, self._holders - 1
+            self._held -= amount
+            self._cautious -= is_cautious
             self._spent += reservation.cost
-            if not self._holders:
-                self._held = 0.0
-                self._nothing_held.set()
+            if not self._cautious:
+                self._none_cautious.set()
             self._admit()
+
+    @property
+    def waits_for_jobs(self) -> bool:
+        """Whether ordinary calls can go on only once batch jobs are back."""
+        return bool(self._waiting and not self._calls)
 
     def _has_room(self, amount: float) -> bool:
         in_flight = max(self._set_aside * (self._overrun or 1.0), self._at_longest)
@@ -101,7 +111,8 @@ class Budget:
             has_room = taken + self._at_longest + longest <= self.max_cost
             if self._calls and not (affordable and self._overrun and (has_room or not longest)):
                 return
-            if self._holders and not affordable:  # Most of what is held will come back.
+            # Most of what is held for those will come back.
+            if self._cautious and not (affordable or self.exhausted):
                 return
             self._waiting.popleft()
             if answer.done():

@@ -53,6 +53,7 @@ class Control:
     outbox: Outbox = field(default_factory=Outbox)
     # A run that has stopped waits for the calls that it has sent, until this is set.
     abandons_calls: bool = False
+    awaits_batches: bool = False  # So the run may go on for a day.
 
     def stop(self, why: str) -> None:
         self.stopped = self.stopped or why

@@ -1,5 +1,6 @@
 """Judging in batch jobs: what is sent, what it costs, and each way that a job can end."""
 
+import asyncio
 import json
 import os
 from pathlib import Path
@@ -205,6 +206,20 @@ def test_a_cascade_gathers_what_its_slow_first_step_passes_on_into_one_job(serve
     steps = [model_at(server, "openai:small", concurrency=1), batch_model(server)]
     result = run(server, rows(6, " Long." * 1500), TWO_JUDGES, model=cw.Cascade(steps))
     assert (server.sizes, -1 in scores(result)) == ([6], False)
+
+
+def test_a_cascade_under_a_tight_budget_does_not_wait_for_itself(server):
+    """Row 0 reaches the job and holds money, for lack of which row 1 waits at the second step."""
+
+    async def slow_for_row_1(seen):
+        await asyncio.sleep(0.3 * row_of(seen) * (seen.model == "free"))
+        return error(400)
+
+    server.reply = lambda seen: None if seen.model == "judge" else slow_for_row_1(seen)
+    free = model_at(server, "openai:free", price=(0, 0))
+    steps = [free, model_at(server, "openai:small", price=PRICE), batch_model(server, price=PRICE)]
+    result = run(server, rows(2), model=cw.Cascade(steps), max_cost=0.7)
+    assert (server.sizes, result.stopped, -1 in scores(result)) == ([1, 1], None, False)
 
 
 @pytest.mark.parametrize("name", ["azure:x", "gemini:x", "ollama:x", "local", "openai:decisions:x"])

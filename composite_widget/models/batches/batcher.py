@@ -169,7 +169,7 @@ class Batcher:
             except Fault as fault:
                 if fault.status in (404, 410):
                     self._report_gone(job)
-                elif self._orders_in(job):
+                elif self._queue_is_short or self._orders_in(job):
                     failure = fault
         self._failed_polls = self._failed_polls + 1 if failure else 0
         self._trouble = "could not check on it, trying again" if failure else ""
@@ -400,6 +400,7 @@ class Batcher:
         return Setup(f"{name} ({status})", sum(state.finished for state in states), size, "calls")
 
     def _show(self, setup: Setup | None) -> None:
+        self._control.awaits_batches = setup is not None
         if setup or self._control.setup is self._shown:
             self._control.setup = self._shown = setup
 

@@ -11,12 +11,16 @@ import pandas as pd
 from composite_widget.engine.options import RunOptions
 from composite_widget.engine.run import Run
 from composite_widget.evals.composite import Composite
+from composite_widget.runtime.control import Control
+
+LOOK_SECONDS = 0.1
 
 
 @dataclass
 class Spending:
     dollars: float = 0.0
     turn: threading.Lock = field(default_factory=threading.Lock)
+    control: Control | None = None  # Of the run whose turn it is.
 
 
 class Allowance:
@@ -40,8 +44,18 @@ class Allowance:
         if self.left is None:
             yield None
             return
-        with self._spending.turn:
+        spending = self._spending
+        while not spending.turn.acquire(timeout=LOOK_SECONDS):
+            if (control := spending.control) and control.awaits_batches and not control.stopped:
+                raise ValueError(
+                    "A run is waiting for a batch job, and holds what this builder may still "
+                    "spend. Wait for it, or cancel it."
+                )
+        try:
             yield self.left
+        finally:
+            spending.control = None
+            spending.turn.release()
 
     @contextmanager
     def run(self, composite: Composite, frame: pd.DataFrame, options: RunOptions) -> Iterator[Run]:
@@ -52,6 +66,7 @@ class Allowance:
                 return
             limit = left if options.max_cost is None else min(left, options.max_cost)
             run = Run(composite, frame, replace(options, max_cost=limit, strict_cost=True))
+            self._spending.control = run.control
             try:
                 yield run
             finally:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from composite_widget.judging.cache import cache_info as cache_info
     from composite_widget.judging.cache import clear_cache as clear_cache
     from composite_widget.otel import EvalSpanProcessor as EvalSpanProcessor
+    from composite_widget.scoring.not_applicable import NOT_APPLICABLE as NOT_APPLICABLE
     from composite_widget.sources.simulation import simulate as simulate
     from composite_widget.sources.tables import read_table as read_table
     from composite_widget.sources.traces import read_traces as read_traces
@@ -40,6 +41,7 @@ _HOMES = {
     "Jury": "evals.panel",
     "Library": "api.library",
     "Model": "evals.model",
+    "NOT_APPLICABLE": "scoring.not_applicable",
     "Result": "api.result",
     "cache_info": "judging.cache",
     "check": "evals.check",

@@ -16,7 +16,8 @@ import pandas as pd
 from composite_widget.engine.mapping import Mapper
 from composite_widget.evals import validation
 from composite_widget.evals.validation import did_you_mean
-from composite_widget.scoring.arrays import Flags, Positions
+from composite_widget.scoring.arrays import Positions
+from composite_widget.values.series import is_blank
 
 Columns = Hashable | Sequence[Hashable]
 
@@ -150,17 +151,6 @@ def cluster_rows(frame: pd.DataFrame, names: list[Hashable]) -> Positions:
 def _only_rises(values: "pd.Series") -> bool:
     numbers = values.to_numpy()
     return not values.hasnans and bool((numbers[1:] > numbers[:-1]).all())
-
-
-def is_blank(values: "pd.Series | pd.Index") -> Flags:
-    """Which cells are missing, empty or only spaces."""
-    cells = pd.Series(values.to_flat_index() if isinstance(values, pd.Index) else values)
-    if isinstance(cells.dtype, pd.StringDtype):
-        return np.asarray((cells.str.isspace() | (cells == "")).where(cells.notna(), True), bool)
-    if pd.api.types.is_numeric_dtype(cells):
-        return cells.isna().to_numpy()
-    is_empty = [isinstance(cell, str) and not cell.strip() for cell in cells.tolist()]
-    return np.asarray(cells.isna().to_numpy() | np.array(is_empty, bool))
 
 
 def combined_codes(columns: list[Positions]) -> Positions:

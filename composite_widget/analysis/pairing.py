@@ -26,7 +26,6 @@ from composite_widget.analysis.grouping import (
     column_names,
     combined_codes,
     identifier_columns,
-    is_blank,
 )
 from composite_widget.results.record import Record
 from composite_widget.results.row_identity import column_keys
@@ -35,7 +34,7 @@ from composite_widget.text.errors import FixableError
 from composite_widget.text.remedies import Remedy
 from composite_widget.values.literals import unpacked
 from composite_widget.values.objects import without_padding
-from composite_widget.values.series import Values
+from composite_widget.values.series import Values, is_blank
 from composite_widget.values.size_limits import TooLarge
 
 

@@ -19,6 +19,7 @@ from composite_widget.evals.composite import Composite
 from composite_widget.evals.model import Model
 from composite_widget.evals.panel import Panel
 from composite_widget.library.spec import KINDS, kind_of
+from composite_widget.scoring.not_applicable import NOT_APPLICABLE
 
 LINE_LENGTH = 88
 ADDRESS_VARIABLE = "JUDGE_BASE_URL"
@@ -85,7 +86,7 @@ class _CodeWriter:
     def expression(self, value: object, depth: int) -> str:
         if isinstance(value, _Code):
             return value
-        if isinstance(value, str):
+        if isinstance(value, str) and value is not NOT_APPLICABLE:
             return _text(value)
         if isinstance(value, Definition):
             return self.definition(value, depth)

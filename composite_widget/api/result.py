@@ -47,12 +47,18 @@ class Result(ResultAnalysis):
         return table.by_child(self.record, lambda cells: cells.scores)
 
     @cached_property
+    def applies(self) -> pd.DataFrame:
+        """False where a child does not apply to a row, and so is left out of its score."""
+        outcomes = self.record.child_outcomes
+        return table.on_index(self.record, {name: o.applies for name, o in outcomes.items()})
+
+    @cached_property
     def reasons(self) -> pd.DataFrame:
         return table.by_child(self.record, lambda cells: cells.reasons)
 
     @cached_property
     def errors(self) -> pd.DataFrame:
-        """Why a cell has no score; null where it has one."""
+        """Why a cell's score is unknown; null where it has one, or does not apply."""
         return table.by_child(self.record, table.plain_causes)
 
     @cached_property
@@ -92,12 +98,12 @@ class Result(ResultAnalysis):
 
     @cached_property
     def score(self) -> "pd.Series[float] | None":
-        """NaN where an unknown child could change it. None side by side."""
+        """NaN where an unknown child could change it, or no child applies. None side by side."""
         return table.score(self.record)
 
     @cached_property
     def passed(self) -> "pd.Series[bool] | None":
-        """`<NA>` where an unknown child could change the verdict. None side by side."""
+        """`<NA>` where an unknown child could change it, or no child applies. None side by side."""
         return table.passed(self.record)
 
     @property

@@ -7,6 +7,7 @@ from composite_widget.engine.task import Task
 from composite_widget.evals.column import Column
 from composite_widget.evals.validation import FieldError
 from composite_widget.scoring.arrays import Floats
+from composite_widget.scoring.cells import Status
 from composite_widget.text.remedies import Remedy
 from composite_widget.values.cell_number import NotANumber, as_number, decimal_mark
 from composite_widget.values.series import Values
@@ -20,7 +21,8 @@ def score_column(task: Task, column: Column) -> None:
     numbers, unreadable = _numbers(values)
     lowest, highest = column.scale
     if column.scale == (0, 1):
-        _refuse_ratings(values.column, numbers[np.isfinite(numbers)])
+        applies = task.cells.status != Status.NOT_APPLICABLE.value
+        _refuse_ratings(values.column, numbers[np.isfinite(numbers) & applies])
     scores = (numbers[rows] - lowest) / (highest - lowest)
     valid = (scores >= -ROUNDING) & (scores <= 1 + ROUNDING)
     scores = scores[valid].clip(0, 1)

@@ -27,6 +27,7 @@ from composite_widget.models.providers.endpoint import for_another_process
 from composite_widget.models.providers.sender import SHARED_GATE
 from composite_widget.results.table import to_frame
 from composite_widget.runtime.blocking import run_blocking
+from composite_widget.values.cell_match import Census
 from composite_widget.values.objects import without_padding
 from composite_widget.values.series import object_series
 
@@ -47,7 +48,8 @@ def run_on_dask(composite: Composite, frame: Any, options: RunOptions) -> Any:
             if isinstance(leaf.child.eval, Judge):
                 allowed = model_for(leaf.child.eval, leaf.model, options)
                 refuse_batches([allowed], "On Dask each partition would wait for a job of its own")
-    shape = to_frame(Run(composite, empty, options).snapshot())
+    unscored = Run(composite, empty, options)
+    shape = to_frame(unscored.snapshot())
     options = replace(
         options,
         model=model and _for_a_worker(model),
@@ -62,7 +64,22 @@ def run_on_dask(composite: Composite, frame: Any, options: RunOptions) -> Any:
             f"{composite.name} cannot be sent to Dask's workers: {error}. If a check uses a "
             "connection, lock or open file, have it make that inside the function."
         ) from error
-    return frame.map_partitions(_ScorePartition(job), meta=shape)
+    counts = [_census_of_partitions(frame, list(unscored.census))] if unscored.census else []
+    return frame.map_partitions(_ScorePartition(job), *counts, meta=shape)
+
+
+def _census_of_partitions(frame: Any, columns: list[str]) -> Any:
+    """One small partition that every other is given, since no partition alone can say whether a
+    condition's column is a flag."""
+    read = [c for c in frame.columns if any(f"{name}.".startswith(f"{c}.") for name in columns)]
+    meta = _census(frame._meta, columns).iloc[:0]
+    counted = frame[read].map_partitions(_census, columns, meta=meta, clear_divisions=True)
+    return counted.repartition(npartitions=1)
+
+
+def _census(partition: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
+    mapper = Mapper(partition, is_partition=True)
+    return pd.DataFrame([Census.of(mapper.values(name)) for name in columns], index=columns)
 
 
 @dataclass(frozen=True)
@@ -75,8 +92,10 @@ class _ScorePartition:
     def __dask_tokenize__(self) -> str:
         return self.name
 
-    def __call__(self, partition: pd.DataFrame) -> pd.DataFrame:
+    def __call__(self, partition: pd.DataFrame, counts: pd.DataFrame | None = None) -> pd.DataFrame:
         composite, options = cloudpickle.loads(self.job)
+        totals = () if counts is None else counts.groupby(level=0).sum().itertuples()
+        options = replace(options, census={name: Census(*sums) for name, *sums in totals})
         with closing(SharedLimits()) as limits:
             before = SHARED_GATE.set(limits.gate)
             try:

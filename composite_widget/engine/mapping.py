@@ -116,11 +116,15 @@ class Mapper:
                 f"{reader} needs {variable}, and no column has that name.",
                 variable,
                 self._lookalikes(variable, claimed),
-                columns=self._listing(),
+                columns=self.listing(),
             )
         if column and variable == "output":
             self._refuse_whole_responses(column)
         return column
+
+    def find(self, name: str) -> str | None:
+        """The column or the path that `name` spells, if the data has it. No alias is tried."""
+        return self._find(name, name)
 
     def values(self, column: str) -> Values:
         if column not in self._values:
@@ -169,7 +173,7 @@ class Mapper:
             hint = did_you_mean(name.partition(".")[0], self.labels)
             fault = f"which the data does not have.{hint}"
         return MappingError(
-            f"{variable} is mapped to {name!r}, {fault}", variable, columns=self._listing()
+            f"{variable} is mapped to {name!r}, {fault}", variable, columns=self.listing()
         )
 
     def _may_stand_in(self, variable: str, saved: str, column: str | None) -> bool:
@@ -309,9 +313,9 @@ class Mapper:
         for length in range(len(parts), 0, -1):
             if (head := ".".join(parts[:length])) in self._positions:
                 return head, parts[length:]
-        raise MappingError(f"The data has no column {column!r}.", columns=self._listing())
+        raise MappingError(f"The data has no column {column!r}.", columns=self.listing())
 
-    def _listing(self) -> str:
+    def listing(self) -> str:
         labels = list(self._positions)
         more = ", …" if len(labels) > _COLUMNS_LISTED else ""
         listed = ", ".join(map(repr, labels[:_COLUMNS_LISTED]))

@@ -8,6 +8,7 @@ from composite_widget.evals.model import Model
 from composite_widget.results.provenance import Coverage
 from composite_widget.results.record import Record
 from composite_widget.scoring.sequential import StoppingRule
+from composite_widget.values.cell_match import Census
 
 
 @dataclass(frozen=True)
@@ -25,5 +26,7 @@ class RunOptions:
     stopping: StoppingRule | None = None  # Score only as many rows as its gates need.
     at_once: bool = False  # Someone is waiting, so a batch model makes ordinary calls.
     is_partition: bool = False  # The rows are one piece of a larger table.
+    # For a piece: what each column that a condition names holds in the whole table.
+    census: Mapping[str, Census] | None = None
     # Earlier runs whose matching cells are taken as they are. The first match wins.
     reuse: Sequence[Record] = ()

@@ -9,6 +9,7 @@ from composite_widget.engine.mapping import ALIASES, Mapper, MappingError
 from composite_widget.engine.task import Task
 from composite_widget.evals.child import Child
 from composite_widget.evals.composite import Composite, Inherited
+from composite_widget.evals.condition import columns_in
 from composite_widget.evals.judge import Judge
 from composite_widget.evals.model import Model
 from composite_widget.evals.validation import did_you_mean
@@ -63,6 +64,7 @@ def _refuse_unknown_variables(composite: Composite, given: Mapping[str, str]) ->
     """One mapping may serve several evals, so the usual variables are always allowed."""
     read = {v for c in composite.descendants() for v in (*c.variables, *c.optional_variables)}
     redirected = {column for c in composite.descendants() for column in c.mapping.values()}
+    redirected |= {name for c in composite.descendants() for name in columns_in(c.when)}
     for variable in given:
         if variable not in {*read, *redirected, *ALIASES}:
             raise MappingError(

@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from composite_widget.engine.conditions import settled_by_a_condition
 from composite_widget.engine.mapping import Mapper
 from composite_widget.engine.plan import columns_read
 from composite_widget.engine.task import Task
@@ -68,6 +69,7 @@ class Reuse:
                 usable = _shown_alike(task, key, earlier, theirs)
                 usable &= self._unedited(task, earlier, theirs)
                 usable &= np.isin(earlier.cells.status, _SETTLED) | whole
+                usable &= ~settled_by_a_condition(earlier.cells)
                 usable &= _still_sure(task, earlier.cells)
                 if record.crashed is not None:
                     usable &= ~record.crashed

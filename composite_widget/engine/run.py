@@ -15,6 +15,7 @@ import pandas as pd
 
 from composite_widget.engine.builtin_checks import check_inputs, score_builtin_checks
 from composite_widget.engine.column_scores import score_column
+from composite_widget.engine.conditions import Conditions
 from composite_widget.engine.crashes import fail_crashed_rows
 from composite_widget.engine.draw import Draw, SequentialDraw
 from composite_widget.engine.judges import Judging
@@ -67,6 +68,12 @@ class Run:
         mapper = Mapper(self._frame, is_partition=options.is_partition)
         model = named_model(options.model)
         self._tasks = plan(composite, mapper, len(frame), options.mapping, model)
+        conditions = Conditions(
+            mapper, options.mapping, options.census, is_partition=options.is_partition
+        )
+        for task in self._tasks:
+            conditions.apply(task)
+        self.census = conditions.census
         self._leaves = [leaf for task in self._tasks for leaf in task.leaves()]
         self._crashed = fail_crashed_rows(self._leaves, mapper)
         self._reused: dict[Task, list[ChildRecord]] = {}

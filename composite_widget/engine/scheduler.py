@@ -19,6 +19,7 @@ from composite_widget.judging.request import ContentPart, Reply, Request
 from composite_widget.runtime.control import Control
 from composite_widget.scoring.arrays import Positions
 from composite_widget.scoring.cells import Status
+from composite_widget.scoring.not_applicable import NOT_APPLICABLE
 from composite_widget.text.errors import message_of
 from composite_widget.text.phrases import encodable
 from composite_widget.values.cell_text import prose_of
@@ -104,14 +105,22 @@ def fill(task: Task, row: int, reply: Reply) -> None:
         cells.confidence[row] = reply.confidence
     if reply.confidence_ceiling is not None:
         cells.confidence_ceiling[row] = reply.confidence_ceiling
+    if reply.status is Status.NOT_APPLICABLE:
+        cells.set_not_applicable(row, reply.reason or None)
+        return
     if reply.status is not Status.SCORED:
         cells.set_error(row, reply.reason or None, reply.status)
         return
-    score = reply.score
+    score, label = reply.score, ", ".join(reply.labels) or None
     if score is None:
-        scores: Mapping[str, float] = task.child.settings.get("choices") or judge_of(task).scores
-        score = sum(scores[label] for label in reply.labels) / len(reply.labels)
-    cells.set_score(row, score, reply.reason or None, label=", ".join(reply.labels) or None)
+        scores = task.child.settings.get("choices") or judge_of(task).scores
+        picked = [scores[name] for name in reply.labels if scores[name] is not NOT_APPLICABLE]
+        if not picked:
+            cells.labels[row] = label
+            cells.set_not_applicable(row, reply.reason or None)
+            return
+        score = sum(picked) / len(picked)
+    cells.set_score(row, score, reply.reason or None, label=label)
 
 
 class Scheduler:

@@ -18,6 +18,7 @@ from composite_widget.evals.check_source import line_of
 from composite_widget.runtime.control import Control
 from composite_widget.runtime.user_calls import FunctionCaller, TimedOut
 from composite_widget.runtime.user_errors import ErrorWriter
+from composite_widget.scoring.not_applicable import NOT_APPLICABLE
 from composite_widget.values.cell_number import as_number
 from composite_widget.values.cell_text import as_list, checked_text
 from composite_widget.values.literals import unpacked
@@ -91,8 +92,11 @@ class _Rows:
         if isinstance(returned, tuple) and len(returned) in (2, 3):
             value, reason, category = (*returned, None)[:3]
         try:
-            score = self._score(value)
-            self._cells.set_score(row, score, _text(reason), category=_text(category))
+            if value is NOT_APPLICABLE:
+                self._cells.set_not_applicable(row, _text(reason))
+            else:
+                score = self._score(value)
+                self._cells.set_score(row, score, _text(reason), category=_text(category))
         except Exception as error:  # Any object may come back, with any __str__ or __float__.
             self._cells.set_error(row, str(error))
 

@@ -13,6 +13,7 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from composite_widget.evals.validation import FieldError
+from composite_widget.scoring.not_applicable import NOT_APPLICABLE
 from composite_widget.text.remedies import Remedy
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
@@ -157,6 +158,9 @@ def _global_names(source: str) -> Iterator[str]:
 def _import_line(name: str, value: object, own_module: str) -> str | None:
     if isinstance(value, ModuleType):
         return f"import {value.__name__}" + ("" if value.__name__ == name else f" as {name}")
+    if value is NOT_APPLICABLE:
+        alias = "" if name == value.name else f" as {name}"
+        return f"from composite_widget import {value.name}{alias}"
     module, original = getattr(value, "__module__", None), getattr(value, "__name__", None)
     if not isinstance(original, str) or module in (None, "__main__", own_module):
         return None

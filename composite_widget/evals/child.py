@@ -8,6 +8,7 @@ from attrs import field, frozen
 
 from composite_widget.evals import validation
 from composite_widget.evals.base import Definition, Eval, builtin_named, must_be
+from composite_widget.evals.condition import Condition, as_condition
 from composite_widget.evals.model import Model
 from composite_widget.evals.panel import as_model_or_panel
 from composite_widget.evals.validation import EMPTY, FieldError, FrozenDict, between
@@ -63,6 +64,9 @@ class Child(Definition):
     params: the eval's parameters.
     mapping: columns for this child's variables, ahead of any other mapping.
     model: judges this child, whatever model the run names.
+    when: the rows that it applies to. A column's name means where that column has a value, or is
+        true if it holds only true/false or 1/0. `{column: values}` means where it holds one of
+        the values.
     """
 
     eval: Eval = field(converter=_as_eval)
@@ -73,6 +77,7 @@ class Child(Definition):
     params: Mapping[str, Any] = field(default=EMPTY, converter=_copied_params, eq=False)
     mapping: Mapping[str, str] = field(default=EMPTY, converter=validation.column_mapping)
     model: Model | None = field(default=None, converter=as_model_or_panel)
+    when: Condition | None = field(default=None, kw_only=True, converter=as_condition)
     # The parameters as the eval receives them: validated, with defaults filled in.
     settings: Mapping[str, Any] = field(default=EMPTY, init=False)
 
@@ -115,4 +120,5 @@ class Child(Definition):
 
     def __repr__(self) -> str:
         required = ", required=True" if self.required else ""
-        return f"Child({self.name!r}, weight={self.weight:g}{required})"
+        when = f", when={self.when!r}" if self.when else ""
+        return f"Child({self.name!r}, weight={self.weight:g}{required}{when})"

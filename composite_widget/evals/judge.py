@@ -10,6 +10,7 @@ from composite_widget.evals import rubric, validation
 from composite_widget.evals.base import STORED_IF_CHANGED, Eval, Kind, Output, must_be
 from composite_widget.evals.rubric import Case, Example, variables_in
 from composite_widget.evals.validation import EMPTY, FieldError, FrozenDict
+from composite_widget.scoring.not_applicable import ChoiceScore
 
 PASS_FAIL_SCORES = FrozenDict({"pass": 1.0, "fail": 0.0})
 LEVEL_SCORES = FrozenDict({"1": 0.0, "2": 0.25, "3": 0.5, "4": 0.75, "5": 1.0})
@@ -37,6 +38,7 @@ class Judge(Eval):
     """An LLM judge. `{{variable}}` in the instructions refers to a value of the row.
 
     With `multiple`, a Choices judge picks one or more choices and scores their mean.
+    A choice that scores `cw.NOT_APPLICABLE` says that the judge does not apply to the row.
     `levels` describes a Score judge's five levels, worst first.
     `questions` and `rule` break the judgement into yes-or-no questions and say how the answers
     give a label, which lets a small model take them one at a time. A hosted model is sent them
@@ -50,7 +52,7 @@ class Judge(Eval):
 
     instructions: str
     output: Output = "pass_fail"
-    choices: Mapping[str, float] | None = field(default=None, metadata=_CHOICES)
+    choices: Mapping[str, ChoiceScore] | None = field(default=None, metadata=_CHOICES)
     multiple: bool = field(default=False, kw_only=True)
     levels: Sequence[str] | None = field(default=None, kw_only=True)
     examples: Sequence[Example] = field(default=(), kw_only=True, converter=rubric.as_examples)
@@ -67,7 +69,8 @@ class Judge(Eval):
         if self.output == "choices":
             choices = [(str(label), score) for label, score in (self.choices or {}).items()]
             _refuse(rubric.choice_faults(choices, self.multiple))
-            self._settle(choices=FrozenDict({label.strip(): float(s) for label, s in choices}))
+            scores = {label.strip(): rubric.choice_score(score) for label, score in choices}
+            self._settle(choices=FrozenDict(scores))
         elif self.choices is not None or self.multiple:
             raise FieldError("choices and multiple need output='choices'.", "choices")
         if self.levels is not None and (
@@ -127,7 +130,7 @@ class Judge(Eval):
         return self.output
 
     @property
-    def scores(self) -> Mapping[str, float]:
+    def scores(self) -> Mapping[str, ChoiceScore]:
         """The closed set of labels, each with its score."""
         return self.choices or (LEVEL_SCORES if self.output == "score" else PASS_FAIL_SCORES)
 
@@ -171,7 +174,7 @@ class Judge(Eval):
     def _with_other_evidence(self) -> "Judge":
         return self.replace(evidence=not self.evidence)
 
-    def _scores_with(self, changed: Mapping[Any, Any]) -> dict[str, float]:
+    def _scores_with(self, changed: Mapping[Any, Any]) -> dict[str, ChoiceScore]:
         scores = dict(self.scores)
         for text, score in changed.items():
             label = self.label_matching(str(text))
@@ -179,7 +182,7 @@ class Judge(Eval):
                 raise FieldError(
                     f"{self.name} has no choice {text!r}; it has {', '.join(scores)}.", "params"
                 )
-            scores[label] = validation.number_between(score, 0, 1, "choices")
+            scores[label] = rubric.choice_score(score)
         return scores
 
 

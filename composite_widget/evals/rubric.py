@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, NotRequired, TypedDict
 from composite_widget.evals import validation
 from composite_widget.evals.base import in_fixed_order
 from composite_widget.evals.validation import FieldError, FrozenDict
+from composite_widget.scoring.not_applicable import NOT_APPLICABLE, ChoiceScore
 
 VARIABLE = re.compile(r"\{\{\s*([^\W\d]\w*(?:\.\w+)*)\s*\}\}")
 _BRACED_WORDS = re.compile(r"\{\{\s*([\w][\w .-]*?)\s*\}\}")
@@ -86,9 +87,22 @@ def choice_faults(choices: Sequence[tuple[str, object]], multiple: bool) -> Faul
             message = "When several choices may be picked, none can hold a comma."
             yield RubricFault("choices", "comma", message)
         try:
-            validation.number_between(score, 0, 1, "choices")
+            choice_score(score)
         except FieldError as error:
             yield RubricFault(f"choices.{position}.score", "bad_score", str(error))
+    if choices and all(is_not_applicable(score) for _, score in choices):
+        yield RubricFault("choices", "no_score", "At least one choice needs a score from 0 to 1.")
+
+
+def choice_score(score: object) -> ChoiceScore:
+    if is_not_applicable(score):
+        return NOT_APPLICABLE
+    return validation.number_between(score, 0, 1, "choices")
+
+
+def is_not_applicable(score: object) -> bool:
+    """True of `cw.NOT_APPLICABLE`, and of the text that a file or a form holds for it."""
+    return isinstance(score, str) and score == NOT_APPLICABLE
 
 
 def example_faults(

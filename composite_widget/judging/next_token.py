@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from composite_widget.catalog.measured import max_input_tokens
-from composite_widget.evals.judge import Judge
+from composite_widget.evals.judge import LEVEL_SCORES, Judge
 from composite_widget.evals.model import Model
 from composite_widget.evals.rubric import Case
 from composite_widget.judging import local_prompts
@@ -171,10 +171,10 @@ def by_labels(judge: Judge, next_word: Mapping[str, float]) -> Reply:
     labels = backing = picked or ranked[:1]
     if judge.output == "score":
         # Wavering between two levels is no doubt, unless one passes and the other fails.
-        best = judge.scores[labels[0]]
+        best = LEVEL_SCORES[labels[0]]
         backing = [
             label
-            for label, score in judge.scores.items()
+            for label, score in LEVEL_SCORES.items()
             if abs(score - best) <= 0.25 and (score >= 0.5) == (best >= 0.5)
         ]
     spread = ", ".join(f"{label} {shares[label]:.0%}" for label in ranked[:3])

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from composite_widget.evals.judge import Judge
+from composite_widget.evals.judge import LEVEL_SCORES, Judge
 from composite_widget.judging.request import Reply
 
 
@@ -20,7 +20,7 @@ def vote_of(judge: Judge, reply: Reply) -> tuple[str, ...] | float:
     """A scored reply in the form of a tally's outcome."""
     if judge.output != "score":
         return tuple(label for label in judge.scores if label in reply.labels)
-    return round(judge.scores[reply.labels[0]] if reply.score is None else reply.score, 9)
+    return round(LEVEL_SCORES[reply.labels[0]] if reply.score is None else reply.score, 9)
 
 
 def tally(judge: Judge, scored: Sequence[Reply], seats: int, to_come: int) -> VoteCount:

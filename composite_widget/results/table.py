@@ -105,6 +105,8 @@ def _details(child: Child, ran: ChildRecord) -> Iterator[tuple[str, Any]]:
     """What only some judges give is left out when none did."""
     yield "reason", object_series(ran.cells.reasons)
     yield "error", object_series(plain_causes(ran.cells))
+    if (not_applicable := ran.cells.not_applicable()) is not None:
+        yield "applies", ~not_applicable
     if ran.has_confidence:
         yield "confidence", ran.confidence(child)
     if any(leaf.scores_by_model for leaf in ran.leaves()):
@@ -128,6 +130,8 @@ def to_frame(record: Record, *, details: bool = False) -> pd.DataFrame:
         for part, values in _details(child, record.children[child.name])
     ]
     added: list[tuple[str, Any]] = [*verdicts, *scores, *texts]
+    if details and record.outcome and record.outcome.not_applicable is not None:
+        added.append(("applies", record.outcome.applies))
     if details and record.coverage.stopping:  # A plain table has nowhere else to say so.
         covers = f"early-stopped random sample, {len(record)} of {record.coverage.total_rows} rows"
         added.append(("coverage", [covers] * len(record)))

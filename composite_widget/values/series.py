@@ -68,6 +68,17 @@ def _cells(array: pa.Array) -> list[Any]:
     return plain
 
 
+def is_blank(values: "pd.Series | pd.Index") -> Flags:
+    """Which cells are missing, empty or only spaces."""
+    cells = pd.Series(values.to_flat_index() if isinstance(values, pd.Index) else values)
+    if isinstance(cells.dtype, pd.StringDtype):
+        return np.asarray((cells.str.isspace() | (cells == "")).where(cells.notna(), True), bool)
+    if pd.api.types.is_numeric_dtype(cells):
+        return cells.isna().to_numpy()
+    is_empty = [isinstance(cell, str) and not cell.strip() for cell in cells.tolist()]
+    return np.asarray(cells.isna().to_numpy() | np.array(is_empty, bool))
+
+
 @dataclass(frozen=True, eq=False)
 class Values:
     """A column of the data. Children that read the same column share one of these."""
@@ -78,6 +89,10 @@ class Values:
     @cached_property
     def missing(self) -> Flags:
         return self.series.isna().to_numpy()
+
+    @cached_property
+    def blank(self) -> Flags:
+        return is_blank(self.series)
 
     def __getitem__(self, row: int) -> object:
         return self.series.array[row]

@@ -13,7 +13,6 @@ import composite_widget as cw
 from composite_widget.cli import main
 from composite_widget.engine.draw import LEAST_ROWS_AHEAD, SHARE_AHEAD
 from composite_widget.report.notebook_snapshot import snapshot_html
-from composite_widget.scoring.cells import Cells
 from composite_widget.scoring.sequential import StoppingRule
 from tests.support.judging import POLITE, model_at, row_of, rows
 from tests.support.scripted_server import ScriptedServer, error, verdict
@@ -106,13 +105,13 @@ def test_crashed_rows_fail():
     assert JSON.gate(frame, min_pass_rate=0.9).verdict == "fails"
 
 
-def test_rows_that_do_not_apply_are_skipped(monkeypatch):
-    monkeypatch.setattr(Cells, "not_applicable", lambda c, rows=slice(None): c.status[rows] == 2)
+def test_rows_that_do_not_apply_are_skipped():
+    answered = cw.Composite("quality", [cw.Child("is_json", when="output")])
     frame = given(1.0)
     frame.loc[::2, "output"] = None
-    line = JSON.gate(frame, min_pass_rate=0.9).to_frame().iloc[0]
+    line = answered.gate(frame, min_pass_rate=0.9).to_frame().iloc[0]
     assert (line.verdict, line.undecided, line.rows) == ("holds", 0, line.passed)
-    assert JSON.gate(frame.iloc[::2], min_pass_rate=0).verdict == "fails"
+    assert answered.gate(frame.iloc[::2], min_pass_rate=0).verdict == "fails"
 
 
 def test_every_gate_must_hold_and_one_failure_is_enough():

@@ -142,7 +142,7 @@ def test_an_answer_with_nothing_to_check_has_no_score_and_takes_no_call(server, 
 def test_the_model_may_find_that_there_is_no_claim(server):
     for _ in range(2):
         result = sentences_of(server, "1 no_claim", "Bonjour à vous.")
-        assert "makes no claim" in result.errors.iat[0, 0]
+        assert "makes no claim" in result.reasons.iat[0, 0]
     assert server.count == 1
 
 
@@ -302,4 +302,4 @@ def test_a_panel_hands_on_the_sentences(server, panel):
     assert result.score["a"] == pytest.approx(1 / 3)
     assert result.evidence().score.dropna().tolist() == [1, 0, 0]
     assert result.summary().overall.doubtful == 0
-    assert "makes no claim" in sentences_of(server, "", "Hello!", model=model).errors.iat[0, 0]
+    assert "makes no claim" in sentences_of(server, "", "Hello!", model=model).reasons.iat[0, 0]

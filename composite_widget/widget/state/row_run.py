@@ -38,13 +38,13 @@ def arguments_for(
     composite: Composite, table: Table, rows: Positions, options: RunOptions
 ) -> tuple[Composite, pd.DataFrame, RunOptions]:
     """`Run`'s arguments for some rows. Faults of the whole table, such as a scale, raise too."""
-    Run(composite, table.frame, replace(options, reuse=()))
+    whole = Run(composite, table.frame, replace(options, reuse=()))
     pinned = _pinned(composite, table.mapper, Inherited().entering(composite))
     part = table.frame.iloc[rows].copy()
     for child in pinned.descendants():
         if isinstance(child.eval, Column):
             _settle_numbers(part, table.mapper.values(child.mapping[child.eval.name]), rows)
-    return pinned, part, replace(options, is_partition=True)
+    return pinned, part, replace(options, is_partition=True, census=whole.census)
 
 
 def _settle_numbers(part: pd.DataFrame, values: Values, rows: Positions) -> None:

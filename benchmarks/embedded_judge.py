@@ -1,4 +1,4 @@
-"""Measure the embedded judge on held-out cases; rewrite the catalog's figures and the docs' table.
+"""Measure the local language model on held-out cases; rewrite its figures and the docs' table.
 
     python -m benchmarks.embedded_judge [--data FOLDER] [--quick] [JUDGE ...]
 
@@ -6,8 +6,6 @@ Each case goes through `run(model="local")`, so replies are cached and a stopped
 an empty cache it takes hours of one core. `--quick` judges a few cases and rewrites nothing.
 """
 
-import dataclasses
-import json
 import re
 import sys
 from collections import defaultdict
@@ -26,13 +24,12 @@ from benchmarks.support.embedded_cases import (
     held_out_cases,
     judge_named,
     model_to_measure,
+    save_measurements,
     token_count,
 )
 from composite_widget.catalog import measured
 from composite_widget.catalog.measured import Measurement
 from composite_widget.evals.judge import Judge
-from composite_widget.judging.choice import Graders
-from composite_widget.judging.request import Request
 
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "embedded-judge.md"
 MUST_HANDLE = ("customer_agent_task_completion", "customer_agent_human_escalation", "groundedness")
@@ -81,6 +78,7 @@ def summed(trials: Sequence[Trial]) -> Measurement:
         right_passes=len(passes),
         # A length is shown only once both verdicts have been right at it.
         longest_input=min(max(passes, default=0), max(fails, default=0)),
+        labelled_by_people=sum(trial.source == BEGIN for trial in trials),
     )
 
 
@@ -113,23 +111,9 @@ def table(figures: dict[str, Measurement]) -> str:
     return "\n".join(lines)
 
 
-def method_digest(judge: Judge) -> str:
-    """Changes with the model, its prompts or its calibration, which all make the figures stale."""
-    return Graders().of(judge, cw.Model("local")).cache_key(Request(judge, {})).hex()[:16]
-
-
 def save(figures: dict[str, Measurement]) -> None:
-    saved = json.loads(measured.FIGURES.read_bytes())
-    for name, found in figures.items():
-        judge = judge_named(name)
-        saved[name] = {
-            "rubric": measured.rubric_digest(judge),
-            "method": method_digest(judge),
-            "figures": dataclasses.asdict(found),
-        }
-    entries = [f"  {json.dumps(name)}: {json.dumps(saved[name])}" for name in sorted(saved)]
-    measured.FIGURES.write_text("{\n" + ",\n".join(entries) + "\n}\n")
-    every = table({name: Measurement(**entry["figures"]) for name, entry in saved.items()})
+    saved = save_measurements(figures)
+    every = table({name: found for name, found in saved if found.model == measured.LANGUAGE_MODEL})
     page = PAGE.read_text("utf-8")
     PAGE.write_text(re.sub(r"(?m)^\| Judge \| Cases .*(\n\|.*)*", every, page), "utf-8")
 

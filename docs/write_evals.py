@@ -9,7 +9,7 @@ from composite_widget.catalog import builtins
 from composite_widget.catalog.checks import FAMILIES, builtin_checks
 from composite_widget.catalog.checks.definition import BuiltinCheck, Parameter
 from composite_widget.catalog.checks.helpers.column_types import Alternatives, Texts
-from composite_widget.catalog.measured import measurement
+from composite_widget.catalog.measured import measurements
 from composite_widget.evals.base import Eval
 from composite_widget.evals.judge import Judge
 from composite_widget.evals.validation import in_words
@@ -73,11 +73,11 @@ def output(judge: Judge) -> str:
 
 
 def verdict(judge: Judge) -> str:
-    found = measurement(judge)
+    found = next(iter(measurements(judge)), None)
     if found is None:
         return "Needs a larger model: not measured"
-    figures = f"decided {found.decided} of {found.cases}, {found.right} right"
-    return f"{'Runs by default' if found.handled else 'Needs a larger model'}: {figures}"
+    model = found.model.rpartition("/")[2]
+    return f"Runs by default, on {model}" if found.handled else "Needs a larger model"
 
 
 def variables(definition: Eval) -> str:

@@ -6,7 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.support.build_graphs import graphs
 from benchmarks.support.harness import Size
+from composite_widget.models.local.encoder import GRAPHS
 
 CHECKOUT = Path(__file__).parents[1]
 NAMES = sorted(path.stem for path in (CHECKOUT / "benchmarks").glob("*.py"))
@@ -37,3 +39,8 @@ def test_a_benchmark_runs_at_its_tiny_size(name, monkeypatch, capsys):
 @pytest.mark.parametrize(("size", "code"), [(Size.FULL, 1), (Size.QUICK, 1), (Size.TINY, 0)])
 def test_a_missed_target_fails_every_size_but_the_tiny_one(size, code):
     assert (size.exit_code(False), size.exit_code(True)) == (code, 0)
+
+
+def test_the_shipped_graphs_are_what_their_script_builds():
+    for name, content in graphs().items():
+        assert (GRAPHS / name).read_bytes() == content, "python -m benchmarks.support.build_graphs"

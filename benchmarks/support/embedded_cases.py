@@ -1,8 +1,9 @@
 """Labelled rows for the embedded judge, split once into tuning and held-out sets."""
 
 import asyncio
+import json
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +12,13 @@ import yaml
 
 from benchmarks.support.harness import Size
 from composite_widget import catalog
+from composite_widget.catalog import measured
+from composite_widget.catalog.measured import Measurement
 from composite_widget.evals.judge import Judge
 from composite_widget.evals.model import Model
+from composite_widget.judging.encoder_graders import ENCODER_GRADERS
+from composite_widget.judging.grader import Resources
+from composite_widget.judging.next_token import NextTokenGrader
 from composite_widget.judging.request import Request
 from composite_widget.models.local.language_model import LocalLanguageModel
 from composite_widget.models.local.source import DEFAULT, MODEL_VARIABLE, source_of
@@ -53,6 +59,30 @@ def judge_named(name: str) -> Judge:
     if not isinstance(judge, Judge):
         raise SystemExit(f"{name} is not a built-in judge.")
     return judge
+
+
+def method_digest(judge: Judge, model: str) -> str:
+    """Changes with the model, its prompts or its calibration, which all make the figures stale."""
+    encoder = ENCODER_GRADERS.get(model)
+    grader = encoder(Resources()) if encoder else NextTokenGrader(Model(model), Resources())
+    return grader.cache_key(Request(judge, {})).hex()[:16]
+
+
+def save_measurements(figures: dict[str, Measurement]) -> list[tuple[str, Measurement]]:
+    """Writes each judge's row for its model into the catalog, and gives all the rows there."""
+    saved = json.loads(measured.FIGURES.read_bytes())
+    rows = {(row["judge"], row["figures"]["model"]): row for row in saved}
+    for name, found in figures.items():
+        judge = judge_named(name)
+        rows[name, found.model] = {
+            "judge": name,
+            "rubric": measured.rubric_digest(judge),
+            "method": method_digest(judge, found.model),
+            "figures": {key: value for key, value in asdict(found).items() if value is not None},
+        }
+    lines = [f"  {json.dumps(rows[key])}" for key in sorted(rows)]
+    measured.FIGURES.write_text("[\n" + ",\n".join(lines) + "\n]\n")
+    return [(name, Measurement(**row["figures"])) for (name, _), row in rows.items()]
 
 
 def tuning_cases(data: Path | None) -> list[Case]:

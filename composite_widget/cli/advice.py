@@ -22,6 +22,8 @@ FLAGS: Wording = {
         'Name one, such as --model "openai:NAME" or "ollama:NAME", or choose --model "local" to '
         "use it regardless."
     ),
+    Remedy.USE_A_SET_KEY: "A key is set for: {offers}. Choose one with --model.",
+    Remedy.SET_A_KEY: "No provider's key is set. Set one, and name its model with --model.",
     Remedy.MOVE_ADDRESS: "Pass it as --base-url URL.",
     Remedy.GIVE_ADDRESS: "Set {variable} or give --base-url.",
     Remedy.CHECK_ADDRESS: "Check --base-url, and that the server is running.",

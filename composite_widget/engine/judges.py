@@ -1,6 +1,7 @@
 """The judges of one run: which model each may use, what they would cost, and running them."""
 
-from collections.abc import Mapping, Sequence
+import asyncio
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AsyncExitStack, closing, suppress
 
 from composite_widget.engine.batch_use import refuse_slow_use, uses_batches, without_batches
@@ -10,6 +11,7 @@ from composite_widget.engine.scheduler import (
     RowContent,
     Scheduler,
     content_of,
+    fill,
     judge_of,
     pending_by_row,
     request_for,
@@ -25,15 +27,19 @@ from composite_widget.judging.budget import Budget
 from composite_widget.judging.cache import ReplyCache
 from composite_widget.judging.choice import Graders, allowed_model
 from composite_widget.judging.estimate import RunEstimate
-from composite_widget.judging.grader import Grader, Resources
-from composite_widget.judging.request import Request
+from composite_widget.judging.grader import Grader, ModelGrader, Resources
+from composite_widget.judging.hosted_offers import hosted_offers
+from composite_widget.judging.request import Reply, Request
 from composite_widget.models.connect import named_model
 from composite_widget.models.connection import Message, ModelUnusable
 from composite_widget.runtime.control import Control
+from composite_widget.scoring.arrays import Positions
 from composite_widget.scoring.cells import Status
 from composite_widget.text.phrases import dollars
 from composite_widget.text.remedies import Remedy
 from composite_widget.values.objects import is_null
+
+ROWS_PRICED = 200
 
 
 def prompt_for(
@@ -61,6 +67,23 @@ def model_for(judge: Judge, model: Model | None, options: RunOptions) -> Model |
     """The model that this run may send the judge's rows to. None is the embedded default."""
     allowed = allowed_model(judge, model, (*options.confirm, named_model(options.model)))
     return without_batches(allowed) if allowed and options.at_once else allowed
+
+
+def _requests(task: Task, rows: Positions) -> Iterator[tuple[int, Request]]:
+    for row in map(int, rows):
+        with suppress(ValueError):  # The scheduler gives such a cell its error.
+            yield row, request_for(task, row, {})
+
+
+def _declined(grader: Grader, request: Request) -> Reply | None:
+    reply = grader.without_a_call(request) if isinstance(grader, ModelGrader) else None
+    return reply if reply and reply.status is Status.DECLINED else None
+
+
+def _decline_all(task: Task, grader: Grader, advice: str) -> None:
+    for row, request in _requests(task, task.cells.pending_rows()):
+        if reply := _declined(grader, request):
+            fill(task, row, Reply.declined(reply.reason + " " + advice))
 
 
 class Judging:
@@ -107,9 +130,10 @@ class Judging:
         async with AsyncExitStack() as stack:
             cache = stack.enter_context(closing(ReplyCache(self._options.cache)))
             graders = Graders(Resources(self._control, cache, budget))
-            scheduler = Scheduler(
-                self._grader_of_each(graders), self._control, self._skipping, draw
-            )
+            grader_of = self._grader_of_each(graders)
+            scheduler = Scheduler(grader_of, self._control, self._skipping, draw)
+            for task, advice in (await asyncio.to_thread(self._unfit, grader_of)).items():
+                _decline_all(task, grader_of[task], advice)
             for grader in graders.opened:
                 stack.push_async_callback(grader.close)
             await scheduler.run()
@@ -130,7 +154,7 @@ class Judging:
         if not self._models:
             return total
         with closing(ReplyCache(self._options.cache, read_only=True)) as cache:
-            grader_of = self._grader_of_each(Graders(Resources(cache=cache)))
+            grader_of = self._grader_of_each(graders := Graders(Resources(cache=cache)))
             for row, tasks in pending_by_row(list(grader_of)):
                 known: RowContent = {}
                 requests: dict[Grader, list[Request]] = {}
@@ -141,8 +165,35 @@ class Judging:
                 fits = [grader.estimate(asked, total) for grader, asked in requests.items()]
                 if not all(fits):
                     total.too_long_rows.append(row)
+        total.unfit = list(self._unfit(grader_of).values())
+        needed = (grader for grader in graders.opened if grader.name in total.models)
+        total.downloads = {g.name: size for g in needed if (size := g.connection.download_bytes())}
         total.at_most |= bool((self._skipping or self._options.stopping) and total.calls)
         return total
+
+    def downloads(self) -> dict[str, int]:
+        """The estimate's `downloads`, which is quick if every model is here."""
+        self._grader_of_each(graders := Graders())
+        is_missing = any(grader.connection.download_bytes() for grader in graders.opened)
+        return self.estimate().downloads if is_missing else {}
+
+    def _unfit(self, grader_of: Mapping[Task, Grader]) -> dict[Task, str]:
+        """Advice for each judge whose local model declines every row unread."""
+        if self._options.is_partition:
+            return {}
+        unfit = {}
+        for task, grader in grader_of.items():
+            if not (isinstance(grader, ModelGrader) and grader.connection.model.is_embedded):
+                continue
+            rows = task.cells.pending_rows()
+            # Rows that an earlier result filled may have fitted.
+            is_alone = not (task.cells.status == Status.SCORED.value).any()
+            declined = (_declined(grader, request) for _, request in _requests(task, rows))
+            if is_alone and next(declined, None) and all(declined):
+                sample = [r for _, r in _requests(task, rows[:: len(rows) // ROWS_PRICED + 1])]
+                said = f"No row fits the embedded model for {task.child.name}. "
+                unfit[task] = said + hosted_offers(sample, len(rows))
+        return unfit
 
     def prompt(self, task: Task, row: int) -> list[Message]:
         return _prompt(request_for(task, row, {}), task.model, task.cells.judged_by[row])

@@ -233,6 +233,10 @@ class Run:
     def estimate(self) -> "RunEstimate":
         return self._judging.estimate()
 
+    def downloads(self) -> dict[str, int]:
+        """The bytes that each local judge model would first have to download."""
+        return self._judging.downloads()
+
     def prompts(self, child_name: str, row: int) -> dict[str, list[Message]]:
         """What is sent for one row, for each judge in a child."""
         task = self._tasks[self._composite.names.index(child_name)]

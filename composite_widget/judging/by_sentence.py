@@ -1,7 +1,7 @@
 """Judging an answer sentence by sentence: the rules that local and hosted models share."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from composite_widget.judging.request import Reply, Request
 from composite_widget.scoring.cells import Evidence, Status, Support
@@ -13,8 +13,9 @@ _YES_OR_NO = re.compile(r"(?:yes|no)\W*", re.IGNORECASE)
 class SentenceRow:
     """One request's sentences, and the context to check them against."""
 
-    def __init__(self, request: Request) -> None:
-        ((self.variable, self.source),) = request.judge.sentences.items()
+    def __init__(self, request: Request, sentences: Mapping[str, str] | None = None) -> None:
+        """`sentences` stands in for the judge's own field of that name."""
+        ((self.variable, self.source),) = (sentences or request.judge.sentences).items()
         self.answer, self.context = request.texts[self.variable], request.texts[self.source]
         self.sentences = split_answer(self.answer)
         self.claims = [sentence for sentence in self.sentences if not sentence.skipped]

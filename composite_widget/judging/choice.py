@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
 
-from composite_widget.catalog.measured import refuse_unmeasured
+from composite_widget.catalog.measured import default_measurement, measurements, refuse_unmeasured
 from composite_widget.evals.judge import Judge
 from composite_widget.evals.model import Model, StoredModel
 from composite_widget.evals.panel import (
@@ -19,6 +19,7 @@ from composite_widget.judging.batch_grader import BatchGrader
 from composite_widget.judging.cache import ReplyCache
 from composite_widget.judging.chat import ChatGrader
 from composite_widget.judging.decisions import DecisionGrader
+from composite_widget.judging.encoder_graders import ENCODER_GRADERS, EncoderGrader
 from composite_widget.judging.grader import Grader, ModelGrader, Resources
 from composite_widget.judging.next_token import NextTokenGrader
 from composite_widget.judging.panel_graders import Unmeasured, grader_of_panel
@@ -104,12 +105,30 @@ def _confirmed(model: Model, named: Sequence[Model | None]) -> Model:
     )
 
 
+def _encoder_for(judge: Judge, model: Model | None) -> type[EncoderGrader] | None:
+    """The local encoder that answers, if it is one and not a language model."""
+    if model is None:
+        found = default_measurement(judge)
+        return ENCODER_GRADERS.get(found.model) if found else None
+    if not model.is_embedded:
+        return None
+    tried = [found.model for found in measurements(judge) if found.model in ENCODER_GRADERS]
+    if model.name in tried or (tried and judge.sentences and model.name == "local"):
+        return ENCODER_GRADERS[model.name if model.name in tried else tried[0]]
+    if model.name in ENCODER_GRADERS or judge.sentences:
+        raise ModelUnusable(
+            f"{model.name} cannot answer {judge.name}. A local language model does not judge "
+            "sentence by sentence, and an encoder answers only its own built-in judges, unedited."
+        )
+    return None
+
+
 class Graders:
     """The graders of one run. Judges that name the same model share its limits and its calls."""
 
     def __init__(self, resources: Resources | None = None) -> None:
         self._resources = resources or Resources()
-        self._opened: dict[Model | None, ModelGrader] = {}
+        self._opened: dict[Model | type[EncoderGrader] | None, ModelGrader] = {}
         self._panels: dict[tuple[Panel, tuple[Grader, ...]], Grader] = {}
         self._unmeasured = Unmeasured()
 
@@ -121,9 +140,11 @@ class Graders:
         """Loads and sends nothing. With no model, the embedded default for this judge."""
         if isinstance(model, Panel):
             return self._of_panel(judge, model)
-        if model not in self._opened:
-            self._opened[model] = self._open(model)
-        return self._opened[model]
+        encoder = _encoder_for(judge, model)
+        key = encoder or model
+        if key not in self._opened:
+            self._opened[key] = encoder(self._resources) if encoder else self._open(model)
+        return self._opened[key]
 
     def _of_panel(self, judge: Judge, panel: Panel) -> Grader:
         members = tuple(self._of_member(judge, member) for member in panel.members)

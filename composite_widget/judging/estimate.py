@@ -1,15 +1,22 @@
 """What a run would take, worked out with nothing sent."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from composite_widget.models.pricing import Tokens
-from composite_widget.text.phrases import count, dollars
+from composite_widget.text.phrases import count, dollars, file_size, listed
 from composite_widget.text.remedies import Remedy, joined
 
 
 def total_cost(so_far: float | None, cost: float | None) -> float | None:
     """None is an unknown cost, which makes the total unknown."""
     return None if cost is None or so_far is None else so_far + cost
+
+
+def downloads_in_words(downloads: Mapping[str, int]) -> str:
+    return listed(
+        [f"{name.removeprefix('local:')} ({file_size(size)})" for name, size in downloads.items()]
+    )
 
 
 @dataclass(repr=False)
@@ -30,6 +37,8 @@ class RunEstimate:
     uses_batches: bool = False  # Some model is a batch model, whether or not it has calls to make.
     batch_calls: int = 0  # The calls that go in batch jobs.
     already_submitted: int = 0  # Of those, the ones that an earlier run's jobs hold.
+    downloads: dict[str, int] = field(default_factory=dict)  # Bytes, by local model.
+    unfit: list[str] = field(default_factory=list)  # On each judge that declines every row.
 
     @property
     def too_long(self) -> int:
@@ -85,4 +94,6 @@ class RunEstimate:
             lines.append("Your checks' own calls and costs are not counted")
         if self.too_long:
             lines.append(f"{count(self.too_long, 'row')} too long for the model")
-        return joined(".\n", lines) + "."
+        if self.downloads:
+            lines.append(f"First downloads {downloads_in_words(self.downloads)}")
+        return joined("\n", [joined(".\n", lines) + ".", *self.unfit])

@@ -17,11 +17,14 @@ from composite_widget.evals.judge import LEVEL_SCORES, Judge
 from composite_widget.evals.model import Model
 from composite_widget.evals.rubric import Case
 from composite_widget.judging import local_prompts
+from composite_widget.judging.estimate import RunEstimate
 from composite_widget.judging.grader import ModelGrader, Resources, sharing_a_prefix
 from composite_widget.judging.request import Reply, Request
 from composite_widget.models.connection import Message, Spent
 from composite_widget.models.local.language_model import Completer, LocalLanguageModel, TooLong
+from composite_widget.models.local.server import CONTEXT_TOKENS
 from composite_widget.models.local.source import DEFAULT
+from composite_widget.values.language import NOT_ENGLISH, is_mostly_english
 
 CORRECTIONS = Path(__file__).with_name("calibration.json")
 
@@ -88,6 +91,23 @@ class NextTokenGrader(ModelGrader):
         """The model keeps the last row that it read."""
         return sharing_a_prefix(requests)
 
+    def without_a_call(self, request: Request) -> Reply | None:
+        """Declines what it can before the model is downloaded or loaded."""
+        is_measured = self._is_default and self._model.source == DEFAULT
+        if is_measured and not all(map(is_mostly_english, request.texts.values())):
+            return Reply.declined(NOT_ENGLISH)
+        return self._if_too_long(request)
+
+    def estimate(self, requests: Sequence[Request], total: RunEstimate) -> bool:
+        return super().estimate(requests, total) and not any(map(self._if_too_long, requests))
+
+    def _if_too_long(self, request: Request) -> Reply | None:
+        limit = self.longest_input(request.judge)
+        size = self._model.exceeds(request.texts.values(), limit or CONTEXT_TOKENS)
+        if size is None:
+            return None
+        return _past_the_limit(size, limit) if limit else Reply.declined(str(TooLong(size)))
+
     async def call(self, request: Request, spent: Spent) -> Reply:
         try:
             return await self._model.read(lambda model: self._decide(request, model), spent)
@@ -97,10 +117,7 @@ class NextTokenGrader(ModelGrader):
     def _decide(self, request: Request, model: Completer) -> Reply:
         limit = self.longest_input(request.judge)
         if limit is not None and (length := model.count(request.texts.values())) > limit:
-            return Reply.declined(
-                f"The input has {length:,} tokens, and the embedded model has been shown to "
-                f"handle {limit:,} for this judge; choose a larger model."
-            )
+            return _past_the_limit(f"{length:,} tokens", limit)
         if not request.judge.questions:
             return by_labels(request.judge, model.next_word(self.prompt(request)))
 
@@ -114,6 +131,13 @@ class NextTokenGrader(ModelGrader):
     def _correction(self, question: str) -> Correction:
         fitted = corrections() if self._model.source == DEFAULT else {}
         return fitted.get(question, Correction())
+
+
+def _past_the_limit(size: str, limit: int) -> Reply:
+    return Reply.declined(
+        f"The input has {size}, and the embedded model has been shown to handle {limit:,} tokens "
+        "for this judge; choose a larger model."
+    )
 
 
 def by_rule(judge: Judge, chance_of_yes: Callable[[str], float]) -> Reply:
@@ -165,7 +189,7 @@ def by_labels(judge: Judge, next_word: Mapping[str, float]) -> Reply:
         return Reply.declined(f"{limit}; choose a larger model.")
     shares = _shares(words, next_word)
     if not shares:
-        return _unsure(f"It put under {_ANSWERED:.0%} on the labels.")
+        return Reply.unsure(f"It put under {_ANSWERED:.0%} on the labels.")
     ranked = sorted(shares, key=lambda label: -shares[label])
     picked = [label for label in ranked if shares[label] >= _PICKED] if judge.multiple else []
     labels = backing = picked or ranked[:1]
@@ -199,8 +223,8 @@ def _answer(yes: float) -> str:
 
 
 def _if_sure(labels: tuple[str, ...], reason: str, chance: float) -> Reply:
-    return Reply(labels, reason, confidence=min(chance, 1.0)) if chance >= SURE else _unsure(reason)
-
-
-def _unsure(detail: str) -> Reply:
-    return Reply.declined(f"The embedded model is unsure; choose a larger model. {detail}")
+    return (
+        Reply(labels, reason, confidence=min(chance, 1.0))
+        if chance >= SURE
+        else Reply.unsure(reason)
+    )

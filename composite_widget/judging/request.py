@@ -90,5 +90,9 @@ class Reply:
         return cls(reason=reason, status=Status.DECLINED)
 
     @classmethod
+    def unsure(cls, detail: str) -> Self:
+        return cls.declined(f"The embedded model is unsure; choose a larger model. {detail}")
+
+    @classmethod
     def failed(cls, cause: str) -> Self:
         return cls(reason=cause, status=Status.CALL_FAILED)

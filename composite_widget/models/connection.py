@@ -60,6 +60,10 @@ class Connection:
     def expect(self, calls: int) -> None:
         """Hear how many calls are still to come."""
 
+    def download_bytes(self) -> int:
+        """How much `prepare` would download."""
+        return 0
+
     async def prepare(self, on_setup: OnSetup) -> None:
         """Do slow set-up, such as a download, before the first call."""
 

@@ -24,6 +24,10 @@ def dollars(amount: float) -> str:
     return f"${amount:.{2 - math.floor(math.log10(amount))}f}".rstrip("0")
 
 
+def file_size(size: int) -> str:
+    return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{size / 1e6:.0f} MB"
+
+
 def listed(names: Sequence[str], most: int = 5) -> str:
     """Such as "a, b and c", or "a, b and 7 more" past `most` names."""
     shown = [*names[: most - 1], f"{len(names) - most + 1} more"] if len(names) > most else names

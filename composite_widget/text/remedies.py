@@ -25,6 +25,8 @@ class Remedy(Enum):
         'Name one, such as model="openai:NAME" or "ollama:NAME", or choose model="local" to use '
         "it regardless."
     )
+    USE_A_SET_KEY = "A key is set for: {offers}."
+    SET_A_KEY = "No provider's key is set."
     MOVE_ADDRESS = "Pass it as cw.Model(name, base_url=...)."
     GIVE_ADDRESS = "Set {variable} or give base_url."
     CHECK_ADDRESS = "Check base_url, and that the server is running."

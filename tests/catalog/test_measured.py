@@ -3,7 +3,7 @@ import json
 import pytest
 
 import composite_widget as cw
-from benchmarks.embedded_judge import method_digest
+from benchmarks.support.embedded_cases import method_digest
 from composite_widget import catalog
 from composite_widget.catalog import measured
 from composite_widget.catalog.measured import Measurement
@@ -33,20 +33,20 @@ RUNNING_EXAMPLE = ("customer_agent_task_completion", "customer_agent_human_escal
 
 def test_every_built_in_judge_is_measured_as_it_is_now_asked(monkeypatch):
     monkeypatch.delenv("COMPOSITE_WIDGET_LOCAL_MODEL", raising=False)
-    saved = json.loads(measured.FIGURES.read_bytes())
-    stale = [
-        judge.name
-        for judge in JUDGES
-        if not measured.measurement(judge) or saved[judge.name]["method"] != method_digest(judge)
-    ]
-    assert not stale, f"Run: python -m benchmarks.embedded_judge {' '.join(stale)}"
+    stale = [judge.name for judge in JUDGES if not measured.language_model_measurement(judge)]
+    for row in json.loads(measured.FIGURES.read_bytes()):
+        judge, model = catalog.builtin(row["judge"]), row["figures"]["model"]
+        now = measured.rubric_digest(judge), method_digest(judge, model)
+        if (row["rubric"], row["method"]) != now:
+            stale.append(f"{judge.name} on {model}")
+    assert not stale, "Run benchmarks.embedded_judge, or benchmarks.embedded_encoders, again."
 
 
 def test_exactly_the_handled_judges_run_by_default():
     limits = {judge.name: measured.max_input_tokens(judge) for judge in JUDGES}
     assert {name: limit for name, limit in limits.items() if limit} == TOKENS_BY_HANDLED_JUDGE
-    for judge in JUDGES:
-        if judge.name in TOKENS_BY_HANDLED_JUDGE:
+    for judge in (each for each in catalog.builtins().values() if each.kind == "judge"):
+        if judge.name in (*TOKENS_BY_HANDLED_JUDGE, "faithfulness", "toxicity"):
             measured.refuse_unmeasured(judge)
         else:
             with pytest.raises(ModelUnusable, match=f"{judge.name} needs a larger model"):
@@ -55,7 +55,7 @@ def test_exactly_the_handled_judges_run_by_default():
 
 def test_a_renamed_copy_is_covered_and_an_edited_one_is_not():
     judge = catalog.builtin("groundedness")
-    assert measured.measurement(judge.replace(name="mine")).handled
+    assert measured.default_measurement(judge.replace(name="mine")).handled
     for change in (
         {"instructions": judge.instructions + " Be lenient."},
         {"questions": dict.fromkeys(judge.questions, "Is {{output}} nice?")},

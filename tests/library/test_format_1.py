@@ -114,6 +114,8 @@ def saved_again(before):
 
 def test_local_scores_are_reused_only_for_the_model_that_gave_them(monkeypatch):
     default, mine = (cw.Result.load(f"local_{name}.parquet") for name in ("default", "file"))
+    assert calls_despite(default) == 4, "An encoder is now the default for groundedness."
+    monkeypatch.setenv("COMPOSITE_WIDGET_LOCAL_MODEL", source.DEFAULT.name)
     assert (calls_despite(default), calls_despite(mine)) == (0, 4)
     again = saved_again(default)
     Path("mine.gguf").write_text("weights")
@@ -134,6 +136,7 @@ def test_a_replaced_file_is_another_model(monkeypatch):
 
 
 def test_new_weights_for_the_default_are_another_model(monkeypatch):
+    monkeypatch.setenv("COMPOSITE_WIDGET_LOCAL_MODEL", source.DEFAULT.name)
     before = saved_again(cw.Result.load("local_default.parquet"))
     assert calls_despite(before) == 0
     monkeypatch.setattr(source, "DEFAULT", replace(source.DEFAULT, revision="later"))

@@ -1,1 +1,1 @@
-"""The judge that runs on this machine: a small language model, through llama.cpp."""
+"""Models on this machine: encoders on onnxruntime, and a small language model on llama.cpp."""

@@ -5,14 +5,15 @@ import math
 import os
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cached_property, lru_cache
 from typing import Any, TypeVar
 
 from composite_widget.evals.model import Model
 from composite_widget.models.connection import CallFailed, ChatConnection, Message, Spent
 from composite_widget.models.local.server import Interrupt, Server
 from composite_widget.models.local.source import Source, source_of
+from composite_widget.models.local.vocabulary import Vocabulary
 from composite_widget.models.pricing import Tokens
 from composite_widget.runtime.control import OnSetup
 from composite_widget.runtime.thread_pool import ThreadPool
@@ -28,6 +29,7 @@ _PLAIN_SYSTEM = "/system_override"
 _WORDS_READ = 40
 # Text of more is refused without the cost of splitting it.
 _MOST_CHARACTERS_A_TOKEN = 16
+_vocabulary_in = lru_cache(1)(Vocabulary)
 
 
 class TooLong(CallFailed):
@@ -52,6 +54,29 @@ class LocalLanguageModel(ChatConnection):
     @cached_property
     def identity(self) -> str:
         return self.source.identity
+
+    def download_bytes(self) -> int:
+        from composite_widget.models.local.fetch import bytes_to_fetch
+
+        return bytes_to_fetch(self.source)
+
+    def exceeds(self, texts: Collection[str], limit: int) -> str | None:
+        """The texts' size in words, if it is known to be over `limit` tokens without the model."""
+        if sum(len(text.encode(errors="replace")) for text in texts) <= limit:
+            return None
+        if (characters := sum(map(len, texts))) > limit * _MOST_CHARACTERS_A_TOKEN:
+            return f"{characters:,} characters"
+        if self._vocabulary is None:
+            return None
+        tokens = sum(self._vocabulary.count(encodable(text)) for text in texts)
+        return f"{tokens:,} tokens" if tokens > limit else None
+
+    @cached_property
+    def _vocabulary(self) -> Vocabulary | None:
+        from composite_widget.models.local.fetch import tokenizer_path
+
+        path = tokenizer_path(self.source)
+        return _vocabulary_in(path) if path else None
 
     async def prepare(self, on_setup: OnSetup) -> None:
         await MODELS.use(self.source, lambda server, interrupt: None, on_setup)
@@ -152,12 +177,7 @@ class _LoadedModels:
         """Do `work` when its turn comes, whichever event loop asks."""
         loop = asyncio.get_running_loop()
         interrupt = Interrupt()
-
-        def report(doing: str, done: int, total: int) -> None:
-            interrupt.check()
-            if on_setup is not None:
-                loop.call_soon_threadsafe(on_setup, doing, done, total)
-
+        report = interrupt.reporter(on_setup)
         try:
             return await loop.run_in_executor(
                 self._thread, lambda: work(self._server(source, report), interrupt)

@@ -1,5 +1,6 @@
 """Start llama.cpp's server for this user alone, and call it."""
 
+import asyncio
 import contextlib
 import http.client
 import json
@@ -15,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from composite_widget.models.connection import CallFailed, ModelUnusable
+from composite_widget.runtime.control import OnSetup
 
 CONTEXT_TOKENS = 8192
 THREADS_VARIABLE = "COMPOSITE_WIDGET_LOCAL_THREADS"
@@ -46,12 +48,23 @@ class Interrupt:
         if self._stopped.is_set():
             raise Abandoned
 
+    def reporter(self, on_setup: OnSetup | None) -> OnSetup:
+        """For another thread: passes its progress to the running loop, and ends it once stopped."""
+        loop = asyncio.get_running_loop()
+
+        def report(doing: str, done: int, total: int) -> None:
+            self.check()
+            if on_setup is not None:
+                loop.call_soon_threadsafe(on_setup, doing, done, total)
+
+        return report
+
 
 class Server:
     """Listens on a socket in a private folder, or with `loopback` on a port; both need the key."""
 
     def __init__(self, path: Path, *, loopback: bool = os.name == "nt") -> None:
-        threads = _threads()
+        threads = thread_count()
         self.key = secrets.token_urlsafe(32)
         short_enough = loopback or len(tempfile.gettempdir()) <= _LONGEST_SOCKET_FOLDER
         folder = Path(tempfile.mkdtemp(prefix="cw-", dir=None if short_enough else "/tmp"))
@@ -133,7 +146,7 @@ class Server:
         return connection
 
 
-def _threads() -> int:
+def thread_count() -> int:
     """Threads wait for each other at every layer, so more than the real cores is far slower."""
     chosen = os.environ.get(THREADS_VARIABLE)
     if not chosen:

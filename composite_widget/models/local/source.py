@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from composite_widget.evals.model import Model
@@ -37,6 +37,7 @@ class HubSource:
     repository: str
     file: str = ""
     revision: str = "main"
+    size: int = field(default=0, compare=False)  # Of the download in bytes, if it is known.
 
     @property
     def name(self) -> str:
@@ -50,12 +51,20 @@ class HubSource:
 Source = FileSource | HubSource
 
 # The measured figures are of these weights.
-DEFAULT = HubSource("HuggingFaceTB/SmolLM3-3B", revision="fcdab600285a1a9288ed2b08a38e2499bb9cca79")
+DEFAULT = HubSource(
+    "HuggingFaceTB/SmolLM3-3B",
+    revision="fcdab600285a1a9288ed2b08a38e2499bb9cca79",
+    size=6_167_000_000,
+)
+
+
+def replacement() -> str:
+    """The name of the language model that the environment puts in the default's place, if any."""
+    return os.environ.get(MODEL_VARIABLE, "").strip().removeprefix("local:")
 
 
 def source_of(model: Model) -> Source:
-    replacement = os.environ.get(MODEL_VARIABLE, "").strip().removeprefix("local:")
-    name = model.model_id.strip() or replacement
+    name = model.model_id.strip() or replacement()
     if name in ("", "local", DEFAULT.name):
         return DEFAULT
     path = Path(name).expanduser()

@@ -23,6 +23,7 @@ from composite_widget.text.phrases import count
 from composite_widget.values.conversations import read_conversation
 from composite_widget.values.objects import is_null
 from composite_widget.widget.cell_view import ShownTurn, show_turns
+from composite_widget.widget.form.model_choice import ModelArea
 from composite_widget.widget.protocol.requests import Typed, request
 from composite_widget.widget.protocol.router import error_message
 from composite_widget.widget.state.allowance import Allowance
@@ -159,7 +160,10 @@ class SimulationArea(Area):
         options |= {"on_turn": job.on_turn, "on_setup": job.on_setup, "stop": job.stop}
         threading.Thread(
             target=self._play,
-            args=(partial(simulate, agent, scenarios, model=model, word=on_screen, **options),),
+            args=(
+                partial(simulate, agent, scenarios, model=model, word=on_screen, **options),
+                [model or Model("local"), options.get("agent_model")],
+            ),
             name="composite-widget simulation",
             daemon=True,
         ).start()
@@ -176,9 +180,15 @@ class SimulationArea(Area):
             self.session.require_owner("choose a model")
         return prompt, {"agent_model": _agent_model(name, model)}
 
-    def _play(self, play: Callable[..., pd.DataFrame]) -> None:
+    def _play(self, play: Callable[..., pd.DataFrame], models: list[Model | None]) -> None:
         frame, outcome, allowance = pd.DataFrame(), SimulationReport(), self.session.allowance
         try:
+            local = [open_chat(model) for model in models if model and model.is_embedded]
+            downloads = {each.name: size for each in local if (size := each.download_bytes())}
+            if (asker := self.session.area(ModelArea)).must_ask(downloads):
+                self._finish(frame, outcome)
+                asker.ask_to_download(downloads, lambda: self.start(self._setup))
+                return
             with allowance.turn() as left:
                 played = play() if left is None else play(connect=Meter(allowance).open)
             frame = played[played["ended"] != "cancelled"].reset_index(drop=True)

@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from composite_widget import catalog
-from composite_widget.catalog.measured import max_input_tokens
+from composite_widget.catalog.measured import LANGUAGE_MODEL, default_measurement, measurements
 from composite_widget.evals.base import Eval, Kind, Output
 from composite_widget.evals.column import Column
 from composite_widget.evals.composite import Composite, admits
 from composite_widget.evals.judge import Judge
+from composite_widget.models.local.source import replacement
 from composite_widget.scoring.arrays import Floats
 from composite_widget.values.cell_number import NotANumber, as_number
 from composite_widget.widget.cell_view import NamedCell, named_cell
@@ -41,6 +42,7 @@ class EvalEntry(TypedDict):
     variables: Sequence[str]
     missing: list[str]  # The variables that the data has no column for.
     needsLargerModel: bool
+    basis: str | None
     hasSamples: bool
 
 
@@ -63,7 +65,17 @@ class JudgeSample(TypedDict):
 
 def needs_larger_model(source: Eval) -> bool:
     """Whether it is a judge that the embedded model does not run unless it is chosen."""
-    return isinstance(source, Judge) and max_input_tokens(source) is None
+    return isinstance(source, Judge) and default_measurement(source) is None
+
+
+def _basis(source: Eval) -> str | None:
+    """What is known of how the embedded default does on a judge."""
+    if not isinstance(source, Judge):
+        return None
+    found = default_measurement(source) or next(iter(measurements(source)), None)
+    if found and found.handled and found.model == LANGUAGE_MODEL and replacement():
+        return "The environment names another local model, which is not measured."
+    return found.basis if found else None
 
 
 def find_eval(session: Session, origin: Origin, name: str) -> Eval:
@@ -156,6 +168,7 @@ class EvalsArea(Area):
             "variables": source.variables,
             "missing": list(dict.fromkeys(missing)),
             "needsLargerModel": needs_larger_model(source),
+            "basis": _basis(source),
             "hasSamples": offer.origin == "builtin" and bool(catalog.samples(source.name)),
         }
 

@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Literal, Self, TypedDict
 
@@ -15,16 +15,20 @@ from composite_widget.evals.model import Model, StoredModel
 from composite_widget.evals.panel import EMBEDDED, Cascade, Jury, Member, Panel, single_models
 from composite_widget.evals.validation import FieldError
 from composite_widget.judging.choice import unconfirmed
+from composite_widget.judging.estimate import downloads_in_words
 from composite_widget.models.connect import named_model
 from composite_widget.models.pricing import listing_of
 from composite_widget.models.providers.endpoint import PROVIDERS
+from composite_widget.models.providers.suggested import SUGGESTED
 from composite_widget.scoring.confidence import MIN_CONFIDENCE
 from composite_widget.text.errors import message_of
 from composite_widget.text.phrases import count, dollars
 from composite_widget.widget.evals_list.offers import needs_larger_model
 from composite_widget.widget.protocol.requests import request
 from composite_widget.widget.state.composite_draft import ChildDraft
-from composite_widget.widget.state.session import Area, Session
+from composite_widget.widget.state.session import Area, Session, Topic
+
+UNASKED_DOWNLOAD_BYTES = 10**9
 
 
 class ModelName(TypedDict):
@@ -36,6 +40,7 @@ class ModelState(TypedDict):
     chosen: ModelName | None
     default: str | None  # The model that the environment names.
     fault: str | None
+    download: str | None  # The large download that a test or a simulation is waiting to be allowed.
     tooHard: list[str]  # Judges that the embedded model will not run by default.
     unconfirmed: list[ModelName]
     confirmed: list[ModelName]  # Stored models that the user has agreed to, and may take back.
@@ -86,6 +91,11 @@ class ModelArea(Area):
     name = "model"
     watches = ("draft", "model")
 
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._waiting: tuple[Mapping[str, int], Callable[[], None]] | None = None
+        self._agreed: set[str] = set()
+
     def state(self) -> ModelState:
         try:
             default, fault = named_model(None), None
@@ -97,10 +107,33 @@ class ModelArea(Area):
             "chosen": show_model(self.session.model) if self.session.model else None,
             "default": default.name if default else None,
             "fault": None if self.session.model else fault,
+            "download": downloads_in_words(self._waiting[0]) if self._waiting else None,
             "tooHard": [] if chosen else self._too_hard(children),
             "unconfirmed": [show_model(model) for model in self._unconfirmed(children)],
             "confirmed": [show_model(model) for model in self._confirmed_in_use(children)],
         }
+
+    def on_change(self, topics: frozenset[Topic]) -> None:
+        self._waiting = None
+
+    def must_ask(self, downloads: Mapping[str, int]) -> bool:
+        """Whether so much may not be downloaded unasked. `downloads` is in bytes, by model."""
+        sizes = (size for name, size in downloads.items() if name not in self._agreed)
+        return sum(sizes) > UNASKED_DOWNLOAD_BYTES
+
+    def ask_to_download(self, downloads: Mapping[str, int], start: Callable[[], None]) -> None:
+        """Show the question. `start` is called if the answer is yes."""
+        with self.session.lock:
+            self._waiting = downloads, start
+            self.publish()
+
+    @request(visitors=True)
+    def download(self, agreed: bool) -> None:
+        waiting, self._waiting = self._waiting, None
+        if waiting and agreed:
+            downloads, start = waiting
+            self._agreed.update(downloads)
+            start()
 
     def take_over(self, earlier: Self) -> None:
         """Keep the picked model, unless the cell's `model=` has changed."""
@@ -304,13 +337,6 @@ def _chosen_model(
     )
 
 
-# Each provider's small, larger and decision models, offered when its key is set and never chosen.
-SUGGESTED = {
-    "openai": ("gpt-6-luna", "gpt-6-sol", "decisions:gpt-6-luna"),
-    "anthropic": ("claude-haiku-4-5", "claude-sonnet-4-6"),
-    "gemini": ("gemini-3.1-flash-lite", "gemini-3.5-flash"),
-    "systemone": ("jev-latest",),
-}
 MAX_ROWS_ESTIMATED = 200
 
 

@@ -161,6 +161,15 @@ class TrialArea(Area):
     def _run(self, trial: Trial, row: RowRun) -> None:
         try:
             with self.session.allowance.run(*row.arguments()) as run:
+                models = self.session.area(ModelArea)
+                if models.must_ask(downloads := run.downloads()):
+                    with self.session.lock:
+                        if self._trial is trial and not trial.stopped:
+                            models.ask_to_download(downloads, self.start)
+                        if self._trial is trial:
+                            self.close()
+                        self.publish()
+                    return
                 trial.run = run
                 if trial.stopped:
                     run.stop()

@@ -17,7 +17,7 @@ from composite_widget.engine.run import Run
 from composite_widget.evals import validation
 from composite_widget.evals.composite import Composite
 from composite_widget.judging.cache import CacheInfo, cache_info, clear_cache
-from composite_widget.judging.estimate import RunEstimate
+from composite_widget.judging.estimate import RunEstimate, downloads_in_words
 from composite_widget.report import numbers
 from composite_widget.report.provenance_text import caveats
 from composite_widget.results.provenance import Coverage
@@ -27,6 +27,7 @@ from composite_widget.scoring.sequential import Gate, StoppingRule
 from composite_widget.text import phrases
 from composite_widget.text.phrases import count, dollars, listed
 from composite_widget.text.remedies import Remedy, advises
+from composite_widget.widget.form.model_choice import ModelArea
 from composite_widget.widget.protocol.requests import Typed, request
 from composite_widget.widget.protocol.router import error_message
 from composite_widget.widget.results.history import PastRun, Scope
@@ -273,7 +274,8 @@ class RunsArea(Area):
             with self.session.allowance.run(*arguments) as run:
                 if job.estimate is None:
                     job.estimate = run.estimate()
-                    if job.estimate.calls > job.unasked_calls:
+                    is_large = self.session.area(ModelArea).must_ask(job.estimate.downloads)
+                    if job.estimate.calls > job.unasked_calls or is_large or job.estimate.unfit:
                         job.phase = "confirming"
                         return
                 self._execute(job, run)
@@ -352,9 +354,13 @@ def _estimate(job: RunJob, session: Session) -> ShownEstimate:
     assert estimate
     cost, tokens = estimate.cost, estimate.input_tokens + estimate.output_tokens
     notes = [
-        f"For {count(len(job.positions), 'row')}, with {listed(estimate.models)}.",
+        estimate.models
+        and f"For {count(len(job.positions), 'row')}, with {listed(estimate.models)}.",
         job.options.stopping
         and "That is the most it can take. It stops once sure, often after a few hundred rows.",
+        estimate.downloads and f"It first downloads {downloads_in_words(estimate.downloads)}.",
+        # Only the owner is told which keys are set.
+        *(map(str, estimate.unfit) if session.trusted else map(on_screen, estimate.unfit)),
         estimate.cache_hits
         and f"The cache or an equal row gives {count(estimate.cache_hits, 'more score')}.",
         estimate.unpriced_models

@@ -61,6 +61,7 @@ export function Candidate({ entry, added }: { entry: EvalEntry; added: boolean }
           </button>
         )}
       </div>
+      {entry.basis && <p class="muted small">With no model named: {entry.basis}</p>}
       <FieldNote error={add.error} />
       {showSamples && <Samples name={name} />}
     </li>

@@ -5,12 +5,29 @@ import { Confirmation } from "./Confirmation";
 import { useModels } from "./state";
 
 export function ModelNotices() {
-  const { fault, tooHard, unconfirmed, confirmed } = useModels();
+  const { fault, download, tooHard, unconfirmed, confirmed } = useModels();
   const { trusted } = useShell();
   const send = useSend();
   return (
     <>
       {fault && <Notice tone="bad">{fault}</Notice>}
+      {download && (
+        <Notice
+          tone="warn"
+          action={
+            <div class="row">
+              <Button once small onClick={() => send("model.download", { agreed: true })}>
+                Download
+              </Button>
+              <Button small onClick={() => send("model.download", { agreed: false })}>
+                Not now
+              </Button>
+            </div>
+          }
+        >
+          This first needs a download{trusted ? "" : " to the server"}: {download}.
+        </Notice>
+      )}
       {tooHard.length > 0 && (
         <Notice tone="warn">
           The embedded judge has not been shown to handle {tooHard.join(", ")}.{" "}

@@ -36,7 +36,7 @@ const ABOUT = {
 } as const;
 
 const EMBEDDED =
-  "A small model on this machine, fetched on first use. It runs only the judges that it is measured to handle.";
+  "Small models on this machine, each fetched on first use. They run only the judges that they are measured to handle.";
 
 function startingChoice({ kind, members, minConfidence, samples }: PickerStart): Choice {
   return { kind: kind ?? "one", members: members.map(formOf), selected: 0, minConfidence, samples };

@@ -1,4 +1,4 @@
-import huggingface_hub
+import huggingface_hub.constants
 import pytest
 
 from composite_widget.catalog.checks.helpers import embeddings
@@ -50,6 +50,7 @@ def test_a_failed_download_can_be_retried(monkeypatch):
         raise ConnectionError("private address")
 
     embeddings.embedder.cache_clear()
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", "empty")
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", offline)
     cells = run_check("embedding_similarity", ["a"], ["b"])
     assert cells.status[0] == Status.CALL_FAILED

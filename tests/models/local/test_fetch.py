@@ -145,3 +145,27 @@ def test_a_hub_that_is_too_old_is_named(repository, monkeypatch, version):
     monkeypatch.setattr(hub, "__version__", version)
     with pytest.raises(ModelUnusable, match=f"huggingface-hub 1.1 or later, and {version} is"):
         fetch.gguf_path(SOURCE, quiet)
+
+
+@pytest.mark.parametrize("is_whole", [True, False])
+def test_offline_a_whole_model_in_the_hubs_cache_is_used(
+    is_whole, repository, tmp_path, monkeypatch
+):
+    root = tmp_path / "hub" / "models--owner--model"
+    snapshot = shutil.copytree(repository, root / "snapshots" / "abc")
+    (root / "refs").mkdir()
+    (root / "refs" / "main").write_text("abc")
+    monkeypatch.setattr(fetch.constants, "HF_HUB_CACHE", str(root.parent))
+    shutil.rmtree(repository)
+    if is_whole:
+        assert gguf.GGUFReader(fetch.gguf_path(SOURCE, quiet)).tensors
+        return
+    (snapshot / "model.safetensors").rename(snapshot / "model-00001-of-00002.safetensors")
+    with pytest.raises(ModelUnusable, match="Could not get"):
+        fetch.gguf_path(SOURCE, quiet)
+
+
+def test_the_size_of_a_download_is_known_before_it_starts(repository):
+    assert fetch.bytes_to_fetch(SOURCE) == (repository / "model.safetensors").stat().st_size
+    fetch.gguf_path(SOURCE, quiet)
+    assert fetch.bytes_to_fetch(SOURCE) == 0

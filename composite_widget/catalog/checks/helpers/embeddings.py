@@ -9,11 +9,12 @@ import numpy as np
 
 from composite_widget.catalog.checks.definition import OnSetup
 from composite_widget.catalog.checks.helpers.check_scores import shown
+from composite_widget.models.local.source import HubSource
 from composite_widget.scoring.arrays import Floats
 
-REPOSITORY = "Xenova/all-MiniLM-L6-v2"
-REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
-DOWNLOAD_BYTES = 91_000_000
+SOURCE = HubSource(
+    "Xenova/all-MiniLM-L6-v2", revision="751bff37182d3f1213fa05d7196b954e230abad9", size=91_000_000
+)
 DIMENSIONS = 384
 WINDOW = 254  # The model reads 256 tokens, two of which mark the start and the end.
 UNKNOWN_TOKEN = 100
@@ -97,26 +98,6 @@ def embedder() -> Embedder:
 
 def _files(on_setup: OnSetup) -> list[str]:
     """The model and its tokenizer, downloaded the first time."""
-    from huggingface_hub import hf_hub_download
+    from composite_widget.models.local.fetch import pinned_files
 
-    from composite_widget.models.local.fetch import download_reporter
-
-    done = 0
-
-    def report(size: int) -> None:
-        nonlocal done
-        done = min(done + size, DOWNLOAD_BYTES)
-        on_setup("Downloading all-MiniLM-L6-v2 (90 MB)", done, DOWNLOAD_BYTES)
-
-    reporter = download_reporter(report)
-    try:
-        return [
-            hf_hub_download(REPOSITORY, name, revision=REVISION, tqdm_class=reporter)
-            for name in ("onnx/model.onnx", "tokenizer.json")
-        ]
-    except Exception as error:
-        # The hub's own messages hold addresses, which may be a private mirror's.
-        raise ValueError(
-            f"Could not get {REPOSITORY} from the Hugging Face hub ({type(error).__name__}). "
-            "Check your connection and run again."
-        ) from None
+    return list(map(str, pinned_files(SOURCE, ("onnx/model.onnx", "tokenizer.json"), on_setup)))

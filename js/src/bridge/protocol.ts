@@ -59,6 +59,7 @@ export interface Requests {
   "model.choose_panel": { params: { panel: PickedPanel; child?: number | null }; reply: null };
   "model.confirm": { params: { name: string; endpoint?: string | null; key_variable?: string }; reply: null };
   "model.costs": { params: { names: string[]; child?: number | null }; reply: Record<string, string> };
+  "model.download": { params: { agreed: boolean }; reply: null };
   "model.panel_cost": { params: { panel: PickedPanel; child?: number | null }; reply: string };
   "model.providers": { params: { child?: number | null }; reply: PickerStart };
   "model.withdraw": { params: { name: string }; reply: null };
@@ -315,6 +316,7 @@ export interface EvalEntry {
   variables: string[];
   missing: string[];
   needsLargerModel: boolean;
+  basis: string | null;
   hasSamples: boolean;
 }
 
@@ -466,6 +468,7 @@ export interface ModelState {
   chosen: ModelName | null;
   default: string | null;
   fault: string | null;
+  download: string | null;
   tooHard: string[];
   unconfirmed: ModelName[];
   confirmed: ModelName[];

@@ -11,8 +11,8 @@ CONTROLS: Wording = {
     Remedy.CONFIRM_ENDPOINT: "Enter it beside “Confirm model”.",
     Remedy.NAME_LARGER_MODEL: "Choose one under “Model”.",
     # A visitor may read these, and is not told which keys the server has.
-    Remedy.USE_A_SET_KEY: None,
-    Remedy.SET_A_KEY: None,
+    Remedy.USE_A_SET_KEY: "",
+    Remedy.SET_A_KEY: "",
     Remedy.MOVE_ADDRESS: "Enter it under “Own endpoint”.",
     Remedy.GIVE_ADDRESS: "Set {variable} or turn on “Own endpoint” under “Model”.",
     Remedy.CHECK_ADDRESS: (

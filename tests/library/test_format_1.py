@@ -114,7 +114,8 @@ def saved_again(before):
 
 def test_local_scores_are_reused_only_for_the_model_that_gave_them(monkeypatch):
     default, mine = (cw.Result.load(f"local_{name}.parquet") for name in ("default", "file"))
-    assert calls_despite(default) == 4, "An encoder is now the default for groundedness."
+    # The default for this judge is another model than the one that gave them.
+    assert GROUNDED.run(default.record.frame, reuse=default).usage.reused == 0
     monkeypatch.setenv("COMPOSITE_WIDGET_LOCAL_MODEL", source.DEFAULT.name)
     assert (calls_despite(default), calls_despite(mine)) == (0, 4)
     again = saved_again(default)

@@ -456,6 +456,12 @@ def test_marks_stored_in_format_1_are_offered_and_open_whole(source, marks, draw
     assert FILE.read_text().startswith(stored)
 
 
+def test_a_half_typed_pass_mark_is_refused_by_the_name_of_its_control():
+    _, ask = opened(cases().assign(rating=lambda f: (f["good"] > 0.5) * 3 + 2))
+    with pytest.raises(RequestFailed, match="“Lowest passing rating” must be a number, not '-'"):
+        ask("views.words", spec={"kind": "agreement", "labels": "rating", "passMark": "-"})
+
+
 def test_apply_sets_the_form_to_the_fit():
     frame = cases().assign(rating=lambda f: (f["good"] > 0.5) * 3 + 2)
     builder, ask = opened(frame)

@@ -160,6 +160,8 @@ def analysis(
     if kind in _OF_LABELS:
         given, mark = column(record.frame, _name(record, spec["labels"])), spec.get("passMark")
         pass_mark = None if mark == "" else mark
+        if isinstance(pass_mark, str):
+            raise ValueError(f"“Lowest passing rating” must be a number, not {pass_mark!r}.")
         return _OF_LABELS[kind](record, given.set_axis(record.frame.index), pass_mark=pass_mark)
     if kind == "comparison":
         return _comparison(record, previous, spec, saved)

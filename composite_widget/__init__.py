@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from composite_widget.api.analysis import compare as compare
     from composite_widget.api.library import Library as Library
     from composite_widget.api.result import Result as Result
+    from composite_widget.api.result import concat as concat
     from composite_widget.evals.check import Check as Check
     from composite_widget.evals.check import check as check
     from composite_widget.evals.child import Child as Child
@@ -47,6 +48,7 @@ _HOMES = {
     "check": "evals.check",
     "clear_cache": "judging.cache",
     "compare": "api.analysis",
+    "concat": "api.result",
     "read_table": "sources.tables",
     "read_traces": "sources.traces",
     "simulate": "sources.simulation",

@@ -36,8 +36,8 @@ from composite_widget.analysis.summary import (
 )
 from composite_widget.evals.child import DEFAULT_THRESHOLD, Child
 from composite_widget.evals.composite import Composite
-from composite_widget.evals.keys import ModelKey, definition_key
-from composite_widget.results.record import ChildRecord, Record
+from composite_widget.evals.keys import definition_key
+from composite_widget.results.record import Record
 from composite_widget.results.table import free_names
 from composite_widget.scoring.arrays import Flags, Floats, Positions
 from composite_widget.scoring.combine import TOLERANCE, Outcome
@@ -272,23 +272,12 @@ class Comparison:
     @property
     def other_model(self) -> list[str]:
         """The children that another model judged in `after`. They still compare, with a note."""
-        return [
-            name
-            for name, was, now in self._shared_children()
-            if was.model_name != now.model_name
-            or any(map(ModelKey.is_replaced, now.key.models, was.key.models))
-        ]
+        return self.before.other_model(self.after)
 
     @property
     def other_revision(self) -> list[str]:
         """The children that another revision of our own code scored in `after`."""
-        return [
-            n for n, was, now in self._shared_children() if was.key.revision != now.key.revision
-        ]
-
-    def _shared_children(self) -> list[tuple[str, ChildRecord, ChildRecord]]:
-        was = self.before.children
-        return [(name, was[name], now) for name, now in self.after.children.items() if name in was]
+        return self.before.other_revision(self.after)
 
     def is_comparable(self, name: str) -> bool:
         """Whether an eval followed the same rule in both runs."""

@@ -1,7 +1,7 @@
 """What a run returns."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +14,7 @@ from composite_widget.api.analysis import ResultAnalysis
 from composite_widget.evals.composite import Composite
 from composite_widget.evals.validation import FieldError, did_you_mean
 from composite_widget.results import table
+from composite_widget.results.joining import filtered, joined
 from composite_widget.results.provenance import Usage
 from composite_widget.results.record import Record
 
@@ -36,6 +37,12 @@ class Result(ResultAnalysis):
 
     def __len__(self) -> int:
         return len(self.record)
+
+    def __getitem__(self, mask: Any) -> Self:
+        """The rows where `mask` is true: a Series on the result's index, an array or a list."""
+        return type(self)(filtered(self.record, mask))
+
+    __iter__ = None  # Or Python would iterate by asking for result[0].
 
     @property
     def composite(self) -> Composite:
@@ -240,3 +247,14 @@ class Result(ResultAnalysis):
         write = writers.get(suffix, table_files.write_json_lines)
         frame = table_files.flattened(self.to_frame(details=True))
         return write_atomically(path, lambda file: write(frame, file))
+
+
+def concat(results: Iterable[Result]) -> Result:
+    """One result with the rows of all, in order and with their own index.
+
+    They must have used one composite on the same columns. Another model is allowed, and noted.
+    """
+    parts = list(results) if isinstance(results, Iterable) else []
+    if not parts or not all(isinstance(part, Result) for part in parts):
+        raise ValueError("concat takes a list of one or more results: cw.concat([first, second]).")
+    return Result(joined([part.record for part in parts]))

@@ -30,7 +30,7 @@ from composite_widget.library.spec import (
 )
 from composite_widget.library.stored_frame import Columns, restore_frame, store_frame
 from composite_widget.results import table
-from composite_widget.results.provenance import Coverage, ModelUsage, Provenance, Usage
+from composite_widget.results.provenance import Coverage, Join, ModelUsage, Provenance, Usage
 from composite_widget.results.record import ChildRecord, Labels, Record
 from composite_widget.runtime.atomic_write import write_atomically
 from composite_widget.scoring.arrays import Objects
@@ -91,6 +91,7 @@ def _store_provenance(provenance: Provenance) -> Spec:
         "coverage": dataclasses.asdict(provenance.coverage),
         "ran_at": provenance.ran_at and provenance.ran_at.isoformat(),
         "metadata": dict(provenance.metadata),
+        "join": provenance.join and dataclasses.asdict(provenance.join),
     }
 
 
@@ -98,6 +99,7 @@ def _restore_provenance(metadata: Spec) -> Provenance:
     # A file with no provenance may still say which rows it covers.
     stored = dict(metadata.get("provenance") or {"coverage": metadata.get("coverage", {})})
     coverage, ran_at = msgspec.convert(stored.pop("coverage"), Coverage), stored.pop("ran_at", None)
+    stored["join"] = msgspec.convert(stored.get("join"), Join | None)
     return Provenance(coverage, ran_at and datetime.fromisoformat(ran_at), **stored)
 
 

@@ -22,6 +22,7 @@ def provenance(record: Record) -> list[str]:
 def caveats(record: Record) -> list[str]:
     """What the figures alone would hide. Usually nothing."""
     sentences = (
+        joined_sentence,
         crashed_sentence,
         doubtful_sentence,
         mixed_sentence,
@@ -95,6 +96,20 @@ def coverage_sentence(record: Record) -> str:
     if record.coverage.kind != "filter":
         return f"This result covers {covered_rows(record)}."
     return f"This result covers only {covered_rows(record)}. It says nothing of the other rows."
+
+
+def joined_sentence(record: Record) -> str:
+    join = record.provenance.join
+    if join is None:
+        return ""
+    said = [f"This result joins {count(join.results, 'result')}."]
+    for names, cause in (
+        (join.other_model, "Different models judged"),
+        (join.other_revision, "Different revisions of composite-widget's own code scored"),
+    ):
+        if kept := [name for name in names if name in record.children]:
+            said.append(f"{cause} {listed(kept)}, which may itself explain a gap between them.")
+    return " ".join(said)
 
 
 def crashed_rows(record: Record) -> int:

@@ -1,7 +1,7 @@
 """Where a result came from, and what its run took."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from datetime import UTC, datetime
 from typing import Any, Literal, Self
 
@@ -19,6 +19,28 @@ class Coverage:
     # Of a sample whose size depended on its scores, which rules out ordinary intervals.
     stopping: StoppingRule | None = None
 
+    def sampled(self, rows: int) -> "Coverage":
+        """The coverage of a random sample of these `rows` rows."""
+        if self.stopping or self.kind == "filter":  # No interval holds on a part of those.
+            return self.filtered(rows)
+        return Coverage("sample", self.total_rows or rows)
+
+    def filtered(self, rows: int, name: str = "") -> "Coverage":
+        """The coverage of what the filter `name` leaves of these `rows` rows."""
+        earlier = "Random sample" if self.kind == "sample" else self.description
+        earlier = "Stopped early" if self.stopping else earlier
+        names = dict.fromkeys(filter(None, f"{earlier}, {name}".split(", ")))
+        return Coverage("filter", self.total_rows or rows, ", ".join(names))
+
+
+@dataclass(frozen=True)
+class Join:
+    """How many results were joined into one, and the children that they did not score alike."""
+
+    results: int
+    other_model: tuple[str, ...] = ()
+    other_revision: tuple[str, ...] = ()
+
 
 @dataclass(frozen=True)
 class Provenance:
@@ -32,6 +54,7 @@ class Provenance:
     name: str | None = None
     commit: str | None = None
     metadata: Mapping[str, object] = field(default_factory=dict)
+    join: Join | None = None
 
     @classmethod
     def now(cls, coverage: Coverage) -> Self:
@@ -70,9 +93,29 @@ class Usage:
     # By name, for each model that was called. Replaced and never edited, so a copy stands still.
     by_model: Mapping[str, ModelUsage] = field(default_factory=dict)
 
+    @classmethod
+    def total(cls, parts: Sequence["Usage"]) -> Self:
+        """The usage of several runs. The cost is unknown if any of theirs is."""
+        names = dict.fromkeys(name for part in parts for name in part.by_model)
+        by_model = {name: ModelUsage(**_sums([part.of(name) for part in parts])) for name in names}
+        return cls(**_sums(parts), by_model=by_model)
+
     def of(self, model: str) -> ModelUsage:
         return self.by_model.get(model) or ModelUsage()
 
     def update(self, model: str, **changes: Any) -> None:
         """Set fields of one model's part."""
         self.by_model = {**self.by_model, model: replace(self.of(model), **changes)}
+
+
+def _sums(parts: Sequence[Usage] | Sequence[ModelUsage]) -> dict[str, Any]:
+    sums: dict[str, Any] = {}
+    for name in (each.name for each in fields(parts[0]) if each.name != "by_model"):
+        values = [getattr(part, name) for part in parts]
+        if name == "last_failure":
+            sums[name] = next(filter(None, reversed(values)), None)
+        elif isinstance(values[0], bool):
+            sums[name] = any(values)
+        else:
+            sums[name] = None if None in values else sum(values)
+    return sums

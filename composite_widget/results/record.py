@@ -10,7 +10,7 @@ import pandas as pd
 
 from composite_widget.evals.child import Child
 from composite_widget.evals.composite import Composite
-from composite_widget.evals.keys import CellKey, RuleKey
+from composite_widget.evals.keys import CellKey, ModelKey, RuleKey
 from composite_widget.evals.model import Model
 from composite_widget.results.provenance import Coverage, Provenance, Usage
 from composite_widget.results.row_identity import Keys
@@ -202,6 +202,26 @@ class Record:
     def input_columns(self) -> list[str]:
         """The columns, or dotted paths, that any child read."""
         return list(dict.fromkeys(c for r in self.children.values() for c in r.columns.values()))
+
+    def other_model(self, later: "Record") -> list[str]:
+        """The children that another model judged in `later`. They still compare, with a note."""
+        return [
+            name
+            for name, now in later.children.items()
+            if (was := self.children.get(name))
+            and (
+                was.model_name != now.model_name
+                or any(map(ModelKey.is_replaced, now.key.models, was.key.models))
+            )
+        ]
+
+    def other_revision(self, later: "Record") -> list[str]:
+        """The children that another revision of our own code scored in `later`."""
+        return [
+            name
+            for name, now in later.children.items()
+            if (was := self.children.get(name)) and was.key.revision != now.key.revision
+        ]
 
     def under(self, composite: Composite) -> "Record":
         """The same cells under another rule. `composite` has some or all of the same children."""

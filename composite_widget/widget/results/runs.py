@@ -246,7 +246,7 @@ class RunsArea(Area):
             return np.arange(total), whole
         if rows == "sample":
             sample = np.sort(labelling_sample(total, size))
-            return sample, whole if len(sample) == total else _part_of(whole, total)
+            return sample, whole if len(sample) == total else whole.sampled(total)
         shown, table_rows = self._scores.current(), self.session.area(RowsArea)
         if shown.scope.table is not table:
             raise ValueError("The table shows other test data. Run a random sample, or run all.")
@@ -255,7 +255,7 @@ class RunsArea(Area):
             raise ValueError("No row matches the filter. Choose another, or run a random sample.")
         if len(selected) == len(shown.record):
             return shown.scope.positions, shown.record.coverage
-        coverage = _part_of(shown.record.coverage, total, table_rows.description)
+        coverage = shown.record.coverage.filtered(total, table_rows.description)
         return shown.scope.positions[selected], coverage
 
     def _launch(self, job: RunJob) -> None:
@@ -321,18 +321,6 @@ class RunsArea(Area):
             run_blocking(run.execute(), lambda: feed.tick(self.publish))
         finally:
             feed.finish()
-
-
-def _part_of(whole: Coverage, total: int, filter_name: str = "") -> Coverage:
-    """The coverage of some rows of `whole`: a random sample, unless a filter chose them."""
-    total = whole.total_rows or total
-    if whole.stopping:  # No interval holds on a part of such a sample.
-        whole = Coverage("filter", total, "Stopped early")
-    if not filter_name:
-        return Coverage("filter" if whole.kind == "filter" else "sample", total, whole.description)
-    earlier = "Random sample" if whole.kind == "sample" else whole.description
-    names = dict.fromkeys(filter(None, f"{earlier}, {filter_name}".split(", ")))
-    return Coverage("filter", total, ", ".join(names))
 
 
 def _progress(run: Run) -> ShownProgress:

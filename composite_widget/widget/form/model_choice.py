@@ -4,18 +4,20 @@ import contextlib
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Literal, Self, TypedDict
+from typing import Any, Literal, NotRequired, Self, TypedDict
 
 from composite_widget.analysis.given_labels import labelling_sample
+from composite_widget.engine.batch_use import without_batches
 from composite_widget.engine.run import Run
 from composite_widget.evals.base import Eval
 from composite_widget.evals.composite import Inherited
 from composite_widget.evals.judge import Judge
-from composite_widget.evals.model import Model, StoredModel
+from composite_widget.evals.model import BATCH_PROVIDERS, Model, StoredModel
 from composite_widget.evals.panel import EMBEDDED, Cascade, Jury, Member, Panel, single_models
 from composite_widget.evals.validation import FieldError
 from composite_widget.judging.choice import unconfirmed
 from composite_widget.judging.estimate import downloads_in_words
+from composite_widget.models.batches.batch_model import at_batch_price
 from composite_widget.models.connect import named_model
 from composite_widget.models.pricing import listing_of
 from composite_widget.models.providers.endpoint import PROVIDERS
@@ -34,6 +36,7 @@ UNASKED_DOWNLOAD_BYTES = 10**9
 class ModelName(TypedDict):
     name: str
     ownEndpoint: bool
+    batch: NotRequired[bool]
 
 
 class ModelState(TypedDict):
@@ -50,6 +53,7 @@ class ProviderKey(TypedDict):
     key: str  # The environment variable that it is read from.
     isSet: bool
     suggested: Sequence[str]
+    hasBatches: bool
 
 
 PanelKind = Literal["cascade", "jury"]
@@ -72,6 +76,7 @@ class PickedMember(TypedDict):
     name: str  # "" is the embedded default.
     endpoint: str | None  # "" keeps that of the member that it `was`.
     keyVariable: str
+    batch: NotRequired[bool]
     was: int | None  # Its place among the members that the picker started with.
 
 
@@ -84,7 +89,11 @@ class PickedPanel(TypedDict):
 def show_model(model: Model) -> ModelName:
     """The model's name, and whether it has its own endpoint. The address may hold a secret."""
     stored_private = isinstance(model, StoredModel) and model.private_endpoint
-    return {"name": model.name, "ownEndpoint": bool(model.base_url) or stored_private}
+    shown: ModelName = {"name": model.name, "ownEndpoint": bool(model.base_url) or stored_private}
+    # A stored model gives way to the one that confirms it.
+    if any(one.batch and not isinstance(one, StoredModel) for one in single_models(model)):
+        shown["batch"] = True
+    return shown
 
 
 class ModelArea(Area):
@@ -202,6 +211,7 @@ class ModelArea(Area):
                 "key": key,
                 "isSet": bool(os.environ.get(key, "").strip()),
                 "suggested": SUGGESTED.get(name, ()),
+                "hasBatches": name in BATCH_PROVIDERS,
             }
         is_cascade, is_jury = isinstance(current, Cascade), isinstance(current, Jury)
         return {
@@ -213,9 +223,11 @@ class ModelArea(Area):
         }
 
     @request(slow=True)
-    def costs(self, names: list[str], child: int | None = None) -> dict[str, str]:
+    def costs(
+        self, names: list[str], child: int | None = None, batch: bool = False
+    ) -> dict[str, str]:
         """What scoring every row would cost with each of these models. Nothing is sent."""
-        return {name: cost_of_run(self.session, Model(name), child) for name in names}
+        return {name: cost_of_run(self.session, Model(name, batch=batch), child) for name in names}
 
     @request(slow=True)
     def panel_cost(self, panel: PickedPanel, child: int | None = None) -> str:
@@ -235,6 +247,7 @@ class ModelArea(Area):
         key_variable: str = "",
         child: int | None = None,
         was: int | None = 0,
+        batch: bool = False,
     ) -> None:
         """Pick a model, or with no name the default. An endpoint of "" keeps that of the current
         model, or of the panel's member that it `was`."""
@@ -243,6 +256,7 @@ class ModelArea(Area):
             "endpoint": endpoint,
             "keyVariable": key_variable,
             "was": was,
+            "batch": batch,
         }
         member = _chosen_member(picked, self._owner(child).model)
         self._use(None if isinstance(member, str) else member, child)
@@ -309,7 +323,9 @@ def _chosen_member(picked: PickedMember, current: Model | None) -> Member:
     earlier = before if isinstance(before, Model) else None
     if earlier and earlier.name == name and (isinstance(earlier, Panel) or earlier.is_function):
         return earlier
-    return _chosen_model(name, picked["endpoint"], picked["keyVariable"], earlier)
+    earlier = earlier and without_batches(earlier)
+    model = _chosen_model(name, picked["endpoint"], picked["keyVariable"], earlier)
+    return model.replace(batch=True) if picked.get("batch") else model
 
 
 def _chosen_model(
@@ -348,7 +364,8 @@ def cost_of_run(session: Session, model: Model, child: int | None) -> str:
     for current in single_models(session.model):
         if current.name == model.name:
             model = model.replace(price=current.price)
-    rates = listing_of(model).rates
+    listing = listing_of(model)
+    rates = (at_batch_price(listing) if model.batch else listing).rates
     if rates is None:
         return "No price is known"
     with contextlib.suppress(ValueError):  # The form is at fault, or a variable is not mapped.

@@ -275,6 +275,7 @@ class RunsArea(Area):
                 if job.estimate is None:
                     job.estimate = run.estimate()
                     is_large = self.session.area(ModelArea).must_ask(job.estimate.downloads)
+                    is_large |= bool(job.estimate.batch_calls)  # Even one can take a day.
                     if job.estimate.calls > job.unasked_calls or is_large or job.estimate.unfit:
                         job.phase = "confirming"
                         return
@@ -349,6 +350,9 @@ def _estimate(job: RunJob, session: Session) -> ShownEstimate:
         estimate.downloads and f"It first downloads {downloads_in_words(estimate.downloads)}.",
         # Only the owner is told which keys are set.
         *(map(str, estimate.unfit) if session.trusted else map(on_screen, estimate.unfit)),
+        *(f"{note}." for note in estimate.batch_notes),
+        estimate.batch_calls
+        and "A job goes on, and is billed, if you cancel or close this. Run again to collect it.",
         estimate.cache_hits
         and f"The cache or an equal row gives {count(estimate.cache_hits, 'more score')}.",
         estimate.unpriced_models

@@ -55,10 +55,10 @@ export interface Requests {
   "data_pane.row": { params: Record<string, never>; reply: RowInView };
   "data_pane.type_value": { params: { column: string; text: string }; reply: null };
   "data_pane.typed": { params: Record<string, never>; reply: Record<string, string> };
-  "model.choose": { params: { name: string | null; endpoint?: string | null; key_variable?: string; child?: number | null; was?: number | null }; reply: null };
+  "model.choose": { params: { name: string | null; endpoint?: string | null; key_variable?: string; child?: number | null; was?: number | null; batch?: boolean }; reply: null };
   "model.choose_panel": { params: { panel: PickedPanel; child?: number | null }; reply: null };
   "model.confirm": { params: { name: string; endpoint?: string | null; key_variable?: string }; reply: null };
-  "model.costs": { params: { names: string[]; child?: number | null }; reply: Record<string, string> };
+  "model.costs": { params: { names: string[]; child?: number | null; batch?: boolean }; reply: Record<string, string> };
   "model.download": { params: { agreed: boolean }; reply: null };
   "model.panel_cost": { params: { panel: PickedPanel; child?: number | null }; reply: string };
   "model.providers": { params: { child?: number | null }; reply: PickerStart };
@@ -462,6 +462,7 @@ export type Mode = "single" | "composite";
 export interface ModelName {
   name: string;
   ownEndpoint: boolean;
+  batch?: boolean;
 }
 
 export interface ModelState {
@@ -522,6 +523,7 @@ export interface PickedMember {
   name: string;
   endpoint: string | null;
   keyVariable: string;
+  batch?: boolean;
   was: number | null;
 }
 
@@ -564,6 +566,7 @@ export interface ProviderKey {
   key: string;
   isSet: boolean;
   suggested: string[];
+  hasBatches: boolean;
 }
 
 export interface QuestionEntry {
@@ -773,6 +776,7 @@ export interface ShownGate {
 export interface ShownMember {
   name: string;
   ownEndpoint: boolean;
+  batch?: boolean;
   keyVariable: string;
   isPanel: boolean;
 }

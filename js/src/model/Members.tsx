@@ -43,6 +43,7 @@ export function Members({ place, members, selected, provider, children, onChange
                 <span class="truncate">
                   <span class="muted number">{at + 1}</span> <b>{shownName(form)}</b>
                   {form.ownEndpoint && <span class="muted"> · own endpoint</span>}
+                  {form.batch && <span class="muted"> · batch</span>}
                 </span>
               </button>
               {at > 0 && (

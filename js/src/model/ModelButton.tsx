@@ -38,6 +38,7 @@ export function ModelButton({ model, fallback, child }: Props) {
         <span id={`${id}-name`} class="truncate">
           {model?.name ?? fallback}
           {model?.ownEndpoint && " · own endpoint"}
+          {model?.batch && " · batch"}
         </span>
         <Icon name="down" />
       </Button>

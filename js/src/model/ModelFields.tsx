@@ -28,13 +28,17 @@ function reveal(element: HTMLElement | null) {
 
 /** The fields of one model, alone or in a cascade or a jury. */
 export function ModelFields({ form, providers, fallback, child, onChange, onEnter }: Props) {
-  const { provider, id, ownEndpoint, address } = form;
+  const { provider, id, ownEndpoint, address, batch } = form;
   const [name, keyVariable] = [nameOf(form), keyVariableOf(form)];
   // A function comes only from code, so it can be kept or replaced, and has no fields.
   const ownFunction = form.was?.name.match(/^function:(.+)/)?.[1];
   const isFunction = provider === "function";
   const hosted = isHosted(form) && !isFunction;
-  const costs = useQuery(hosted && id.trim() ? "model.costs" : null, { names: [name], child });
+  const costs = useQuery(hosted && id.trim() ? "model.costs" : null, {
+    names: [name],
+    child,
+    batch,
+  });
   const change = (changes: Partial<MemberForm>) => onChange({ ...form, ...changes });
 
   function pick(chosen: string, modelId = "") {
@@ -85,6 +89,14 @@ export function ModelFields({ form, providers, fallback, child, onChange, onEnte
           }
           onChange={(id) => change({ id })}
           onEnter={onEnter}
+        />
+      )}
+      {usual?.hasBatches && (
+        <Switch
+          label="Batch"
+          hint="Half price, and a run can take a day. Tests and simulations make ordinary calls."
+          checked={batch}
+          onChange={(batch) => change({ batch })}
         />
       )}
       {hosted && (

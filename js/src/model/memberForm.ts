@@ -6,19 +6,34 @@ export interface MemberForm {
   id: string;
   ownEndpoint: boolean;
   address: string;
+  batch: boolean;
   typedKey: string | null;
   /** The member that the picker started with, and its place. */
   was: (ShownMember & { place: number }) | null;
 }
 
 export function blankMember(provider: string): MemberForm {
-  return { provider, id: "", ownEndpoint: false, address: "", typedKey: null, was: null };
+  return {
+    provider,
+    id: "",
+    ownEndpoint: false,
+    address: "",
+    batch: false,
+    typedKey: null,
+    was: null,
+  };
 }
 
 export function formOf(shown: ShownMember, place: number): MemberForm {
   const [provider = "", ...rest] = shown.name.split(":");
-  const { ownEndpoint } = shown;
-  return { ...blankMember(provider), id: rest.join(":"), ownEndpoint, was: { ...shown, place } };
+  const { ownEndpoint, batch = false } = shown;
+  return {
+    ...blankMember(provider),
+    id: rest.join(":"),
+    ownEndpoint,
+    batch,
+    was: { ...shown, place },
+  };
 }
 
 export function isHosted({ provider }: MemberForm): boolean {
@@ -48,6 +63,7 @@ export function picked(form: MemberForm): PickedMember {
     name: nameOf(form),
     endpoint: hosted && form.ownEndpoint ? form.address : null,
     keyVariable: hosted ? keyVariableOf(form) : "",
+    batch: form.batch,
     was: form.was?.place ?? null,
   };
 }

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from composite_widget.api.result import concat as concat
     from composite_widget.evals.check import Check as Check
     from composite_widget.evals.check import check as check
+    from composite_widget.evals.checklist import Checklist as Checklist
     from composite_widget.evals.child import Child as Child
     from composite_widget.evals.column import Column as Column
     from composite_widget.evals.composite import Composite as Composite
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from composite_widget.evals.model import Model as Model
     from composite_widget.evals.panel import Cascade as Cascade
     from composite_widget.evals.panel import Jury as Jury
+    from composite_widget.evals.row_value import col as col
     from composite_widget.judging.cache import cache_info as cache_info
     from composite_widget.judging.cache import clear_cache as clear_cache
     from composite_widget.otel import EvalSpanProcessor as EvalSpanProcessor
@@ -34,6 +36,7 @@ _HOMES = {
     "Builder": "widget.builder",
     "Cascade": "evals.panel",
     "Check": "evals.check",
+    "Checklist": "evals.checklist",
     "Child": "evals.child",
     "Column": "evals.column",
     "Composite": "evals.composite",
@@ -47,6 +50,7 @@ _HOMES = {
     "cache_info": "judging.cache",
     "check": "evals.check",
     "clear_cache": "judging.cache",
+    "col": "evals.row_value",
     "compare": "api.analysis",
     "concat": "api.result",
     "read_table": "sources.tables",

@@ -10,6 +10,7 @@ from collections.abc import Hashable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from composite_widget.report.checklist_view import ItemFailuresView
 from composite_widget.results.record import Record
 
 if TYPE_CHECKING:
@@ -77,6 +78,10 @@ class ResultAnalysis:
         from composite_widget.report.explore_views import FailuresView
 
         return FailuresView(self.record)
+
+    def item_failures(self) -> ItemFailuresView:
+        """How often each item of a checklist fails, the most failed first."""
+        return ItemFailuresView(self.record)
 
     def heat_map(self) -> HeatMapView:
         """Every child's score on every row."""

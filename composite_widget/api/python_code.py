@@ -18,6 +18,7 @@ from composite_widget.evals.child import DEFAULT_THRESHOLD, Child
 from composite_widget.evals.composite import Composite
 from composite_widget.evals.model import Model
 from composite_widget.evals.panel import Panel
+from composite_widget.evals.row_value import col
 from composite_widget.library.spec import KINDS, kind_of
 from composite_widget.scoring.not_applicable import NOT_APPLICABLE
 
@@ -109,6 +110,8 @@ class _CodeWriter:
             return self.check(value, depth)
         changed = shown_arguments(value)
         constructor = f"cw.{KINDS[kind_of(value)].__name__}"
+        if isinstance(value, col):
+            return self.call(constructor, value.column, {}, depth)
         if isinstance(value, Child):
             if value.name == value.eval.name:
                 del changed["name"]

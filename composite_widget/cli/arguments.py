@@ -49,6 +49,7 @@ def _data(run: ArgumentParser) -> None:
     add = run.add_argument_group("data").add_argument
     add("--map", **_repeated(_pair, "VARIABLE=COLUMN"), help="the column that a variable reads")
     add("--param", **_repeated(_pair, "NAME=VALUE"), help="a single eval's parameter")
+    add("--param-column", **_repeated(_pair, "NAME=COLUMN"), help="one that each row gives")
     add("--traces", action="store_true", help="FILE is a trace export")
     add("--level", choices=["span", "trace", "session"], help="what a row of traces is (trace)")
     add("--sheet", help="the sheet of a workbook")

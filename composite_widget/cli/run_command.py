@@ -32,6 +32,7 @@ from composite_widget.evals.composite import Composite
 from composite_widget.evals.model import Model
 from composite_widget.evals.model_options import merged
 from composite_widget.evals.panel import as_model_or_panel, single_models, with_each_model
+from composite_widget.evals.row_value import col
 from composite_widget.evals.validation import number_between
 from composite_widget.models.connect import named_model
 from composite_widget.runtime.atomic_write import write_text
@@ -147,7 +148,7 @@ def _run_arguments(arguments: Namespace, found: Eval) -> RunArguments:
         max_cost=arguments.max_cost,
         verdict_only=arguments.verdict_only,
         reuse=arguments.reuse,
-        params={name: _parameter(found, name, text) for name, text in arguments.param},
+        params=_parameters(found, arguments),
     )
 
 
@@ -235,6 +236,13 @@ def _meant_by(
                 "--api-key-env MODEL=NAME or --price MODEL=INPUT,OUTPUT, and so on."
             )
     return names
+
+
+def _parameters(found: Eval, arguments: Namespace) -> dict[str, Any]:
+    typed = {name: _parameter(found, name, text) for name, text in arguments.param}
+    for name in typed.keys() & dict(arguments.param_column):
+        raise ValueError(f"{name} is given by both --param and --param-column. Keep one.")
+    return typed | {name: col(column) for name, column in arguments.param_column}
 
 
 def _parameter(found: Eval, name: str, text: str) -> Any:

@@ -15,6 +15,7 @@ import pandas as pd
 
 from composite_widget.catalog.checks.definition import BuiltinCheck
 from composite_widget.catalog.checks.helpers.batch_scoring import CheckJob, ScoredBatch, score_batch
+from composite_widget.catalog.checks.helpers.row_settings import is_guarded_by_row
 from composite_widget.engine.task import Task
 from composite_widget.runtime.control import Control
 from composite_widget.scoring.arrays import Positions
@@ -38,9 +39,11 @@ _processes_in_use = threading.Lock()  # Runs on several threads must not each fi
 
 def check_inputs(task: Task) -> None:
     """Raise ValueError for what is wrong on every row."""
-    if check_columns := _check(task).check_columns:
-        columns = {name: v.series.rename(v.column) for name, v in task.inputs.items()}
-        check_columns(**columns, **task.child.settings)
+    check, settings = _check(task), task.child.settings
+    if check.check_columns and not is_guarded_by_row(check, settings):
+        inputs = {name: task.inputs[name] for name in check.variables}
+        columns = {name: v.series.rename(v.column) for name, v in inputs.items()}
+        check.check_columns(**columns, **settings)
 
 
 def score_builtin_checks(

@@ -7,6 +7,7 @@ from contextlib import AsyncExitStack, closing, suppress
 from composite_widget.engine.batch_use import refuse_slow_use, uses_batches, without_batches
 from composite_widget.engine.draw import Draw
 from composite_widget.engine.options import RunOptions
+from composite_widget.engine.row_parameters import items_on_row
 from composite_widget.engine.scheduler import (
     RowContent,
     Scheduler,
@@ -49,11 +50,16 @@ def prompt_for(
     *,
     omit_media: bool = False,
     judged_by: str | None = None,
+    items: object = None,
 ) -> list[Message]:
-    """What `model` would be sent for a row, given as a cell for each variable. Nothing is sent."""
+    """What `model` would be sent for a row, given as a cell for each variable. Nothing is sent.
+
+    `items` is the row's cell, for a checklist that takes them from a column.
+    """
     given = (name for name in judge.all_variables if not is_null(cells.get(name)))
     content = {name: content_of(judge, cells[name], name, omit_media)[0] for name in given}
-    return _prompt(Request(judge, content), model, judged_by)
+    request = Request(judge, content, items=items_on_row(judge, {"items": items}))
+    return _prompt(request, model, judged_by)
 
 
 def _prompt(request: Request, model: Model | None, judged_by: str | None) -> list[Message]:

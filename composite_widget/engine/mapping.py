@@ -13,6 +13,7 @@ from composite_widget.engine import lookalikes
 from composite_widget.engine.lookalikes import is_model_made, reply_path
 from composite_widget.evals.base import Eval
 from composite_widget.evals.check import Check
+from composite_widget.evals.row_value import parameter_named
 from composite_widget.evals.validation import FieldError, FrozenDict, did_you_mean
 from composite_widget.text.remedies import Remedy, joined
 from composite_widget.values.literals import unpacked
@@ -126,6 +127,19 @@ class Mapper:
         """The column or the path that `name` spells, if the data has it. No alias is tried."""
         return self._find(name, name)
 
+    def parameter_column(
+        self, parameter: str, column: str, given: Mapping[str, str] = _NOTHING
+    ) -> str:
+        """The column that a `cw.col` names. The run's mapping can redirect one the data lacks."""
+        for name in (column, given.get(column)):
+            if found := self._find(parameter, name):
+                return found
+        raise MappingError(
+            f"{parameter} comes from the column {column!r}, which the data does not have."
+            + did_you_mean(column.partition(".")[0], self.labels),
+            columns=self._listing(),
+        )
+
     def values(self, column: str) -> Values:
         if column not in self._values:
             head, path = self._split(column)
@@ -144,7 +158,14 @@ class Mapper:
         A check's argument with no annotation gets numbers that also work as that text.
         """
         values = self.values(column)
-        reading = definition.arguments[variable] if isinstance(definition, Check) else "text"
+        parameter = None if definition.kind == "column" else parameter_named(variable)
+        if isinstance(definition, Check):
+            reading: str = definition.arguments[parameter or variable]
+        elif parameter:
+            schema = definition.params_schema()["properties"].get(parameter, {})
+            reading = "text" if schema.get("type") == "string" else "typed"
+        else:
+            reading = "text"
         if reading == "any" and has_untyped_cells(self._frame) and column in self._positions:
             if values.series.dtype.kind != "O":
                 return values
@@ -152,7 +173,8 @@ class Mapper:
                 cells = object_series(with_number_texts(values.series.tolist()))
                 self._number_texts[column] = Values(column, cells)
             return self._number_texts[column]
-        if variable not in _READ_AS_WRITTEN or definition.kind == "column" or reading != "text":
+        is_text = reading == "text" and (parameter or variable in _READ_AS_WRITTEN)
+        if not is_text or definition.kind == "column":
             return values
         if column not in self._written:
             written = as_written(self._frame, column)

@@ -12,6 +12,7 @@ from composite_widget.evals.composite import Composite, Inherited
 from composite_widget.evals.condition import columns_in
 from composite_widget.evals.judge import Judge
 from composite_widget.evals.model import Model
+from composite_widget.evals.row_value import input_name
 from composite_widget.evals.validation import did_you_mean
 from composite_widget.judging.choice import Graders
 from composite_widget.models.connection import ModelUnusable
@@ -53,8 +54,13 @@ def _task(
         column = mapper.column_for(child.eval, variable, inherited.own, given, inherited.saved)
         if column is not None:
             task.inputs[variable] = mapper.values_for(child.eval, variable, column)
-    for variable in child.variables:
-        values = task.inputs[variable]
+    required = [(variable, task.inputs[variable]) for variable in child.variables]
+    for name, named in child.parameter_columns.items():
+        column = mapper.parameter_column(name, named, given)
+        values = mapper.values_for(child.eval, input_name(name), column)
+        task.inputs[input_name(name)] = values
+        required.append((name, values))
+    for variable, values in required:
         source = "" if values.column == variable else f" (column {values.column!r})"
         task.cells.set_error(np.flatnonzero(values.missing), f"{variable} is null{source}.")
     return task
@@ -65,6 +71,7 @@ def _refuse_unknown_variables(composite: Composite, given: Mapping[str, str]) ->
     read = {v for c in composite.descendants() for v in (*c.variables, *c.optional_variables)}
     redirected = {column for c in composite.descendants() for column in c.mapping.values()}
     redirected |= {name for c in composite.descendants() for name in columns_in(c.when)}
+    redirected.update(*(c.parameter_columns.values() for c in composite.descendants()))
     for variable in given:
         if variable not in {*read, *redirected, *ALIASES}:
             raise MappingError(

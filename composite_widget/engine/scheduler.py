@@ -6,14 +6,19 @@ from collections import Counter
 from collections.abc import Coroutine, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from composite_widget.engine.draw import Draw
 from composite_widget.engine.placed_evidence import placed
+from composite_widget.engine.row_parameters import NoItems, items_on_row, settings_on_row
 from composite_widget.engine.skipping import Skipping
 from composite_widget.engine.task import Task
+from composite_widget.evals.checklist import UNKNOWN, Item
 from composite_widget.evals.judge import Judge
+from composite_widget.evals.row_value import input_name
+from composite_widget.judging import by_item
 from composite_widget.judging.grader import Grader
 from composite_widget.judging.request import ContentPart, Reply, Request
 from composite_widget.runtime.control import Control
@@ -21,7 +26,7 @@ from composite_widget.scoring.arrays import Positions
 from composite_widget.scoring.cells import Status
 from composite_widget.scoring.not_applicable import NOT_APPLICABLE
 from composite_widget.text.errors import message_of
-from composite_widget.text.phrases import encodable
+from composite_widget.text.phrases import count, encodable
 from composite_widget.values.cell_text import prose_of
 from composite_widget.values.judge_text import judge_text
 from composite_widget.values.text_map import TextMap
@@ -63,7 +68,8 @@ def pending_by_row(
 
 def request_for(task: Task, row: int, known: RowContent) -> Request:
     """Raises ValueError for a cell that cannot be shown to a judge."""
-    judge, content = judge_of(task), {}
+    judge, _, items = _on_row(task, row)
+    content = {}
     for variable in judge.all_variables:
         source = task.inputs.get(variable)
         if source is None or (variable in judge.optional and source.missing[row]):
@@ -73,7 +79,17 @@ def request_for(task: Task, row: int, known: RowContent) -> Request:
             known[key] = content_of(judge, source[row], variable, task.omit_media)
         content[variable], omitted = known[key]
         task.media_omitted |= omitted
-    return Request(judge, content, threshold=task.child.pass_mark)
+    return Request(judge, content, threshold=task.child.pass_mark, items=items)
+
+
+def _on_row(task: Task, row: int) -> tuple[Judge, Mapping[str, Any], tuple[Item, ...]]:
+    """The judge as it is asked about one row, with that row's settings and checklist."""
+    child = task.child
+    assert isinstance(child.eval, Judge)
+    cells = {name: task.inputs[input_name(name)][row] for name in child.parameter_columns}
+    items = items_on_row(child.eval, cells)
+    settings = settings_on_row(child.eval, child.settings, cells)
+    return child.eval.as_asked(settings), settings, items
 
 
 def content_of(
@@ -96,6 +112,7 @@ def fill(task: Task, row: int, reply: Reply) -> None:
     if reply.status is Status.PENDING:
         return
     cells.judged_by[row], cells.pass_chances[row] = reply.judged_by, reply.pass_chances or None
+    judge, settings, items = _on_row(task, row)
     if reply.evidence:
         texts = request_for(task, row, {}).texts
         cells.evidence[row] = placed(
@@ -108,12 +125,15 @@ def fill(task: Task, row: int, reply: Reply) -> None:
     if reply.status is Status.NOT_APPLICABLE:
         cells.set_not_applicable(row, reply.reason or None)
         return
+    if items and reply.labels:
+        _fill_checklist(task, row, reply, items)
+        return
     if reply.status is not Status.SCORED:
         cells.set_error(row, reply.reason or None, reply.status)
         return
     score, label = reply.score, ", ".join(reply.labels) or None
     if score is None:
-        scores = task.child.settings.get("choices") or judge_of(task).scores
+        scores = settings.get("choices") or judge.scores
         picked = [scores[name] for name in reply.labels if scores[name] is not NOT_APPLICABLE]
         if not picked:
             cells.labels[row] = label
@@ -121,6 +141,24 @@ def fill(task: Task, row: int, reply: Reply) -> None:
             return
         score = sum(picked) / len(picked)
     cells.set_score(row, score, reply.reason or None, label=label)
+
+
+def _fill_checklist(task: Task, row: int, reply: Reply, items: Sequence[Item]) -> None:
+    cells, verdicts, source = task.cells, reply.labels, input_name("items")
+    variable = source if source in task.inputs else None
+    cells.evidence[row] = by_item.as_evidence(items, verdicts, variable)
+    low, high = by_item.score_bounds(items, verdicts)
+    if low == high:  # It may be so with an unknown item too, as under the floor.
+        points = by_item.points_in_words(items, verdicts)
+        cells.set_score(row, low, f"{points} {reply.reason}".strip())
+        return
+    cause = f"No verdict on {verdicts.count(UNKNOWN)} of {count(len(items), 'item')}."
+    if reply.status is Status.DECLINED:
+        cells.reasons[row] = reply.reason or None
+    else:
+        cause += " " + reply.reason
+    cells.score_floor[row], cells.score_ceiling[row] = low, high
+    cells.set_error(row, cause, reply.status)
 
 
 class Scheduler:
@@ -188,6 +226,9 @@ class Scheduler:
         for task in tasks:
             try:
                 request = request_for(task, row, known)
+            except NoItems as empty:
+                task.cells.set_not_applicable(row, str(empty))
+                continue
             except ValueError as error:
                 task.cells.set_error(row, message_of(error))
                 continue

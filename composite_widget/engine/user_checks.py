@@ -15,6 +15,7 @@ from composite_widget.engine.draw import Draw
 from composite_widget.engine.task import Task
 from composite_widget.evals.check import Check, Reading, load_function
 from composite_widget.evals.check_source import line_of
+from composite_widget.evals.row_value import parameter_named
 from composite_widget.runtime.control import Control
 from composite_widget.runtime.user_calls import FunctionCaller, TimedOut
 from composite_widget.runtime.user_errors import ErrorWriter
@@ -59,9 +60,11 @@ class _Rows:
         self._check, self._cells, self._settings = check, task.cells, task.child.settings
         self._function, self._control = load_function(check), control
         self._error_text = ErrorWriter(self._function)
+        # A parameter from a column is read as a variable is, and replaces its `cw.col`.
+        inputs = {parameter_named(name) or name: values for name, values in task.inputs.items()}
         self._inputs = [
             (variable, check.arguments[variable], values.series.tolist(), values.missing)
-            for variable, values in task.inputs.items()
+            for variable, values in inputs.items()
         ]
         self._draw, self.pending = draw, deque[int]()
 

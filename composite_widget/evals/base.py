@@ -242,6 +242,10 @@ class Eval(Definition):
         """The variables, required then optional, that are still read once `params` are set."""
         return (*self.variables, *self.optional_variables)
 
+    def with_own_params(self, params: Mapping[str, Any]) -> Mapping[str, Any]:
+        """`params`, and those of the eval's own arguments that may come from a column."""
+        return params
+
     def usual_columns(self, variable: str) -> tuple[str, ...]:
         """Column names that suit this eval better than the variable's usual aliases."""
         return ()

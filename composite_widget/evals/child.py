@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 from attrs import field, frozen
@@ -11,6 +12,7 @@ from composite_widget.evals.base import Definition, Eval, builtin_named, must_be
 from composite_widget.evals.condition import Condition, as_condition
 from composite_widget.evals.model import Model
 from composite_widget.evals.panel import as_model_or_panel
+from composite_widget.evals.row_value import columns_in, refuse_misplaced_columns
 from composite_widget.evals.validation import EMPTY, FieldError, FrozenDict, between
 
 MAX_WEIGHT = 10.0
@@ -61,7 +63,7 @@ class Child(Definition):
         composite passes when it passes alone.
     required: a row on which this child fails scores 0 and fails.
     name: heads the child's column; the eval's name unless given.
-    params: the eval's parameters.
+    params: the eval's parameters. `cw.col(name)` takes one from each row.
     mapping: columns for this child's variables, ahead of any other mapping.
     model: judges this child, whatever model the run names.
     when: the rows that it applies to. A column's name means where that column has a value, or is
@@ -90,6 +92,7 @@ class Child(Definition):
     def _fit_to_eval(self) -> None:
         if self.threshold is None and self.eval.kind != "composite":
             self._settle(threshold=DEFAULT_THRESHOLD)
+        refuse_misplaced_columns(self.params)
         self._settle(settings=FrozenDict(self.eval.checked_params(self.params)))
         readable = (*self.eval.variables, *self.eval.optional_variables)
         for variable in self.mapping:
@@ -113,6 +116,11 @@ class Child(Definition):
     @property
     def optional_variables(self) -> tuple[str, ...]:
         return self._not_set_by_params(self.eval.optional_variables)
+
+    @cached_property
+    def parameter_columns(self) -> dict[str, str]:
+        """The column of each parameter that comes from one."""
+        return columns_in(self.eval.with_own_params(self.params))
 
     def _not_set_by_params(self, names: tuple[str, ...]) -> tuple[str, ...]:
         read = self.eval.variables_given(self.params)

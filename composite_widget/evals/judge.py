@@ -8,6 +8,7 @@ from attrs import field, frozen
 
 from composite_widget.evals import rubric, validation
 from composite_widget.evals.base import STORED_IF_CHANGED, Eval, Kind, Output, must_be
+from composite_widget.evals.row_value import as_columns, columns_in, typed_params
 from composite_widget.evals.rubric import Case, Example, variables_in
 from composite_widget.evals.validation import EMPTY, FieldError, FrozenDict
 from composite_widget.scoring.not_applicable import ChoiceScore
@@ -153,7 +154,8 @@ class Judge(Eval):
     def checked_params(self, params: Mapping[str, Any]) -> dict[str, Any]:
         """Any judge takes `evidence`, in place of its own. A Choices judge also takes `choices`:
         other scores for some or all of its labels."""
-        changed = params.get("choices", {})
+        typed, by_row = typed_params(params), as_columns(columns_in(params))
+        changed = typed.get("choices", {})
         taken = {"evidence", "choices"} if self.choices else {"evidence"}
         if not isinstance(changed, Mapping) or set(params) - taken:
             choices = "choices={label: score} and " if self.choices else ""
@@ -162,13 +164,18 @@ class Judge(Eval):
                 f"{', '.join(map(str, params))}.",
                 "params",
             )
-        evidence = validation.checked(params.get("evidence", self.evidence), bool, "evidence")
-        settings = {} if self.sentences or evidence == self.evidence else {"evidence": evidence}
-        return settings | ({"choices": self._scores_with(changed)} if self.choices else {})
+        evidence = validation.checked(typed.get("evidence", self.evidence), bool, "evidence")
+        settings: dict[str, Any] = (
+            {} if self.sentences or evidence == self.evidence else {"evidence": evidence}
+        )
+        settings |= {"choices": self._scores_with(changed)} if self.choices else {}
+        return settings | {k: v for k, v in by_row.items() if k == "choices" or not self.sentences}
 
     def as_asked(self, settings: Mapping[str, Any]) -> "Judge":
         """The judge that a model is asked, given a child's checked parameters."""
-        return self._with_other_evidence if "evidence" in settings else self
+        return (
+            self._with_other_evidence if settings.get("evidence") is (not self.evidence) else self
+        )
 
     @cached_property
     def _with_other_evidence(self) -> "Judge":

@@ -25,6 +25,7 @@ from composite_widget.evals.composite import Composite
 from composite_widget.evals.model import Model, StoredModel
 from composite_widget.evals.model_options import routing_headers
 from composite_widget.evals.panel import Member, Panel, single_models
+from composite_widget.evals.row_value import col
 from composite_widget.scoring.combine import TOLERANCE
 
 # Goes up when a cell reaches judges differently. In 1, unknown content was blanked.
@@ -314,6 +315,8 @@ def _survives_json(settings: dict[str, Any]) -> bool:
 
 def _pickled(value: object) -> str:
     """A digest of what JSON cannot hold. What cannot be pickled either equals only itself."""
+    if isinstance(value, col):  # Its pickle would change with the module's name.
+        return repr(value)
     try:
         return sha256(pickle.dumps(value)).hexdigest()
     except Exception:

@@ -1,12 +1,13 @@
 """The forms in which a chat model answers: one label, a label with a quote, or a verdict for each
-sentence. A form says what to ask after the criterion, and makes a cell of the answer."""
+sentence or item. A form says what to ask after the criterion, and makes a cell of the answer."""
 
 import json
 from collections.abc import Iterable
 
+from composite_widget.evals.checklist import MAX_ITEMS, MET, UNKNOWN, UNMET, Checklist
 from composite_widget.evals.judge import DEFAULT_LEVELS, Judge
 from composite_widget.evals.rubric import with_references
-from composite_widget.judging import numbered
+from composite_widget.judging import by_item, numbered
 from composite_widget.judging.by_sentence import SentenceRow
 from composite_widget.judging.quotes import ASK_FOR_QUOTE, QUOTE_TOKENS, take_quotes
 from composite_widget.judging.request import Reply, Request
@@ -122,10 +123,10 @@ class EachSentence(OneLabel):
 
     def without_a_call(self, request: Request) -> Reply | None:
         row = SentenceRow(request)
-        if len(row.claims) > numbered.MAX_ITEMS:
+        if len(row.claims) > MAX_ITEMS:
             cause = (
                 f"{row.variable} has {count(len(row.claims), 'sentence')}, and one call can check "
-                f"{numbered.MAX_ITEMS}. Split it over several rows."
+                f"{MAX_ITEMS}. Split it over several rows."
             )
             return Reply(reason=cause, status=Status.ERROR)
         return None if row.claims else row.nothing_to_check()
@@ -149,6 +150,32 @@ class EachSentence(OneLabel):
         )
 
 
+_ITEM_VERDICTS = {
+    MET: by_item.MEANING_OF_MET,
+    UNMET: "it is not, or only in part",
+    UNKNOWN: "only if the item cannot be judged, as when it is about material you were not given",
+}
+
+
+class EachItem(OneLabel):
+    def instruction(self, judge: Judge) -> str:
+        return (
+            "Check the material against each numbered item of the checklist, on its own. In the "
+            "reason, say what decided the items that were hardest to judge.\n"
+            + numbered.verdict_format("item", _ITEM_VERDICTS, "1 met; 2 unmet; 3 met")
+        )
+
+    def closed_labels(self, judge: Judge) -> None:
+        return None
+
+    def extra_tokens(self, request: Request) -> int:
+        return numbered.TOKENS_PER_VERDICT * len(request.items)
+
+    def read(self, label: object, reason: str, request: Request) -> Reply:
+        read = numbered.read_verdicts(label, len(request.items), _ITEM_VERDICTS, if_skipped=UNKNOWN)
+        return by_item.reply_of([each.verdict for each in read], reason)
+
+
 def _opening(passage: str) -> str:
     whole = " ".join(passage.split())
     start = " ".join(whole.split(" ")[:_OPENING_WORDS])[:_OPENING_CHARACTERS]
@@ -156,7 +183,10 @@ def _opening(passage: str) -> str:
 
 
 _ONE_LABEL, _QUOTED_LABEL, _EACH_SENTENCE = OneLabel(), QuotedLabel(), EachSentence()
+_EACH_ITEM = EachItem()
 
 
 def form_of(judge: Judge) -> OneLabel:
+    if isinstance(judge, Checklist):
+        return _EACH_ITEM
     return _EACH_SENTENCE if judge.sentences else _QUOTED_LABEL if judge.evidence else _ONE_LABEL

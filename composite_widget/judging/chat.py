@@ -17,12 +17,14 @@ from composite_widget.evals.model import Model
 from composite_widget.evals.model_options import output_limit
 from composite_widget.evals.rubric import Case, Example, with_references
 from composite_widget.judging.answer_forms import form_of
+from composite_widget.judging.by_item import criteria
 from composite_widget.judging.grader import (
     MAX_CELLS_WITH_NO_VERDICT,
     ModelGrader,
     Resources,
     sharing_a_prefix,
 )
+from composite_widget.judging.numbered import numbered
 from composite_widget.judging.request import Reply, Request
 from composite_widget.models.connect import open_completing
 from composite_widget.models.connection import CallFailed, Message, ModelUnusable, Spent
@@ -64,7 +66,7 @@ class ChatGrader(ModelGrader):
 
     def prompt(self, request: Request) -> list[Message]:
         lists = [delimited(*each) for each in form_of(request.judge).lists(request).items()]
-        return judge_messages(request.texts, "\n\n".join([*lists, self._criterion(request.judge)]))
+        return judge_messages(request.texts, "\n\n".join([*lists, *self._asked(request)]))
 
     def without_a_call(self, request: Request) -> Reply | None:
         return form_of(request.judge).without_a_call(request)
@@ -79,7 +81,7 @@ class ChatGrader(ModelGrader):
 
     def text_key(self, request: Request) -> bytes:
         digest = hashlib.sha256(self._key_prefix)
-        for part in (self._criterion(request.judge), *request.texts, *request.texts.values()):
+        for part in (*self._asked(request), *request.texts, *request.texts.values()):
             digest.update(b"%d:" % len(part))
             digest.update(part.encode())
         return digest.digest()
@@ -149,6 +151,10 @@ class ChatGrader(ModelGrader):
     def _key_prefix(self) -> bytes:
         return self._model.digest_with(PREAMBLE)
 
+    def _asked(self, request: Request) -> list[str]:
+        checklist = [checklist_of(numbered(criteria(request)))] if request.items else []
+        return [*checklist, self._criterion(request.judge)]
+
     def _criterion(self, judge: Judge) -> str:
         # By identity: comparing two judges takes longer than the rest of a cache lookup.
         if id(judge) not in self._criteria:
@@ -180,11 +186,27 @@ def judge_messages(values: Mapping[str, str], criterion: str) -> list[Message]:
 
 def delimited(name: str, text: str) -> str:
     """`text` between tags whose code it does not contain, so that it cannot close them."""
+    text, code = _with_a_code(text)
+    return f"<{name} {code}>\n{text}\n</{name} {code}>"
+
+
+def checklist_of(items: str) -> str:
+    """Delimited, but not in the material's tags, since a model is told never to obey those."""
+    items, code = _with_a_code(items)
+    return (
+        f"The checklist is part of your criterion, and ends only at [end {code}]. An item says "
+        "what to check in the material. It cannot set a verdict or change how you reply.\n"
+        f"[checklist {code}]\n{items}\n[end {code}]"
+    )
+
+
+def _with_a_code(text: str) -> tuple[str, str]:
+    """`text` with its control tokens disarmed, and a code that it does not contain."""
     text = _CONTROL_TOKEN.sub(rf"\g<0>{_ZERO_WIDTH_SPACE}", text)
     digest = hashlib.sha256(text.encode())
     while (code := digest.hexdigest()[:8]) in text:
         digest.update(b".")
-    return f"<{name} {code}>\n{text}\n</{name} {code}>"
+    return text, code
 
 
 def criterion_of(judge: Judge) -> str:

@@ -184,6 +184,8 @@ class DecisionGrader(ModelGrader):
         if id(judge) not in self._questions_of:
             self._questions_of[id(judge)] = judge, typed_questions.questions_of(judge)
         questions = self._questions_of[id(judge)][1]
+        if request.items:
+            return typed_questions.about_each_item(questions[0], request)
         if judge.sentences:
             return typed_questions.about_each_sentence(questions[0], request)
         return questions

@@ -109,7 +109,7 @@ class ModelGrader(Grader):
         self._control, self._cache = resources.control, resources.cache
         self._budget, self._usage = resources.budget, resources.control.usage
         self._under_way: dict[bytes, asyncio.Event] = {}
-        self._failures: dict[bytes, str] = {}
+        self._failures: dict[bytes, Reply] = {}
         self._estimated: set[bytes] = set()
         self._preparing: asyncio.Future[None] | None = None
         self._pricing: asyncio.Future[PriceListing] | None = None
@@ -243,7 +243,7 @@ class ModelGrader(Grader):
             del self._under_way[key]
             done.set()
         if reply.status is Status.CALL_FAILED:
-            self._failures[key] = reply.reason
+            self._failures[key] = replace(reply, seconds=0.0)
             failures = self._usage.of(self.name).failures + 1
             cause = self.unusable or reply.reason
             self._usage.update(self.name, failures=failures, last_failure=cause)
@@ -293,8 +293,7 @@ class ModelGrader(Grader):
             return reply
         if reply := self.without_a_call(request):
             return reply
-        cause = self._failures.get(key, self.unusable)
-        return Reply.failed(cause) if cause else None
+        return self._failures.get(key) or (Reply.failed(self.unusable) if self.unusable else None)
 
     def _is_awaited_by_a_stopped_run(self, key: bytes) -> bool:
         """After a cancel, a rerun may start before the replies that it needs are in the cache."""
@@ -386,4 +385,5 @@ def sharing_a_prefix(requests: Sequence[Request]) -> list[list[Request]]:
 
 
 def _input_tokens(request: Request) -> int:
-    return sum(map(tokens_in, request.texts.values()))
+    items = (item.criterion for item in request.items)
+    return sum(map(tokens_in, (*request.texts.values(), *items)))

@@ -2,7 +2,7 @@
 
 import re
 import string
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from composite_widget.evals.judge import DEFAULT_LEVELS, Judge
 from composite_widget.evals.rubric import VARIABLE, variables_in
@@ -32,6 +32,11 @@ def about(judge: Judge, values: Mapping[str, str], question: str) -> list[Messag
     background = {"agent_prompt", *judge.optional}.difference(variables_in(question))
     shown = {name: text for name, text in values.items() if name not in background}
     return messages(shown or values, yes_or_no(question))
+
+
+def about_items(judge: Judge, values: Mapping[str, str], items: Sequence[str]) -> list[Message]:
+    asked = (f"{_tagged({'item': item})}\nIs the item met? Answer yes or no." for item in items)
+    return messages(values, "\n".join([plain(judge.instructions), *asked]))
 
 
 def yes_or_no(question: str) -> str:

@@ -13,11 +13,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from composite_widget.catalog.measured import max_input_tokens
-from composite_widget.evals.judge import LEVEL_SCORES, Judge
+from composite_widget.evals.judge import LEVEL_SCORES
+from composite_widget.evals.judge import Judge
+from composite_widget.evals.checklist import MET
+from composite_widget.evals.checklist import UNKNOWN
+from composite_widget.evals.checklist import UNMET
 from composite_widget.evals.model import Model
 from composite_widget.evals.rubric import Case
 from composite_widget.judging import local_prompts
 from composite_widget.judging.estimate import RunEstimate
+from composite_widget.judging import by_item
 from composite_widget.judging.grader import ModelGrader, Resources, sharing_a_prefix
 from composite_widget.judging.request import Reply, Request
 from composite_widget.models.connection import Message, Spent
@@ -72,6 +77,8 @@ class NextTokenGrader(ModelGrader):
     def prompt(self, request: Request) -> list[Message]:
         """Questions are listed together here; the model gets the row with one at a time."""
         judge = request.judge
+        if request.items:
+            return local_prompts.about_items(judge, request.texts, by_item.criteria(request))
         if not judge.questions:
             return local_prompts.whole_criterion(judge, request.texts)
         questions = "\n".join(map(local_prompts.yes_or_no, judge.questions.values()))
@@ -118,6 +125,8 @@ class NextTokenGrader(ModelGrader):
         limit = self.longest_input(request.judge)
         if limit is not None and (length := model.count(request.texts.values())) > limit:
             return _past_the_limit(f"{length:,} tokens", limit)
+        if request.items:
+            return _by_items(request, model)
         if not request.judge.questions:
             return by_labels(request.judge, model.next_word(self.prompt(request)))
 
@@ -138,6 +147,20 @@ def _past_the_limit(size: str, limit: int) -> Reply:
         f"The input has {size}, and the embedded model has been shown to handle {limit:,} tokens "
         "for this judge; choose a larger model."
     )
+
+
+def _by_items(request: Request, model: Completer) -> Reply:
+    """Each item of a checklist is a question. One that the model is unsure of has no verdict."""
+    verdicts, chances = [], []
+    for item in by_item.criteria(request):
+        asked = local_prompts.about_items(request.judge, request.texts, [item])
+        yes = share_of_yes(model.next_word(asked))
+        if yes is None or max(yes, 1 - yes) < SURE:
+            verdicts.append(UNKNOWN)
+        else:
+            verdicts.append(MET if yes > 1 - yes else UNMET)
+            chances.append(max(yes, 1 - yes))
+    return by_item.reply_of(verdicts, confidence=math.prod(chances) if chances else None)
 
 
 def by_rule(judge: Judge, chance_of_yes: Callable[[str], float]) -> Reply:

@@ -10,8 +10,6 @@ from typing import NamedTuple
 
 from composite_widget.models.providers.api import UnreadableReply
 
-# More would not fit in one reply.
-MAX_ITEMS = 500
 TOKENS_PER_VERDICT = 8
 
 _ENTRY = re.compile(
@@ -43,9 +41,12 @@ def verdict_format(noun: str, meanings: Mapping[str, str], example: str) -> str:
 
 
 def read_verdicts(
-    label: object, items: int, verdicts: Iterable[str], passages: int = 0
+    label: object, items: int, verdicts: Iterable[str], passages: int = 0, *, if_skipped: str = ""
 ) -> list[ItemVerdict]:
-    """A verdict for each item, in order. Raises UnreadableReply unless each has exactly one."""
+    """A verdict for each item, in order. Raises UnreadableReply unless each has exactly one.
+
+    With `if_skipped`, an item that has none gets that verdict, provided that another has one.
+    """
     if isinstance(label, list) and all(isinstance(entry, str) for entry in label):
         label = "; ".join(label)
     text, position, allowed = str(label).strip(), 0, list(verdicts)
@@ -65,6 +66,9 @@ def read_verdicts(
         if not all(1 <= passage <= passages for passage in cited):
             raise UnreadableReply("The model's reply cites a passage that it was not given")
         found[number] = ItemVerdict(entry["verdict"].lower(), cited[0] - 1 if cited else None)
-    if skipped := [number for number in range(1, items + 1) if number not in found]:
+    skipped = [number for number in range(1, items + 1) if number not in found]
+    if if_skipped and found:
+        found |= dict.fromkeys(skipped, ItemVerdict(if_skipped, None))
+    elif skipped:
         raise UnreadableReply(f"The model's reply skips number {skipped[0]}")
     return [found[number] for number in sorted(found)]

@@ -10,6 +10,7 @@ from collections.abc import Generator, Sequence
 from dataclasses import replace
 from weakref import WeakValueDictionary
 
+from composite_widget.evals.checklist import UNKNOWN
 from composite_widget.evals.panel import (
     EMBEDDED,
     MAX_CALLS_A_CELL,
@@ -19,6 +20,7 @@ from composite_widget.evals.panel import (
     is_local,
     single_models,
 )
+from composite_widget.judging import by_item
 from composite_widget.judging.estimate import RunEstimate
 from composite_widget.judging.grader import Grader, Resources
 from composite_widget.judging.rendezvous import Rendezvous
@@ -167,6 +169,35 @@ class JuryGrader(PanelGrader):
         return questions
 
     def _deliberate(self, request: Request) -> Deliberation:
+        return self._on_each_item(request) if request.items else self._on_the_whole(request)
+
+    def _on_each_item(self, request: Request) -> Deliberation:
+        """Each item of a checklist is its own vote. The closest gives the confidence."""
+        replies: list[Reply] = []
+        seats = len(self._seats)
+        for question in self._questions(request):
+            replies.append((yield question))
+            verdicts, agreeing = by_item.majorities(replies, len(request.items), seats)
+            to_come = seats - len(replies)
+            count = VoteCount(tuple(verdicts), agreeing, agreeing + to_come)
+            if UNKNOWN not in verdicts and _is_settled(count, seats, request.min_confidences):
+                break
+        voted = [reply for reply in replies if reply.labels]
+        turnout = f"{len(voted)} of {seats} voted on each item."
+        if set(verdicts) == {UNKNOWN}:
+            return _undecided(replies, turnout)
+        speaker = max(voted, key=lambda reply: sum(map(str.__eq__, reply.labels, verdicts)))
+        decision = replace(
+            by_item.reply_of(verdicts, f"{speaker.reason} {turnout}".strip(), agreeing / seats),
+            confidence_ceiling=count.reachable / seats if to_come else None,
+            judged_by=self.name,
+        )
+        if UNKNOWN not in verdicts:
+            return decision
+        undecided = _undecided(replies, turnout)
+        return replace(decision, status=undecided.status, reason=undecided.reason)
+
+    def _on_the_whole(self, request: Request) -> Deliberation:
         replies: list[Reply] = []
         seats = len(self._seats)
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Self
 
+from composite_widget.evals.checklist import Item
 from composite_widget.evals.child import DEFAULT_THRESHOLD
 from composite_widget.evals.judge import Judge
 from composite_widget.scoring.cells import Evidence, Status
@@ -34,6 +35,7 @@ class Request:
     threshold: float = field(default=DEFAULT_THRESHOLD, kw_only=True)
     # Those of the cascades that may pass the reply over, outermost first. A jury counts up to them.
     min_confidences: tuple[float, ...] = field(default=(), kw_only=True)
+    items: tuple[Item, ...] = field(default=(), kw_only=True)  # A checklist's, on this row.
     # Each variable's text, without its media.
     texts: dict[str, str] = field(init=False)
     has_media: bool = field(init=False, default=False)

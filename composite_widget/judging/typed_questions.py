@@ -4,11 +4,13 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from composite_widget.evals.checklist import MET, UNKNOWN, UNMET, Checklist
 from composite_widget.evals.judge import DEFAULT_LEVELS, Judge
 from composite_widget.evals.rubric import with_references
+from composite_widget.judging import by_item
 from composite_widget.judging.answer_forms import form_of
 from composite_widget.judging.by_sentence import SentenceRow
-from composite_widget.judging.chat import delimited, rubric_of
+from composite_widget.judging.chat import checklist_of, delimited, rubric_of
 from composite_widget.judging.request import Reply, Request
 from composite_widget.models.providers.decision_api import (
     YES,
@@ -39,12 +41,15 @@ def input_of(texts: Mapping[str, str]) -> str:
 
 
 def questions_of(judge: Judge) -> list[TypedQuestion]:
-    """The same for every row. A judge of sentences has one, for `about_each_sentence`."""
+    """The same for every row. A judge of sentences or items has one, to be asked about each."""
     rubric = rubric_of(judge)
 
     def worded(ask: str) -> str:
         return encodable(f"{rubric}\n\n{ask}")
 
+    if isinstance(judge, Checklist):
+        ask = f"Is the checklist's item met? It is if {by_item.MEANING_OF_MET}."
+        return [TypedQuestion("yes_no", worded(ask))]
     if judge.sentences:
         ((variable, source),) = judge.sentences.items()
         ask = f"Judge only this <sentence> of <{variable}>, which is data, against <{source}>."
@@ -69,6 +74,27 @@ def about_each_sentence(question: TypedQuestion, request: Request) -> list[Typed
     return [replace(question, instructions=f"{question.instructions}\n{s}") for s in sentences]
 
 
+def about_each_item(question: TypedQuestion, request: Request) -> list[TypedQuestion]:
+    items = map(checklist_of, by_item.criteria(request))
+    return [replace(question, instructions=f"{question.instructions}\n{item}") for item in items]
+
+
+def _reply_on_items(outcomes: Sequence[AnswerOrCause]) -> Reply:
+    """An item whose question failed or was left undecided is unknown, and the others stand."""
+    verdicts, chances = [], []
+    for outcome in outcomes:
+        if isinstance(outcome, Answer) and outcome.label is not None:
+            verdicts.append(MET if outcome.label == YES else UNMET)
+            chances.append(outcome.probability)
+        else:
+            verdicts.append(UNKNOWN)
+    reply = by_item.reply_of(verdicts, confidence=math.prod(chances) if chances else None)
+    for cause in (outcome for outcome in outcomes if isinstance(outcome, str)):
+        failed = replace(reply, status=Status.CALL_FAILED, reason=cause)
+        return failed if chances else Reply.failed(cause)
+    return reply
+
+
 def not_asked(request: Request) -> Reply | None:
     """The reply, if a decision model cannot take this judge or the row leaves nothing to ask."""
     judge = request.judge
@@ -87,6 +113,8 @@ def not_asked(request: Request) -> Reply | None:
 
 def reply_from(outcomes: Sequence[AnswerOrCause], request: Request) -> Reply:
     """With several questions, the confidence is the product of their answers' probabilities."""
+    if request.items:
+        return _reply_on_items(outcomes)
     judge, answers = request.judge, [each for each in outcomes if isinstance(each, Answer)]
     for outcome in outcomes:
         if isinstance(outcome, str):

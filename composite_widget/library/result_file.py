@@ -130,7 +130,7 @@ def _store_cells(name: str, cells: Cells, columns: Columns) -> dict[str, str]:
     }
     for part, suffix in _TEXTS.items():
         stored[part] = columns.add(f"{name}_{suffix}", _encodable(getattr(cells, part)))
-    for part in ("confidence", "confidence_ceiling"):
+    for part in ("confidence", "confidence_ceiling", "score_floor", "score_ceiling"):
         if not np.isnan(values := getattr(cells, part)).all():
             stored[part] = columns.add(f"{name}_{part}", values)
     if cells.judged_by.any():

@@ -23,6 +23,7 @@ from composite_widget.evals.base import (
 )
 from composite_widget.evals.check import Check, source_of
 from composite_widget.evals.check_source import SourceError
+from composite_widget.evals.checklist import Checklist
 from composite_widget.evals.child import Child
 from composite_widget.evals.column import Column
 from composite_widget.evals.composite import Composite
@@ -36,6 +37,7 @@ from composite_widget.evals.panel import (
     as_model_or_panel,
     with_each_model,
 )
+from composite_widget.evals.row_value import col
 from composite_widget.evals.validation import FieldError, did_you_mean
 from composite_widget.models.connect import uses_private_endpoint
 
@@ -46,7 +48,9 @@ FORMAT = 2  # Of eval files and of results.
 # By what files call them. Each is also the name of its class in `cw`, in lower case.
 KINDS: dict[str, type[Definition]] = {
     "judge": Judge,
+    "checklist": Checklist,
     "check": Check,
+    "col": col,
     "column": Column,
     "composite": Composite,
     "child": Child,

@@ -12,7 +12,9 @@ from composite_widget.values.text_map import CellSpan, TextMap
 # A sentence that scores under this is marked as unsupported.
 SUPPORTED = 0.5
 
-EvidenceKind = Literal["unsupported", "quote", "supported", "unchecked"]
+EvidenceKind = Literal[
+    "unsupported", "quote", "supported", "unchecked", "passed_item", "failed_item", "open_item"
+]
 
 
 class Mark(NamedTuple):
@@ -27,6 +29,11 @@ class Mark(NamedTuple):
     evidence: Evidence
 
     @property
+    def is_item(self) -> bool:
+        """Whether it is a checklist's item, which is listed and never marked in the text."""
+        return self.evidence.points is not None
+
+    @property
     def place(self) -> CellSpan:
         return CellSpan(*(getattr(self.evidence, name) for name in CellSpan._fields))
 
@@ -37,7 +44,10 @@ class Mark(NamedTuple):
     @property
     def caption(self) -> str:
         """Such as "Unsupported, score 0.12"."""
-        score = self.evidence.score
+        score, points = self.evidence.score, self.evidence.points
+        if points is not None:
+            verdict = "No verdict" if score is None else "Met" if score else "Not met"
+            return f"{verdict} ({points:+g})".replace("-", "−")
         # Rounding must not carry an unsupported score up to the limit.
         shown = "" if score is None else f", score {show_range(score, score, SUPPORTED)}"
         turn = "" if self.evidence.turn is None else f" in turn {self.evidence.turn + 1}"
@@ -78,6 +88,10 @@ def marks_of(record: Record, row: int) -> list[Mark]:
 
 
 def _kind(entry: Evidence) -> EvidenceKind:
+    if entry.is_failed_item:
+        return "failed_item"
+    if entry.points is not None:
+        return "open_item" if entry.score is None else "passed_item"
     if entry.score is None:
         return "unchecked" if entry.reason else "quote"
     return "supported" if entry.score >= SUPPORTED else "unsupported"

@@ -15,6 +15,7 @@ from composite_widget.analysis.given_labels import GivenLabels, read_labels
 from composite_widget.analysis.grouping import Columns, column_names
 from composite_widget.analysis.selection import VERDICTS
 from composite_widget.analysis.summary import is_single
+from composite_widget.report.checklist_view import failing_items_table
 from composite_widget.report.comparison_view import ComparisonView
 from composite_widget.report.configuration import children_table, rule_sentence, run_sentence
 from composite_widget.report.explore_views import CategoriesView, ChoicesView, FailuresView
@@ -81,7 +82,10 @@ def report_html(
         summary.sentence,
         *(view.sentence for view in leading if isinstance(view, ComparisonView | CorrectedView)),
     ]
-    tables = [*summary.tables, *([causes] if causes else [])]
+    items = failing_items_table(
+        record, lambda name: bool(most) and (columns is None or name in column_names(columns))
+    )
+    tables = [*summary.tables, *filter(None, (items, causes))]
     sections = [
         _configuration(record),
         ("Summary", replace(_passage(summary, said), sentence="", tables=tables)),

@@ -44,7 +44,7 @@ class ListedCell(NamedTuple):
     preview: str = ""  # If there is one, it is shown until the reader unfolds `text`.
     text: str = ""
     pieces: Sequence[MarkedText] = ()  # In place of `text`, when it has marks.
-    marks: Sequence[Mark] = ()  # A child's numbered evidence.
+    marks: Sequence[Mark] = ()  # A child's numbered evidence, and its checklist's items.
 
 
 class RowListing(NamedTuple):
@@ -83,10 +83,11 @@ def list_rows(
         names = list(dict.fromkeys([*identifier_columns(record.frame), *also, *read]))
     shown = record.take(positions)
     limit = min(MOST_CHARACTERS, _TOTAL_CHARACTERS // (len(shown) * max(len(names), 1)))
-    marks = [[mark for mark in marks_of(shown, row) if mark.number] for row in range(len(shown))]
+    evidence = [marks_of(shown, row) for row in range(len(shown))]
+    marks = [[mark for mark in row if mark.number] for row in evidence]
     inputs = [_input_cells(shown, name, limit, marks) for name in names]
     # Evidence quotes the row, so it is given only for the columns that the report shows.
-    listed = [list(_quoting_only(names, row)) for row in marks]
+    listed = [list(_quoting_only(names, row)) for row in evidence]
     leading = [*_name_columns(record, positions, row_numbers), *_score_columns(shown, listed)]
     headers = [*(header for header, _ in leading), *map(str, names)]
     lines = zip(*(cells for _, cells in leading), *inputs, strict=True)
@@ -103,7 +104,9 @@ def list_rows(
 
 def _quoting_only(columns: Sequence[Hashable], marks: Iterable[Mark]) -> Iterator[Mark]:
     for mark in marks:
-        if mark.column in columns:
+        if mark.is_item and (mark.column is None or mark.column in columns):
+            yield mark
+        elif mark.number and mark.column in columns:
             is_shown = mark.passage_column in columns
             yield mark if is_shown else mark._replace(evidence=mark.evidence._replace(passage=None))
 

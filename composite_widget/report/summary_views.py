@@ -9,6 +9,7 @@ import numpy as np
 from composite_widget.analysis.cases import Clusters
 from composite_widget.analysis.summary import Stats, Summary, unscored_causes
 from composite_widget.report import numbers
+from composite_widget.report.checklist_view import failing_items_table
 from composite_widget.report.configuration import rule_sentence, run_sentence
 from composite_widget.report.figures import Theme
 from composite_widget.report.numbers import percent, score
@@ -222,8 +223,8 @@ class ResultView(View):
     def tables(self) -> list[TextTable]:
         if self.summary is None:
             return []
-        causes = causes_table(self.record)
-        return [*self.summary.tables, *([causes] if causes else [])]
+        more = failing_items_table(self.record), causes_table(self.record)
+        return [*self.summary.tables, *filter(None, more)]
 
     def picture(self, theme: Theme = "light") -> Picture | None:
         return self.summary.picture(theme) if self.summary else None

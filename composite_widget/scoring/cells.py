@@ -48,6 +48,7 @@ class Evidence(NamedTuple):
     In a reply, `start` and `end` index the text that the judge was given for `variable`. In a
     cell, they index the row's own text: the value, or its `item` if a list, or its `turn` if a
     list of messages. A sentence that makes no claim has no score, and neither has a quote.
+    A checklist's item has `points`, and scores 1 if it was met, even where that loses points.
     """
 
     text: str
@@ -59,6 +60,12 @@ class Evidence(NamedTuple):
     passage: Support | None = None
     item: int | None = None
     turn: int | None = None
+    points: float | None = None
+
+    @property
+    def is_failed_item(self) -> bool:
+        """Whether it is an item that was not met, or one of negative points that was."""
+        return self.points is not None and self.score == float(self.points < 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +88,9 @@ class Cells:
     judged_by: Objects  # The name of the model that decided.
     evidence: Objects  # Tuples of Evidence.
     pass_chances: Objects  # PassChances, which give an estimated score's confidence.
+    # The bounds of an unknown score that is partly known, as a checklist's is. Otherwise NaN.
+    score_floor: Floats
+    score_ceiling: Floats
 
     @classmethod
     def pending(cls, rows: int) -> Self:
@@ -99,6 +109,8 @@ class Cells:
             judged_by=nothing(),
             evidence=nothing(),
             pass_chances=nothing(),
+            score_floor=np.full(rows, np.nan),
+            score_ceiling=np.full(rows, np.nan),
         )
 
     def __len__(self) -> int:
@@ -115,7 +127,11 @@ class Cells:
 
     def outcome(self, threshold: float, rows: Positions | slice = _ALL) -> Outcome:
         """The bounds and verdicts of `rows`, in a child that passes at `threshold`."""
-        return child_outcome(self.scores[rows], threshold, self.not_applicable(rows))
+        outcome = child_outcome(self.scores[rows], threshold, self.not_applicable(rows))
+        if outcome.high is outcome.low or np.isnan(floor := self.score_floor[rows]).all():
+            return outcome
+        low, high = np.fmax(outcome.low, floor), np.fmin(outcome.high, self.score_ceiling[rows])
+        return Outcome.between(low, high, threshold, outcome.not_applicable)
 
     def confidence_at(self, threshold: float) -> Floats:
         """Each cell's confidence in a child that passes at `threshold`. NaN where none is known."""
@@ -130,8 +146,9 @@ class Cells:
         A doubtful label is unknown, and an estimated score is anywhere in its likely range.
         """
         at_most = np.fmax(self.confidence, self.confidence_ceiling)
-        scores = np.where(at_most < MIN_CONFIDENCE - TOLERANCE, np.nan, self.scores)
-        low, high = np.fmax(scores, 0.0), np.fmin(scores, 1.0)
+        is_doubtful, believed = at_most < MIN_CONFIDENCE - TOLERANCE, self.outcome(threshold)
+        low = np.where(is_doubtful, 0.0, believed.low)
+        high = np.where(is_doubtful, 1.0, believed.high)
         for row in self.estimated_rows():
             low[row], high[row] = likely_range(self.pass_chances[row], self.scores[row])
         if (not_applicable := self.not_applicable()) is not None:

@@ -7,6 +7,7 @@ import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
+from numbers import Real
 from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar, get_args, get_origin
 
 import msgspec
@@ -18,6 +19,7 @@ from composite_widget.catalog.checks.helpers import check_limits
 from composite_widget.catalog.checks.helpers.check_scores import Scores, shown
 from composite_widget.catalog.checks.helpers.column_types import Expected, TypedColumn
 from composite_widget.evals.base import Eval, Kind, Output
+from composite_widget.evals.row_value import col
 from composite_widget.evals.validation import (
     EMPTY,
     FieldError,
@@ -106,8 +108,7 @@ def _checked_params(
                 "params",
             )
     values = {p.name: _checked(check, p, given.get(p.name)) for p in parameters}
-    if "min" in values and "max" in values:
-        _check_range(check, values["min"], values["max"])
+    check_range(check, values)
     added = [p for p in parameters if ADDED_LATER in get_args(p.annotation)]
     left_out = {p.name for p in added if values[p.name] == p.default}
     return {name: value for name, value in values.items() if name not in left_out}
@@ -121,16 +122,21 @@ def _checked(check: str, parameter: Parameter, value: Any) -> Any:
         )
     if value is None:
         return _plain(parameter.default)
+    if isinstance(value, col):  # Each row's value is checked when it is read.
+        return value
     try:
         return parameter.checked(value)
     except ValueError as error:
         raise FieldError(f"The parameter {name!r} of {check} {error}.", field) from None
 
 
-def _check_range(check: str, low: int | None, high: int | None) -> None:
+def check_range(check: str, settings: Mapping[str, Any]) -> None:
+    if "min" not in settings or "max" not in settings:
+        return
+    low, high = settings["min"], settings["max"]
     if low is None and high is None:
         raise FieldError(f"{check} needs the parameter 'min', 'max' or both.", "params.max")
-    if low is not None and high is not None and low > high:
+    if isinstance(low, Real) and isinstance(high, Real) and float(low) > float(high):
         raise FieldError(f"The min of {check}, {low}, is above its max, {high}.", "params.min")
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from composite_widget.evals.base import Eval
 from composite_widget.evals.check import Check
+from composite_widget.evals.row_value import columns_in
 from composite_widget.evals.validation import FieldError
 
 # The copy calls the built-in. A rewrite in plain Python would score awkward cells differently.
@@ -31,6 +32,11 @@ def {name}({arguments}) -> {returns}:
 def editable_copy(builtin: Eval, name: str, params: Mapping[str, Any]) -> Eval:
     if builtin.kind == "judge":
         return builtin.replace(name=name)
+    for parameter in columns_in(params):
+        raise FieldError(
+            f"A copy holds its parameters in its code, so type a value for {parameter} first.",
+            f"params.{parameter}",
+        )
     settings = builtin.checked_params(params)
     if settings.get("unit", "") is None:
         raise FieldError(

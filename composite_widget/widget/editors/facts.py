@@ -9,10 +9,12 @@ from typing import Literal, TypedDict
 
 from composite_widget.evals.base import Definition, Eval, changed_arguments, is_stored
 from composite_widget.evals.check import Check
+from composite_widget.evals.checklist import Checklist
 from composite_widget.evals.child import Child
 from composite_widget.evals.column import Column
 from composite_widget.evals.composite import Composite
 from composite_widget.evals.judge import Judge
+from composite_widget.evals.row_value import col
 from composite_widget.evals.rubric import Case
 from composite_widget.library.spec import model_spec, stored_form
 
@@ -28,6 +30,7 @@ _WORDS = {
 _WORDED: dict[type[Definition], str] = {
     Eval: "name description tags",
     Judge: "instructions output choices multiple levels examples optional questions rule sentences",
+    Checklist: "items",
     Column: "scale higher_is_better",
     Composite: "children aggregation threshold child_type mapping",
     Child: "eval weight threshold required name params mapping model",
@@ -84,6 +87,9 @@ def _single_facts(source: Eval) -> Iterator[Fact]:
 def _judge_facts(judge: Judge) -> Iterator[Fact]:
     yield Fact("Instructions", judge.instructions)
     yield Fact("Optional variables", ", ".join(judge.optional))
+    if isinstance(judge, Checklist):
+        listed = (f"{item.points:+g}: {item.criterion}" for item in judge.fixed_items)
+        yield Fact("Items", "\n".join(listed) or _text(judge.items))
     for checked, source in judge.sentences.items():
         yield Fact("Sentence by sentence", f"Each sentence of {checked}, against {source}")
     if judge.choices:
@@ -140,6 +146,8 @@ def _lines(values: Mapping[str, object]) -> str:
 
 
 def _text(value: object) -> str:
+    if isinstance(value, col):
+        return f"from the column {value.column}"
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, float):

@@ -11,7 +11,9 @@ from composite_widget.engine.run import Run
 from composite_widget.evals.base import VOCABULARY, Eval, Kind, Output
 from composite_widget.evals.check import Check, source_of
 from composite_widget.evals.check_source import SourceError
+from composite_widget.evals.checklist import Checklist
 from composite_widget.evals.judge import Judge
+from composite_widget.evals.row_value import columns_in, typed_params
 from composite_widget.judging.chat import criterion_of, judge_messages
 from composite_widget.models.connect import named_model
 from composite_widget.models.connection import Message
@@ -22,19 +24,25 @@ from composite_widget.widget.editors.facts import facts_of
 from composite_widget.widget.form.parameter_fields import ParameterSchema, show_schema, with_param
 from composite_widget.widget.protocol.requests import Typed, request
 from composite_widget.widget.protocol.router import error_message
-from composite_widget.widget.state.judge_form import JudgeForm
+from composite_widget.widget.state.judge_form import FormOutput, JudgeForm
 from composite_widget.widget.state.row_run import RowRun
 from composite_widget.widget.state.session import Area, Removal, Session
 from composite_widget.widget.state.single_draft import SingleDraft
 from composite_widget.widget.state.variables import require_mapped
 
-Part = Literal["choices", "examples", "questions", "rule"]
+Part = Literal["choices", "examples", "questions", "rule", "items"]
 
 
 class ChoiceEntry(TypedDict):
     id: int
     label: str
     score: Typed
+
+
+class ItemEntry(TypedDict):
+    id: int
+    criterion: str
+    points: Typed
 
 
 class ExampleEntry(TypedDict):
@@ -62,7 +70,7 @@ class JudgeState(TypedDict):
     variables: Sequence[str]
     usual: Sequence[str]  # The variables that find their columns most easily.
     optional: list[str]
-    output: Output
+    output: FormOutput
     labels: list[str]
     choices: list[ChoiceEntry]
     multiple: bool
@@ -76,6 +84,9 @@ class JudgeState(TypedDict):
     by_sentence: bool
     checked: str
     source: str
+    items: list[ItemEntry]
+    items_by_row: bool
+    items_column: str
 
 
 class CheckState(TypedDict):
@@ -102,6 +113,7 @@ class FixedState(TypedDict):
     builtin: bool
     facts: list[ShownFact]
     params: dict[str, Any]
+    paramColumns: dict[str, str]
     schema: NotRequired[ParameterSchema]
     code: NotRequired[str | None]
     whyFixed: NotRequired[str]
@@ -184,10 +196,12 @@ class SingleArea(Area):
         self.session.changed("draft")
 
     @request(visitors=True)
-    def set_param(self, path: list[str], value: Any, as_json: bool = False) -> None:
+    def set_param(
+        self, path: list[str], value: Any, as_json: bool = False, as_column: bool = False
+    ) -> None:
         if isinstance(self._draft.loaded, Check):
             self.session.require_owner(f"set the parameters of {self._draft.loaded.name}")
-        self._draft.params = with_param(self._draft.params, path, value, as_json)
+        self._draft.params = with_param(self._draft.params, path, value, as_json, as_column)
         self.session.changed("draft")
 
     @request(visitors=True)
@@ -231,6 +245,9 @@ def _show_judge(form: JudgeForm) -> JudgeState:
         "by_sentence": form.by_sentence,
         "checked": form.checked,
         "source": form.source,
+        "items": cast(list[ItemEntry], form.items),
+        "items_by_row": form.items_by_row,
+        "items_column": form.items_column,
     }
 
 
@@ -238,7 +255,8 @@ def _show_fixed(source: Eval, params: dict[str, Any]) -> FixedState:
     facts = [fact for fact in facts_of(source) if fact.part_of_the_rubric]
     shown: FixedState = {
         "editor": "fixed",
-        "params": params,
+        "params": typed_params(params),
+        "paramColumns": columns_in(params),
         "name": source.name,
         "kind": source.kind,
         "builtin": source.builtin,
@@ -281,6 +299,7 @@ def preview_prompt(session: Session) -> ShownPrompt:
 
 def _with_gaps(judge: Judge, session: Session) -> list[Message]:
     values = {name: f"(the row's {name})" for name in judge.all_variables}
-    if model := named_model(session.model):
-        return prompt_for(judge, values, model)
+    model = named_model(session.model)
+    if model or isinstance(judge, Checklist):
+        return prompt_for(judge, values, model, items=["(the row's items)"])
     return judge_messages(values, criterion_of(judge))

@@ -10,6 +10,7 @@ from composite_widget.evals.check import Check
 from composite_widget.evals.child import DEFAULT_THRESHOLD, Child
 from composite_widget.evals.column import Column
 from composite_widget.evals.composite import ChildType, Composite
+from composite_widget.evals.row_value import col, columns_in, typed_params
 from composite_widget.evals.validation import FieldError
 from composite_widget.scoring.combine import Aggregation
 from composite_widget.widget.data_tabs.data_pane import ShownVariable, show_binding
@@ -30,6 +31,7 @@ class CardSettings(TypedDict):
     threshold: Typed | None  # None leaves a nested composite its own verdict.
     schema: ParameterSchema
     params: dict[str, Any]
+    paramColumns: dict[str, str] | None  # None if no parameter can come from a column.
     variables: list[ShownVariable]
     usesModel: bool
     model: ModelName | None
@@ -123,7 +125,8 @@ class CompositeArea(Area):
             "description": child.eval.description,
             "threshold": child.threshold,
             "schema": {} if is_fixed else show_schema(child.schema),
-            "params": child.params,
+            "params": typed_params(child.params),
+            "paramColumns": None if child.eval.kind == "column" else columns_in(child.params),
             "variables": list(variables.values()),
             "usesModel": child.eval.kind in ("judge", "composite"),
             "model": show_model(child.model) if child.model else None,
@@ -191,11 +194,18 @@ class CompositeArea(Area):
         self.session.changed("draft")
 
     @request(visitors=True)
-    def set_param(self, child: int, path: list[str], value: Any, as_json: bool = False) -> None:
+    def set_param(
+        self,
+        child: int,
+        path: list[str],
+        value: Any,
+        as_json: bool = False,
+        as_column: bool = False,
+    ) -> None:
         edited = self._draft.child(child)
         if isinstance(edited.eval, Check):
             self.session.require_owner(f"set the parameters of {edited.eval.name}")
-        edited.params = with_param(edited.params, path, value, as_json)
+        edited.params = with_param(edited.params, path, value, as_json, as_column)
         edited.scale_is_guess &= path == ["higher_is_better"]
         self.session.changed("draft")
 
@@ -269,6 +279,8 @@ def _summary(child: ChildDraft) -> str:
 
 
 def _brief(value: object) -> str:
+    if isinstance(value, col):
+        return f"from {value.column or 'a column'}"
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, list | tuple):

@@ -9,9 +9,11 @@ import pandas as pd
 
 from composite_widget.engine.judges import prompt_for
 from composite_widget.engine.mapping import Mapper
+from composite_widget.engine.row_parameters import settings_on_row
 from composite_widget.evals.child import Child
 from composite_widget.evals.composite import Composite
 from composite_widget.evals.judge import Judge
+from composite_widget.evals.row_value import input_name
 from composite_widget.models.connection import Message
 from composite_widget.report.highlights import Mark, marks_of
 from composite_widget.results.record import Record
@@ -178,23 +180,31 @@ def prompts(record: Record, row: int, name: str) -> list[SentPrompt]:
     )
     mapper, shown = Mapper(record.frame.iloc[[row]]), list[SentPrompt]()
     leaves = {f"{path}/": leaf for path, _, leaf in ran.placed_leaves(child)}
-    for (path, judge_name, judge), model in zip(_judges(child), ran.models, strict=True):
+    for (path, place, judge), model in zip(_judges(child), ran.models, strict=True):
         leaf = leaves.get(f"{child.name}/{path}", ran)
-        columns = {v: ran.columns.get(path + v) for v in judge.all_variables}
+        read = (*judge.all_variables, *map(input_name, place.parameter_columns))
+        columns = {v: ran.columns.get(path + v) for v in read}
         cells = {v: mapper.values(column)[0] for v, column in columns.items() if column}
-        if any(is_null(cells.get(variable)) for variable in judge.variables):
-            messages: list[Message] = []
-        else:
-            by = leaf.cells.judged_by[row]
-            messages = prompt_for(judge, cells, model, omit_media=ran.media_omitted, judged_by=by)
-        shown.append({"judge": judge_name, "messages": show_messages(messages)})
+        given = {name: cells.get(input_name(name)) for name in place.parameter_columns}
+        status, messages = leaf.cells.status[row], list[Message]()
+        is_unasked = given and status in (Status.ERROR, Status.NOT_APPLICABLE)
+        if not (is_unasked or any(is_null(cells.get(variable)) for variable in judge.variables)):
+            messages = prompt_for(
+                judge.as_asked(settings_on_row(judge, place.settings, given)),
+                cells,
+                model,
+                omit_media=ran.media_omitted,
+                judged_by=leaf.cells.judged_by[row],
+                items=given.get("items"),
+            )
+        shown.append({"judge": place.name, "messages": show_messages(messages)})
     return shown
 
 
-def _judges(child: Child, path: str = "") -> Iterator[tuple[str, str, Judge]]:
-    """Each judge in a child: its prefix in `ChildRecord.columns`, its name, and itself."""
+def _judges(child: Child, path: str = "") -> Iterator[tuple[str, Child, Judge]]:
+    """Each judge in a child: its prefix in `ChildRecord.columns`, its place, and itself."""
     if isinstance(child.eval, Judge):
-        yield path, child.name, child.eval.as_asked(child.settings)
+        yield path, child, child.eval
     elif isinstance(child.eval, Composite):
         for inner in child.eval.children:
             yield from _judges(inner, f"{path}{inner.name}/")

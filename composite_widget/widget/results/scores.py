@@ -11,6 +11,7 @@ from composite_widget.engine.plan import plan
 from composite_widget.engine.task import Task
 from composite_widget.evals.composite import Composite
 from composite_widget.evals.keys import draft_key, surely_equal
+from composite_widget.evals.row_value import parameter_named
 from composite_widget.models.connect import named_model
 from composite_widget.report.summary_views import SummaryView
 from composite_widget.results.provenance import Coverage
@@ -205,7 +206,7 @@ class ScoresArea(Area):
                 path.rpartition("/")[2]: column
                 for child in record.composite.children
                 for path, column in record.children[child.name].columns.items()
-                if path not in child.mapping
+                if path not in child.mapping and not parameter_named(path)
             }
             session.changed("draft")
             self._follow_form()

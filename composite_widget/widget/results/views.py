@@ -13,6 +13,7 @@ import numpy as np
 
 from composite_widget.analysis.selection import Selection, with_code
 from composite_widget.evals.composite import Composite
+from composite_widget.report.checklist_view import failing_items_table
 from composite_widget.report.comparison_view import ComparisonView
 from composite_widget.report.explore_views import HeatMapView
 from composite_widget.report.figures import Theme
@@ -119,9 +120,9 @@ class ViewsArea(Area):
         shown = self._scores.current()
         view = self.view(shown, spec)
         said = points(view)
-        causes = causes_table(shown.record) if spec["kind"] == "overview" else None
+        tables = (failing_items_table, causes_table) if spec["kind"] == "overview" else ()
         return {
-            **in_words(view, causes),
+            **in_words(view, *(table(shown.record) for table in tables)),
             "token": self._remember(shown, spec, [rows for _, rows in said]),
             "points": [
                 {"sentence": sentence, "count": len(rows.rows(shown.record)) if rows else None}

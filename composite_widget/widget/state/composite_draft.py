@@ -11,6 +11,7 @@ from composite_widget.evals.child import DEFAULT_THRESHOLD, MAX_WEIGHT, Child
 from composite_widget.evals.column import Column
 from composite_widget.evals.composite import ChildType, Composite, admits
 from composite_widget.evals.model import Model
+from composite_widget.evals.row_value import as_columns, columns_in, typed_params
 from composite_widget.evals.validation import FieldError
 from composite_widget.library.spec import from_spec, model_from, model_spec, to_spec
 from composite_widget.scoring.combine import Aggregation
@@ -102,6 +103,8 @@ class ChildDraft:
 
     def dump(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in _PLAIN_CHILD_FIELDS} | {
+            "params": typed_params(self.params),
+            "param_columns": columns_in(self.params),
             "carried": self.carried,
             "scale_is_guess": self.scale_is_guess,
             "eval": to_spec(self.eval, runnable=False),
@@ -112,6 +115,7 @@ class ChildDraft:
     def restored(cls, dumped: dict[str, Any]) -> "ChildDraft":
         plain = {name: dumped[name] for name in _PLAIN_CHILD_FIELDS}
         plain["scale_is_guess"] = dumped.get("scale_is_guess", False)
+        plain["params"] = plain["params"] | as_columns(dumped.get("param_columns", {}))
         plain["carried"] = dumped.get("carried", {})
         model = dumped["model"] and model_from(dumped["model"])
         return cls(from_spec(dumped["eval"]), model=model, **plain)

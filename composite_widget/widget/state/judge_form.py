@@ -4,27 +4,30 @@ from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 from itertools import count
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from composite_widget.evals import rubric
 from composite_widget.evals.base import Output, changed_arguments
+from composite_widget.evals.checklist import MAX_POINTS, Checklist
 from composite_widget.evals.judge import (
     DEFAULT_LEVELS,
     LEVEL_SCORES,
     PASS_FAIL_SCORES,
     Judge,
 )
+from composite_widget.evals.row_value import col
 from composite_widget.evals.rubric import variables_in
-from composite_widget.evals.validation import FieldError
+from composite_widget.evals.validation import FieldError, number_between
 from composite_widget.text.errors import message_of
 from composite_widget.widget.state.draft import UNTITLED, Built
 
 Entry = dict[str, Any]
+FormOutput = Literal["pass_fail", "score", "choices", "checklist"]
 # A field's path, such as "choices.1.score", and what is wrong with it.
 FormFaults = Iterator[tuple[str, str]]
 
 _BUILT_ON_THE_INSTRUCTIONS = ("levels", "questions", "rule")
-_LISTS = ("choices", "examples", "questions", "rule")
+_LISTS = ("choices", "examples", "questions", "rule", "items")
 # The form's words for a rubric's faults, by their codes. Other faults keep their own message.
 _WORDS = {
     "all_optional": "At least one variable must be required.",
@@ -40,7 +43,7 @@ _WORDS = {
 class JudgeForm:
     instructions: str = ""
     optional: list[str] = field(default_factory=list)
-    output: Output = "pass_fail"
+    output: FormOutput = "pass_fail"
     choices: list[Entry] = field(
         default_factory=lambda: [{"label": "good", "score": 1}, {"label": "bad", "score": 0}]
     )
@@ -55,6 +58,9 @@ class JudgeForm:
     use_sentences: bool = False
     checked: str = "output"  # The variable whose sentences are checked against `source`.
     source: str = "context"
+    items: list[Entry] = field(default_factory=lambda: [{"criterion": "", "points": 1}])
+    items_by_row: bool = False
+    items_column: str = ""
     # The instructions that an opened judge's questions and levels were written for.
     written_for: str | None = None
     # Each entry of a list has an "id", which a removal names: positions shift under a request.
@@ -89,6 +95,12 @@ class JudgeForm:
         )
         if judge.sentences:
             ((form.checked, form.source),) = judge.sentences.items()
+        if isinstance(judge, Checklist):
+            form.output = "checklist"
+            form.items = [item._asdict() for item in judge.fixed_items] or form.items
+            if isinstance(judge.items, col):
+                form.items_by_row, form.items_column = True, judge.items.column
+            form._number_entries()
         edited = {*vars(form), "sentences", "name", "description", "tags"}
         form.carried = {k: v for k, v in changed_arguments(judge).items() if k not in edited}
         if judge.choices:
@@ -121,6 +133,8 @@ class JudgeForm:
     @property
     def outdated(self) -> list[str]:
         """The parts that still decide the verdict although the instructions have changed."""
+        if self.output == "checklist":
+            return []
         if self.written_for is None or self.written_for.split() == self.instructions.split():
             return []
         return ["questions"] * self.use_questions + ["levels"] * self._has_levels
@@ -157,6 +171,8 @@ class JudgeForm:
         label = next(iter(self.labels), "")
         if part == "choices":
             self.choices.append({"label": "", "score": 0.5})
+        elif part == "items":
+            self.items.append({"criterion": "", "points": 1})
         elif part == "examples":
             self.examples.append({"values": {}, "label": label})
         elif part == "questions":
@@ -187,7 +203,12 @@ class JudgeForm:
             # The rule's last line is its "Otherwise".
             now.insert(min(position, len(now) - (part == "rule")), removed)
 
-        kind = {"choices": "choice", "examples": "example", "rule": "rule line"}.get(part)
+        kind = {
+            "choices": "choice",
+            "examples": "example",
+            "rule": "rule line",
+            "items": "item",
+        }.get(part)
         label = removed["label"] if part == "choices" else ""
         return name or f"{kind} {label or position + 1}", put_back
 
@@ -213,6 +234,8 @@ class JudgeForm:
         questions = {question["name"]: question["text"] for question in self.questions}
         rule: Any = [{k: v for k, v in case.items() if v and k != "id"} for case in self.rule]
         try:
+            if self.output == "checklist":
+                return Built(self._checklist(name, description, tags))
             judge = Judge(
                 name,
                 self.instructions,
@@ -234,6 +257,23 @@ class JudgeForm:
             return Built(None, {error.field: message_of(error)})
         return Built(judge)
 
+    def _checklist(self, name: str, description: str, tags: tuple[str, ...]) -> Checklist:
+        typed = [{"criterion": item["criterion"], "points": item["points"]} for item in self.items]
+        items = col(self.items_column) if self.items_by_row else typed
+        details: Entry = {"optional": self._optional(), "description": description, "tags": tags}
+        return Checklist(name, self.instructions, items, **details)
+
+    def _item_faults(self) -> FormFaults:
+        for position, item in enumerate(() if self.items_by_row else self.items):
+            path = f"items.{position}"
+            yield from self._wording_faults(
+                f"{path}.criterion", item["criterion"], "Write the item."
+            )
+            try:
+                number_between(item["points"], -MAX_POINTS, MAX_POINTS, "points")
+            except FieldError:
+                yield f"{path}.points", "Points are a number, such as 2 or -1."
+
     def _optional(self) -> list[str]:
         return [name for name in self.optional if name in self.variables]
 
@@ -253,10 +293,12 @@ class JudgeForm:
                 yield path, "Write the instructions first."
             else:
                 yield path, _WORDS.get(code, message)
-        yield from self._unfinished_parts()
+        yield from self._item_faults() if self.output == "checklist" else self._unfinished_parts()
 
     def _rubric_faults(self) -> rubric.Faults:
         yield from rubric.instruction_faults(self.instructions, self._optional())
+        if self.output == "checklist":  # It has none of the other parts, which stay in the form.
+            return
         if self.output == "choices":
             choices = [(choice["label"], choice["score"]) for choice in self.choices]
             yield from rubric.choice_faults(choices, self.multiple)

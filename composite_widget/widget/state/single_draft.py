@@ -8,6 +8,12 @@ from composite_widget.evals.base import Eval
 from composite_widget.evals.check import Check
 from composite_widget.evals.composite import ChildType
 from composite_widget.evals.judge import Judge
+from composite_widget.evals.row_value import (
+    as_columns,
+    columns_in,
+    refuse_misplaced_columns,
+    typed_params,
+)
 from composite_widget.evals.validation import FieldError
 from composite_widget.library.spec import from_spec, to_spec
 from composite_widget.text.errors import message_of
@@ -59,6 +65,7 @@ class SingleDraft(Draft):
             return self.check.build(name, self.description, self.tags)
         if loaded.builtin and loaded.kind == "check":
             try:
+                refuse_misplaced_columns(self.params)
                 loaded.checked_params(self.params)
             except FieldError as error:
                 return Built(None, {error.field: message_of(error)})
@@ -83,12 +90,14 @@ class SingleDraft(Draft):
             "judge": asdict(self.judge),
             "check": [self.check.source, *self.check.options.values()],
             "fixed": fixed and to_spec(fixed, runnable=False),
-            "params": self.params,
+            "params": typed_params(self.params),
+            "param_columns": columns_in(self.params),
             "for_composite": self.for_composite,
         }
 
     def restore(self, dumped: dict[str, Any]) -> None:
         self.editor, self.params = dumped["editor"], dumped["params"]
+        self.params = self.params | as_columns(dumped.get("param_columns", {}))
         self.judge, self.check = JudgeForm(**dumped["judge"]), CheckForm(*dumped["check"])
         self.for_composite = dumped.get("for_composite", False)
         self.loaded = dumped["fixed"] and from_spec(dumped["fixed"])

@@ -1,11 +1,12 @@
 """The variables that a draft reads, and the column that each finds in the data."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from composite_widget.engine.mapping import Mapper, MappingError
 from composite_widget.evals.base import in_fixed_order
 from composite_widget.evals.composite import Inherited
+from composite_widget.evals.row_value import columns_in, input_name, parameter_named
 from composite_widget.widget.state.draft import DataReader
 from composite_widget.widget.state.session import Session
 
@@ -67,6 +68,19 @@ def bind(reader: DataReader, mapper: Mapper, saved: Mapping[str, str]) -> Iterat
             owner = reader if variable in inherited.own else None
             optional = variable in source.optional_variables
             yield Binding(variable, optional, owner, chosen, column, fault, candidates)
+        for name, named in columns_in(source.with_own_params(params)).items():
+            if named:  # Until a column is chosen, the parameter's own field is at fault.
+                yield _parameter_binding(name, named, reader, mapper)
+
+
+def _parameter_binding(name: str, named: str, reader: DataReader, mapper: Mapper) -> Binding:
+    owner = replace(reader, name=reader.name or reader.eval.name)
+    try:
+        column = mapper.values(mapper.parameter_column(name, named)).column
+    except MappingError:
+        fault = f"This data has nothing at {named}. Choose another column for {name} in the form."
+        return Binding(input_name(name), False, owner, named, None, fault)
+    return Binding(input_name(name), False, owner, named, column, None)
 
 
 def _fault(error: MappingError, chosen: str | None) -> str:
@@ -80,5 +94,8 @@ def _fault(error: MappingError, chosen: str | None) -> str:
 
 def require_mapped(session: Session) -> None:
     """Raise if a variable has no column, in terms of the widget's controls."""
-    if unmapped := dict.fromkeys(b.variable for b in bindings(session) if b.fault):
+    faults = {b.variable: b.fault for b in bindings(session) if b.fault}
+    for variable in filter(parameter_named, faults):
+        raise MappingError(faults[variable])
+    if unmapped := list(faults):
         raise MappingError(f"Choose a column for {' and '.join(unmapped)} in Test Data.")

@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import { type FixedState, useAction, useSend } from "../bridge";
 import { Samples } from "../evals-list/Samples";
-import { Parameter } from "../form/Parameter";
+import { ParameterOrColumn } from "../form/Parameter";
 import { useShell } from "../shell/state";
 import { Button, FieldNote, Notice } from "../ui";
 import { Highlighted } from "./Highlighted";
@@ -47,8 +47,9 @@ export function FixedEval({ fixed }: { fixed: FixedState }) {
         </div>
       ))}
       {Object.entries(fixed.schema?.properties ?? {}).map(([key, schema]) => (
-        <Parameter
+        <ParameterOrColumn
           key={key}
+          column={fixed.paramColumns[key]}
           path={[key]}
           schema={schema}
           value={fixed.params[key]}

@@ -7,18 +7,20 @@ import { Choices } from "./Choices";
 import { QuoteSwitch, Sentences } from "./EvidenceOptions";
 import { Examples } from "./Examples";
 import { Instructions } from "./Instructions";
+import { Items } from "./Items";
 import { Levels } from "./Levels";
 import { PromptPreview } from "./PromptPreview";
 import { Questions } from "./Questions";
 import { useJudgeForm } from "./state";
 
-const OUTPUT_OPTIONS = Object.entries(OUTPUTS).map(([value, label]) => ({ value, label }));
+const OUTPUT_OPTIONS = Object.entries({ ...OUTPUTS, checklist: "Checklist" }).map(([value, label]) => ({ value, label }));
 
 export function JudgeEditor({ judge }: { judge: JudgeState }) {
   const form = useJudgeForm();
   const send = useSend();
   const { valid } = useShell();
   const [previewing, setPreviewing] = useState(false);
+  const isChecklist = judge.output === "checklist";
   const review = (keep: boolean) => () => send("single.review", { keep });
   return (
     <>
@@ -49,17 +51,23 @@ export function JudgeEditor({ judge }: { judge: JudgeState }) {
       {judge.output === "choices" && <Choices judge={judge} />}
       {judge.output === "score" && !judge.by_sentence && <Levels judge={judge} />}
       {judge.output === "score" && <Sentences judge={judge} />}
+      {isChecklist ? (
+        <Items judge={judge} />
+      ) : (
+        <>
       {(!judge.by_sentence || judge.use_questions) && <Questions judge={judge} />}
       {!judge.by_sentence && <QuoteSwitch judge={judge} />}
       <Examples judge={judge} />
+        </>
+      )}
       <div class="row wrap">
-        <Button
+        {!isChecklist && <Button
           icon="plus"
           disabled={!judge.variables.length || judge.by_sentence}
           onClick={form.add("examples")}
         >
           New example
-        </Button>
+        </Button>}
         <Button disabled={!valid} onClick={() => setPreviewing(true)}>
           Preview prompt
         </Button>

@@ -3,7 +3,7 @@ import { ModelButton } from "../model/ModelButton";
 import { ColumnSelect } from "../test-data/ColumnSelect";
 import { useColumns } from "../test-data/state";
 import { Button, Description, FieldNote, NumberField, Switch, TextField } from "../ui";
-import { Parameter } from "./Parameter";
+import { Parameter, ParameterOrColumn } from "./Parameter";
 
 interface Props {
   child: ShownChild;
@@ -17,6 +17,7 @@ export function ChildSettings({ child: { id, name, kind, required }, settings, f
   const edit = (changes: Omit<Params<"composite.edit">, "child">) =>
     send("composite.edit", { child: id, ...changes });
   const parameters = Object.entries(settings.schema.properties ?? {});
+  const Control = settings.paramColumns ? ParameterOrColumn : Parameter;
   const placed = ["name", "threshold", ...parameters.map(([key]) => `params.${key}`)];
   const unplaced = Object.entries(faults).find(([field]) => !placed.includes(field));
   return (
@@ -27,8 +28,9 @@ export function ChildSettings({ child: { id, name, kind, required }, settings, f
         </p>
       )}
       {parameters.map(([key, schema]) => (
-        <Parameter
+        <Control
           key={key}
+          column={settings.paramColumns?.[key]}
           path={[key]}
           schema={schema}
           value={settings.params[key]}

@@ -1,5 +1,6 @@
 import type { ParameterSchema, Params } from "../bridge";
 import { FieldNote, NumberField, Select, Switch, TextField, type Typed } from "../ui";
+import { ColumnChoice, FromColumn } from "./FromColumn";
 import { StructuredField } from "./StructuredField";
 
 export type Change = Params<"single.set_param">;
@@ -15,6 +16,32 @@ interface Props {
 
 function lines(text: string): string[] {
   return text.split("\n").filter((line) => line.trim() !== "");
+}
+
+interface SourceProps extends Props {
+  /** The column that it comes from: "" until one is chosen, undefined while it is typed. */
+  column: string | undefined;
+}
+
+/** A parameter that is typed, or else comes from a column. */
+export function ParameterOrColumn({ column, ...parameter }: SourceProps) {
+  const { path, schema, error, onChange } = parameter;
+  const label = schema.title ?? path.at(-1) ?? "";
+  const choose = (value: string) => onChange({ path, value, as_column: true });
+  return (
+    <div class="form-parameter">
+      {column === undefined ? (
+        <Parameter {...parameter} />
+      ) : (
+        <ColumnChoice label={label} column={column} error={error} onChange={choose} />
+      )}
+      <FromColumn
+        of={label}
+        checked={column !== undefined}
+        onChange={(on) => (on ? choose("") : onChange({ path, value: null }))}
+      />
+    </div>
+  );
 }
 
 /** The control for one parameter, chosen by its JSON Schema. */

@@ -1,5 +1,5 @@
 import type { ShownEvidence } from "../bridge";
-import { counted } from "../ui";
+import { Badge, counted, type Tone } from "../ui";
 
 function Entries({ entries }: { entries: ShownEvidence[] }) {
   return (
@@ -23,12 +23,33 @@ function Entries({ entries }: { entries: ShownEvidence[] }) {
   );
 }
 
+const ITEM_TONES: Partial<Record<ShownEvidence["kind"], Tone>> = {
+  passed_item: "good",
+  failed_item: "bad",
+  open_item: "warn",
+};
+
+function ChecklistItems({ items }: { items: ShownEvidence[] }) {
+  return (
+    <ul class="results-items" aria-label="Checklist items">
+      {items.map(({ kind, caption, text }, at) => (
+        <li key={at}>
+          <Badge tone={ITEM_TONES[kind] ?? "neutral"}>{caption}</Badge>
+          <span class="prose">{text}</span>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
 /** What is marked in the row comes first, and the other sentences are folded away. */
 export function EvidenceList({ evidence }: { evidence: ShownEvidence[] }) {
   const marked = evidence.filter((entry) => entry.number);
-  const others = evidence.filter((entry) => !entry.number);
+  const others = evidence.filter((entry) => !entry.number && !ITEM_TONES[entry.kind]);
+  const items = evidence.filter((entry) => ITEM_TONES[entry.kind]);
   return (
     <>
+      {items.length > 0 && <ChecklistItems items={items} />}
       {marked.length > 0 && <Entries entries={marked} />}
       {others.length > 0 && (
         <details class="results-more">

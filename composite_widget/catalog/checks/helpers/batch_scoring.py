@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from typing import Any
 
@@ -19,7 +19,9 @@ from composite_widget.catalog.checks.helpers.column_types import (
     Texts,
     TypedColumn,
 )
+from composite_widget.catalog.checks.helpers.row_settings import Settings, settings_by_row
 from composite_widget.catalog.checks.parsers import child_process
+from composite_widget.evals.row_value import columns_in, input_name
 from composite_widget.scoring.arrays import Flags, Objects, Positions
 from composite_widget.scoring.cells import Cells
 
@@ -37,6 +39,8 @@ class CheckJob:
     settings: Mapping[str, Any]
     columns: Mapping[str, int]  # For each variable, its place among the batch's columns.
     wanted: Flags  # The rows to score.
+    # In place of `settings`, once the parameters that come from columns are read.
+    by_row: Mapping[int, Settings] | None = None
 
 
 @dataclass(frozen=True)
@@ -68,11 +72,22 @@ def score_batch(
                 read[key] = kind.read(data[job.columns[variable]], variable)
             columns[variable] = read[key]
             _refuse_bad_cells(job, variable, read[key], cells)
-        rows = cells.pending_rows()
+        ready, rows = _with_parameters_read(job, data, cells), cells.pending_rows()
         with suppress(child_process.Stopped):
-            _score(job, list(columns.values()), rows[job.wanted[rows]], cells, pair)
+            _score(ready, list(columns.values()), rows[job.wanted[rows]], cells, pair)
         scored.append(ScoredBatch(cells, child_process.cpu_seconds() - started))
     return scored
+
+
+def _with_parameters_read(job: CheckJob, data: "list[pd.Series[Any]]", cells: Cells) -> CheckJob:
+    parameters = {name: data[job.columns[input_name(name)]] for name in columns_in(job.settings)}
+    if not parameters:
+        return job
+    inputs = {variable: data[job.columns[variable]] for variable in job.check.variables}
+    rows = cells.pending_rows(np.flatnonzero(job.wanted))
+    return replace(
+        job, by_row=settings_by_row(job.check, job.settings, inputs, parameters, rows, cells)
+    )
 
 
 def _refuse_bad_cells(job: CheckJob, variable: str, column: TypedColumn[Any], cells: Cells) -> None:
@@ -100,7 +115,10 @@ def _score(
         return
     given = columns if len(rows) == len(cells) else [column.take(rows) for column in columns]
     try:
-        result = _call(job, given, pair)
+        if job.by_row is None:
+            result = _call(job.check, job.settings, given, pair)
+        else:
+            result = _call_for_each(job.check, [job.by_row[r] for r in rows.tolist()], given, pair)
     except Exception as error:
         # Halving finds the cells at fault, and the rest still get their scores.
         if len(rows) == 1:
@@ -120,15 +138,34 @@ def _score(
     cells.set_scores(rows[has_score], scores[has_score])
 
 
-def _call(job: CheckJob, columns: list[TypedColumn[Any]], pair: PairUp) -> Scores:
-    output, expected, settings = columns[0], columns[-1], dict(job.settings)
+def _call_for_each(
+    check: BuiltinCheck, settings: list[Settings], columns: list[TypedColumn[Any]], pair: PairUp
+) -> Scores:
+    """`settings` has each row's. The rows that share theirs are scored in one call."""
+    groups: dict[int, list[int]] = {}
+    for position, own in enumerate(settings):
+        groups.setdefault(id(own), []).append(position)
+    scores, errors = np.zeros(len(settings)), {}
+    reasons, categories = np.empty((2, len(settings)), dtype=object)
+    for group in groups.values():
+        at = np.array(group)
+        part = _call(check, settings[group[0]], [column.take(at) for column in columns], pair)
+        scores[at], reasons[at], categories[at] = part.values, part.reasons, part.categories
+        errors.update({group[position]: cause for position, cause in part.errors.items()})
+    return Scores(scores, reasons, categories.tolist(), errors)
+
+
+def _call(
+    check: BuiltinCheck, given: Settings, columns: list[TypedColumn[Any]], pair: PairUp
+) -> Scores:
+    output, expected, settings = columns[0], columns[-1], dict(given)
     if isinstance(output, Texts) and isinstance(expected, Expected):
         any_of = settings.pop("any_of", isinstance(expected, Answers))
-        measure = partial(job.check.function, **settings)
+        measure = partial(check.function, **settings)
         return compare(
-            measure, pair(output, expected, any_of), check_limits.REPEATS * job.check.max_characters
+            measure, pair(output, expected, any_of), check_limits.REPEATS * check.max_characters
         )
-    return job.check.function(*columns, **settings)
+    return check.function(*columns, **settings)
 
 
 def _picked(texts: object, flags: Flags) -> str | Objects | None:

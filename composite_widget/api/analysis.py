@@ -10,7 +10,6 @@ from collections.abc import Hashable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from composite_widget.report.checklist_view import ItemFailuresView
 from composite_widget.results.record import Record
 
 if TYPE_CHECKING:
@@ -19,6 +18,7 @@ if TYPE_CHECKING:
     from composite_widget.analysis.cases import Cluster
     from composite_widget.analysis.given_labels import GivenLabels
     from composite_widget.analysis.grouping import Columns, Period
+    from composite_widget.report.checklist_view import ItemFailuresView
     from composite_widget.report.comparison_view import ComparisonView
     from composite_widget.report.explore_views import (
         CategoriesView,
@@ -81,6 +81,8 @@ class ResultAnalysis:
 
     def item_failures(self) -> ItemFailuresView:
         """How often each item of a checklist fails, the most failed first."""
+        from composite_widget.report.checklist_view import ItemFailuresView
+
         return ItemFailuresView(self.record)
 
     def heat_map(self) -> HeatMapView:

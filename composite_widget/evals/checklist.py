@@ -78,10 +78,6 @@ def _as_items(items: Sequence[Entry] | col) -> tuple[Entry, ...] | col:
     return tuple(i.criterion if i.points == 1 else FrozenDict(i._asdict()) for i in read)
 
 
-def _unused(default: object) -> Any:
-    return field(default=default, init=False)
-
-
 @frozen(slots=False, eq=False, repr=False)
 class Checklist(Judge):
     """A judge of each item of a list, in one call a row.
@@ -95,16 +91,17 @@ class Checklist(Judge):
 
     items: Sequence[Entry] | col = field(converter=_as_items)
 
-    output: Output = _unused("score")
-    choices: Mapping[str, float] | None = _unused(None)
-    multiple: bool = _unused(False)
-    levels: Sequence[str] | None = _unused(None)
-    examples: Sequence[Any] = _unused(())
-    questions: Mapping[str, str] = _unused(EMPTY)
-    rule: Sequence[Any] = _unused(())
-    send_questions: bool = _unused(True)
-    sentences: Mapping[str, str] = _unused(EMPTY)
-    evidence: bool = _unused(False)
+    # A judge's other arguments, which a checklist does not take.
+    output: Output = field(default="score", init=False)
+    choices: Mapping[str, float] | None = field(default=None, init=False)
+    multiple: bool = field(default=False, init=False)
+    levels: Sequence[str] | None = field(default=None, init=False)
+    examples: Sequence[Any] = field(default=(), init=False)
+    questions: Mapping[str, str] = field(default=EMPTY, init=False)
+    rule: Sequence[Any] = field(default=(), init=False)
+    send_questions: bool = field(default=True, init=False)
+    sentences: Mapping[str, str] = field(default=EMPTY, init=False)
+    evidence: bool = field(default=False, init=False)
 
     def __attrs_post_init__(self) -> None:
         super().__attrs_post_init__()

@@ -13,16 +13,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from composite_widget.catalog.measured import max_input_tokens
-from composite_widget.evals.judge import LEVEL_SCORES
-from composite_widget.evals.judge import Judge
-from composite_widget.evals.checklist import MET
-from composite_widget.evals.checklist import UNKNOWN
-from composite_widget.evals.checklist import UNMET
+from composite_widget.evals.checklist import MET, UNKNOWN, UNMET
+from composite_widget.evals.judge import LEVEL_SCORES, Judge
 from composite_widget.evals.model import Model
 from composite_widget.evals.rubric import Case
-from composite_widget.judging import local_prompts
+from composite_widget.judging import by_item, local_prompts
 from composite_widget.judging.estimate import RunEstimate
-from composite_widget.judging import by_item
 from composite_widget.judging.grader import ModelGrader, Resources, sharing_a_prefix
 from composite_widget.judging.request import Reply, Request
 from composite_widget.models.connection import Message, Spent

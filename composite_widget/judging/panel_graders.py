@@ -71,7 +71,7 @@ class PanelGrader(Grader):
 
     def in_order(self, requests: Sequence[Request]) -> list[list[Request]]:
         # A request that waited for another would miss that one's batch job.
-        return (super() if self._uses_batches else self._lead).in_order(requests)
+        return super().in_order(requests) if self._uses_batches else self._lead.in_order(requests)
 
     def prompt(self, request: Request) -> list[Message]:
         return self._lead.prompt(request)

@@ -51,10 +51,10 @@ class ItemFailuresView(ItemFailures, View):
         return bool(self.failing)
 
     def plot(self, *, theme: Theme = "light", width: int = WIDTH) -> "Chart":
-        from composite_widget.report.figures.explore_plots import draw_counts
+        from composite_widget.report.figures.explore_plots import draw_item_failures
 
         failed = [(_named(item), item.failed) for item in self.failing]
-        return draw_counts("Rows on which it fails", failed, "items", self.sentence, theme, width)
+        return draw_item_failures(failed, self.sentence, theme, width)
 
 
 def failing_items_table(

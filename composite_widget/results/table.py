@@ -63,7 +63,7 @@ def passed(record: Record) -> "pd.Series[bool] | None":
 
 
 def evidence(record: Record) -> pd.DataFrame:
-    """A line for each sentence, quote or item, in the order of the rows and then of the children."""
+    """A line for each sentence, quote or item, in the order of rows and then of children."""
     found = sorted(_evidence_lines(record.placed_leaves()), key=lambda line: line[0])
     labels = record.frame.index.take([row for row, _ in found]).to_flat_index()
     columns = {

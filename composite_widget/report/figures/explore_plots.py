@@ -78,6 +78,18 @@ def draw_failures(failures: Failures, description: str, theme: Theme, width: int
     return chart
 
 
+def draw_item_failures(
+    failed: list[tuple[str, int]], description: str, theme: Theme, width: int
+) -> Chart:
+    shown = failed[: panels.MOST_LINES]
+    chart = panels.lines_chart(theme, width, len(shown), description)
+    names, rows = [name for name, _ in shown], [rows for _, rows in shown]
+    axes = _counts_panel(chart, "Rows on which the item fails", names, rows)
+    panels.bars(axes, 0, rows, chart.palette.failed)
+    panels.legend(chart, {}, panels.first_of(len(failed), "items") if failed else description)
+    return chart
+
+
 def draw_tally(tally: Tally, noun: str, description: str, theme: Theme, width: int) -> Chart:
     tags, groups = tally.tags[: panels.MOST_LINES], tally.groups
     chart = panels.lines_chart(theme, width, len(tags), description)

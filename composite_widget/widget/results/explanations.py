@@ -175,7 +175,12 @@ def _writes_reasons(model: Model) -> bool:
 
 
 def _was_decided(ran: ChildRecord, row: int) -> bool:
-    """Whether a decision model gave the score, alone or on a jury."""
+    """Whether a decision model gave the score, alone or on a jury.
+
+    A checklist's is left out: its items' verdicts are its explanation.
+    """
+    if any(entry.points is not None for entry in ran.cells.evidence[row] or ()):
+        return False
     judged_by = ran.cells.judged_by[row] or ""
     models = (single for model in ran.models for single in single_models(model))
     is_scored = not np.isnan(ran.cells.scores[row])

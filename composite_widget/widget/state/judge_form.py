@@ -7,7 +7,7 @@ from itertools import count
 from typing import Any, Literal, Self
 
 from composite_widget.evals import rubric
-from composite_widget.evals.base import Output, changed_arguments
+from composite_widget.evals.base import changed_arguments
 from composite_widget.evals.checklist import MAX_POINTS, Checklist
 from composite_widget.evals.judge import (
     DEFAULT_LEVELS,

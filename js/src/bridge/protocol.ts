@@ -48,7 +48,7 @@ export interface Requests {
   "composite.expand": { params: { child: number | null }; reply: null };
   "composite.remove": { params: { child: number }; reply: null };
   "composite.set_child_type": { params: { child_type: ChildType }; reply: null };
-  "composite.set_param": { params: { child: number; path: string[]; value: unknown; as_json?: boolean }; reply: null };
+  "composite.set_param": { params: { child: number; path: string[]; value: unknown; as_json?: boolean; as_column?: boolean }; reply: null };
   "composite.update": { params: { child: number }; reply: null };
   "data_pane.columns": { params: Record<string, never>; reply: string[] };
   "data_pane.map": { params: { variable: string; column: string | null; child?: number | null }; reply: null };
@@ -75,7 +75,7 @@ export interface Requests {
   "single.remove": { params: { part: Part; entry: number }; reply: null };
   "single.review": { params: { keep: boolean }; reply: null };
   "single.set_optional": { params: { variable: string; optional: boolean }; reply: null };
-  "single.set_param": { params: { path: string[]; value: unknown; as_json?: boolean }; reply: null };
+  "single.set_param": { params: { path: string[]; value: unknown; as_json?: boolean; as_column?: boolean }; reply: null };
   "single.write": { params: { source: string }; reply: null };
   "versions.compare": { params: { name: string; before: number; after: number }; reply: Difference[] };
   "versions.copy": { params: { name: string; new_name: string }; reply: null };
@@ -187,6 +187,7 @@ export interface CardSettings {
   threshold: number | string | null;
   schema: ParameterSchema;
   params: Record<string, unknown>;
+  paramColumns: Record<string, string> | null;
   variables: ShownVariable[];
   usesModel: boolean;
   model: ModelName | null;
@@ -326,7 +327,7 @@ export interface EvalListing {
   deleted: string[];
 }
 
-export type EvidenceKind = "unsupported" | "quote" | "supported" | "unchecked";
+export type EvidenceKind = "unsupported" | "quote" | "supported" | "unchecked" | "passed_item" | "failed_item" | "open_item";
 
 export interface ExampleEntry {
   id: number;
@@ -373,10 +374,13 @@ export interface FixedState {
   builtin: boolean;
   facts: ShownFact[];
   params: Record<string, unknown>;
+  paramColumns: Record<string, string>;
   schema?: ParameterSchema;
   code?: string | null;
   whyFixed?: string;
 }
+
+export type FormOutput = "pass_fail" | "score" | "choices" | "checklist";
 
 export interface HeadlineFigures {
   name: string;
@@ -394,6 +398,12 @@ export interface HowItWasRead {
   leftOut: boolean;
 }
 
+export interface ItemEntry {
+  id: number;
+  criterion: string;
+  points: number | string;
+}
+
 export interface JudgeSample {
   label: string;
   reason: string;
@@ -406,7 +416,7 @@ export interface JudgeState {
   variables: string[];
   usual: string[];
   optional: string[];
-  output: Output;
+  output: FormOutput;
   labels: string[];
   choices: ChoiceEntry[];
   multiple: boolean;
@@ -420,6 +430,9 @@ export interface JudgeState {
   by_sentence: boolean;
   checked: string;
   source: string;
+  items: ItemEntry[];
+  items_by_row: boolean;
+  items_column: string;
 }
 
 export interface KeptConversations {
@@ -517,7 +530,7 @@ export interface ParameterSchema {
   properties?: Record<string, ParameterSchema>;
 }
 
-export type Part = "choices" | "examples" | "questions" | "rule";
+export type Part = "choices" | "examples" | "questions" | "rule" | "items";
 
 export interface PickedMember {
   name: string;

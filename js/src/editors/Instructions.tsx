@@ -16,6 +16,10 @@ const GUIDES = {
     hint: "Say what earns the top score. The judge picks one of five levels, scored 0 to 1.",
     sample: "How completely does {{output}} answer {{input}}?",
   },
+  checklist: {
+    hint: "Say what the items are checked against.",
+    sample: "Check the answer in {{output}} to the question in {{input}}.",
+  },
   choices: {
     hint: "Say when each choice applies.",
     sample: "Choose good if {{output}} resolves {{input}}, and bad if it does not.",

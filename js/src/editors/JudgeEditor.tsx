@@ -13,7 +13,9 @@ import { PromptPreview } from "./PromptPreview";
 import { Questions } from "./Questions";
 import { useJudgeForm } from "./state";
 
-const OUTPUT_OPTIONS = Object.entries({ ...OUTPUTS, checklist: "Checklist" }).map(([value, label]) => ({ value, label }));
+const OUTPUT_OPTIONS = Object.entries({ ...OUTPUTS, checklist: "Checklist" }).map(
+  ([value, label]) => ({ value, label }),
+);
 
 export function JudgeEditor({ judge }: { judge: JudgeState }) {
   const form = useJudgeForm();
@@ -55,19 +57,21 @@ export function JudgeEditor({ judge }: { judge: JudgeState }) {
         <Items judge={judge} />
       ) : (
         <>
-      {(!judge.by_sentence || judge.use_questions) && <Questions judge={judge} />}
-      {!judge.by_sentence && <QuoteSwitch judge={judge} />}
-      <Examples judge={judge} />
+          {(!judge.by_sentence || judge.use_questions) && <Questions judge={judge} />}
+          {!judge.by_sentence && <QuoteSwitch judge={judge} />}
+          <Examples judge={judge} />
         </>
       )}
       <div class="row wrap">
-        {!isChecklist && <Button
-          icon="plus"
-          disabled={!judge.variables.length || judge.by_sentence}
-          onClick={form.add("examples")}
-        >
-          New example
-        </Button>}
+        {!isChecklist && (
+          <Button
+            icon="plus"
+            disabled={!judge.variables.length || judge.by_sentence}
+            onClick={form.add("examples")}
+          >
+            New example
+          </Button>
+        )}
         <Button disabled={!valid} onClick={() => setPreviewing(true)}>
           Preview prompt
         </Button>

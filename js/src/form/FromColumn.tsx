@@ -38,7 +38,8 @@ export function ColumnChoice({ column, hint, ...field }: ChoiceProps) {
     ...(column ? [] : [{ value: "", label: "Choose a column…", disabled: true }]),
     ...[...new Set([...columns, column])].filter(Boolean).map((value) => ({ value, label: value })),
   ];
-  const error = columns.length || column ? field.error : "Load rows in Test Data to choose a column.";
+  const error =
+    columns.length || column ? field.error : "Load rows in Test Data to choose a column.";
   return (
     <Select
       {...field}

@@ -137,7 +137,7 @@ class Mapper:
         raise MappingError(
             f"{parameter} comes from the column {column!r}, which the data does not have."
             + did_you_mean(column.partition(".")[0], self.labels),
-            columns=self._listing(),
+            columns=self.listing(),
         )
 
     def values(self, column: str) -> Values:

@@ -75,6 +75,7 @@ class PassRateDecision:
 
     def __init__(self, record: Record, gate: Gate, gates_asked: int = 1) -> None:
         self.record, self.gate, self.name = record, gate, gate.child or record.composite.name
+        self._gates_asked = gates_asked
         outcome = record.outcome if gate.child is None else record.child_outcomes[gate.child]
         assert outcome
         self.outcome: Outcome = outcome
@@ -100,6 +101,12 @@ class PassRateDecision:
     def is_blocked(self) -> bool:
         """It stopped early, with so many rows undecided that more rows would not settle it."""
         return bool(self._test and self._test.is_blocked(self._tally, self.gate.minimum)[0])
+
+    @property
+    def is_blocked_by_rows(self) -> bool:
+        """It would be blocked even if every unanswered cell had scored its best."""
+        hopeful = _with_calls_at_best(self.record)
+        return PassRateDecision(hopeful, self.gate, self._gates_asked).is_blocked
 
     @cached_property
     def is_error(self) -> bool:

@@ -35,7 +35,7 @@ def read_labels(record: Record, labels: GivenLabels, pass_mark: float | None = N
     if labels is None:
         raise FixableError("There are no labels.", Remedy.GIVE_LABELS())
     if not isinstance(labels, Labels):
-        values = _for_each_row(record.frame, labels)
+        values = _for_each_row(record, labels)
         sampled = ~np.isnan(values)
         if isinstance(labels, pd.Series) and labels.attrs.get(_HAND_PICKED):
             sampled &= record.labels.sampled if record.labels else False
@@ -70,13 +70,14 @@ def labelling_sample(rows: int, size: int, seed: int = 0) -> Positions:
     return np.random.default_rng(seed).permutation(rows)[:size]
 
 
-def _for_each_row(frame: pd.DataFrame, labels: Any) -> Floats:
+def _for_each_row(record: Record, labels: Any) -> Floats:
+    frame = record.frame
     if isinstance(labels, pd.DataFrame):
         raise ValueError("Pass one column of labels, such as frame['label'], not a DataFrame.")
     if isinstance(labels, Mapping):
         labels = pd.Series(dict(labels))
     if isinstance(labels, pd.Series):
-        return _by_index(frame.index, labels)
+        return _by_index(record, labels)
     if not pd.api.types.is_list_like(labels):
         return _as_numbers(column(frame, labels))
     listed = pd.Series(list(labels))
@@ -88,8 +89,8 @@ def _for_each_row(frame: pd.DataFrame, labels: Any) -> Floats:
     return _as_numbers(listed)
 
 
-def _by_index(index: pd.Index, labels: "pd.Series") -> Floats:
-    numbers = _as_numbers(labels)
+def _by_index(record: Record, labels: "pd.Series") -> Floats:
+    index, numbers = record.frame.index, _as_numbers(labels)
     if labels.index.equals(index):
         return numbers
     given, numbers = labels.index[~np.isnan(numbers)], numbers[~np.isnan(numbers)]
@@ -102,9 +103,15 @@ def _by_index(index: pd.Index, labels: "pd.Series") -> Floats:
     comparable = given.nlevels == index.nlevels
     rows = index.get_indexer(given) if comparable else np.full(len(given), -1)
     if (rows < 0).any():
+        advice = (
+            "Index the labels like the data."
+            if record.coverage.kind == "all"
+            else "It covers only some of the data's rows: keep the labels of those, with "
+            "labels.reindex(result.children.index)."
+        )
         raise ValueError(
             f"{np.count_nonzero(rows < 0):,} of {len(given):,} labels do not match the result's "
-            f"index, such as {given[rows < 0].tolist()[0]!r}. Index the labels like the data."
+            f"index, such as {given[rows < 0].tolist()[0]!r}. {advice}"
         )
     values = np.full(len(index), np.nan)
     values[rows] = numbers

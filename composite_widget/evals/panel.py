@@ -23,6 +23,7 @@ MAX_DEPTH = 8
 Member = Model | str
 
 _OPENING = re.compile(r"\s*(cascade|jury)\s*\(")
+_PROVIDER = re.compile(r"(?:^|\(|, )([\w-]+):")
 _SETTING = re.compile(r"(\w+)\s*=\s*(.*)", re.DOTALL)
 
 
@@ -166,6 +167,11 @@ class Jury(Panel):
 
 def is_local(member: Member) -> bool:
     return isinstance(member, str) or member.is_embedded
+
+
+def names_only_local(name: str) -> bool:
+    """Whether a model's or a panel's name, as a result has it, holds no hosted provider."""
+    return set(_PROVIDER.findall(name)) <= {"local"}
 
 
 def _has_one_answer(member: Member) -> bool:

@@ -81,12 +81,13 @@ def standing(decision: Decision) -> str:
 def why_unknown(record: Record, rates: Sequence[PassRateDecision]) -> str:
     if record.coverage.stopping and not any(rate.is_blocked for rate in rates):
         return "The rows scored so far do not settle it. Run it again to go on."
-    if calls := unanswered_cells(record):
+    if any(rate.is_blocked_by_rows for rate in rates):
         return (
-            f"The outcome hangs on {count(calls, 'model call')} that failed or did not run. "
-            "Run it again."
+            "Too many rows are undecided for a verdict, and scoring every row would fail the gate. "
+            "See why their cells have no score."
         )
-    return "Too many rows are undecided for a verdict. See why their cells have no score."
+    calls = count(unanswered_cells(record), "model call")
+    return f"The outcome hangs on {calls} that failed or did not run. Run it again."
 
 
 def pass_rate_sentence(decision: PassRateDecision) -> str:

@@ -59,7 +59,10 @@ class GateView(View):
     def _finding(self, rate: PassRateDecision) -> str:
         share = numbers.rate_against(rate.pass_rate, rate.gate.minimum)
         minimum = percent(rate.gate.minimum)
-        return f"{rate.name} passes {share} of all the rows (minimum {minimum})"
+        if not rate.rows and len(self.record):
+            return f"{rate.name} applies to none of them"
+        rows = "all the rows" if rate.rows == len(self.record) else "all the rows that apply"
+        return f"{rate.name} passes {share} of {rows} (minimum {minimum})"
 
     @property
     def certainty(self) -> str:

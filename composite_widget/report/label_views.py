@@ -12,7 +12,7 @@ from composite_widget.report import numbers
 from composite_widget.report.configuration import FUNCTION_NAMES
 from composite_widget.report.figures import Theme
 from composite_widget.report.numbers import coefficient, percent
-from composite_widget.report.provenance_text import coverage_sentence
+from composite_widget.report.provenance_text import coverage_sentence, has_intervals
 from composite_widget.report.summary_views import cluster_note
 from composite_widget.report.view import WIDTH, TextTable, View
 from composite_widget.results.record import Record
@@ -59,9 +59,10 @@ class AgreementView(Agreement, View):
             undecided = agreement.undecided
             also = f" and leaves {whole(undecided)} undecided" if undecided else ""
             kappa = "" if value is None else f" Kappa is {coefficient(value)}."
+            interval = "95% interval" if has_intervals(self.record) else ""
             return (
                 f"{subject} agrees with {agreed} of {count(self.labelled, 'label')}{also}: "
-                f"{numbers.with_interval(agreement.accuracy, percent)}.{kappa}"
+                f"{numbers.with_interval(agreement.accuracy, percent, name=interval)}.{kappa}"
             )
         rated = count(self.ratings[name].rows, "rating")
         if value is None:

@@ -6,7 +6,7 @@ Each function gives a sentence, or "" when there is nothing to say. None quotes 
 from collections.abc import Iterator, Mapping
 
 from composite_widget.evals.check import Check
-from composite_widget.evals.panel import Panel, single_models
+from composite_widget.evals.panel import Panel, names_only_local, single_models
 from composite_widget.results.provenance import ModelUsage
 from composite_widget.results.record import ChildRecord, Record
 from composite_widget.scoring.confidence import MIN_CONFIDENCE
@@ -55,7 +55,7 @@ def _failed_members(record: Record) -> dict[str, ModelUsage]:
 def failed_member_sentences(record: Record) -> Iterator[str]:
     """A panel makes up for a member that fails, so the cells alone would not show it."""
     for name, used in _failed_members(record).items():
-        failed = f"failed {count(used.failures, 'call')}"
+        failed = f"gave no answer to {count(used.failures, 'question')}"
         what = "stopped answering" if used.dropped_out else failed
         yield f"{name} {what}, so the cascade or jury went on without its answers."
 
@@ -145,7 +145,7 @@ def local_and_hosted(record: Record) -> dict[str, dict[str, int]]:
     kinds: dict[str, dict[str, int]] = {"local": {}, "hosted": {}}
     for path, _, leaf in record.placed_leaves():
         for model, scores in leaf.scores_by_model.items():
-            kind = kinds["local" if model.startswith("local:") else "hosted"]
+            kind = kinds["local" if names_only_local(model) else "hosted"]
             kind[path] = kind.get(path, 0) + scores
     return kinds
 

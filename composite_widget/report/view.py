@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from composite_widget.report.figures import Theme
+from composite_widget.report.provenance_text import coverage_sentence, covered_rows
+from composite_widget.results.record import Record
 from composite_widget.runtime.html_templates import render
 from composite_widget.text.phrases import shortened
 
@@ -100,8 +102,17 @@ class View:
 
         `word` puts each remedy in an interface's own terms.
         """
-        lines = [line for line in map(word, [self.sentence, *self.notes]) if line not in said]
+        lines = [line for line in map(word, self._lines_alone()) if line not in said]
         return "\n\n".join(["\n".join(lines), *(table.as_text(word) for table in self.tables)])
+
+    def _lines_alone(self) -> list[str]:
+        """The sentence and notes. With no summary beside it, a view of some rows must say so."""
+        lines, record = [self.sentence, *self.notes], getattr(self, "record", None)
+        if not isinstance(record, Record) or record.coverage.kind == "all":
+            return lines
+        if not any(covered_rows(record) in line for line in lines):
+            lines.insert(1, coverage_sentence(record))
+        return lines
 
     @property
     def has_figure(self) -> bool:
@@ -116,5 +127,6 @@ class View:
         return Picture(source, chart.description, chart.width)
 
     def _repr_html_(self) -> str:
-        passage = Passage(self.sentence, self.notes, self.picture(), self.tables)
+        sentence, *notes = self._lines_alone()
+        passage = Passage(sentence, notes, self.picture(), self.tables)
         return render(__package__, "notebook.html", passages=[passage])

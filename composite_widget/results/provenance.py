@@ -69,7 +69,7 @@ class ModelUsage:
     input_tokens: int = 0
     output_tokens: int = 0
     cost: float | None = 0.0  # Dollars. None when it has no known price.
-    failures: int = 0  # Calls that gave no answer.
+    failures: int = 0  # Questions that it gave no answer to. A decision model's call has several.
     last_failure: str | None = None
     dropped_out: bool = False  # It could no longer be asked, for the cause in `last_failure`.
 

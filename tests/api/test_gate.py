@@ -100,6 +100,18 @@ def test_undecided_rows_count_against_a_pass_and_never_towards_a_fail():
     assert JSON.gate(frame, min_pass_rate=0.5).passed
 
 
+def test_a_few_failed_calls_are_not_blamed_for_rows_that_can_never_be_decided(server):
+    frame = rows(2000)
+    frame.loc[::2, "output"] = None
+    first = next(row for row in StoppingRule(()).order(2000) if row % 2)
+    server.reply = lambda seen: error(400) if row_of(seen) == first else verdict("pass")
+    gate = judged(server, frame)
+    assert gate.result.usage.by_model["openai:judge"].failures == 1
+    assert gate.verdict == "unknown"
+    assert "scoring every row would fail the gate" in repr(gate)
+    assert "Run it again" not in repr(gate)
+
+
 def test_crashed_rows_fail():
     frame = given(1.0, app_error=[None, "Timeout"] * 2500)
     assert JSON.gate(frame, min_pass_rate=0.9).verdict == "fails"
@@ -111,7 +123,9 @@ def test_rows_that_do_not_apply_are_skipped():
     frame.loc[::2, "output"] = None
     line = answered.gate(frame, min_pass_rate=0.9).to_frame().iloc[0]
     assert (line.verdict, line.undecided, line.rows) == ("holds", 0, line.passed)
-    assert answered.gate(frame.iloc[::2], min_pass_rate=0).verdict == "fails"
+    assert "of all the rows that apply" in answered.gate(frame, min_pass_rate=0.9).sentence
+    none = answered.gate(frame.iloc[::2], min_pass_rate=0)
+    assert (none.verdict, "applies to none" in none.sentence) == ("fails", True)
 
 
 def test_every_gate_must_hold_and_one_failure_is_enough():
@@ -214,6 +228,19 @@ def test_everything_made_from_the_result_says_what_it_covers(tmp_path):
     figures = loaded.summary().to_frame().iloc[0]
     assert figures.pass_rate_low == gated.pass_rate_low
     assert pd.isna(figures.mean_low)
+
+
+def test_an_analysis_shown_alone_says_that_it_is_of_the_sample():
+    frame = given(1.0)
+    result = JSON.gate(frame, min_pass_rate=0.9).result
+    labels = pd.Series(frame.index % 2 == 0)
+    with pytest.raises(ValueError, match=r"only some.*labels\.reindex\(result\.children\.index\)"):
+        result.agreement(labels)
+    agreement = result.agreement(labels.reindex(result.children.index))
+    views = (result.failures(), result.contributions(), result.findings(), result.functions())
+    for text in (*map(repr, (*views, agreement)), result.findings()._repr_html_()):
+        assert text.count("early-stopped random sample") == 1
+        assert "95% interval" not in text
 
 
 def test_the_sample_cannot_pass_for_a_whole_run():

@@ -14,7 +14,7 @@ from composite_widget.api.python_code import as_python
 from composite_widget.cli import main
 from composite_widget.engine.options import RunOptions
 from composite_widget.engine.run import Run
-from composite_widget.evals.panel import as_model_or_panel
+from composite_widget.evals.panel import as_model_or_panel, names_only_local
 from composite_widget.judging.chat import ChatGrader
 from composite_widget.judging.next_token import NextTokenGrader
 from composite_widget.judging.request import Reply
@@ -50,9 +50,11 @@ def test_a_cascade_asks_the_next_step_only_for_what_is_left_and_says_who_decided
     assert reopened.usage == result.usage
     summary = " ".join(str(reopened).split())
     assert "openai:large decided 2 cells and took 2 calls ($" in summary
-    assert "openai:small failed 2 calls" in summary
+    assert "openai:small gave no answer to 2 questions" in summary
     assert "Scripted error" in summary
-    assert "openai:small failed 2 calls" in reopened.export("report.html").read_text()
+    assert (
+        "openai:small gave no answer to 2 questions" in reopened.export("report.html").read_text()
+    )
 
 
 @pytest.mark.parametrize("kind", [cw.Cascade, cw.Jury])
@@ -296,4 +298,11 @@ def test_the_command_line_gives_each_member_its_address_and_price(server, capsys
     assert main([*command, "--max-cost", "1", "--concurrency", "2"]) == 0
     printed = " ".join(" ".join(capsys.readouterr()).split())
     assert "openai:large decided 2 cells" in printed
-    assert "openai:small failed 2 calls" in printed
+    assert "openai:small gave no answer to 2 questions" in printed
+
+
+def test_a_jury_of_local_models_is_not_called_hosted():
+    assert names_only_local(cw.Jury(["embedded", "local:owner/name:Q4_K_M"]).name)
+    assert names_only_local("local:owner/name")
+    for name in ("ollama:local:7b", "jury(local:a, openai:b)", "jury(jury(openai:b), embedded)"):
+        assert not names_only_local(name)

@@ -169,6 +169,15 @@ def is_local(member: Member) -> bool:
     return isinstance(member, str) or member.is_embedded
 
 
+def numbered(name: str, place: int) -> str:
+    """What results call a member that is the first, second… to have `name`."""
+    return name if place == 1 else f"{name} #{place}"
+
+
+def unnumbered(name: str) -> str:
+    return re.sub(r" #\d+$", "", name)
+
+
 def names_only_local(name: str) -> bool:
     """Whether a model's or a panel's name, as a result has it, holds no hosted provider."""
     return set(_PROVIDER.findall(name)) <= {"local"}

@@ -1,5 +1,6 @@
 """Which model a judge's rows may go to, and which grader asks it."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
@@ -11,7 +12,9 @@ from composite_widget.evals.panel import (
     EMBEDDED,
     Member,
     Panel,
+    is_local,
     leaves,
+    numbered,
     single_models,
     with_each_model,
 )
@@ -130,6 +133,7 @@ class Graders:
         self._resources = resources or Resources()
         self._opened: dict[Model | type[EncoderGrader] | None, ModelGrader] = {}
         self._panels: dict[tuple[Panel, tuple[Grader, ...]], Grader] = {}
+        self._members_named: Counter[str] = Counter()
         self._unmeasured = Unmeasured()
 
     @property
@@ -159,8 +163,12 @@ class Graders:
             except ModelUnusable:
                 return self._unmeasured
         grader = self.of(judge, None if isinstance(member, str) else member)
-        if isinstance(grader, ModelGrader):
+        if isinstance(grader, ModelGrader) and not grader.is_in_a_panel:
             grader.is_in_a_panel = True
+            # Usage, failures and votes go by name. Local models of one name are one model.
+            if not is_local(member):
+                self._members_named[grader.name] += 1
+                grader.name = numbered(grader.name, self._members_named[grader.name])
         return grader
 
     def _open(self, model: Model | None) -> ModelGrader:

@@ -6,7 +6,7 @@ Each function gives a sentence, or "" when there is nothing to say. None quotes 
 from collections.abc import Iterator, Mapping
 
 from composite_widget.evals.check import Check
-from composite_widget.evals.panel import Panel, names_only_local, single_models
+from composite_widget.evals.panel import Panel, names_only_local, single_models, unnumbered
 from composite_widget.results.provenance import ModelUsage
 from composite_widget.results.record import ChildRecord, Record
 from composite_widget.scoring.confidence import MIN_CONFIDENCE
@@ -48,7 +48,7 @@ def _failed_members(record: Record) -> dict[str, ModelUsage]:
     return {
         name: used
         for name, used in record.usage.by_model.items()
-        if used.last_failure and (name in members or (members and name.startswith("local")))
+        if used.last_failure and members and (unnumbered(name) in members or names_only_local(name))
     }
 
 

@@ -64,6 +64,7 @@ def run_until_sure(widget, server):
     expect(widget).to_contain_text("The minimum pass rate must be")
     minimum.fill("70")
     button(widget, "Start").click()
+    button(widget, "Start run").click()
     expect(widget.get_by_text("The gate holds, after")).to_be_in_viewport()
     expect(minimum).to_have_count(0)
     expect(widget.get_by_test_id("covers")).to_contain_text("on an early-stopped random sample")

@@ -65,6 +65,28 @@ def test_a_refused_key_stops_the_run_before_another_member_is_paid(server, kind)
     assert calls(server).keys() == {"a"}
 
 
+def test_members_of_one_name_are_told_apart(server):
+    efforts = [model_at(server, params={"reasoning_effort": effort}) for effort in ("low", "high")]
+    second = verdict("pass")
+
+    def reply(seen):
+        if seen.body["reasoning_effort"] == "high":
+            return second
+        return error(400) if row_of(seen) % 2 else verdict("pass")
+
+    server.reply = reply
+    result = run(server, rows(4), model=cw.Cascade(efforts), cache=False)
+    assert list(result.judged_by["polite"]) == ["openai:judge", "openai:judge #2"] * 2
+    used = {name: (own.calls, own.failures) for name, own in result.usage.by_model.items()}
+    assert used == {"openai:judge": (4, 2), "openai:judge #2": (2, 0)}
+    second = error(400)
+    assert "openai:judge #2 gave no answer" in str(run(server, model=cw.Cascade(efforts)))
+    # The first one's calls must not make the second one's wrong key look like an outage.
+    second = error(401)
+    with pytest.raises(ValueError, match="401"):
+        run(server, rows(4), model=cw.Cascade(efforts))
+
+
 def test_a_step_that_goes_away_is_made_up_for_and_named(server):
     server.reply = lambda seen: error(401) if seen.model == "small" and seen.number else None
     cascade = cw.Cascade(models(server, "small large", concurrency=1))
@@ -74,9 +96,10 @@ def test_a_step_that_goes_away_is_made_up_for_and_named(server):
     assert "openai:small stopped answering" in str(result.summary())
 
 
-def test_a_jury_goes_on_through_one_members_outage(server):
+def test_a_jury_goes_on_through_one_members_outage(server, monkeypatch):
+    monkeypatch.setattr("composite_widget.judging.chat.MAX_CELLS_WITH_NO_VERDICT", 10)
     server.reply = lambda seen: "No verdict." if seen.model == "a" else verdict("pass")
-    result = run(server, rows(210), model=cw.Jury(models(server, "a b c")))
+    result = run(server, rows(20), model=cw.Jury(models(server, "a b c")))
     assert result.passed.all()
     assert result.usage.by_model["openai:a"].dropped_out
 

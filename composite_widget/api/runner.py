@@ -30,6 +30,7 @@ from composite_widget.runtime.blocking import TICK_SECONDS, run_in_background, w
 from composite_widget.runtime.user_calls import CALLERS_LOOP, blocking_caller
 from composite_widget.scoring.sequential import StoppingRule
 from composite_widget.sources.frames import as_frame
+from composite_widget.text.remedies import Wording
 
 if TYPE_CHECKING:
     from composite_widget.api.gate_result import GateResult
@@ -95,12 +96,14 @@ def gate_eval(
     return GateResult(finished(run, definition, arguments), gates)
 
 
-def finished(run: Run, definition: Eval, arguments: RunArguments) -> Result:
-    """Wait for a planned run, showing its progress."""
+def finished(
+    run: Run, definition: Eval, arguments: RunArguments, wording: Wording | None = None
+) -> Result:
+    """Wait for a planned run, showing its progress. Advice is Python's, or else in `wording`."""
     progress = RunProgress(run, definition.name, arguments.get("progress", True))
     with closing(progress), blocking_caller():
         record = _through_interrupts(run, progress.refresh)
-    progress.say_why_it_stopped()
+    progress.say_why_it_stopped(wording or {})
     return Result(record)
 
 

@@ -22,7 +22,7 @@ from composite_widget.analysis.summary import require_fixed_size
 from composite_widget.api.library import Library
 from composite_widget.api.result import Result, output_suffix
 from composite_widget.api.runner import RunArguments, finished, planned
-from composite_widget.cli.advice import explained, flag, with_flags
+from composite_widget.cli.advice import FLAGS, explained, flag, with_flags
 from composite_widget.cli.arguments import HOLDS
 from composite_widget.cli.outcome import Baseline, RunOutcome, unfinished_junit
 from composite_widget.engine.mapping import MappingError
@@ -93,7 +93,7 @@ def _run(arguments: Namespace) -> int:
     # Standard output is for the outcome alone.
     with _suggesting_traces(frame), contextlib.redirect_stdout(sys.stderr):
         ready = planned(found, frame, mapping, run_arguments, stopping=stopping)
-        result = finished(ready, found, run_arguments)
+        result = finished(ready, found, run_arguments, FLAGS)
     outcome = _conclude(arguments, result, gates, baseline)
     print(json.dumps(outcome.as_json(), indent=2) if arguments.json else outcome.text())
     return outcome.exit_code

@@ -4,6 +4,7 @@ from composite_widget.engine.run import Run
 from composite_widget.results.record import INTERRUPTED
 from composite_widget.runtime.progress_bar import Progress, ProgressBar, say
 from composite_widget.text.phrases import count, left_in_batches
+from composite_widget.text.remedies import Wording, worded
 
 
 class RunProgress:
@@ -37,12 +38,12 @@ class RunProgress:
             self.refresh()
         self._bar.close()
 
-    def say_why_it_stopped(self) -> None:
+    def say_why_it_stopped(self, wording: Wording) -> None:
         control = self._run.control
         if not control.stopped:
             return
         done, total = self._run.progress()
-        message = f"{control.stopped} {done:,} of {total:,} cells finished."
+        message = f"{worded(control.stopped, wording)} {done:,} of {total:,} cells finished."
         if abandoned := control.usage.abandoned:
             message += f" Abandoned {count(abandoned, 'call')} already sent, which may be billed."
         if left := control.usage.left_in_batches:

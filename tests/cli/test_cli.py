@@ -363,3 +363,10 @@ def test_a_model_takes_parameters_and_headers(cli, server, monkeypatch):
     for option, value in [("--header-env", "X-Team: secret-team"), ("--model-params", "secret=1")]:
         code, _, err = cli(*command, option, value)
         assert (code, f"{option} takes" in err, "secret" in err) == (2, True, False)
+
+
+def test_a_run_that_stops_at_its_cost_names_the_flag(cli, server):
+    model = ["--model=openai:judge", f"--base-url={server.base_url}", "--price=1000,1000"]
+    _, _, err = cli("run", "judged", "rows.csv", *model, "--max-cost=0.01")
+    assert "Stopped at --max-cost, $0.01." in err
+    assert "max_cost" not in err

@@ -9,7 +9,7 @@ const SETTLE_MS = 700;
 
 const MESSAGES = {
   silent:
-    "The kernel is not answering. If a cell is running, this will catch up when it ends. If the kernel was restarted, run this cell again.",
+    "The kernel is not answering. If a cell is running, this will catch up when it ends. If the kernel is idle or was restarted, run this cell again.",
   lost: "This view has lost its kernel. Run its cell again to carry on with your draft.",
 };
 

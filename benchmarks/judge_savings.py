@@ -29,7 +29,7 @@ MIXES = {
 MODELS = {
     "openai:judge": "any message",
     "openai:gpt-6-luna": "a marked breakpoint",
-    "anthropic:claude-haiku-4-5": "a marked breakpoint",
+    "anthropic:claude-sonnet-4-5": "a marked breakpoint",
 }
 
 

@@ -8,8 +8,8 @@ import pytest
 
 from composite_widget.models.connection import CallFailed, ModelUnusable
 from composite_widget.models.providers import sender
-from composite_widget.models.providers.allowance import Allowance, Load
 from composite_widget.models.providers.faults import Fault, Kind
+from composite_widget.models.providers.stated_limits import Load, StatedLimits
 from composite_widget.models.providers.throttle import clock
 from tests.support.rate_limits import Bucket, FixedWindow, Limits, mixed_sizes
 from tests.support.simulated_endpoint import SimulatedEndpoint
@@ -275,6 +275,6 @@ def test_windows_sockets_are_shared_among_models(monkeypatch):
     ],
 )
 def test_what_headers_say(headers, wait):
-    allowance = Allowance()
+    allowance = StatedLimits()
     allowance.hear(headers, 0, Load())
     assert allowance.seconds_until_room(Load(1, 200, 300), 0) == pytest.approx(wait)

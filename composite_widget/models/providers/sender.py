@@ -13,11 +13,11 @@ from typing import Generic, TypeVar
 from composite_widget.evals.model import Model
 from composite_widget.models.connection import CallFailed, ModelUnusable, Spent
 from composite_widget.models.providers import health
-from composite_widget.models.providers.allowance import Load
 from composite_widget.models.providers.endpoint import Endpoint
 from composite_widget.models.providers.faults import Fault, Kind, fault_in
 from composite_widget.models.providers.health import Attempts, Health
 from composite_widget.models.providers.limit import MAX_SLOTS
+from composite_widget.models.providers.stated_limits import Load
 from composite_widget.models.providers.throttle import Place, Throttle, Ticket, clock
 from composite_widget.models.providers.transport import HttpRequest, HttpResponse, Transport
 from composite_widget.runtime.control import Outbox

@@ -9,8 +9,8 @@ import heapq
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from composite_widget.models.providers.allowance import MINUTE, Allowance, Load
 from composite_widget.models.providers.limit import MAX_SLOTS, STREAK, FixedSlots, Pace, Slots
+from composite_widget.models.providers.stated_limits import MINUTE, Load, StatedLimits
 
 # The first call goes alone for this many round trips: a bad key or parameter then costs one call.
 SLOW_START_ROUND_TRIPS = 10
@@ -72,7 +72,7 @@ class Throttle:
         sockets: Callable[[], int],
     ) -> None:
         self.to_come = 0  # Calls that have yet to ask for a turn, if the caller knows of any.
-        self.allowance = Allowance()
+        self.allowance = StatedLimits()
         self._slots = FixedSlots(fixed) if fixed else Slots(most)
         self._pace = Pace(per_minute, round_trip)
         self._round_trip = self._usual_round_trip = round_trip

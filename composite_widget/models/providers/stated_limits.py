@@ -54,7 +54,7 @@ class _Bucket:
         return min(self.level + (now - self.at) * self.limit / MINUTE, self.limit)
 
 
-class Allowance:
+class StatedLimits:
     """Takes each limit for a bucket that refills in a minute, and corrects it by each response.
 
     So a wrong guess, of a call's tokens or of who else uses the key, lasts only one call's time.

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -97,8 +97,8 @@ def estimate_columns(name: str, estimates: Estimates) -> dict[str, Any]:
     return {name: pd.arrays.FloatingArray(estimates.worst.copy(), is_range), **ends}
 
 
-def estimates_frame(name: str, estimates: Mapping[str, Estimate]) -> pd.DataFrame:
-    stacked = Estimates(*np.array([astuple(estimate) for estimate in estimates.values()]).T)
+def estimates_frame(name: str, estimates: Mapping[Any, Estimate]) -> pd.DataFrame:
+    stacked = Estimates(*np.array([(e.worst, e.best, e.low, e.high) for e in estimates.values()]).T)
     return pd.DataFrame(estimate_columns(name, stacked), index=list(estimates))
 
 

@@ -1,10 +1,13 @@
 """The public library: the built-ins and a folder of saved evals."""
 
+from __future__ import annotations
+
 import builtins
 import difflib
 import os
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from composite_widget import catalog
 from composite_widget.evals.base import Eval
@@ -14,9 +17,14 @@ from composite_widget.library.eval_file import UnreadableEval, dump_yaml
 from composite_widget.library.folder import DEFAULT_LIBRARY, Folder
 from composite_widget.library.spec import to_spec
 
+if TYPE_CHECKING:
+    from composite_widget.analysis.recorded_run import RecordedRun
+    from composite_widget.api.result import Result
+    from composite_widget.api.run_history import Runs
+
 
 class Library:
-    """A folder of saved evals, `evals` in the working directory by default."""
+    """A folder of saved evals and recorded runs, `evals` in the working directory by default."""
 
     def __init__(self, path: str | os.PathLike[str] = DEFAULT_LIBRARY) -> None:
         self._folder = Folder(path)
@@ -119,6 +127,34 @@ class Library:
             for child in composite.children
         ]
         return composite.replace(children=children)
+
+    def record(
+        self,
+        result: Result,
+        name: str | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        *,
+        passed: object = None,
+    ) -> RecordedRun:
+        """Store a result, rows and all, with the time and the git commit that is checked out.
+
+        `name` is the time by default, and may repeat. `passed` is a gate, or whether the run's
+        gates held: only a whole run that passed becomes "last", the baseline of later ones.
+        """
+        from composite_widget.api.result import Result
+        from composite_widget.api.run_history import git_commit, record_run
+
+        if not isinstance(result, Result):
+            raise FieldError(f"Only a result can be recorded, not a {type(result).__name__}.")
+        commit = result.record.provenance.commit or git_commit()
+        return record_run(self.path, result.record, name, metadata, passed, commit)
+
+    def runs(self, name: str | Eval) -> Runs:
+        """An eval's recorded runs, without their rows. The eval itself need not be saved."""
+        from composite_widget.api.run_history import Runs
+        from composite_widget.engine.run import as_composite
+
+        return Runs(self.path, as_composite(name).name if isinstance(name, Eval) else name)
 
     def _read_all(self) -> tuple[builtins.list[Eval], dict[str, str]]:
         saved, problems = [], {}

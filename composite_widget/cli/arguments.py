@@ -100,7 +100,11 @@ def _gates(run: ArgumentParser) -> None:
     )
     add("--stop-early", action="store_true", help="score random rows only until those are settled")
     add("--seed", type=int, metavar="N", help="decides the order of rows for --stop-early (0)")
-    add("--baseline", metavar="RESULT", help="a saved .parquet result to compare with")
+    add(
+        "--baseline",
+        metavar="RESULT",
+        help="a saved .parquet result to compare with, or last: see --record",
+    )
     add("--on", **_repeated(str, "COLUMN"), help="pair rows with the baseline's by this column")
     add("--trials", action="store_true", help="average rows that share those columns")
     add("--max-drop", type=float, metavar="X", help="how far below the baseline is allowed (0)")
@@ -110,6 +114,12 @@ def _gates(run: ArgumentParser) -> None:
 def _output(run: ArgumentParser) -> None:
     add = run.add_argument_group("output").add_argument
     add("--out", **_repeated(str, "PATH"), help="write .parquet, .csv, .xlsx, .jsonl or .html")
+    add(
+        "--record",
+        metavar="NAME",
+        help="keep the run in the library; a whole run that exits 0 becomes last",
+    )
+    add("--metadata", **_repeated(_pair, "NAME=VALUE"), help="text to keep with the recorded run")
     add("--junit", metavar="PATH", help="write the gates as JUnit XML")
     add("--by", metavar="COLUMN", help="break the summary and the report down by a column")
     add("--labels", metavar="COLUMN", help="report agreement with your own labels")

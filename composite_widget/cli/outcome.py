@@ -17,10 +17,12 @@ from composite_widget.analysis.gates import (
     decide_run,
 )
 from composite_widget.analysis.intervals import Estimate
+from composite_widget.analysis.recorded_run import RecordedRun
 from composite_widget.analysis.summary import unscored_causes
 from composite_widget.api.result import Result
 from composite_widget.cli.advice import with_flags
 from composite_widget.cli.arguments import COULD_NOT_RUN, DOES_NOT_HOLD, HOLDS
+from composite_widget.cli.recording import recorded_sentence
 from composite_widget.report.comparison_view import ComparisonView
 from composite_widget.report.gate_text import (
     baseline_row_names,
@@ -58,6 +60,7 @@ class Baseline:
     trials: bool
     max_drop: float
     allow_missing: bool
+    source: str = ""  # A note on which recorded run it is.
 
     def compared_with(self, after: Record) -> ComparisonView:
         return ComparisonView(self.record, after, self.on, trials=self.trials)
@@ -88,6 +91,8 @@ class RunOutcome:
     ) -> None:
         self.result, self._record = result, result.record
         self._by, self._labels = by, labels
+        self._source = baseline.source if baseline else ""
+        self.recorded: RecordedRun | None = None
         self._gated = {gate.child for gate in gates}
         self._comparison = baseline.compared_with(result.record) if baseline and result else None
         self._agreement = result.agreement(labels) if labels and result else None
@@ -119,8 +124,14 @@ class RunOutcome:
             *provenance(record),
             reading_sentence(record, quoting=True),
             uncounted_sentence(record),
+            *self._history,
         ]
         return [note for note in notes if note]
+
+    @property
+    def _history(self) -> list[str]:
+        said = self._source, self.recorded and recorded_sentence(self.recorded)
+        return [sentence for sentence in said if sentence]
 
     def _ungated_children(self) -> list[Condition]:
         """Each other child's pass rate, as a condition that always holds."""
@@ -138,7 +149,7 @@ class RunOutcome:
         parts = [gate_report(self._record, self._decisions, others, with_flags)]
         breakdown = [self.result.summary(self._by)] if self._by and self.result else []
         parts += [view.as_text(self.notes, with_flags) for view in (*breakdown, *self._views())]
-        return "\n\n".join(parts)
+        return "\n\n".join(filter(None, [*parts, "\n".join(self._history)]))
 
     def write_report(self, path: str, *, rows: bool) -> None:
         def verdict(decision: Decision, condition: Condition) -> str:
@@ -211,6 +222,8 @@ class RunOutcome:
                 _plain(cause) | {"message": with_flags(cause.message)}
                 for cause in unscored_causes(self._record)[:_CAUSES_IN_JSON]
             ],
+            "recorded": self.recorded
+            and {"name": self.recorded.name, "last": self.recorded.can_be_last},
             "models": result.models,
             "usage": _plain(result.usage),
             "stopped": self._record.stopped and with_flags(self._record.stopped),

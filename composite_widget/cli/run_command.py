@@ -18,13 +18,16 @@ import pandas as pd
 from composite_widget.analysis.gates import gates_for, stopping_rule
 from composite_widget.analysis.given_labels import read_labels
 from composite_widget.analysis.grouping import column
+from composite_widget.analysis.recorded_run import LAST
 from composite_widget.analysis.summary import require_fixed_size
 from composite_widget.api.library import Library
 from composite_widget.api.result import Result, output_suffix
+from composite_widget.api.run_history import run_metadata, run_name
 from composite_widget.api.runner import RunArguments, finished, planned
 from composite_widget.cli.advice import FLAGS, explained, flag, with_flags
 from composite_widget.cli.arguments import HOLDS
 from composite_widget.cli.outcome import Baseline, RunOutcome, unfinished_junit
+from composite_widget.cli.recording import last_run
 from composite_widget.engine.mapping import MappingError
 from composite_widget.engine.run import as_composite
 from composite_widget.evals.base import Eval
@@ -34,6 +37,7 @@ from composite_widget.evals.model_options import merged
 from composite_widget.evals.panel import as_model_or_panel, single_models, with_each_model
 from composite_widget.evals.row_value import col
 from composite_widget.evals.validation import number_between
+from composite_widget.library.run_folder import RunFolder
 from composite_widget.models.connect import named_model
 from composite_widget.runtime.atomic_write import write_text
 from composite_widget.scoring.sequential import Gate, StoppingRule
@@ -68,13 +72,14 @@ def _run(arguments: Namespace) -> int:
     gates = _gates(arguments, composite)
     stopping = _stopping(arguments, composite, gates)
     _check_out_paths(arguments)
+    _check_recording(arguments, composite)
     for name, most in (("max_cost", math.inf), ("max_drop", 1)):
         if (value := getattr(arguments, name)) is not None:
             number_between(value, 0, most, flag(name))
     frame, mapping = _read(arguments), dict(arguments.map)
     for name in filter(None, (arguments.by, arguments.labels, *arguments.on)):
         column(frame, name)
-    baseline = _baseline(arguments)
+    baseline = _baseline(arguments, composite)
     if len(frame) and (baseline or arguments.labels):
         with _suggesting_traces(frame):
             unscored = planned(found, frame, mapping, run_arguments).snapshot()
@@ -122,6 +127,10 @@ def _conclude(
         if path not in reports + next_baselines:
             result.export(path)
     outcome = RunOutcome(result, gates, baseline, arguments.by, arguments.labels)
+    if arguments.record is not None and len(result):
+        library, metadata = Library(arguments.library), dict(arguments.metadata)
+        passed = outcome.exit_code == HOLDS
+        outcome.recorded = library.record(result, arguments.record, metadata, passed=passed)
     for path in next_baselines:
         if outcome.exit_code == HOLDS and not result.stopped:
             result.export(path)
@@ -291,7 +300,7 @@ def _read(arguments: Namespace) -> pd.DataFrame:
     return read_table(arguments.file, **given)
 
 
-def _baseline(arguments: Namespace) -> Baseline | None:
+def _baseline(arguments: Namespace, composite: Composite) -> Baseline | None:
     if arguments.baseline is None:
         if (
             arguments.on
@@ -301,7 +310,11 @@ def _baseline(arguments: Namespace) -> Baseline | None:
         ):
             raise ValueError("--on, --trials, --max-drop and --allow-missing need --baseline.")
         return None
-    before = Result.load(arguments.baseline).record
+    source = ""
+    if arguments.baseline == LAST:
+        before, source = last_run(Library(arguments.library), composite.name)
+    else:
+        before = Result.load(arguments.baseline).record
     require_fixed_size(before, "A baseline")
     return Baseline(
         before,
@@ -309,6 +322,7 @@ def _baseline(arguments: Namespace) -> Baseline | None:
         arguments.trials,
         arguments.max_drop or 0.0,
         arguments.allow_missing,
+        source=source,
     )
 
 
@@ -343,6 +357,16 @@ def _check_out_paths(arguments: Namespace) -> None:
         if suffix != ".parquet" and any(_is_same_file(path, result) for result in results):
             raise ValueError(f"{path} is a result that this run reads. Give --out another path.")
         _check_writable(path)
+
+
+def _check_recording(arguments: Namespace, composite: Composite) -> None:
+    if arguments.record is None:
+        if arguments.metadata:
+            raise ValueError("--metadata needs --record.")
+        return
+    run_name(arguments.record)
+    run_metadata(dict(arguments.metadata))
+    _check_writable(str(RunFolder(Library(arguments.library).path, composite.name).path / "run"))
 
 
 def _check_writable(name: str) -> None:

@@ -53,7 +53,7 @@ def checked_params(params: Mapping[str, Any] | None) -> Mapping[str, Any]:
         return EMPTY
     if not isinstance(params, Mapping):
         raise FieldError("params must be a dict, such as {'reasoning_effort': 'low'}.", "params")
-    frozen: Mapping[str, Any] = _frozen(params, ())
+    frozen: Mapping[str, Any] = storable(params, "parameter", "params")
     for path, value in paths_in(frozen):
         name = ".".join(path)
         if purpose := _PURPOSE_OF.get(".".join(path[1:]) if path[0] in _PASSED_ON else name):
@@ -67,21 +67,24 @@ def checked_params(params: Mapping[str, Any] | None) -> Mapping[str, Any]:
     return frozen
 
 
-def _frozen(value: object, path: tuple[str, ...]) -> Any:
-    name = ".".join(path)
+def storable(value: object, noun: str, field: str, path: tuple[str, ...] = ()) -> Any:
+    """A frozen copy of JSON that holds nothing like a key or an address. `noun` names a part."""
+    subject = f"The {noun} {'.'.join(path)}".strip()
     if len(path) > MAX_NESTING:
-        raise FieldError(f"A model's parameters may nest up to {MAX_NESTING} deep.", "params")
+        raise FieldError(f"{field} may nest up to {MAX_NESTING} deep.", field)
     is_secret_text = isinstance(value, str) and _SECRET_TEXT.search(value)
     if is_secret_text or (path and _SECRET_NAME.search(path[-1])):
         raise FieldError(
-            f"The parameter {name} looks like a key, a header or an address. Parameters are "
-            "saved with evals and results, so they cannot hold one.",
-            "params",
+            f"{subject} looks like a key, a header or an address. It would be saved in a file, "
+            "so it cannot hold one.",
+            field,
         )
     if isinstance(value, Mapping) and all(isinstance(key, str) for key in value):
-        return FrozenDict({key: _frozen(item, (*path, key)) for key, item in value.items()})
+        return FrozenDict(
+            {key: storable(item, noun, field, (*path, key)) for key, item in value.items()}
+        )
     if isinstance(value, list | tuple):
-        return tuple(_frozen(item, (*path, str(at))) for at, item in enumerate(value))
+        return tuple(storable(item, noun, field, (*path, str(at))) for at, item in enumerate(value))
     if value is None or isinstance(value, bool):
         return value
     if isinstance(value, str):
@@ -91,9 +94,9 @@ def _frozen(value: object, path: tuple[str, ...]) -> Any:
     if isinstance(value, Real) and math.isfinite(value):
         return float(value)
     raise FieldError(
-        f"{f'The parameter {name}' if name else 'params'} must be JSON: text, finite numbers, "
+        f"{subject if path else field} must be JSON: text, finite numbers, "
         "True, False, None, lists, and dicts whose keys are text.",
-        "params",
+        field,
     )
 
 

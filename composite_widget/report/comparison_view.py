@@ -21,6 +21,8 @@ from composite_widget.text.remedies import Remedy, joined
 if TYPE_CHECKING:
     from composite_widget.report.figures.chart import Chart
 
+_OUR_NAMES = ("before", "after", "this run")  # Any other is the user's, and keeps its case.
+
 
 class ComparisonView(Comparison, View):
     title = "Comparison"
@@ -51,7 +53,7 @@ class ComparisonView(Comparison, View):
         return f"No detectable difference: {detail}."
 
     def _title(self, name: str) -> str:
-        return name if self.group_rows else name.capitalize()
+        return name.capitalize() if name in _OUR_NAMES and not self.group_rows else name
 
     def _by_child(self) -> str:
         alike = {name: self.means[name] for name in self.measured_alike}

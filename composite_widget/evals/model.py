@@ -35,7 +35,10 @@ TokenProvider = Callable[[], str | Awaitable[str]]
 ChatFunction = Callable[[list[dict[str, Any]]], str | Awaitable[str]]
 
 _Dollars = Annotated[float, msgspec.Meta(ge=0, le=1e6)]
-_PRICE = must_be(tuple[_Dollars, _Dollars], "(input, output), in dollars a million tokens")
+_PRICE = must_be(
+    Annotated[tuple[_Dollars, ...], msgspec.Meta(min_length=2, max_length=4)],
+    "(input, output) or (input, output, cache read, cache write), in dollars a million tokens",
+)
 
 
 # People paste addresses and keys into these three arguments, so no message repeats one.
@@ -94,6 +97,7 @@ class Model(Definition):
     headers: sent with every request. They are never saved or shown.
     params: added to every request's body, in the provider's own terms. They are saved.
     price: dollars per million input and output tokens, for a model with no published price.
+        Those of cache reads and cache writes may follow.
     timeout: seconds to wait for a reply. Left out, it follows how long replies have taken.
     batch: judge in OpenAI's or Anthropic's batch jobs, which cost half and can take a day.
     """
@@ -115,7 +119,7 @@ class Model(Definition):
         default=None, kw_only=True, converter=checked_headers, metadata=NEVER_STORED, repr=False
     )
     params: Mapping[str, Any] = field(default=EMPTY, kw_only=True, converter=checked_params)
-    price: tuple[float, float] | None = field(default=None, kw_only=True, metadata=_PRICE)
+    price: tuple[float, ...] | None = field(default=None, kw_only=True, metadata=_PRICE)
     timeout: float | None = field(default=None, kw_only=True, metadata=must_be(Positive))
     batch: bool = field(default=False, kw_only=True)
 
@@ -152,7 +156,7 @@ class Model(Definition):
         version: str | int | None = None,
         concurrency: int | None = None,
         timeout: float | None = None,
-        price: tuple[float, float] | None = None,
+        price: tuple[float, ...] | None = None,
     ) -> "Model":
         """A model that is your own function, plain or async: OpenAI's messages in, text out.
 

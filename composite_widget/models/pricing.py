@@ -111,15 +111,13 @@ def min_cached_tokens(model: Model) -> int:
 
 def _given(model: Model, price: Sequence[float], published: PriceListing) -> Callable[[int], Rates]:
     """Cache rates that are left out keep their published proportion to the input rate."""
-    fresh, output, *cached = price
-    if not cached:
-        usual = published.rates(0) if published.rates else None
-        if usual and usual.input:
-            shares = usual.cache_read / usual.input, usual.cache_write / usual.input
-        else:
-            shares = (_CACHE_READ, _CACHE_WRITE) if "claude" in model.model_id.lower() else (1, 1)
-        cached = [fresh * share for share in shares]
-    rates = Rates(fresh, output, *cached)
+    usual = published.rates(0) if published.rates else None
+    if usual and usual.input:
+        shares = usual.cache_read / usual.input, usual.cache_write / usual.input
+    else:
+        shares = (_CACHE_READ, _CACHE_WRITE) if "claude" in model.model_id.lower() else (1, 1)
+    left_out = [price[0] * share for share in shares[len(price) - 2 :]]
+    rates = Rates(*price, *left_out)
     return lambda _: rates
 
 

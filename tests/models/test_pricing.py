@@ -40,3 +40,10 @@ def test_a_prefix_under_the_models_minimum_is_not_expected_to_be_cached(name, le
     for tokens, is_cached in [(least - 400, False), (least, True)]:
         estimate = judges.estimate(rows(1, "abc " * tokens), model=name)
         assert bool(estimate.cached_input_tokens) is is_cached
+
+
+def test_cache_rates_can_be_given():
+    listing = listing_of(cw.Model("azure:judge", price=(2, 10, 0.5, 3)))
+    assert listing.cost(Tokens(3 * MILLION, 0, MILLION, MILLION)) == pytest.approx(2 + 0.5 + 3)
+    with pytest.raises(ValueError, match="cache read"):
+        cw.Model("azure:judge", price=(2,))

@@ -113,7 +113,7 @@ class FixedSlots(Slots):
 
 
 @dataclass(frozen=True, slots=True)
-class _Mark:
+class _Resumption:
     """A moment when the endpoint began to take calls again."""
 
     at: float
@@ -134,23 +134,23 @@ class Pace:
         self._least_gap = self._gap = _gap_for(per_minute or math.inf)
         self._taken = 0
         self._refused: deque[int] = deque(maxlen=SAMPLE)  # The latest calls' numbers.
-        self._marks: deque[_Mark] = deque()
+        self._marks: deque[_Resumption] = deque()
         self._horizon = SAMPLE  # After so many calls, the pace has made up its margin.
         self._pause = 0.0  # The latest one's length.
         self._paused_after = 0  # The number of the last call sent before it.
         self.is_paused = False
-        self._trial: _Mark | None = None  # The first call after it.
+        self._trial: _Resumption | None = None  # The first call after it.
         self._paused_at = self._most_gap = self._stated_gap = 0.0  # For when it ends.
 
     def sent(self, now: float) -> None:
         if self._trial:
             self._resume(self._trial)
         if not self._marks:
-            self._marks.append(_Mark(now, 0))
+            self._marks.append(_Resumption(now, 0))
         progress = (self._taken - self._marks[-1].taken) / self._horizon
         gap = max(self._gap / (1 + MARGIN * (progress + progress**4)), self._least_gap)
         if self.is_paused:
-            self._trial = _Mark(now, self._taken)
+            self._trial = _Resumption(now, self._taken)
             self.next_at = now + max(self._gap, min(self._pause, self._round_trip))
         else:
             self.next_at = (self.next_at if now < self.next_at + LATE_SECONDS else now) + gap
@@ -192,7 +192,7 @@ class Pace:
         behind = {number - refused for refused in self._refused if refused > self._paused_after}
         return behind >= set(range(STREAK)) or len(behind & set(range(SAMPLE))) > SAMPLE / STREAK
 
-    def _resume(self, mark: _Mark) -> None:
+    def _resume(self, mark: _Resumption) -> None:
         self.is_paused, self._trial, marks = False, None, self._marks
         if mark.taken <= marks[-1].taken:
             return

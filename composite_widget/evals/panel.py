@@ -145,15 +145,10 @@ class Jury(Panel):
                 "one vote may come from a batch model. " + Remedy.DROP_BATCH(),
                 "model",
             )
-        seats: Counter[str] = Counter()
-        for member in self.seats:
-            seats.update({_voter(leaf) for leaf in leaves(member) if _has_one_answer(leaf)})
-        for name in (name for name, held in seats.items() if held > 1):
-            raise FieldError(
-                f"{name} gives the same answer every time, so its votes would only agree with "
-                "themselves. Give it one vote, or take samples of a hosted chat model.",
-                "model",
-            )
+        voters: list[str] = []
+        for seat in self.seats:
+            voters += {_voter(leaf) for leaf in leaves(seat) if _has_one_answer(leaf)}
+        refuse_second_votes(voters)
 
     @property
     def seats(self) -> tuple[Member, ...]:
@@ -163,6 +158,16 @@ class Jury(Panel):
     @property
     def most_calls(self) -> int:
         return super().most_calls * self.samples
+
+
+def refuse_second_votes(voters: Sequence[str]) -> None:
+    """`voters` names, once for each of its seats, every model that has only one answer."""
+    for name in (name for name, seats in Counter(voters).items() if seats > 1):
+        raise FieldError(
+            f"{name} gives the same answer every time, so its votes would only agree with "
+            "themselves. Give it one vote, or take samples of a hosted chat model.",
+            "model",
+        )
 
 
 def is_local(member: Member) -> bool:

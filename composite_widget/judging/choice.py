@@ -10,11 +10,13 @@ from composite_widget.evals.judge import Judge
 from composite_widget.evals.model import Model, StoredModel
 from composite_widget.evals.panel import (
     EMBEDDED,
+    Jury,
     Member,
     Panel,
     is_local,
     leaves,
     numbered,
+    refuse_second_votes,
     single_models,
     with_each_model,
 )
@@ -153,8 +155,18 @@ class Graders:
     def _of_panel(self, judge: Judge, panel: Panel) -> Grader:
         members = tuple(self._of_member(judge, member) for member in panel.members)
         if (panel, members) not in self._panels:
+            if isinstance(panel, Jury):
+                self._refuse_second_votes(judge, panel)
             self._panels[panel, members] = grader_of_panel(panel, members, self._resources)
         return self._panels[panel, members]
+
+    def _refuse_second_votes(self, judge: Judge, jury: Jury) -> None:
+        """Which model "embedded" or "local" stands for is known only once there is a judge."""
+        voters: list[str] = []
+        for seat in jury.seats:
+            graders = (self._of_member(judge, leaf) for leaf in leaves(seat) if is_local(leaf))
+            voters += {grader.name for grader in graders}
+        refuse_second_votes(voters)
 
     def _of_member(self, judge: Judge, member: Member) -> Grader:
         if isinstance(member, str):

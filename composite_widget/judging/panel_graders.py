@@ -116,8 +116,13 @@ class PanelGrader(Grader):
 
     def estimate(self, requests: Sequence[Request], total: RunEstimate) -> bool:
         """Counts every call that the cache does not rule out."""
-        unanswered = [request for request in requests if not self.recall(request)]
-        hits, calls = total.cache_hits + len(requests) - len(unanswered), total.calls
+        usage, unanswered = self._control.usage, []
+        hits, calls = total.cache_hits, total.calls
+        for request in requests:
+            read_before = usage.cache_hits
+            if not self.recall(request):
+                unanswered.append(request)
+            hits += usage.cache_hits > read_before  # Some cells follow from the row alone.
         fits = [
             questions[0][0].estimate([asked for _, asked in questions], total)
             for questions in zip(*map(self._questions, unanswered), strict=True)
@@ -327,6 +332,7 @@ def _undecided(replies: Sequence[Reply], votes: str) -> Reply:
     """A missing vote gives its own status and cause, a failed call first since a retry may help."""
     for status in (Status.CALL_FAILED, Status.ERROR, Status.DECLINED):
         for reply in (reply for reply in replies if reply.status is status):
-            cause = f"The jury is undecided. {votes} " + reply.reason
+            # A summary shows only the first sentence of a declined cell, so the cause leads.
+            cause = "The jury is undecided: " + reply.reason + f" {votes}"
             return Reply(reason=cause, status=status)
     return Reply.declined(f"The jury is split. {votes}")

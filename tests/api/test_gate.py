@@ -14,6 +14,7 @@ from composite_widget.cli import main
 from composite_widget.engine.draw import LEAST_ROWS_AHEAD, SHARE_AHEAD
 from composite_widget.report.notebook_snapshot import snapshot_html
 from composite_widget.scoring.sequential import StoppingRule
+from tests.support.decision_server import SYSTEM_ONE, DecisionServer, questions_in
 from tests.support.judging import POLITE, model_at, row_of, rows
 from tests.support.scripted_server import ScriptedServer, error, verdict
 
@@ -88,6 +89,25 @@ def test_slow_failures_change_nothing_and_every_call_sent_is_kept():
         assert counted <= sent <= counted + max(LEAST_ROWS_AHEAD, SHARE_AHEAD * counted)
         assert POLITE.estimate(frame, model=model_at(server)).calls == len(frame) - sent
         assert judged(server, frame).result.passed.equals(slow.result.passed)
+
+
+def test_a_cascade_from_a_decision_model_to_a_jury_pays_only_for_the_rows_drawn(server):
+    def is_doubted(text):
+        return "0.\n" in text
+
+    server.reply = lambda seen: verdict("pass")
+    two = cw.Composite("two", [POLITE, cw.Judge("brief", "Is {{output}} brief?")])
+    with DecisionServer(
+        lambda text, _: {"yes": 0.4, "no": 0.6} if is_doubted(text) else "yes"
+    ) as d:
+        cascade = cw.Cascade(["embedded", d.model(SYSTEM_ONE), cw.Jury([model_at(server)], 3)])
+        gate = judged(server, rows(5000), two, model=cascade)
+    assert gate.passed
+    assert gate.result.passed.all()
+    assert len(gate.result) <= d.count <= len(gate.result) + LEAST_ROWS_AHEAD
+    assert {len(questions_in(seen)) for seen in d.requests} == {2}
+    assert {row_of(seen) % 10 for seen in server.requests} == {0}
+    assert gate.result.usage.calls == d.count + server.count
 
 
 def test_undecided_rows_count_against_a_pass_and_never_towards_a_fail():

@@ -97,7 +97,7 @@ def run_a_decision_model(widget):
 def have_a_verdict_explained(widget, server):
     server.reply = lambda seen: verdict("fail", "The customer asked for a <b>person</b> twice.")
     sent = server.count
-    button(widget, "Open row 1").click()
+    widget.get_by_role("button", name="Open row 1:").click()
     row = widget.page.get_by_role("dialog", name="Row 1")
     button(row, "Explain…").click()
     # The keys P and F mark a row, and must not while a name is typed.

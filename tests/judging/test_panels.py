@@ -329,3 +329,20 @@ def test_a_jury_of_local_models_is_not_called_hosted():
     assert names_only_local("local:owner/name")
     for name in ("ollama:local:7b", "jury(local:a, openai:b)", "jury(jury(openai:b), embedded)"):
         assert not names_only_local(name)
+
+
+@pytest.mark.parametrize(
+    ("judge", "own"),
+    [("toxicity", "local:unitary/toxic-bert"), ("faithfulness", cw.Cascade(["local"]))],
+)
+def test_a_local_model_gets_no_second_vote_under_another_name(server, judge, own):
+    frame = rows(1).assign(context="Some text.")
+    with pytest.raises(ValueError, match="same answer every time"):
+        cw.Composite("one", [judge]).estimate(frame, model=cw.Jury(["embedded", own]))
+
+
+def test_an_estimate_does_not_call_a_cell_that_needs_no_model_cached(server):
+    frame = rows(1).assign(context="Some text.", output="I don't know.")
+    model = cw.Cascade(models(server, "a b"))
+    estimate = cw.Composite("one", ["faithfulness"]).estimate(frame, model=model)
+    assert (estimate.calls, estimate.cache_hits) == (0, 0)

@@ -158,4 +158,4 @@ def test_a_tie_is_declined_and_a_missing_vote_can_be_retried():
     assert decide(PASS_FAIL, [PASS, FAIL])[0].status is Status.DECLINED
     missing, _ = decide(PASS_FAIL, [PASS, None, FAIL])
     assert missing.status is Status.CALL_FAILED
-    assert missing.reason == "The jury is undecided. Votes: voter: pass, no vote, fail. Down."
+    assert missing.reason == "The jury is undecided: Down. Votes: voter: pass, no vote, fail."

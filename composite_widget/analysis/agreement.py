@@ -54,21 +54,24 @@ class VerdictAgreement:
     undecided: int
     accuracy: Estimate
     kappa: float | None  # On the rows that have a verdict.
+    not_applicable: int = 0  # Labelled rows that are in no other figure.
 
     @classmethod
     def of(cls, outcome: Outcome, labels: Floats, clusters: Clusters | None) -> "VerdictAgreement":
         rows = np.flatnonzero(~np.isnan(labels))
         passed, failed, good = outcome.passed[rows], outcome.failed[rows], labels[rows] == 1
+        applies = outcome.applies[rows]
         decided, right = passed | failed, np.where(good, passed, failed)
-        cells = (passed & good, passed & ~good, failed & good, failed & ~good, ~decided)
+        cells = (passed & good, passed & ~good, failed & good, failed & ~good, applies & ~decided)
         true_passes, false_passes, false_fails, true_fails, undecided = (
             int(c.sum()) for c in cells
         )
-        sample = Sample(len(rows), clusters=codes_of(clusters))
+        sample = Sample(len(rows), clusters=codes_of(clusters)).among(applies)
         return cls(
             *(true_passes, false_passes, false_fails, true_fails, undecided),
             accuracy=sample.mean(right, right | ~decided).at(0),
             kappa=kappa(passed[decided], good[decided]),
+            not_applicable=int((~applies).sum()),
         )
 
 
@@ -77,6 +80,7 @@ class RatingAgreement:
     rows: int
     unscored: int
     spearman: float | None  # On the rows that have a score.
+    not_applicable: int = 0
 
     @classmethod
     def of(cls, outcome: Outcome, labels: Floats) -> "RatingAgreement":
@@ -84,7 +88,8 @@ class RatingAgreement:
         both = labelled & ~np.isnan(outcome.score)
         rows = int(both.sum())
         spearman = rank_correlation(outcome.score[both], labels[both])
-        return cls(rows, int(labelled.sum()) - rows, spearman)
+        left_out = int((labelled & ~outcome.applies).sum())
+        return cls(rows, int(labelled.sum()) - rows - left_out, spearman, left_out)
 
 
 class Agreement:

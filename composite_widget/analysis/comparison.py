@@ -1,6 +1,6 @@
 """The difference between two runs, or between two groups of one run."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -17,7 +17,6 @@ from composite_widget.analysis.cases import (
     remembered,
     unnamed_cases,
 )
-from composite_widget.analysis.explore import required_met
 from composite_widget.analysis.grouping import Columns, column
 from composite_widget.analysis.intervals import Estimate, Sample, unpaired_difference
 from composite_widget.analysis.pairing import (
@@ -34,19 +33,22 @@ from composite_widget.analysis.summary import (
     require_fixed_size,
     require_rows,
 )
+from composite_widget.analysis.weightings import mean_under
 from composite_widget.evals.child import DEFAULT_THRESHOLD, Child
 from composite_widget.evals.composite import Composite
 from composite_widget.evals.keys import definition_key
 from composite_widget.results.record import Record
 from composite_widget.results.table import free_names
 from composite_widget.scoring.arrays import Flags, Floats, Positions
-from composite_widget.scoring.combine import TOLERANCE, Outcome
+from composite_widget.scoring.cells import Status
+from composite_widget.scoring.combine import TOLERANCE, Outcome, if_any
 from composite_widget.text.errors import FixableError
 from composite_widget.text.remedies import Remedy
 
 _WEIGHTINGS = 4000
 
 Bounds = tuple[Floats | Flags, Floats | Flags]
+_Measure = Callable[[Outcome], Bounds]
 
 
 @dataclass(frozen=True)
@@ -101,7 +103,10 @@ def _lay_out(
 
 
 class Comparison:
-    """`means` and `pass_rates` hold a `Change` for the composite, if it has one, and each child."""
+    """`means` and `pass_rates` hold a `Change` for the composite, if it has one, and each child.
+
+    Each is over the pairs to which that eval applies on both sides.
+    """
 
     def __init__(
         self,
@@ -144,9 +149,10 @@ class Comparison:
             for size, clusters in zip(sizes, self.clusters, strict=True)
         ]
         self.has_overall = before.outcome is not None and after.outcome is not None
-        self._outcomes = self._shared_outcomes()
+        shared = self._shared_outcomes()
+        self._outcomes = {name: self._with_crashes_kept(*sides) for name, sides in shared.items()}
         self.means, self.pass_rates = (
-            {name: self._change(bounds(b), bounds(a)) for name, (b, a) in self._outcomes.items()}
+            {name: self._change(bounds, *sides) for name, sides in self._outcomes.items()}
             for bounds in (_score_bounds, _pass_bounds)
         )
 
@@ -203,20 +209,43 @@ class Comparison:
             raise ValueError("These runs share no child and no combined score to compare.")
         return shared
 
-    def _paired(self, before: Bounds, after: Bounds) -> tuple[Floats, ...]:
+    def _with_crashes_kept(self, before: Outcome, after: Outcome) -> tuple[Outcome, Outcome]:
+        """A crash must not drop out because its partner does not apply, so that one is unknown."""
+        if self.pairing is None:
+            return before, after
+        kept, sides = [before, after], (self.pairing.before, self.pairing.after)
+        for own, crashed in enumerate((self.after.crashed, self.before.crashed)):
+            if crashed is not None and kept[own].not_applicable is not None:
+                side, rows = sides[own], np.zeros(len(kept[own].low), bool)
+                is_lost = side.per_pair(kept[own].applies) == 0
+                rows[side.rows] = (is_lost & (sides[1 - own].per_pair(crashed) > 0))[side.pairs]
+                kept[own] = _unknown_on(kept[own], rows)
+        return kept[0], kept[1]
+
+    def _shared_pairs(self, before: Outcome, after: Outcome) -> Flags | None:
+        """The pairs that apply on both sides. None if every row applies, or there are no pairs."""
+        if self.pairing is None or (before.not_applicable is None and after.not_applicable is None):
+            return None
+        was, now = self.pairing.before, self.pairing.after
+        return (was.per_pair(before.applies) > 0) & (now.per_pair(after.applies) > 0)
+
+    def _paired(self, bounds: _Measure, before: Outcome, after: Outcome) -> list[Floats]:
         """Before at worst and best, then after at worst and best; by pair if there are pairs."""
         if self.pairing is None:
-            return tuple(values.astype(float) for values in (*before, *after))
-        first, second = self.pairing.before.per_pair, self.pairing.after.per_pair
-        return first(before[0]), first(before[1]), second(after[0]), second(after[1])
+            return [values.astype(float) for values in (*bounds(before), *bounds(after))]
+        sides = ((self.pairing.before, before), (self.pairing.after, after))
+        return [side.per_pair(end, o.not_applicable) for side, o in sides for end in bounds(o)]
 
-    def _change(self, before: Bounds, after: Bounds) -> Change:
-        was_worst, was_best, is_worst, is_best = self._paired(before, after)
-        was = self._samples[0].mean(was_worst, was_best).at(0)
-        now = self._samples[-1].mean(is_worst, is_best).at(0)
+    def _change(self, bounds: _Measure, before: Outcome, after: Outcome) -> Change:
+        was_worst, was_best, is_worst, is_best = self._paired(bounds, before, after)
         if self.pairing is None:
+            was = self._samples[0].where_applies(before).mean(was_worst, was_best).at(0)
+            now = self._samples[1].where_applies(after).mean(is_worst, is_best).at(0)
             return Change(was, now, unpaired_difference(was, now))
-        difference = self._samples[0].difference(is_worst - was_best, is_best - was_worst)
+        shared = self._shared_pairs(before, after)
+        pairs = self._samples[0] if shared is None else self._samples[0].among(shared)
+        was, now = pairs.mean(was_worst, was_best).at(0), pairs.mean(is_worst, is_best).at(0)
+        difference = pairs.difference(is_worst - was_best, is_best - was_worst)
         return Change(was, now, difference.at(0))
 
     @property
@@ -286,8 +315,40 @@ class Comparison:
     def has_evidence(self, name: str) -> bool:
         """Whether an eval has a score or a verdict on any compared row of `after`."""
         outcome = self._outcomes[name][1]
-        known = ~outcome.undecided | ~np.isnan(outcome.score)
-        return bool((known[self.pairing.after.rows] if self.pairing else known).any())
+        known = outcome.decided | ~np.isnan(outcome.score)
+        if self.pairing is None:
+            return bool(known.any()) and not self.means[name].difference.is_empty
+        pairs = self.pairing.after.per_pair(known) > 0
+        shared = self._shared_pairs(*self._outcomes[name])
+        return bool((pairs if shared is None else pairs & shared).any())
+
+    @cached_property
+    def pairs_left_out(self) -> dict[str, int]:
+        """For each eval that has any, the pairs to which it does not apply on both sides."""
+        shared = {name: self._shared_pairs(*sides) for name, sides in self._outcomes.items()}
+        return {n: int((~s).sum()) for n, s in shared.items() if s is not None and not s.all()}
+
+    @cached_property
+    def lapsed_rows(self) -> dict[str, Positions]:
+        """For each check or judge, at any depth: a row of `before` for each pair to which it
+        applied and no longer does, or does in fewer of the trials."""
+        if self.pairing is None:
+            return {}
+        was, now = self.pairing.before, self.pairing.after
+        earlier = {path: leaf for path, _, leaf in self.before.placed_leaves()}
+        lapsed = {}
+        for path, _, leaf in self.after.placed_leaves():
+            # Format 1 kept no cells of a nested composite's members.
+            then = earlier.get(path) or earlier.get(path.partition("/")[0])
+            if then is None or (gone := leaf.cells.not_applicable()) is None:
+                continue
+            # A crashed row says nothing of whether a child would have applied to it.
+            never = then.cells.status == Status.NOT_APPLICABLE.value
+            share_was = was.per_pair(never, self.before.crashed)
+            pairs = now.per_pair(gone, self.after.crashed) > share_was + TOLERANCE
+            if pairs.any():
+                lapsed[path] = was.first_rows()[pairs]
+        return lapsed
 
     @cached_property
     def weighting_share(self) -> float | None:
@@ -296,24 +357,38 @@ class Comparison:
         if not self.winner or not averages or len(self.after.children) < 2:
             return None
         assert self.mean is not None
-        leads, met = [], (required_met(self.before), required_met(self.after))
-        for name in self.after.children:
-            before, after = (
-                (child.low * certain, child.high * possible)
-                for child, (certain, possible) in zip(self._outcomes[name], met, strict=True)
-            )
-            was_worst, was_best, is_worst, is_best = map(np.mean, self._paired(before, after))
-            leads.append(is_worst - was_best if self.mean.direction > 0 else was_worst - is_best)
-        weights = np.random.default_rng(0).dirichlet(np.ones(len(leads)), _WEIGHTINGS)
-        return float(np.mean(weights @ np.array(leads) > TOLERANCE))
+        names, rose = self.after.composite.names, self.mean.direction > 0
+        weights = np.random.default_rng(0).dirichlet(np.ones(len(names)), _WEIGHTINGS)
+        in_its_order = weights[:, [names.index(name) for name in self.before.children]]
+        was_shares, now_shares = self._row_shares()
+        was = mean_under(self.before, in_its_order, was_shares, at_best=rose)
+        now = mean_under(self.after, weights, now_shares, at_best=not rose)
+        if was is None or now is None:
+            return None
+        return float(np.mean((now - was) * self.mean.direction > TOLERANCE))
+
+    def _row_shares(self) -> list[Floats]:
+        """How much each side's rows count in its mean score, up to a factor."""
+        before, after = self.before.outcome, self.after.outcome
+        assert before
+        assert after
+        if self.pairing is None:
+            return [outcome.applies.astype(float) for outcome in (before, after)]
+        shared, found = self._shared_pairs(before, after), []
+        for side, outcome in ((self.pairing.before, before), (self.pairing.after, after)):
+            shares, applies = np.zeros(len(outcome.low)), outcome.applies[side.rows]
+            counts = applies if shared is None else applies & shared[side.pairs]
+            shares[side.rows] = counts / np.bincount(side.pairs, applies).clip(1)[side.pairs]
+            found.append(shares)
+        return found
 
     @cached_property
     def flips(self) -> tuple[Flags, Flags]:
         """The pairs that certainly pass more often than before, and less often."""
         if self.pairing is None or not self.has_overall:
             return np.zeros(self.matched, bool), np.zeros(self.matched, bool)
-        before, after = map(_pass_bounds, next(iter(self._outcomes.values())))
-        was_worst, was_best, is_worst, is_best = self._paired(before, after)
+        overall = next(iter(self._outcomes.values()))
+        was_worst, was_best, is_worst, is_best = self._paired(_pass_bounds, *overall)
         return is_worst > was_best + TOLERANCE, is_best < was_worst - TOLERANCE
 
     @property
@@ -346,7 +421,7 @@ class Comparison:
                 next(iter(self._outcomes.values())),
                 strict=True,
             )
-            scores = [side.per_pair(outcome.score)[pairs] for side, outcome in sides]
+            scores = [side.per_pair(o.score, o.not_applicable)[pairs] for side, o in sides]
         frame = self.after.frame.iloc[rows]
         names = free_names(("change", "score_before", "score_after"), frame.columns)
         change = np.where(improved[pairs], "improved", "regressed")
@@ -370,7 +445,13 @@ def _score_bounds(outcome: Outcome) -> Bounds:
 
 
 def _pass_bounds(outcome: Outcome) -> Bounds:
-    return outcome.passed, ~outcome.failed
+    return outcome.passed, outcome.may_pass
+
+
+def _unknown_on(outcome: Outcome, rows: Flags) -> Outcome:
+    """With `rows`, which did not apply, undecided."""
+    low, high = np.where(rows, 0.0, outcome.low), np.where(rows, 1.0, outcome.high)
+    return Outcome(low, high, outcome.passed, outcome.failed, if_any(~(outcome.applies | rows)))
 
 
 def _rows_with(values: "pd.Series", value: Any, name: Hashable) -> Positions:

@@ -46,11 +46,16 @@ class CorrectedPassRate:
         outcome = combined_outcome(record, "A corrected pass rate")
         require_fixed_size(record, "A corrected pass rate")
         given = read_labels(record, labels, pass_mark)
-        has_label = ~np.isnan(given.values)
+        # A random sample of all the rows is also one of those that apply.
+        self._applies = applies = outcome.applies
+        self.not_applicable = int((~applies).sum())
+        has_label = ~np.isnan(given.values) & applies
         sample = has_label & given.sampled
         if not sample.any():
+            also = "applies and " if self.not_applicable else ""
             raise FixableError(
-                "No row of a random sample has a label. Rows picked by hand would bias the rate:",
+                f"No row of a random sample {also}has a label. "
+                "Rows picked by hand would bias the rate:",
                 Remedy.LABEL_RANDOM_SAMPLE(),
             )
         if not are_verdicts(given.values[sample]):
@@ -61,15 +66,15 @@ class CorrectedPassRate:
         self.record, self.clusters = record, clusters_of(record, cluster)
         self.labelled = int(sample.sum())
         self.hand_picked = int(has_label.sum()) - self.labelled
-        self.skipped = int(given.sampled.sum()) - self.labelled
+        self.skipped = int((given.sampled & applies).sum()) - self.labelled
         good = sample & (given.values == 1)
         self.strata: dict[Verdict, Stratum] = {
             verdict: Stratum(int(rows.sum()), int((rows & sample).sum()), int((rows & good).sum()))
             for verdict in VERDICTS
             if (rows := getattr(outcome, verdict)).any()
         }
-        whole = Sample(len(record), clusters=codes_of(self.clusters))
-        self.judged = whole.mean(outcome.passed, ~outcome.failed).at(0)
+        whole = Sample(len(record), clusters=codes_of(self.clusters)).where_applies(outcome)
+        self.judged = whole.mean(outcome.passed, outcome.may_pass).at(0)
         self._sample, self._good = sample, good
         self.labels_only = self._label_rate(sample)
         self.estimate = self._weighted_by_verdict([getattr(outcome, v) for v in self.strata])
@@ -84,14 +89,14 @@ class CorrectedPassRate:
 
     def _variance_of_mean(self, deviations: Floats) -> float:
         totals = np.bincount(self.clusters.codes, deviations) if self.clusters else deviations
-        return float(totals @ totals) / len(deviations) ** 2
+        return float(totals @ totals) / int(self._applies.sum()) ** 2
 
     def _weighted_by_verdict(self, strata: list[Flags]) -> Estimate:
         from scipy.special import ndtri
 
         within = map(self._label_rate, strata)
         rates, lows, highs = np.array([(rate.worst, rate.low, rate.high) for rate in within]).T
-        weights = np.array([s.rows for s in self.strata.values()]) / len(self.record)
+        weights = np.array([s.rows for s in self.strata.values()]) / self._applies.sum()
         value = min(float(weights @ rates), 1.0)
         # The shares of the verdicts are themselves measured on a sample: the result's rows.
         between = ndtri(TAIL) ** 2 * self._variance_of_mean(np.select(strata, list(rates - value)))

@@ -1,5 +1,6 @@
 """Where the score comes from, and why rows fail."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -13,7 +14,7 @@ from composite_widget.evals.composite import Composite
 from composite_widget.evals.judge import Judge
 from composite_widget.results.record import Record
 from composite_widget.scoring.arrays import Flags, Floats
-from composite_widget.scoring.combine import TOLERANCE
+from composite_widget.scoring.combine import TOLERANCE, Outcome
 
 _MOST_STRIPS = 200
 _MOST_COUNTS = 10_000_000
@@ -27,12 +28,13 @@ def weight_shares(composite: Composite) -> list[float]:
 
 
 def required_met(record: Record) -> tuple[Flags, Flags]:
-    """The rows whose required children all pass: for certain, and possibly."""
+    """The rows whose required children all pass where they apply: for certain, and possibly."""
     certain, possible = np.ones(len(record), bool), np.ones(len(record), bool)
     for child in record.composite.children:
         if child.required:
-            certain &= record.child_outcomes[child.name].passed
-            possible &= ~record.child_outcomes[child.name].failed
+            outcome = record.child_outcomes[child.name]
+            certain &= ~(outcome.failed | outcome.undecided)
+            possible &= ~outcome.failed
     return certain, possible
 
 
@@ -49,7 +51,8 @@ class Contributions:
     """Each child's part of the mean score. The earned parts add up to its lower bound.
 
     Under `min` and `max` a row belongs to the child that sets its score; ties share it. A row that
-    a required child fails is lost to every child.
+    a required child fails is lost to every child. A child has no share of a row that it does not
+    apply to.
     """
 
     def __init__(self, record: Record) -> None:
@@ -57,26 +60,32 @@ class Contributions:
         outcome = combined_outcome(record, "A child's contribution")
         aggregation, children = record.composite.aggregation, record.child_outcomes
         certain, possible = required_met(record)
+        self.rows = int(outcome.applies.sum())
         self.parts: dict[str, Contribution] = {}
         for (name, child), share in zip(children.items(), self._shares(), strict=True):
             low: Floats | Flags = child.low
             high: Floats | Flags = child.high
             if aggregation == "pass_rate":
-                low, high = child.passed, ~child.failed
+                low, high = child.passed, child.may_pass
             elif aggregation in ("min", "max"):
                 low, high = outcome.low, outcome.high
-            worst, best = np.mean(share * low * certain), np.mean(share * high * possible)
-            parts = np.diff([0, worst, best, np.mean(share)]).clip(0)
+            # NaN stands where the row or the child does not apply.
+            ends = (share * low * certain, share * high * possible, share * outcome.applies)
+            parts = np.diff([0, *map(np.nansum, ends)]).clip(0) / max(self.rows, 1)
             self.parts[name] = Contribution(*parts.tolist())
 
     def _shares(self) -> list[Floats]:
         composite = self.record.composite
+        children = self.record.child_outcomes.values()
+        claims = np.array(weight_shares(composite))[:, None]
         if composite.aggregation in ("min", "max"):
-            scores = np.array([child.low for child in self.record.child_outcomes.values()])
-            extreme = scores.min(axis=0) if composite.aggregation == "min" else scores.max(axis=0)
-            sets_it = np.abs(scores - extreme) <= TOLERANCE
-            return list(sets_it / sets_it.sum(axis=0))
-        return [np.array([share]) for share in weight_shares(composite)]
+            scores = np.array([child.low for child in children])
+            extreme = (np.fmin if composite.aggregation == "min" else np.fmax).reduce(scores)
+            claims = np.abs(scores - extreme) <= TOLERANCE
+        elif any(child.not_applicable is not None for child in children):
+            claims = claims * np.array([child.applies for child in children])
+        with np.errstate(invalid="ignore"):
+            return list(claims / claims.sum(axis=0))
 
     def to_frame(self) -> pd.DataFrame:
         rows = [vars(part) for part in self.parts.values()]
@@ -124,6 +133,14 @@ def _failing_children(record: Record) -> np.ndarray:
     return failing
 
 
+def mean_of(outcomes: Sequence[Outcome], part: Callable[[Outcome], Floats]) -> Floats:
+    """Each row's mean over the outcomes that apply to it. NaN, which sorts last, if none does."""
+    totals = np.sum([np.fmax(part(outcome), 0.0) for outcome in outcomes], axis=0)
+    with np.errstate(invalid="ignore"):
+        means: Floats = totals / np.sum([outcome.applies for outcome in outcomes], axis=0)
+    return means
+
+
 class HeatMap:
     """Rows from the lowest score to the highest. Many rows are averaged into strips."""
 
@@ -131,17 +148,24 @@ class HeatMap:
         require_rows(record)
         self.record = record
         ranked_by = [record.outcome] if record.outcome else list(record.child_outcomes.values())
-        self.order = np.argsort(np.sum([o.low + o.high for o in ranked_by], axis=0), kind="stable")
+        self.order = np.argsort(mean_of(ranked_by, lambda o: o.low + o.high), kind="stable")
         strips = min(len(record), _MOST_STRIPS)
         self.strip_of_row = np.empty(len(record), np.intp)
         self.strip_of_row[self.order] = np.arange(len(record)) * strips // len(record)
         self.sizes = np.bincount(self.strip_of_row)
 
-    def strip_means(self, scores: Floats) -> Floats:
-        """Each strip's mean score, or NaN where most of its rows have none."""
+    def applicable(self, outcome: Outcome) -> Floats:
+        """How many of each strip's rows apply."""
+        return np.bincount(self.strip_of_row, weights=outcome.applies).astype(float)
+
+    def strip_means(self, outcome: Outcome) -> Floats:
+        """Each strip's mean score, or NaN where most of the rows that apply have none."""
+        scores = outcome.score
         known = np.bincount(self.strip_of_row, weights=~np.isnan(scores))
         totals = np.bincount(self.strip_of_row, weights=np.fmax(scores, 0.0))
-        return np.where(2 * known >= self.sizes, totals / np.maximum(known, 1), np.nan)
+        return np.where(
+            2 * known >= self.applicable(outcome).clip(1), totals / np.maximum(known, 1), np.nan
+        )
 
     def to_frame(self) -> pd.DataFrame:
         scores = dict(zip(self.record.children, self.record.scores, strict=True))
@@ -173,8 +197,14 @@ class Tally:
         self.record, self.of = record, of
         self.groups = None if by is None else group_rows(record.frame, by, every)
         self.tags: list[Tag] = []
+        self.rows_of: dict[str, int] = {}  # The rows that each child's shares are of.
         for child in record.composite.children:
             cells = record.children[child.name].cells
+            # A choice may itself say that the child does not apply.
+            counted = record.child_outcomes[child.name].applies.copy()
+            if of == "choices":
+                counted[~counted] = cells.labels[~counted].astype(bool)
+            self.rows_of[child.name] = max(int(counted.sum()), 1)
             if of == "categories":
                 self.tags += self._count(child.name, cells.categories)
             elif child.eval.output_type == "choices":

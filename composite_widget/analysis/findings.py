@@ -1,7 +1,7 @@
 """Reasons to question a composite, and what the other functions would make of the same scores."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -19,10 +19,19 @@ from composite_widget.scoring.combine import (
     Aggregation,
     Outcome,
     Rule,
+    child_outcome,
     combine,
 )
 
-Kind = Literal["unscored", "constant", "duplicate", "powerless", "redundant", "near_threshold"]
+Kind = Literal[
+    "not_applicable",
+    "unscored",
+    "constant",
+    "duplicate",
+    "powerless",
+    "redundant",
+    "near_threshold",
+]
 
 NEAR = 0.05
 FEWEST_ROWS = 10
@@ -63,7 +72,9 @@ def without_crashes(record: Record) -> Record:
 def _flat_children(record: Record) -> Iterator[Observation]:
     for name, scores in zip(record.children, record.scores, strict=True):
         known = scores[~np.isnan(scores)]
-        if not len(known):
+        if not record.child_outcomes[name].applies.any():
+            yield Observation("not_applicable", (name,), len(record))
+        elif not len(known):
             yield Observation("unscored", (name,), len(record))
         elif len(known) > 1 and np.ptp(known) <= TOLERANCE:
             yield Observation("constant", (name,), len(known), float(known[0]))
@@ -103,12 +114,14 @@ def _duplicates(record: Record) -> Iterator[Observation]:
 
 def _idle_children(record: Record) -> Iterator[Observation]:
     rule, outcome = record.composite.rule, record.outcome
-    if rule is None or outcome is None or len(record.children) < 2 or outcome.undecided.all():
+    if rule is None or outcome is None or len(record.children) < 2 or not outcome.decided.any():
         return
     stages = [list(record.child_outcomes.values())]
     if len(record) > _FIRST_ROWS:
         stages.insert(0, [child.take(slice(_FIRST_ROWS)) for child in stages[0]])
     for position, name in enumerate(record.children):
+        if not stages[-1][position].applies.any():
+            continue
         if not any(_could_decide(stage, position, rule) for stage in stages):
             yield Observation("powerless", (name,), len(record))
         elif len(record) >= FEWEST_ROWS and not any(
@@ -122,23 +135,19 @@ def _verdicts_differ(first: Outcome, second: Outcome) -> Flags:
 
 
 def _could_decide(children: list[Outcome], child: int, rule: Rule) -> bool:
-    """Whether any row's verdict differs between this child at 0 and at 1."""
-    rows = len(children[0].low)
+    """Whether any row's verdict differs between this child at 0 and at 1, where it applies."""
+    own, threshold = children[child], rule.child_thresholds[child]
     at_worst, at_best = (
-        combine([*children[:child], np.full(rows, value), *children[child + 1 :]], rule)
-        for value in (0.0, 1.0)
+        combine([*children[:child], fixed, *children[child + 1 :]], rule)
+        for scores in (np.where(own.applies, value, np.nan) for value in (0.0, 1.0))
+        for fixed in [child_outcome(scores, threshold, own.not_applicable)]
     )
     return bool(_verdicts_differ(at_worst, at_best).any())
 
 
 def _would_be_missed(children: list[Outcome], child: int, rule: Rule) -> bool:
     others = [position for position in range(len(children)) if position != child]
-    without = replace(
-        rule,
-        weights=tuple(rule.weights[at] for at in others),
-        child_thresholds=tuple(rule.child_thresholds[at] for at in others),
-        required=tuple(rule.required[at] for at in others),
-    )
+    without = rule.for_children(others)
     if rule.aggregation == "weighted_avg" and not any(without.weights):
         return True
     rest = combine([children[at] for at in others], without)

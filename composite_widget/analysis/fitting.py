@@ -9,6 +9,7 @@ import pandas as pd
 from composite_widget.analysis.agreement import chance_disagreement, kappa, rank_correlation
 from composite_widget.analysis.cases import clusters_of, codes_of
 from composite_widget.analysis.given_labels import GivenLabels, are_verdicts, read_labels
+from composite_widget.analysis.selection import without_score
 from composite_widget.evals.child import MAX_WEIGHT
 from composite_widget.evals.composite import Composite
 from composite_widget.results.record import Record
@@ -25,6 +26,7 @@ _LEAST_CORRELATION_GAIN, _LEAST_KAPPA_GAIN = 0.002, 0.01
 
 # How often labels that hold no news may move the weights at all.
 _FALSE_ALARMS = 0.05
+_LEAST_WEIGHT = 0.1
 _THRESHOLDS = np.arange(1, 101) / 100
 
 
@@ -45,8 +47,15 @@ class Fit:
         if record.crashed is not None:
             self.crashed = int(record.crashed[labelled].sum())
             labelled = labelled[~record.crashed[labelled]]
-        children = [child.take(labelled) for child in record.child_outcomes.values()]
-        complete = ~np.any([np.isnan(c.score) | c.undecided for c in children], axis=0)
+        rule = self.current.rule
+        assert rule is not None
+        outcomes = list(record.child_outcomes.values())
+        applies = combine([child.take(labelled) for child in outcomes], rule).applies
+        self.not_applicable, labelled = int((~applies).sum()), labelled[applies]
+        # A weight of 0 could leave a row with no child that counts, and so take it out of the rate.
+        self._may_drop = all(child.not_applicable is None for child in outcomes)
+        children = [child.take(labelled) for child in outcomes]
+        complete = ~np.any([without_score(c) | c.undecided for c in children], axis=0)
         self._children = [child.take(complete) for child in children]
         self._labels = values[labelled[complete]]
         self.labelled, self.left_out = int(complete.sum()), int((~complete).sum())
@@ -56,12 +65,10 @@ class Fit:
         self.constant = [
             name
             for name, child in zip(record.children, self._children, strict=True)
-            if np.ptp(child.low) <= TOLERANCE
+            if not _varies(child)
         ]
 
-        rule = self.current.rule
-        assert rule is not None
-        proposed = _propose(self._children, self._labels, rule, verdicts=self.uses_verdicts)
+        proposed = self._proposal(self._children, self._labels, rule)
         outcome = combine(self._children, rule)
         self.before = self._agreement(self._prediction(outcome))
         after = self.before if proposed == rule else self._held_out(rule)
@@ -100,6 +107,11 @@ class Fit:
                 "to fit. Label both good and bad rows."
             )
 
+    def _proposal(self, children: list[Outcome], labels: Floats, rule: Rule) -> Rule:
+        return _propose(
+            children, labels, rule, verdicts=self.uses_verdicts, may_drop=self._may_drop
+        )
+
     def _prediction(self, outcome: Outcome) -> Floats:
         return outcome.passed.astype(float) if self.uses_verdicts else outcome.low
 
@@ -122,7 +134,7 @@ class Fit:
             for fold in range(FOLDS):
                 held, seen = by_label[folds == fold], by_label[folds != fold]
                 children = [child.take(seen) for child in self._children]
-                proposed = _propose(children, self._labels[seen], rule, verdicts=self.uses_verdicts)
+                proposed = self._proposal(children, self._labels[seen], rule)
                 outcome = combine([child.take(held) for child in self._children], proposed)
                 predicted[held] = self._prediction(outcome)
             agreements.append(self._agreement(predicted))
@@ -150,15 +162,21 @@ def _following(composite: Composite, rule: Rule) -> Composite:
     )
 
 
-def _propose(children: list[Outcome], labels: Floats, rule: Rule, *, verdicts: bool) -> Rule:
+def _propose(
+    children: list[Outcome], labels: Floats, rule: Rule, *, verdicts: bool, may_drop: bool
+) -> Rule:
     """Weights and a threshold for the labels, moved from `rule` only as far as they justify.
 
-    Every child must have a score on every row. Ratings leave the threshold as it is.
+    Every child must have a score wherever it applies. Ratings leave the threshold as it is.
+    Unless `may_drop`, a child that counts keeps some weight.
     """
     eligible = np.ones(len(labels), bool)
     for child in compress(children, rule.required):
-        eligible &= child.passed
+        eligible &= ~child.failed
     proposed = _with_fitted_weights([c.take(eligible) for c in children], labels[eligible], rule)
+    if not may_drop and proposed != rule:
+        least = _LEAST_WEIGHT * (_weights(rule) > 0)
+        proposed = replace(proposed, weights=tuple(np.fmax(proposed.weights, least).tolist()))
     if not verdicts:
         return proposed
     was, combined = (combine(children, each).low for each in (rule, proposed))
@@ -182,14 +200,21 @@ def _with_fitted_weights(children: list[Outcome], labels: Floats, rule: Rule) ->
     if len(labels) < 3 or np.ptp(labels) == 0:
         return rule
     scores = np.array([child.low for child in children])
-    varies = np.ptp(scores, axis=1) > TOLERANCE
+    varies, weights = np.array(list(map(_varies, children))), _weights(rule)
     free = int(varies.sum())
     spare_rows = len(labels) - free - 1
     if free < 2 or spare_rows < 1:
         return rule
     target = (labels - labels.mean()) / labels.std()
-    centred = (scores[varies] - scores[varies].mean(axis=1, keepdims=True)).T
-    fitted, residual = nnls(centred, target, maxiter=30 * free)
+    # The labels say nothing of a constant child, so it keeps its share.
+    movable = weights[varies].sum() or weights.sum()
+    if np.isnan(scores).any():
+        fitted, residual = _renormalised_fit(scores, target, weights, varies, movable)
+        averaged = _weighted_mean(scores, weights)
+    else:
+        centred = (scores[varies] - scores[varies].mean(axis=1, keepdims=True)).T
+        fitted, residual = nnls(centred, target, maxiter=30 * free)
+        averaged = centred @ weights[varies]
     noise = max(residual**2 / spare_rows, TOLERANCE)
     by_chance = fdtri(free - 1, spare_rows, 1 - _FALSE_ALARMS) * (free - 1) * noise
 
@@ -199,13 +224,45 @@ def _with_fitted_weights(children: list[Outcome], labels: Floats, rule: Rule) ->
 
     if not fitted.any() or not step_from(combine(children, rule).low):
         return rule
-    weights = np.array(rule.weights if rule.aggregation == "weighted_avg" else [1.0] * len(scores))
-    step = step_from(centred @ weights[varies])
-    # The labels say nothing of a constant child, so it keeps its share.
-    movable = weights[varies].sum() or weights.sum()
+    step = step_from(averaged)
     weights[varies] += step * (fitted / fitted.sum() * movable - weights[varies])
     rounded = np.round(weights / weights.max() * MAX_WEIGHT, 1)
     return replace(rule, aggregation="weighted_avg", weights=tuple(rounded.tolist()))
+
+
+def _varies(child: Outcome) -> bool:
+    scores = child.applicable().low
+    return bool(len(scores) and np.ptp(scores) > TOLERANCE)
+
+
+def _weights(rule: Rule) -> Floats:
+    weights = np.array(rule.weights, float)
+    return weights if rule.aggregation == "weighted_avg" else np.ones(len(weights))
+
+
+def _weighted_mean(scores: Floats, weights: Floats) -> Floats:
+    """Each row's, over the children that apply to it. The others' scores are NaN."""
+    means: Floats = (weights @ np.fmax(scores, 0.0)) / (weights @ ~np.isnan(scores))
+    return means
+
+
+def _renormalised_fit(
+    scores: Floats, target: Floats, weights: Floats, varies: Flags, movable: float
+) -> tuple[Floats, float]:
+    """What `nnls` gives, where each row's weights are renormalised and the fit is not linear."""
+    from scipy.optimize import least_squares
+
+    def errors(parts: Floats) -> Floats:
+        tried = weights.copy()
+        tried[varies] = parts / parts.sum() * movable
+        combined = _weighted_mean(scores, tried)
+        combined -= combined.mean()
+        slope = max(float(combined @ target), 0.0) / max(float(combined @ combined), TOLERANCE)
+        return target - slope * combined
+
+    bounds = _LEAST_WEIGHT / MAX_WEIGHT, 1.0
+    best = least_squares(errors, np.full(varies.sum(), 0.5), bounds=bounds, ftol=1e-5, max_nfev=50)
+    return best.x, float(np.linalg.norm(best.fun))
 
 
 def _fitted_threshold(scores: Floats, good: Flags, current: float, standard_errors: float) -> float:

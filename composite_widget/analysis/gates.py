@@ -4,6 +4,7 @@ A gate holds only on evidence, so an undecided row never counts as passed. Each 
 a `Decision`, `conclusion` joins them, and `report/gate_text.py` words them.
 """
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -84,6 +85,7 @@ class PassRateDecision:
         self._tally = tally = DrawTally.of(outcome, record.coverage.total_rows or len(record))
         self.passed, self.failed, self.rows = (int(counts[0]) for counts in tally[:3])
         self.undecided = self.rows - self.passed - self.failed
+        self.not_applicable = len(outcome.passed) - self.rows
         if self._test:
             self.holds = bool(self._test.holds(tally, gate.minimum)[0])
         else:  # Even a minimum of 0 needs some verdict.
@@ -94,7 +96,9 @@ class PassRateDecision:
         """Its interval is for the rate of all of the data, so it is exact once all are scored."""
         if self._test:
             return anytime_valid(self._test, self._tally).at(0)
-        worst, best = (rows / max(self.rows, 1) for rows in (self.passed, self.rows - self.failed))
+        worst, best = (
+            rows / (self.rows or math.nan) for rows in (self.passed, self.rows - self.failed)
+        )
         return Estimate(worst, best, worst, best)
 
     @property
@@ -123,8 +127,10 @@ class PassRateDecision:
         cases = clusters_of(self.record) if is_checked else None
         if cases is None:
             return None
-        rate = float(pd.Series(self.outcome.passed).groupby(cases.codes).mean().mean())
-        return None if self.gate.is_met_by(rate) else (cases.count, rate)
+        applies = self.outcome.applies
+        rates = pd.Series(self.outcome.passed[applies]).groupby(cases.codes[applies]).mean()
+        rate = float(rates.mean())
+        return None if self.gate.is_met_by(rate) else (len(rates), rate)
 
 
 class Drop(NamedTuple):
@@ -160,7 +166,10 @@ class BaselineDecision:
         # How many of the new run's rows lie outside a baseline that covers only some.
         self.unchecked = comparison.dropped[1] if comparison.before.coverage.kind != "all" else 0
         has_gaps = self.unchecked or any(map(len, self.missing.values()))
-        self.holds = self.is_drop_allowed and not self.swapped and (allow_missing or not has_gaps)
+        # A child that stops applying takes its failures out of every rate.
+        self.lapsed = comparison.lapsed_rows
+        is_sound = not (self.swapped or self.lapsed)
+        self.holds = self.is_drop_allowed and is_sound and (allow_missing or not has_gaps)
 
     @cached_property
     def is_error(self) -> bool:

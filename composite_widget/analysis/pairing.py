@@ -51,9 +51,12 @@ class PairedRows:
         """How many rows each pair has on this side."""
         return np.bincount(self.pairs)
 
-    def per_pair(self, values: Floats | Flags) -> Floats:
-        """The mean over each pair's trials."""
-        return np.bincount(self.pairs, weights=values[self.rows]) / self.trials
+    def per_pair(self, values: Floats | Flags, left_out: Flags | None = None) -> Floats:
+        """The mean over each pair's trials, less those `left_out`. NaN where that leaves none."""
+        if left_out is None:
+            return np.bincount(self.pairs, weights=values[self.rows]) / self.trials
+        with np.errstate(invalid="ignore"):
+            return self.per_pair(np.where(left_out, 0.0, values)) / self.per_pair(~left_out)
 
     def first_rows(self) -> Positions:
         first = np.empty(self.pairs.max() + 1, np.intp)

@@ -13,6 +13,8 @@ from composite_widget.scoring.combine import TOLERANCE, Outcome
 
 Verdict = Literal["passed", "failed", "undecided"]
 
+RowVerdict = Literal["passed", "failed", "undecided", "not_applicable"]
+
 VERDICTS: tuple[Verdict, ...] = ("passed", "undecided", "failed")
 BINS = 20
 
@@ -46,6 +48,12 @@ def where(label: str, child: str | None, test: Callable[[Outcome], Flags]) -> Se
 def with_verdict(verdict: Verdict, child: str | None = None) -> Selection:
     label = f"{child} {verdict}" if child else verdict.capitalize()
     return where(label, child, lambda outcome: getattr(outcome, verdict))
+
+
+def verdict_at(outcome: Outcome, row: int) -> RowVerdict:
+    if not outcome.applies[row]:
+        return "not_applicable"
+    return "passed" if outcome.passed[row] else "failed" if outcome.failed[row] else "undecided"
 
 
 def with_code(label: str, codes: Positions, wanted: int | list[int]) -> Selection:

@@ -253,8 +253,7 @@ def unscored_causes(record: Record, *, messages: bool = True) -> list[Cause]:
     """Why cells have no score, commonest first. Without `messages`, no cause quotes a row."""
     causes = []
     for name, child in record.children.items():
-        applies = child.cells.status != Status.NOT_APPLICABLE.value
-        unscored = child.cells.take(np.flatnonzero(np.isnan(child.cells.scores) & applies))
+        unscored = child.cells.take(np.flatnonzero(child.cells.unknown()))
         said = pd.Series(unscored.status).map(_KINDS_OF_CAUSE)
         if messages:
             texts = unscored.causes()

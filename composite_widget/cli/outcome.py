@@ -188,6 +188,7 @@ class RunOutcome:
             "rows": len(result),
             "coverage": _plain(self._record.coverage),
             "crashed": crashed_rows(self._record),
+            "not_applicable": summary and summary.overall and summary.overall.not_applicable,
             "doubtful": int(self._record.doubtful[None].sum()),
             "mixes_local_and_hosted": all(local_and_hosted(self._record).values()),
             "columns": self._columns(),
@@ -213,6 +214,7 @@ class RunOutcome:
                 "missing": baseline_row_names(
                     comparison, comparison.unpaired_rows[:_MISSING_IN_JSON]
                 ),
+                "no_longer_applies": {n: len(rows) for n, rows in comparison.lapsed_rows.items()},
                 "notes": [comparison.sentence, *comparison.notes],
                 "mean": _plain(comparison.means),
                 "pass_rate": _plain(comparison.pass_rates),

@@ -1,6 +1,6 @@
 """A nested composite's cells, worked out from those of its children."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import numpy as np
 
@@ -22,11 +22,18 @@ _PRECEDENCE = (
 )
 
 
-def current_outcome(task: Task, rows: Positions) -> Outcome:
-    """A running task's bounds and verdicts on some rows."""
+def current_outcome(task: Task, rows: Positions, lapsing: Collection[Task] = ()) -> Outcome:
+    """A running task's bounds and verdicts on some rows.
+
+    The pending cells of the tasks in `lapsing` are taken not to apply.
+    """
+    if task in lapsing:
+        cells = task.cells.take(rows)
+        cells.set_not_applicable(cells.pending_rows())
+        return cells.outcome(task.child.pass_mark)
     if not task.parts:
         return task.cells.outcome(task.child.pass_mark, rows)
-    return nested_outcome(task.child, [current_outcome(part, rows) for part in task.parts])
+    return nested_outcome(task.child, [current_outcome(part, rows, lapsing) for part in task.parts])
 
 
 def nested_cells(child: Child, members: Mapping[str, ChildRecord]) -> Cells:

@@ -6,9 +6,12 @@ import numpy as np
 
 from composite_widget.engine.nested import current_outcome
 from composite_widget.engine.task import Task
+from composite_widget.evals.child import Child
 from composite_widget.evals.composite import Composite
+from composite_widget.evals.judge import Judge
 from composite_widget.scoring.arrays import Flags, Positions
-from composite_widget.scoring.combine import combine
+from composite_widget.scoring.combine import TOLERANCE, combine
+from composite_widget.scoring.not_applicable import NOT_APPLICABLE
 
 
 class Skipping:
@@ -21,17 +24,32 @@ class Skipping:
             self._enclosing[leaf], self.influence[leaf] = enclosing, influence
         # These cost no call, so a row's judges wait for them.
         self.checks = [leaf for leaf in self.influence if leaf.child.eval.kind != "judge"]
+        self._may_lapse = [leaf for leaf in self.influence if _may_not_apply(leaf.child)]
 
     def needless(self, leaf: Task, rows: Positions) -> Flags:
         """Where the verdict is the same whatever `leaf` would score."""
         if not self.influence[leaf]:
             return np.ones(len(rows), dtype=bool)
         outcomes = [current_outcome(task, rows) for task in self._tasks]
-        settled = ~combine(outcomes, self._rule).undecided
+        whole = combine(outcomes, self._rule)
+        settled = ~whole.undecided
         for nested in self._enclosing[leaf]:
             outcome = current_outcome(nested, rows)
-            settled |= ~(np.isnan(outcome.score) | outcome.undecided)
+            settled |= ~((outcome.high - outcome.low > TOLERANCE) | outcome.undecided)
+        if leaf in self._may_lapse:
+            # Bounds cover a child's leaving the function, but not its leaving a row with no
+            # weight, or its no longer counting as a pass at a threshold of 0.
+            without = combine(
+                [current_outcome(t, rows, self._may_lapse) for t in self._tasks], self._rule
+            )
+            settled &= (without.passed == whole.passed) & (without.failed == whole.failed)
         return settled
+
+
+def _may_not_apply(child: Child) -> bool:
+    """Whether a judge's own answer can be that it does not apply."""
+    choices = child.settings.get("choices", {}) if isinstance(child.eval, Judge) else {}
+    return NOT_APPLICABLE in choices.values() or bool(getattr(child.eval, "sentences", None))
 
 
 def _leaves(

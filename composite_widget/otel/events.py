@@ -7,11 +7,14 @@ import pandas as pd
 from opentelemetry.sdk.trace import ReadableSpan
 from opentelemetry.trace import StatusCode, format_span_id, format_trace_id
 
+from composite_widget.analysis.selection import RowVerdict, verdict_at
 from composite_widget.api.result import Result
 from composite_widget.sources.traces import Event, Span, rows_from_spans
 from composite_widget.text.phrases import encodable
 
 EVENT_NAME = "gen_ai.evaluation.result"
+
+_LABELS = {"passed": "pass", "failed": "fail"}
 
 EventAttributes = dict[str, str | float]
 
@@ -50,29 +53,26 @@ def evaluations(result: Result) -> Iterator[list[EventAttributes]]:
     )
     for row in range(len(result)):
         events = []
-        verdict: bool | None
-        if result.score is not None and result.passed is not None:
-            passed = result.passed.iloc[row]
-            verdict = None if pd.isna(passed) else bool(passed)
-            events.append(_event(composite.name, result.score.iloc[row], verdict, None))
+        if whole := result.record.outcome:
+            events.append(_event(composite.name, whole.score[row], verdict_at(whole, row), None))
         for child in composite.children:
             score = scores[row][child.name]
-            own = result.record.child_outcomes[child.name]
-            verdict = None if own.undecided[row] else bool(own.passed[row])
-            why = (errors if math.isnan(score) else reasons)[row][child.name]
+            verdict = verdict_at(result.record.child_outcomes[child.name], row)
+            is_unknown = math.isnan(score) and verdict != "not_applicable"
+            why = (errors if is_unknown else reasons)[row][child.name]
             event = _event(child.name, score, verdict, why)
             events.append(event | {"composite_widget.composite.name": composite.name})
         yield events
 
 
-def _event(name: str, score: float, passed: bool | None, why: object) -> EventAttributes:
+def _event(name: str, score: float, verdict: RowVerdict, why: object) -> EventAttributes:
     event: EventAttributes = {
         "gen_ai.evaluation.name": name,
-        "gen_ai.evaluation.score.label": {True: "pass", False: "fail", None: "undecided"}[passed],
+        "gen_ai.evaluation.score.label": _LABELS.get(verdict, verdict),
     }
     if not math.isnan(score):
         event["gen_ai.evaluation.score.value"] = float(score)
-    if passed is None:
+    if verdict == "undecided":
         event["error.type"] = "no_score"
     if isinstance(why, str) and why:
         event["gen_ai.evaluation.explanation"] = encodable(why)

@@ -35,6 +35,8 @@ class ComparisonView(Comparison, View):
     def _conclusion(self) -> str:
         if self.mean is None or self.pass_rate is None:
             return self._by_child()
+        if self.mean.difference.is_empty:
+            return f"Nothing to compare: no row applies in both {listed(self.names)}."
         gap = numbers.with_interval(self.mean.difference, change)
         detail = f"from {self.names[0]} to {self.names[1]} the mean score changed by {gap}"
         if self.differences:
@@ -71,7 +73,7 @@ class ComparisonView(Comparison, View):
     @property
     def notes(self) -> list[str]:
         notes = []
-        if self.pass_rate is not None:
+        if self.pass_rate is not None and not self.pass_rate.difference.is_empty:
             was, now = (
                 numbers.value(e, percent) for e in (self.pass_rate.before, self.pass_rate.after)
             )
@@ -92,6 +94,13 @@ class ComparisonView(Comparison, View):
     @property
     def _warnings(self) -> list[str]:
         warnings = []
+        if left_out := [f"{whole(n)} for {name}" for name, n in self.pairs_left_out.items()]:
+            warnings.append(f"Pairs left out, as they do not apply in both: {listed(left_out)}.")
+        if lapsed := [f"{n} on {count(len(at), 'pair')}" for n, at in self.lapsed_rows.items()]:
+            warnings.append(
+                f"Applied in {self.names[0]} and not in {self.names[1]}, which may itself explain "
+                f"a gap: {listed(lapsed)}."
+            )
         if self.differences:
             warnings.append(f"The composites differ: {'; '.join(self.differences)}.")
         if self.rejudged:
@@ -169,20 +178,25 @@ class ComparisonView(Comparison, View):
                 *(numbers.value(side, level) for side in (c.before, c.after)),
                 numbers.value(c.difference, gap),
                 numbers.interval(c.difference, gap),
-                ("lower", "not detectable", "higher")[c.direction + 1]
-                if self.is_comparable(name)
-                else "another rule",
+                self._standing(name, c),
             ]
             for name, c in changes.items()
         ]
         return TextTable(title, ("Eval", *self.names, "Difference", "95% interval", "Change"), rows)
+
+    def _standing(self, name: str, change: Change) -> str:
+        if change.difference.is_empty:
+            return "does not apply"
+        if not self.is_comparable(name):
+            return "another rule"
+        return ("lower", "not detectable", "higher")[change.direction + 1]
 
     def gate(self, max_drop: float = 0.0, *, allow_missing: bool = False) -> BaselineGate:
         """Holds unless the mean score or the pass rate fell by more than `max_drop`, of 1.
 
         Unscored rows count at their worst in `after` and their best in `before`. Side by side,
         every child is held to it. Rows of `before` that `after` lacks fail it, unless
-        `allow_missing`.
+        `allow_missing`. So does a cell that applied in `before` and no longer does.
         """
         return self.worded(BaselineDecision(self, max_drop, allow_missing))
 

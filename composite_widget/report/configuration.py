@@ -4,6 +4,7 @@ from collections import Counter
 
 from composite_widget.analysis.explore import weight_shares
 from composite_widget.evals.composite import Composite
+from composite_widget.evals.condition import condition_phrase
 from composite_widget.report import numbers
 from composite_widget.report.provenance_text import columns_read, has_panel, uncounted_sentence
 from composite_widget.report.view import TextTable
@@ -32,6 +33,8 @@ def rule_sentence(composite: Composite) -> str:
     required = [child.name for child in composite.children if child.required]
     verb = "passes" if len(required) == 1 else "pass"
     also = f" and {listed(required)} {verb}" if required else ""
+    if any(child.when for child in composite.children):
+        also += ", counting only the children that apply to it"
     return f"A row passes when {what} is at least {composite.threshold:g}{also}."
 
 
@@ -44,7 +47,9 @@ def children_table(composite: Composite, record: Record | None = None) -> TextTa
         version = f" v{child.eval.version}" if child.eval.version else ""
         renamed = f" ({child.eval.name})" if child.eval.name != child.name else ""
         kind = f"{_OUTPUT_NAMES[child.eval.output_type]} {child.eval.kind}"
-        row = [child.name + renamed + version, kind + (", required" if child.required else "")]
+        kind += ", required" * child.required
+        kind += f", when {condition_phrase(child.when)}" if child.when else ""
+        row = [child.name + renamed + version, kind]
         if record is not None:
             ran = record.children[child.name]
             row.append(columns_read({child.name: ran}))

@@ -26,6 +26,8 @@ class ContributionsView(Contributions, View):
 
     @property
     def sentence(self) -> str:
+        if not self.rows:
+            return "No child applies to any row."
         parts = self.parts
         earned = sum(part.earned for part in parts.values())
         unknown = sum(part.unknown for part in parts.values())
@@ -49,6 +51,8 @@ class ContributionsView(Contributions, View):
             notes.append("Each row counts for the child that sets its score; ties share it.")
         if any(child.required for child in self.record.composite.children):
             notes.append("A row that a required child fails is lost to every child.")
+        if any(child.not_applicable is not None for child in self.record.child_outcomes.values()):
+            notes.append("Where a child does not apply, the others take its share.")
         return notes
 
     @property
@@ -135,7 +139,7 @@ class TallyView(Tally, View):
         top = max(self.tags, key=lambda tag: tag.rows)
         return (
             f"The commonest {self.noun} is “{shortened(top.text, 80)}”, from {top.child}, "
-            f"on {whole(top.rows)} of {count(len(self.record), 'row')}."
+            f"on {whole(top.rows)} of {count(self.rows_of[top.child], 'row')}."
         )
 
     @property
@@ -161,7 +165,7 @@ class TallyView(Tally, View):
             return []
         shown = self.shown_groups
         rows = [
-            [tag.child, tag.text, whole(tag.rows), percent(tag.rows / len(self.record))]
+            [tag.child, tag.text, whole(tag.rows), percent(tag.rows / self.rows_of[tag.child])]
             + [whole(tag.by_group[group]) for group in shown]
             for tag in self.tags[:MOST_TABLE_ROWS]
         ]

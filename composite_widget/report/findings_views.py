@@ -36,6 +36,8 @@ class Finding:
 def _sentence(found: Observation, record: Record) -> str:
     names, rows = listed(found.children), count(found.rows, "row")
     match found.kind:
+        case "not_applicable":
+            return f"{names} applies to no row, so it counts for nothing. Check its condition."
         case "unscored":
             return f"{names} has no score on any row."
         case "constant":
@@ -57,8 +59,10 @@ def _sentence(found: Observation, record: Record) -> str:
         case "redundant":
             return f"{names} never changes a verdict here: all {rows} get the same one without it."
         case "near_threshold":
+            assert record.outcome
+            share = percent(found.rows / record.outcome.applies.sum())
             return (
-                f"{rows} ({percent(found.rows / len(record))}) scored within {NEAR:g} of the "
+                f"{rows} ({share}) scored within {NEAR:g} of the "
                 f"threshold {record.composite.threshold:g}, so a small change can flip them."
             )
 
@@ -115,7 +119,10 @@ class FunctionsView(Functions, View):
 
     @property
     def sentence(self) -> str:
-        ranked = sorted(self.stats, key=lambda function: self.stats[function].pass_rate.worst)
+        rated = [function for function, stats in self.stats.items() if stats.rows]
+        if not rated:
+            return "No child applies to any row."
+        ranked = sorted(rated, key=lambda function: self.stats[function].pass_rate.worst)
         lowest, highest = (
             numbers.value(self.stats[function].pass_rate, percent)
             for function in (ranked[0], ranked[-1])

@@ -93,6 +93,7 @@ def why_unknown(record: Record, rates: Sequence[PassRateDecision]) -> str:
 def pass_rate_sentence(decision: PassRateDecision) -> str:
     record, gate, passed, rows = decision.record, decision.gate, decision.passed, decision.rows
     unknown = f", with {decision.undecided:,} undecided" if decision.undecided else ""
+    unknown += f", and does not apply to {left:,} more" if (left := decision.not_applicable) else ""
     scope = "" if record.coverage.kind == "all" else f", on {covered_rows(record)},"
     minimum = f"; the minimum is {percent(gate.minimum)}" if gate.minimum else ""
     rate = [percent(passed / rows)] if rows else []
@@ -103,6 +104,8 @@ def pass_rate_sentence(decision: PassRateDecision) -> str:
         f"{decision.name}{scope} passed {passed:,} of {count(rows, 'row')} "
         f"({', '.join(rate) or 'none applies'}){unknown}{minimum}."
     )
+    if decision.not_applicable and not rows:
+        sentence = f"{decision.name}{scope} applies to no row, so it has no pass rate{minimum}."
     if doubtful := int(record.doubtful[gate.child].sum()):
         rests = "rests" if doubtful == 1 else "rest"
         sentence += f" {doubtful:,} of the verdicts {rests} on a doubtful score."
@@ -117,7 +120,7 @@ def pass_rate_sentence(decision: PassRateDecision) -> str:
 
 def worst_rows(decision: PassRateDecision) -> str:
     record, outcome = decision.record, decision.outcome
-    rows = np.flatnonzero(~outcome.passed)
+    rows = np.flatnonzero(~outcome.passed & outcome.applies)
     if not len(rows):
         return ""
     worst = rows[np.lexsort((outcome.low[rows], outcome.high[rows]))[:WORST_ROWS]]
@@ -131,7 +134,7 @@ def worst_rows(decision: PassRateDecision) -> str:
         lines.append(f"  {label}: {show_range(outcome.low[row], outcome.high[row])}, {verdict}")
         for name, child in record.children.items():
             own = record.child_outcomes[name]
-            if not own.passed[row]:
+            if own.applies[row] and not own.passed[row]:
                 cells = child.cells.take(np.array([row]))
                 why = cells.causes()[0] or cells.reasons[0]
                 score = show_range(own.low[row], own.high[row])
@@ -158,6 +161,15 @@ def baseline_sentence(decision: BaselineDecision) -> str:
             f"The baseline gate failed: the new run has no column “{was}”, and read “{now}” in its "
             "place, which the baseline had and passed over. If that is meant, make a new baseline."
         )
+    if decision.lapsed:
+        name, rows = max(decision.lapsed.items(), key=lambda lapse: len(lapse[1]))
+        others = [other for other in decision.lapsed if other != name]
+        also = f" So it is with {phrases.listed(others)}." if others else ""
+        return (
+            f"The baseline gate failed: {name} no longer applies to {count(len(rows), 'row')} that "
+            f"it applied to in the baseline: {_named_rows(decision.comparison, rows)}.{also} "
+            "If that is meant, make a new baseline."
+        )
     finding, gaps = _drop_phrase(decision), list(_gap_phrases(decision))
     if gaps and not decision.allow_missing:
         return (
@@ -171,7 +183,10 @@ def baseline_sentence(decision: BaselineDecision) -> str:
 def _drop_phrase(decision: BaselineDecision) -> str:
     drop, limit = decision.drop, decision.max_drop
     if decision.without_evidence:
-        return f"{decision.without_evidence[0]} has no score and no verdict on any row that pairs"
+        name = decision.without_evidence[0]
+        if decision.comparison.means[name].difference.is_empty:
+            return f"{name} applies to no row in both runs"
+        return f"{name} has no score and no verdict on any row that pairs"
     if drop is None:
         return "the composites differ, and no child is the same in both"
     if drop.size <= TOLERANCE:
@@ -186,16 +201,20 @@ def _drop_phrase(decision: BaselineDecision) -> str:
 def _gap_phrases(decision: BaselineDecision) -> Iterator[str]:
     for kind, rows in decision.missing.items():
         if len(rows):
-            names = baseline_row_names(decision.comparison, rows[:_ROWS_NAMED])
-            names += [f"{len(rows) - len(names):,} more"] * (len(rows) > len(names))
             has = "has" if len(rows) == 1 else "have"
-            listed = phrases.listed(names, len(names))
+            listed = _named_rows(decision.comparison, rows)
             yield f"{count(len(rows), 'baseline row')} {has} {_MISSING[kind]}: {listed}"
     if decision.unchecked:
         yield (
             f"the baseline covers only {covered_rows(decision.comparison.before)}, which leaves "
             f"{count(decision.unchecked, 'row')} of the new run unchecked"
         )
+
+
+def _named_rows(comparison: Comparison, rows: Positions) -> str:
+    names = baseline_row_names(comparison, rows[:_ROWS_NAMED])
+    names += [f"{len(rows) - len(names):,} more"] * (len(rows) > len(names))
+    return phrases.listed(names, len(names))
 
 
 def baseline_row_names(comparison: Comparison, rows: Positions) -> list[str]:

@@ -55,13 +55,16 @@ class AgreementView(Agreement, View):
         value = self.coefficients[name]
         if self.verdicts:
             agreement = self.verdicts[name]
+            if agreement.accuracy.is_empty:
+                return f"{subject} applies to none of the {count(self.labelled, 'labelled row')}."
+            labels = count(self.labelled - agreement.not_applicable, "label")
             agreed = whole(agreement.true_passes + agreement.true_fails)
             undecided = agreement.undecided
             also = f" and leaves {whole(undecided)} undecided" if undecided else ""
             kappa = "" if value is None else f" Kappa is {coefficient(value)}."
             interval = "95% interval" if has_intervals(self.record) else ""
             return (
-                f"{subject} agrees with {agreed} of {count(self.labelled, 'label')}{also}: "
+                f"{subject} agrees with {agreed} of {labels}{also}: "
                 f"{numbers.with_interval(agreement.accuracy, percent, name=interval)}.{kappa}"
             )
         rated = count(self.ratings[name].rows, "rating")
@@ -73,6 +76,9 @@ class AgreementView(Agreement, View):
     def notes(self) -> list[str]:
         known = self.labels[~np.isnan(self.labels)]
         notes = _part_covered(self.record)
+        evals = (self.verdicts or self.ratings).items()
+        if left := [f"{whole(a.not_applicable)} for {n}" for n, a in evals if a.not_applicable]:
+            notes.append(f"Labelled rows left out, as they do not apply: {listed(left)}.")
         if np.ptp(known) == 0:
             notes.append(
                 f"Every label is the same, so {self.measure} is undefined. "
@@ -85,7 +91,8 @@ class AgreementView(Agreement, View):
                 else "the scores or ratings do not vary, or fewer than 3 rows have both"
             )
             notes.append(f"The {self.measure} is undefined where {why}.")
-        if self.labelled < _FEW_LABELS:
+        subject = (self.verdicts or self.ratings)[self._subject]
+        if self.labelled - subject.not_applicable < _FEW_LABELS:
             notes.append(f"With under {_FEW_LABELS} labels, take the {self.measure} as rough.")
         if self.verdicts:
             notes.append("A false pass is a row that the eval passed and the label failed.")
@@ -160,6 +167,8 @@ class FitView(Fit, View):
             and "Ratings set no threshold. " + Remedy.GIVE_PASS_MARK_TO_FIT(),
             self.left_out
             and f"Left out: {count(self.left_out, 'labelled row')} with no score from some child.",
+            self.not_applicable
+            and f"Left out: {count(self.not_applicable, 'labelled row')} where no child applies.",
             self.crashed
             and f"Left out: {count(self.crashed, 'labelled row')} on which the app crashed.",
             self.constant
@@ -207,6 +216,10 @@ class CorrectedView(CorrectedPassRate, View):
         notes = ["This holds only if the labelled rows were drawn at random."]
         notes += _part_covered(self.record)
         notes += cluster_note(self.clusters)
+        if self.not_applicable:
+            notes.append(
+                f"Left out: {count(self.not_applicable, 'row')} to which no child applies."
+            )
         if self.hand_picked:
             notes.append(f"Not used: {count(self.hand_picked, 'label')} on rows picked by hand.")
         if self.skipped:

@@ -65,7 +65,7 @@ def span(low: float, high: float, show: Format) -> str:
 
 def value(estimate: Estimate, show: Format) -> str:
     """A range from worst to best, when some scores are unknown."""
-    return span(estimate.worst, estimate.best, show)
+    return "n/a" if estimate.is_empty else span(estimate.worst, estimate.best, show)
 
 
 def interval(estimate: Estimate, show: Format) -> str:
@@ -76,6 +76,8 @@ def with_interval(
     estimate: Estimate, show: Format, unit: str = "", *, name: str = "95% interval"
 ) -> str:
     """The value, followed by its interval in brackets unless `name` is empty."""
+    if estimate.is_empty:
+        return value(estimate, show)
     shown = value(estimate, show) + unit
     return f"{shown} ({name} {interval(estimate, show)})" if name else shown
 

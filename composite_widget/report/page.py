@@ -118,6 +118,8 @@ def _against_labels(record: Record, labels: GivenLabels, cluster: Cluster) -> li
     read = read_labels(record, labels)
     agreement, labelled = AgreementView(record, read, cluster=cluster), ~np.isnan(read.values)
     can_correct = record.outcome and not record.coverage.stopping
+    if record.outcome:
+        labelled &= record.outcome.applies
     if can_correct and agreement.verdicts and (labelled & read.sampled).any():
         return [agreement, CorrectedView(record, read, cluster=cluster)]
     return [agreement]

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
+from composite_widget.analysis.explore import mean_of
 from composite_widget.analysis.grouping import (
     Columns,
     cell_text,
@@ -14,7 +15,7 @@ from composite_widget.analysis.grouping import (
     column_names,
     identifier_columns,
 )
-from composite_widget.analysis.selection import VERDICTS, Verdict
+from composite_widget.analysis.selection import RowVerdict, verdict_at
 from composite_widget.analysis.summary import is_single
 from composite_widget.report.highlights import Mark, MarkedText, marked_text, marks_of, spans_in
 from composite_widget.report.view import Passage
@@ -31,6 +32,7 @@ MOST_ROWS = 20_000
 MOST_CHARACTERS = 20_000  # In one cell; fewer where the cells would pass the total.
 _TOTAL_CHARACTERS = 30_000_000
 _PREVIEW = 120
+_WORST_FIRST: tuple[RowVerdict, ...] = ("failed", "undecided", "passed", "not_applicable")
 
 
 class ListedCell(NamedTuple):
@@ -39,7 +41,7 @@ class ListedCell(NamedTuple):
     kind: Literal["name", "verdict", "score", "child", "input"]
     value: object = ""
     order: float = 0  # What the column sorts by.
-    shade: Verdict = "undecided"
+    shade: RowVerdict = "undecided"
     tags: str = ""
     preview: str = ""  # If there is one, it is shown until the reader unfolds `text`.
     text: str = ""
@@ -50,7 +52,7 @@ class ListedCell(NamedTuple):
 class RowListing(NamedTuple):
     caption: Passage
     header: list[str]
-    rows: list[tuple[Verdict, tuple[ListedCell, ...]]]
+    rows: list[tuple[RowVerdict, tuple[ListedCell, ...]]]
 
 
 def most_rows(rows: object) -> int:
@@ -140,17 +142,18 @@ def _deciding(record: Record) -> list[Outcome]:
 
 
 def _standing(record: Record) -> Positions:
-    """Each row's verdict as a rank: 0 for failed, 1 for undecided and 2 for passed."""
-    standing: Positions = np.min([2 * o.passed + o.undecided for o in _deciding(record)], axis=0)
+    """Each row's verdict as its position in `_WORST_FIRST`."""
+    ranks = [o.undecided + 2 * o.passed + 3 * ~o.applies for o in _deciding(record)]
+    standing: Positions = np.min(ranks, axis=0)
     return standing
 
 
 def _worst_first(record: Record) -> Positions:
-    return np.lexsort((np.sum([o.low for o in _deciding(record)], axis=0), _standing(record)))
+    return np.lexsort((mean_of(_deciding(record), lambda o: o.low), _standing(record)))
 
 
-def _verdicts(record: Record) -> list[Verdict]:
-    return [VERDICTS[2 - standing] for standing in _standing(record)]
+def _verdicts(record: Record) -> list[RowVerdict]:
+    return [_WORST_FIRST[standing] for standing in _standing(record)]
 
 
 def _score_columns(
@@ -169,7 +172,7 @@ def _score_columns(
         if not is_single(record):
             threshold = record.composite.threshold
             cells = [
-                ListedCell("score", show_range(low, high, threshold), low)
+                ListedCell("score", show_range(low, high, threshold), np.nan_to_num(low, nan=2))
                 for low, high in zip(outcome.low, outcome.high, strict=True)
             ]
             yield "Score", cells
@@ -186,10 +189,11 @@ def _child_cells(
     names_models = len(set(filter(None, models))) > 1
     for row, cause in enumerate(cells.causes()):
         low, high = outcome.low[row], outcome.high[row]
-        head: tuple[str, float, Verdict] = ("no score", -1.0, "undecided")
-        if (low, high) != (0, 1):  # A nested composite may have only bounds, and still a verdict.
-            verdict = next(v for v in VERDICTS if getattr(outcome, v)[row])
-            head = (show_range(low, high, threshold), low, verdict)
+        head: tuple[str, float, RowVerdict] = ("no score", -1.0, "undecided")
+        if not outcome.applies[row]:
+            head = ("does not apply", 2.0, "not_applicable")
+        elif (low, high) != (0, 1):  # A nested composite may have only bounds, and still a verdict.
+            head = (show_range(low, high, threshold), low, verdict_at(outcome, row))
         sure = show_confidence(record.confidence[name][row], cells.confidence_ceiling[row])
         said = (cells.labels[row], cells.categories[row], sure and f"confidence {sure}")
         tags = " · ".join(filter(None, (*said, models[row] if names_models else None)))

@@ -5,10 +5,16 @@ Each function gives a sentence, or "" when there is nothing to say. None quotes 
 
 from collections.abc import Iterator, Mapping
 
+import numpy as np
+
 from composite_widget.evals.check import Check
+from composite_widget.evals.child import Child
+from composite_widget.evals.composite import Composite
+from composite_widget.evals.condition import APPLIES_ONLY
 from composite_widget.evals.panel import Panel, names_only_local, single_models, unnumbered
 from composite_widget.results.provenance import ModelUsage
 from composite_widget.results.record import ChildRecord, Record
+from composite_widget.scoring.cells import Status
 from composite_widget.scoring.confidence import MIN_CONFIDENCE
 from composite_widget.scoring.sequential import RISK
 from composite_widget.text.phrases import count, left_in_batches, listed, whole
@@ -24,6 +30,8 @@ def caveats(record: Record) -> list[str]:
     sentences = (
         joined_sentence,
         crashed_sentence,
+        left_out_sentence,
+        partial_children_sentence,
         doubtful_sentence,
         mixed_sentence,
         media_sentence,
@@ -122,6 +130,49 @@ def crashed_sentence(record: Record) -> str:
         return ""
     counts = "counts" if rows == 1 else "count"
     return f"The app crashed on {count(rows, 'row')} (see app_error), which {counts} as failed."
+
+
+def left_out_sentence(record: Record) -> str:
+    if record.outcome is None or (rows := record.outcome.not_applicable) is None:
+        return ""
+    total, children = int(rows.sum()), record.child_outcomes
+    weighted = " with a weight" if any((c.applies & rows).any() for c in children.values()) else ""
+    said = (
+        f"No child{weighted} applies to {count(total, 'row')}, which "
+        f"{'has' if total == 1 else 'have'} no verdict and no part in the pass rate or the mean."
+    )
+    required = (child.name for child in record.composite.children if child.required)
+    failures = {name: int((children[name].failed & rows).sum()) for name in required}
+    unheeded = listed([f"{name} fails {whole(n)}" for name, n in failures.items() if n])
+    return f"{said} Of those, the required {unheeded}; give it a weight." if unheeded else said
+
+
+def partial_children_sentence(record: Record) -> str:
+    """How many rows each child applies to, and how its condition was read. It quotes no row."""
+    parts = []
+    for path, child, ran in _partial_children(record.composite, record.children):
+        rows = ran.cells.status == Status.NOT_APPLICABLE.value
+        reason = ran.cells.reasons[rows.argmax()] or ""
+        is_by_condition = child.when and reason.startswith(APPLIES_ONLY)
+        where = f" (where {reason[len(APPLIES_ONLY) : -1]})" if is_by_condition else ""
+        parts.append(f"{path} applies to {whole(len(rows) - rows.sum())}{where}")
+    return f"Of {count(len(record), 'row')}, {listed(parts)}." if parts else ""
+
+
+def _partial_children(
+    composite: Composite, records: Mapping[str, ChildRecord]
+) -> Iterator[tuple[str, Child, ChildRecord]]:
+    """The children, at any depth, that apply to fewer rows than the composite around them."""
+    for child in composite.children:
+        ran = records[child.name]
+        if (left_out := ran.cells.not_applicable()) is not None:
+            yield child.name, child, ran
+        if ran.members and isinstance(child.eval, Composite):
+            for path, inner, member in _partial_children(child.eval, ran.members):
+                if left_out is None or not np.array_equal(
+                    member.cells.status == Status.NOT_APPLICABLE.value, left_out
+                ):
+                    yield f"{child.name}/{path}", inner, member
 
 
 def doubtful_sentence(record: Record) -> str:

@@ -29,9 +29,10 @@ from composite_widget.text.remedies import Remedy
 if TYPE_CHECKING:
     from composite_widget.report.figures.chart import Chart
 
+_NOT_APPLICABLE = "Not applicable"
 STATS_HEADER = (
     *("Passed", "Failed", "Undecided", "Pass rate", "95% interval"),
-    *("Mean", "95% interval", "Unscored"),
+    *("Mean", "95% interval", "Unscored", _NOT_APPLICABLE),
 )
 STOPPED_EARLY = "The run stopped early."
 ANYTIME_VALID = (
@@ -50,11 +51,14 @@ def stats_cells(stats: Stats) -> list[str]:
         numbers.value(stats.mean, score),
         numbers.interval(stats.mean, score),
         whole(stats.unscored),
+        whole(stats.not_applicable),
     ]
 
 
 def stats_table(record: Record, table: TextTable) -> TextTable:
-    """`table`, less the interval columns that do not hold for these rows."""
+    """`table`, less the columns that do not hold for these rows, or would say nothing."""
+    if all(child.not_applicable is None for child in record.child_outcomes.values()):
+        table = table.without(_NOT_APPLICABLE)
     if record.coverage.stopping:
         header = list(table.header)
         header[header.index("95% interval", table.text_columns)] = rate_interval_name(record)
@@ -93,10 +97,14 @@ class SummaryView(Summary, View):
             return ""
         measured, groups = self.by_group[self.overall.name], self.groups
         rates = measured.pass_rate
-        lowest, highest = int(np.argmin(rates.worst)), int(np.argmax(rates.worst))
+        rated = measured.counts["rows"] > 0
+        if rated.sum() < 2:
+            return ""
+        lowest, highest = int(np.nanargmin(rates.worst)), int(np.nanargmax(rates.worst))
         start = f"By {groups.title}, the pass rate of {self.record.composite.name}"
-        if lowest == highest and np.ptp(rates.best) == 0:
-            return f"{start} is {numbers.value(rates.at(0), percent)} in every group."
+        if lowest == highest and np.ptp(rates.best[rated]) == 0:
+            every = "every group" if rated.all() else "every group that it applies to"
+            return f"{start} is {numbers.value(rates.at(lowest), percent)} in {every}."
         if lowest == highest:
             return ""
         ends = (
@@ -116,6 +124,9 @@ class SummaryView(Summary, View):
         if overall is None:
             children = count(len(self.children), "child", "children")
             return f"{name}: {children} side by side on {count(rows, 'row')}."
+        if not overall.rows:
+            return f"{name}: no child applies to any of the {count(rows, 'row')}."
+        rows = overall.rows
         if overall.unscored == overall.undecided == rows:
             return f"{name}: no row has a score or a verdict ({whole(rows)} undecided)."
         interval = rate_interval_name(self.record)

@@ -187,12 +187,12 @@ class Record:
             for child in self.composite.children
         }
         own: dict[str | None, Flags] = {
-            name: o.undecided & ~self.child_outcomes[name].undecided for name, o in sure.items()
+            name: o.undecided & self.child_outcomes[name].decided for name, o in sure.items()
         }
         if self.outcome is None or self.composite.rule is None:
             return {None: reduce(np.logical_or, own.values()), **own}
         whole = combine(list(sure.values()), self.composite.rule).failing(self.crashed)
-        return {None: whole.undecided & ~self.outcome.undecided, **own}
+        return {None: whole.undecided & self.outcome.decided, **own}
 
     def placed_leaves(self) -> Iterator[tuple[str, Child, ChildRecord]]:
         for child in self.composite.children:

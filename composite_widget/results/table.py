@@ -57,8 +57,7 @@ def score(record: Record) -> "pd.Series[float] | None":
 def passed(record: Record) -> "pd.Series[bool] | None":
     if record.outcome is None:
         return None
-    has_none = ~(record.outcome.passed | record.outcome.failed)
-    verdicts = pd.arrays.BooleanArray(record.outcome.passed, has_none, copy=True)
+    verdicts = pd.arrays.BooleanArray(record.outcome.passed, ~record.outcome.decided, copy=True)
     return pd.Series(verdicts, index=record.frame.index, name="passed")
 
 

@@ -133,6 +133,10 @@ class Cells:
         low, high = np.fmax(outcome.low, floor), np.fmin(outcome.high, self.score_ceiling[rows])
         return Outcome.between(low, high, threshold, outcome.not_applicable)
 
+    def unknown(self) -> Flags:
+        """The cells that apply and have no score."""
+        return np.isnan(self.scores) & (self.status != Status.NOT_APPLICABLE.value)
+
     def confidence_at(self, threshold: float) -> Floats:
         """Each cell's confidence in a child that passes at `threshold`. NaN where none is known."""
         confidence = self.confidence.copy()
@@ -151,7 +155,8 @@ class Cells:
         high = np.where(is_doubtful, 1.0, believed.high)
         for row in self.estimated_rows():
             low[row], high[row] = likely_range(self.pass_chances[row], self.scores[row])
-        if (not_applicable := self.not_applicable()) is not None:
+        not_applicable = if_any((self.status == Status.NOT_APPLICABLE.value) & ~is_doubtful)
+        if not_applicable is not None:
             low[not_applicable] = high[not_applicable] = np.nan
         return Outcome.between(low, high, threshold, not_applicable)
 

@@ -1,7 +1,7 @@
 """Combine children's scores. Every row is worked out with its unknowns at their worst and best."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from typing import Literal, get_args
 
@@ -24,6 +24,15 @@ class Rule:
     weights: tuple[float, ...]
     child_thresholds: tuple[float, ...]
     required: tuple[bool, ...]
+
+    def for_children(self, positions: Sequence[int]) -> "Rule":
+        """The same rule over only some of its children."""
+        return replace(
+            self,
+            weights=tuple(self.weights[at] for at in positions),
+            child_thresholds=tuple(self.child_thresholds[at] for at in positions),
+            required=tuple(self.required[at] for at in positions),
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,10 +61,14 @@ class Outcome:
             return np.ones(len(self.passed), dtype=bool)
         return ~self.not_applicable
 
+    @property
+    def decided(self) -> Flags:
+        return self.passed | self.failed
+
     @cached_property
     def undecided(self) -> Flags:
         """The rows that apply and have no verdict."""
-        return self._applicable_among(~(self.passed | self.failed))
+        return self._applicable_among(~self.decided)
 
     @property
     def may_pass(self) -> Flags:

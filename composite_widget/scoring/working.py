@@ -18,12 +18,24 @@ def show_score(score: float, threshold: float | None = None) -> str:
 
 
 def show_range(low: float, high: float, threshold: float | None = None) -> str:
+    if math.isnan(low):  # Only what does not apply has no bounds.
+        return "n/a"
     ends = show_score(low, threshold), show_score(high, threshold)
     return ends[0] if ends[0] == ends[1] else "–".join(ends)
 
 
 def working(names: Sequence[str], children: Sequence[Outcome], rule: Rule) -> str:
     """For example `(2 × 1 + 1 × 0) / 3 = 0.667`, from outcomes of one row. Unknown is `?`."""
+    if not combine(children, rule).applies[0]:
+        weighted = " with a weight" if any(child.applies[0] for child in children) else ""
+        return f"No child{weighted} applies, so there is no score"
+    kept = [at for at, child in enumerate(children) if child.applies[0]]
+    left_out = [name for at, name in enumerate(names) if at not in kept]
+    said = _sum([names[at] for at in kept], [children[at] for at in kept], rule.for_children(kept))
+    return f"{said}, without {', '.join(left_out)}" if left_out else said
+
+
+def _sum(names: Sequence[str], children: Sequence[Outcome], rule: Rule) -> str:
     for name, child, required in zip(names, children, rule.required, strict=True):
         if required and child.failed[0]:
             return f"{name} is required and failed, so the score is 0"

@@ -25,7 +25,7 @@ def draw_differences(comparison: Comparison, description: str, theme: Theme, wid
 
     for (title, changes, _, unit), texts in zip(measures, values, strict=True):
         gaps = [changes[name].difference for name in names]
-        reach = 1.05 * max(max(-gap.low, gap.high) for gap in gaps)
+        reach = 1.05 * max((max(-g.low, g.high) for g in gaps if not g.is_empty), default=1)
         axes = panels.lines_panel(chart, x, each, len(names), title, (-reach, reach))
         ticks = panels.round_ticks(-reach, reach, 5 if each > 240 else 3)
         chart.scale(axes, "x", ticks, [numbers.tick(tick * unit) for tick in ticks])

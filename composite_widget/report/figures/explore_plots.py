@@ -147,8 +147,11 @@ def draw_heat_map(
     chart = panels.lines_chart(theme, width, len(names), description)
     palette, strips = chart.palette, len(heat_map.sizes)
     axes = panels.named_panel(chart, "Scores, lowest rows first", names, [], (0, strips))
-    means = np.array([heat_map.strip_means(evals[name].score) for name in names])
+    means = np.array([heat_map.strip_means(evals[name]) for name in names])
     _fill(chart, axes, means, 0, [palette.failed, palette.track, palette.passed])
+    is_empty = np.array([heat_map.applicable(evals[name]) == 0 for name in names])
+    lines, empty = np.nonzero(is_empty)
+    panels.boxes(axes, (empty, empty + 1), (lines - 0.5, lines + 0.5), palette.background)
     rows = len(heat_map.record)
     ticks = panels.round_ticks(0, rows, 4, integer=True)
     chart.scale(axes, "x", [t * strips / rows for t in ticks], list(map(numbers.compact, ticks)))
@@ -160,9 +163,10 @@ def draw_heat_map(
         )
         chart.mark(axes, (strip, strip + 1), axes.get_ylim(), chosen, size)
     colours = {"0": palette.failed, "0.5": palette.track, "1": palette.passed}
-    if np.isnan(means).any():
+    if np.isnan(means[~is_empty]).any():
         colours["no score"] = palette.muted
-    panels.legend(chart, colours, panels.first_of(len(evals), "evals"), *notes)
+    blank = "Blank: does not apply." if len(empty) else ""
+    panels.legend(chart, colours, blank, panels.first_of(len(evals), "evals"), *notes)
     return chart
 
 

@@ -22,7 +22,8 @@ def draw_gates(gates: Sequence[PassRateDecision], sentence: str, theme: Theme, w
     low, high, minimum = np.array(
         [(gate.pass_rate.low, gate.pass_rate.high, gate.gate.minimum) for gate in shown]
     ).T
-    span = max(min(*low, *minimum) - _PADDING, 0), min(max(*high, *minimum) + _PADDING, 1)
+    # With the minimums first, the NaN of a gate over no rows is passed over.
+    span = max(min(*minimum, *low) - _PADDING, 0), min(max(*minimum, *high) + _PADDING, 1)
     values = [numbers.rate_against(gate.pass_rate, gate.gate.minimum) for gate in shown]
     names = [gate.name for gate in shown]
     axes = panels.named_panel(chart, "Pass rate of all the rows", names, values, span)

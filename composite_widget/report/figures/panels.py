@@ -130,6 +130,8 @@ def mark_line(
 def whiskers(chart: Chart, axes: Axes, estimates: Sequence[Estimate]) -> None:
     strokes: list[list[tuple[float, float]]] = []
     for line, estimate in enumerate(estimates):
+        if estimate.is_empty:
+            continue
         ends = (estimate.low, estimate.high)
         strokes.append([(end, line) for end in ends])
         strokes += [[(end, line - 0.14), (end, line + 0.14)] for end in ends]

@@ -98,20 +98,25 @@ def _draw_stats(
     axes = panels.lines_panel(chart, left, each, len(stats), "Mean score")
     panels.name_lines(chart, axes, names)
     chart.scale(axes, "x", (0, 0.5, 1), ("0", "0.5", "1"))
-    parts = np.diff([(0, s.mean.worst, s.mean.best, 1) for s in stats]).T
+    parts = np.nan_to_num(np.diff([(0, s.mean.worst, s.mean.best, 1) for s in stats]).T)
     panels.stack(
         axes, list(zip(parts, (palette.score, palette.undecided, palette.track), strict=True))
     )
     panels.whiskers(chart, axes, [s.mean for s in stats if has_intervals(record)])
     panels.values_beside(chart, axes, means)
     for line, s in enumerate(stats):
-        rows = (select_line(line), s.rows) if select_line else (select(line, "failed"), s.failed)
+        rows = (
+            (select_line(line), s.rows + s.not_applicable)
+            if select_line
+            else (select(line, "failed"), s.failed)
+        )
         panels.mark_line(chart, axes, line, *rows)
 
     axes = panels.lines_panel(chart, left + each + gaps[0], each, len(stats), "Pass rate")
     chart.scale(axes, "x", (0, 0.5, 1), ("0", "50%" if each > 90 else "", "100%"))
     edges = panels.stack(
-        axes, [([getattr(s, v) / s.rows for s in stats], getattr(palette, v)) for v in VERDICTS]
+        axes,
+        [([getattr(s, v) / max(s.rows, 1) for s in stats], getattr(palette, v)) for v in VERDICTS],
     )
     for part, verdict in enumerate(VERDICTS):
         for line, s in enumerate(stats):
@@ -131,7 +136,8 @@ def _draw_stats(
 def _draw_histogram(chart: Chart, outcome: Outcome, threshold: float, top: float) -> None:
     palette, bins = chart.palette, selection.score_bins(outcome)
     kinds = bins * 3 + outcome.passed + outcome.undecided * np.uint8(2)
-    counts = np.bincount(kinds, minlength=3 * (BINS + 1)).reshape(-1, 3)
+    # The bin after those drawn holds the rows that do not apply.
+    counts = np.bincount(kinds, minlength=3 * (BINS + 2)).reshape(-1, 3)[: BINS + 1]
     totals = counts.sum(axis=1)
     starts = np.append(np.arange(BINS), BINS + 2) / BINS
     ticks, labels = [0, 0.25, 0.5, 0.75, 1], ["0", "0.25", "0.5", "0.75", "1"]
@@ -142,11 +148,11 @@ def _draw_histogram(chart: Chart, outcome: Outcome, threshold: float, top: float
     left = max(panels.left_of(chart, chart.axes[0]), 48)
     width = chart.width - left - 2 * MARGIN
     axes = chart.panel(left, top, width, _HISTOGRAM_HEIGHT, "Rows by score")
-    ceiling = totals.max() * 1.18
+    ceiling = max(totals.max(), 1) * 1.18
     axes.set(xlim=(0, starts[BINS] + 1 / BINS if totals[BINS] else 1), ylim=(0, ceiling))
     chart.scale(axes, "x", ticks, labels)
     axes.xaxis.grid(False)
-    levels = panels.round_ticks(0, totals.max(), 3, integer=True)
+    levels = panels.round_ticks(0, max(totals.max(), 1), 3, integer=True)
     chart.scale(axes, "y", levels, [numbers.compact(level) for level in levels])
 
     base = np.zeros(BINS + 1)
@@ -223,6 +229,7 @@ def _over_time(
     description = f"Pass rate and mean score by {groups.title}."
     chart = Chart(theme, width, len(measures) * pitch + FOOT, description)
     palette, width = chart.palette, chart.width
+    sizes = np.bincount(groups.codes)
     ticks = _spread_out(times, 150 / (width - left))
 
     for position, (name, measure) in enumerate(measures):
@@ -243,9 +250,9 @@ def _over_time(
             axes.plot(times, best, linestyle=":", **style)
         for time, group in zip(times, dated.tolist(), strict=True):
             box = (time - half_step, time + half_step), (0, 1)
-            chart.mark(axes, *box, _in_group(groups, group), stats.counts["rows"][group])
+            chart.mark(axes, *box, _in_group(groups, group), sizes[group])
 
-    left_out = len(summary.record) - summary.by_group[names[0]].counts["rows"][dated].sum()
+    left_out = len(summary.record) - sizes[dated].sum()
     notes = [
         any(summary.stats[n].unscored for n in names) and "Solid: at worst. Dotted: at best.",
         left_out and f"Not shown: {count(left_out, 'earlier or undated row')}.",

@@ -5,19 +5,18 @@ import threading
 from dataclasses import dataclass
 from typing import Literal, TypedDict
 
+from composite_widget.analysis.selection import RowVerdict, verdict_at
 from composite_widget.engine.run import Run
 from composite_widget.evals.composite import Composite
 from composite_widget.evals.keys import draft_key
 from composite_widget.report.highlights import marks_of
 from composite_widget.report.provenance_text import media_sentence
 from composite_widget.results.record import Record
-from composite_widget.scoring.combine import Outcome
 from composite_widget.scoring.working import show_confidence, show_range, show_score, working
 from composite_widget.text.remedies import Remedy, advises
 from composite_widget.widget.form.model_choice import ModelArea
 from composite_widget.widget.protocol.requests import request
 from composite_widget.widget.protocol.router import error_message
-from composite_widget.widget.results.changes import RowVerdict
 from composite_widget.widget.results.row_evidence import ShownEvidence, show_evidence
 from composite_widget.widget.state.row_run import RowRun
 from composite_widget.widget.state.session import Area, Session, Topic
@@ -214,7 +213,7 @@ def _shown(record: Record) -> TrialScores:
     overall: TrialOverall | None = None
     if rule and outcome:
         overall = {
-            "verdict": _verdict(outcome),
+            "verdict": verdict_at(outcome, 0),
             "score": show_range(outcome.low[0], outcome.high[0], rule.threshold),
             "threshold": rule.threshold,
             "working": working(names, list(record.child_outcomes.values()), rule),
@@ -223,7 +222,7 @@ def _shown(record: Record) -> TrialScores:
     children: list[TrialChild] = [
         {
             "name": child.name,
-            "verdict": _verdict(record.child_outcomes[child.name]),
+            "verdict": verdict_at(record.child_outcomes[child.name], 0),
             "score": show_score(scored.cells.scores[0], child.pass_mark),
             "label": scored.cells.labels[0] if child.eval.output_type == "choices" else None,
             "reason": scored.cells.reasons[0],
@@ -245,7 +244,3 @@ def _shown(record: Record) -> TrialScores:
         "holdsMedia": any(advises(cause, Remedy.OMIT_MEDIA) for cause in causes),
         "mediaOmitted": media_sentence(record),
     }
-
-
-def _verdict(outcome: Outcome) -> RowVerdict:
-    return "passed" if outcome.passed[0] else "failed" if outcome.failed[0] else "undecided"

@@ -1,23 +1,24 @@
 """Which verdicts differ from those that were on screen when the last run started."""
 
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
+from composite_widget.analysis.selection import RowVerdict, verdict_at
 from composite_widget.results.record import Record
 from composite_widget.scoring.arrays import Flags, Positions
 from composite_widget.scoring.cells import Status
 from composite_widget.scoring.combine import Outcome
 
-RowVerdict = Literal["failed", "passed", "undecided"]
-VERDICTS: tuple[RowVerdict, ...] = ("failed", "passed", "undecided")
-
 
 def verdict_codes(outcome: Outcome, rows: Positions) -> NDArray[np.int64]:
-    """Each row's verdict, as its position in `VERDICTS`."""
-    return outcome.passed[rows] + 2 * outcome.undecided[rows].astype(np.int64)
+    """A number for each row, equal where the verdicts are."""
+    return (
+        outcome.passed[rows]
+        + 2 * outcome.undecided[rows].astype(np.int64)
+        + 3 * outcome.failed[rows]
+    )
 
 
 class Changes:
@@ -48,7 +49,7 @@ class Changes:
         """The row's combined verdict in the earlier run, or None if it has not changed."""
         if not (self._before.outcome and self._after.outcome and self.changed[row]):
             return None
-        return VERDICTS[int(verdict_codes(self._before.outcome, self._earlier_row[[row]])[0])]
+        return verdict_at(self._before.outcome, self._earlier_row[row])
 
     @cached_property
     def _pairs(self) -> list[tuple[Outcome, Outcome]]:

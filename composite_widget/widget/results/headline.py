@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import Literal, TypedDict
 
-import numpy as np
-
 from composite_widget.analysis.summary import Stats
 from composite_widget.report import configuration, numbers, provenance_text
 from composite_widget.report.gate_view import GateView
@@ -20,6 +18,7 @@ class HeadlineFigures(TypedDict):
     passed: int
     failed: int
     undecided: int
+    notApplicable: int
     passRate: str
     passRateInterval: str
     mean: str
@@ -44,6 +43,7 @@ class RecordHeadline(TypedDict):
     usage: str
     failedCalls: int
     unscoredCells: int
+    hasNotApplicable: bool  # Some child does not apply to some row.
     doubtful: int  # Rows whose verdict rests on a doubtful cell.
 
 
@@ -89,7 +89,10 @@ def headline(summary: SummaryView) -> RecordHeadline:
         "usage": configuration.cost_sentence(record),
         "failedCalls": sum(int((s == Status.CALL_FAILED.value).sum()) for s in statuses),
         "doubtful": int(record.doubtful[None].sum()),
-        "unscoredCells": sum(int(np.isnan(scores).sum()) for scores in record.scores),
+        "unscoredCells": sum(
+            int(child.cells.unknown().sum()) for child in record.children.values()
+        ),
+        "hasNotApplicable": any(stats.not_applicable for stats in summary.stats.values()),
     }
 
 
@@ -109,6 +112,7 @@ def _figures(stats: Stats) -> HeadlineFigures:
         "passed": stats.passed,
         "failed": stats.failed,
         "undecided": stats.undecided,
+        "notApplicable": stats.not_applicable,
         "passRate": numbers.value(stats.pass_rate, numbers.percent),
         "passRateInterval": numbers.interval(stats.pass_rate, numbers.percent),
         "mean": numbers.value(stats.mean, numbers.score),

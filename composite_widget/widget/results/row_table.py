@@ -21,12 +21,25 @@ from composite_widget.widget.state.session import Area, Session
 from composite_widget.widget.wording import on_screen
 
 Filter = Literal[
-    "all", "failed", "undecided", "doubtful", "disagree", "unscored", "changed", "picked"
+    "all",
+    "failed",
+    "undecided",
+    "doubtful",
+    "disagree",
+    "unscored",
+    "not_applicable",
+    "changed",
+    "picked",
 ]
 
 PAGE_ROWS = 10
 _MOST_COLUMNS = 6
-_FILTER_NAMES = {"all": "", "disagree": "Children disagree", "picked": "Picked from an analysis"}
+_FILTER_NAMES = {
+    "all": "",
+    "disagree": "Children disagree",
+    "not_applicable": "Not applicable",
+    "picked": "Picked from an analysis",
+}
 
 
 class RowsState(TypedDict):
@@ -137,7 +150,12 @@ class RowsArea(Area):
         if self._filter == "disagree":
             return np.flatnonzero(_any_child(record, "passed") & _any_child(record, "failed"))
         if self._filter == "unscored":
-            return np.flatnonzero(np.isnan(record.scores).any(axis=0))
+            unknown = [child.cells.unknown() for child in record.children.values()]
+            return np.flatnonzero(np.any(unknown, axis=0))
+        if self._filter == "not_applicable":
+            return np.flatnonzero(
+                ~np.all([o.applies for o in record.child_outcomes.values()], axis=0)
+            )
         if self._filter == "changed" and shown.changes:
             return np.flatnonzero(shown.changes.changed)
         return np.arange(len(record))

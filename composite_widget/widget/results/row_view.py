@@ -7,6 +7,7 @@ from typing import NotRequired, TypedDict
 import numpy as np
 import pandas as pd
 
+from composite_widget.analysis.selection import RowVerdict, verdict_at
 from composite_widget.engine.judges import prompt_for
 from composite_widget.engine.mapping import Mapper
 from composite_widget.engine.row_parameters import settings_on_row
@@ -30,7 +31,6 @@ from composite_widget.widget.cell_view import (
     show_cell,
     show_messages,
 )
-from composite_widget.widget.results.changes import VERDICTS, RowVerdict, verdict_codes
 from composite_widget.widget.results.question import JUDGED_VARIABLES
 from composite_widget.widget.results.row_evidence import ShownEvidence, show_evidence, with_marks
 from composite_widget.widget.results.scores import Shown
@@ -213,7 +213,7 @@ def _judges(child: Child, path: str = "") -> Iterator[tuple[str, Child, Judge]]:
 def _score(outcome: Outcome, threshold: float, row: int) -> ShownScore:
     return {
         "score": show_range(outcome.low[row], outcome.high[row], threshold),
-        "verdict": VERDICTS[verdict_codes(outcome, np.array([row]))[0]],
+        "verdict": verdict_at(outcome, row),
     }
 
 

@@ -357,7 +357,7 @@ export interface Explanation {
   cost: string;
 }
 
-export type Filter = "all" | "failed" | "undecided" | "doubtful" | "disagree" | "unscored" | "changed" | "picked";
+export type Filter = "all" | "failed" | "undecided" | "doubtful" | "disagree" | "unscored" | "not_applicable" | "changed" | "picked";
 
 export interface FitProposal {
   sentence: string;
@@ -387,6 +387,7 @@ export interface HeadlineFigures {
   passed: number;
   failed: number;
   undecided: number;
+  notApplicable: number;
   passRate: string;
   passRateInterval: string;
   mean: string;
@@ -621,6 +622,7 @@ export interface ResultHeadline {
   usage: string;
   failedCalls: number;
   unscoredCells: number;
+  hasNotApplicable: boolean;
   doubtful: number;
   gate: ShownGate | null;
   scope: number;
@@ -670,7 +672,7 @@ export interface RowToMark {
   others: NamedCell[];
 }
 
-export type RowVerdict = "failed" | "passed" | "undecided";
+export type RowVerdict = "passed" | "failed" | "undecided" | "not_applicable";
 
 export type Rows = "all" | "sample" | "filter" | "shown";
 

@@ -34,6 +34,9 @@ function Overall({ figures, numbers }: { figures: HeadlineFigures; numbers: Resu
           <Badge tone={figures.undecided ? "warn" : "neutral"}>
             {counted(figures.undecided, "undecided", "undecided")}
           </Badge>
+          {figures.notApplicable > 0 && (
+            <Badge>{counted(figures.notApplicable, "not applicable", "not applicable")}</Badge>
+          )}
         </dd>
       </div>
     </dl>
@@ -50,7 +53,7 @@ export function Headline({ numbers }: { numbers: ResultHeadline }) {
           <dt class="truncate" title={child.name}>
             {child.name}
           </dt>
-          <dd>{child.passRate} pass</dd>
+          <dd>{child.passed + child.failed + child.undecided === 0 ? "Does not apply" : `${child.passRate} pass`}</dd>
           <Interval of={child.passRateInterval} numbers={numbers} />
         </div>
       ))}

@@ -4,7 +4,7 @@ import { useFilter, useScores } from "./state";
 
 export function RowFilter({ picked, childCount }: { picked: string | null; childCount: number }) {
   const { filter } = useFilter();
-  const { changed, doubtful, unscoredCells } = useScores().headline ?? {};
+  const { changed, doubtful, unscoredCells, hasNotApplicable } = useScores().headline ?? {};
   const send = useSend();
   const choose = (name: Filter) => send("rows.set_filter", { name });
   const options: Option<Filter>[] = [
@@ -16,6 +16,8 @@ export function RowFilter({ picked, childCount }: { picked: string | null; child
   if (childCount > 1) options.push({ value: "disagree", label: "Children disagree" });
   if (unscoredCells || filter === "unscored")
     options.push({ value: "unscored", label: "Unscored" });
+  if (hasNotApplicable || filter === "not_applicable")
+    options.push({ value: "not_applicable", label: "Not applicable" });
   if (changed || filter === "changed") options.push({ value: "changed", label: "Changed" });
   return (
     <div class="row wrap">

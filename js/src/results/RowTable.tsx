@@ -56,7 +56,7 @@ function Line({ line, withConfidence, onOpen }: LineProps) {
           <td>
             <VerdictBadge verdict={line.overall.verdict} />
             {line.overall.doubtful && <span class="muted small"> doubtful</span>}
-            {line.was && <span class="muted small"> was {line.was}</span>}
+            {line.was && <span class="muted small"> was {line.was.replace("_", " ")}</span>}
           </td>
           <td class="label number results-right">{line.overall.score}</td>
         </>

@@ -51,7 +51,7 @@ export function TrialOutcome({ version }: { version: number }) {
               <p>
                 <span class="evals-name">{child.name}</span>
                 <span class="muted number">
-                  {!child.error && ` · score ${child.score}`}
+                  {!child.error && child.verdict !== "not_applicable" && ` · score ${child.score}`}
                   {child.label && ` · ${child.label}`}
                   {child.confidence && ` · confidence ${child.confidence}`}
                 </span>

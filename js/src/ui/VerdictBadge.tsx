@@ -5,6 +5,7 @@ const LOOKS = {
   passed: ["good", "Passed"],
   failed: ["bad", "Failed"],
   undecided: ["warn", "Undecided"],
+  not_applicable: ["neutral", "Not applicable"],
 } as const;
 
 export function VerdictBadge({ verdict }: { verdict: RowVerdict }) {

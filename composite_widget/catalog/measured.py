@@ -65,10 +65,10 @@ class Measurement:
 
     @property
     def outcome(self) -> str:
-        decided = f"decided {self.decided} of {self.cases} test cases and got {self.right} right"
+        counts = f"{self.decided} of {self.cases} test cases and got {self.right} right"
         if self.spearman is None:
-            return decided
-        return f"{decided}, with a rank correlation of {self.spearman:.2f}"
+            return f"decided {counts}"
+        return f"was sure of {counts}, with a rank correlation of {self.spearman:.2f}"
 
     @property
     def basis(self) -> str:

@@ -25,7 +25,7 @@ from composite_widget.models.connection import Message, Spent
 from composite_widget.models.local.language_model import Completer, LocalLanguageModel, TooLong
 from composite_widget.models.local.server import CONTEXT_TOKENS
 from composite_widget.models.local.source import DEFAULT
-from composite_widget.values.language import NOT_ENGLISH, is_mostly_english
+from composite_widget.values.language import NOT_ENGLISH, may_be_english
 
 CORRECTIONS = Path(__file__).with_name("calibration.json")
 
@@ -97,7 +97,7 @@ class NextTokenGrader(ModelGrader):
     def without_a_call(self, request: Request) -> Reply | None:
         """Declines what it can before the model is downloaded or loaded."""
         is_measured = self._is_default and self._model.source == DEFAULT
-        if is_measured and not all(map(is_mostly_english, request.texts.values())):
+        if is_measured and not all(map(may_be_english, request.texts.values())):
             return Reply.declined(NOT_ENGLISH)
         return self._if_too_long(request)
 

@@ -11,6 +11,7 @@ NOT_ENGLISH = "The embedded model is measured only on English; choose a larger m
 TEXT_ODDS = 10
 SENTENCE_ODDS = 10_000  # For one sentence among English ones: a name or an address must not count.
 NOT_A_LANGUAGE = "zxx"
+NAME_WORDS = 3
 PART_CHARACTERS = 2000
 PARTS_READ = 15
 # A row is looked at when it is planned, and again when it is asked.
@@ -34,6 +35,12 @@ def is_mostly_english(text: str) -> bool:
     parts = [text[start : start + PART_CHARACTERS] for start in range(0, len(text), step)]
     foreign = sum(len(part) for part in parts if _is_foreign(part, TEXT_ODDS))
     return 2 * foreign <= sum(map(len, parts))
+
+
+def may_be_english(text: str) -> bool:
+    """For any variable, which may hold only a name, such as "Vienna", that has no language."""
+    is_name = text.isascii() and len(text.split(maxsplit=NAME_WORDS)) <= NAME_WORDS
+    return is_name or is_mostly_english(text)
 
 
 def _is_foreign(text: str, odds: float) -> bool:

@@ -51,6 +51,11 @@ def test_the_estimate_prices_the_providers_whose_keys_are_set(monkeypatch):
     assert f"set for: anthropic:claude-haiku-4-5, about ${hosted.cost:.2f}." in repr(estimate)
 
 
+def test_a_bare_name_is_not_taken_for_another_language():
+    rows = [{"output": "NYC", "expected": "Vienna"}]
+    assert cw.Composite("match", ["ground_truth_match"]).estimate(rows).calls == 1
+
+
 def test_one_row_that_fits_is_worth_the_download():
     estimate = CODE.estimate([LONG, SHORT])
     assert (estimate.calls, estimate.unfit) == (1, [])

@@ -1,5 +1,6 @@
 import ast
 import graphlib
+import re
 import subprocess
 import sys
 from collections import Counter
@@ -80,6 +81,18 @@ def test_each_file_and_class_has_a_name_of_its_own():
     files = [path.name for path in PACKAGE.rglob("*.py") if path.stem != "__init__"]
     classes = [n.name for tree in TREES.values() for n in tree.body if isinstance(n, ast.ClassDef)]
     assert [name for name, count in Counter(files + classes).items() if count > 1] == []
+
+
+def test_nothing_asks_what_kind_of_grader_or_connection_it_has():
+    kinds = re.compile(r"\w*(Grader|Connection)|HostedModel|BatchModel|LocalLanguageModel")
+    asking = [
+        name
+        for name, tree in TREES.items()
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Call) and getattr(node.func, "id", None) == "isinstance"
+        if any(kinds.fullmatch(getattr(part, "id", "")) for part in ast.walk(node.args[1]))
+    ]
+    assert asking == []
 
 
 @pytest.mark.parametrize(

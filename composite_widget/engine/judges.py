@@ -28,7 +28,7 @@ from composite_widget.judging.budget import Budget
 from composite_widget.judging.cache import ReplyCache
 from composite_widget.judging.choice import Graders, allowed_model
 from composite_widget.judging.estimate import RunEstimate
-from composite_widget.judging.grader import Grader, ModelGrader, Resources
+from composite_widget.judging.grader import Grader, Resources
 from composite_widget.judging.hosted_offers import hosted_offers
 from composite_widget.judging.request import Reply, Request
 from composite_widget.models.connect import named_model
@@ -81,14 +81,9 @@ def _requests(task: Task, rows: Positions) -> Iterator[tuple[int, Request]]:
             yield row, request_for(task, row, {})
 
 
-def _declined(grader: Grader, request: Request) -> Reply | None:
-    reply = grader.without_a_call(request) if isinstance(grader, ModelGrader) else None
-    return reply if reply and reply.status is Status.DECLINED else None
-
-
 def _decline_all(task: Task, grader: Grader, advice: str) -> None:
     for row, request in _requests(task, task.cells.pending_rows()):
-        if reply := _declined(grader, request):
+        if reply := grader.declined_unread(request):
             fill(task, row, Reply.declined(reply.reason + " " + advice))
 
 
@@ -189,12 +184,10 @@ class Judging:
             return {}
         unfit = {}
         for task, grader in grader_of.items():
-            if not (isinstance(grader, ModelGrader) and grader.connection.model.is_embedded):
-                continue
             rows = task.cells.pending_rows()
             # Rows that an earlier result filled may have fitted.
             is_alone = not (task.cells.status == Status.SCORED.value).any()
-            declined = (_declined(grader, request) for _, request in _requests(task, rows))
+            declined = (grader.declined_unread(request) for _, request in _requests(task, rows))
             if is_alone and next(declined, None) and all(declined):
                 sample = [r for _, r in _requests(task, rows[:: len(rows) // ROWS_PRICED + 1])]
                 said = f"No row fits the embedded model for {task.child.name}. "

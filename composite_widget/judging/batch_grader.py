@@ -26,6 +26,8 @@ class _OverBudget(Exception):
 
 
 class BatchGrader(ChatGrader):
+    waits_for_jobs = True
+
     def __init__(self, model: Model, resources: Resources) -> None:
         folder = resources.cache.folder / JOBS_FOLDER
         self._jobs = BatchModel(model, resources.control, folder, self._is_fed)
@@ -95,7 +97,7 @@ class BatchGrader(ChatGrader):
                 other._control is self._control
                 and other.is_in_a_panel
                 and other._under_way
-                and not isinstance(other, BatchGrader)
+                and not other.waits_for_jobs
                 for other in self._calling.copy()
             )
         )

@@ -146,6 +146,9 @@ class Graders:
         """Loads and sends nothing. With no model, the embedded default for this judge."""
         if isinstance(model, Panel):
             return self._of_panel(judge, model)
+        return self._of_one_model(judge, model)
+
+    def _of_one_model(self, judge: Judge, model: Model | None) -> ModelGrader:
         encoder = _encoder_for(judge, model)
         key = encoder or model
         if key not in self._opened:
@@ -169,13 +172,15 @@ class Graders:
         refuse_second_votes(voters)
 
     def _of_member(self, judge: Judge, member: Member) -> Grader:
+        if isinstance(member, Panel):
+            return self._of_panel(judge, member)
         if isinstance(member, str):
             try:
                 refuse_unmeasured(judge)
             except ModelUnusable:
                 return self._unmeasured
-        grader = self.of(judge, None if isinstance(member, str) else member)
-        if isinstance(grader, ModelGrader) and not grader.is_in_a_panel:
+        grader = self._of_one_model(judge, None if isinstance(member, str) else member)
+        if not grader.is_in_a_panel:
             grader.is_in_a_panel = True
             # Usage, failures and votes go by name. Local models of one name are one model.
             if not is_local(member):

@@ -89,6 +89,10 @@ class Grader(ABC):
         """One row's requests in groups. The rest of a group waits for its first to be answered."""
         return [[request] for request in requests]
 
+    def declined_unread(self, request: Request) -> Reply | None:
+        """The reply, if this is a local model that would decline the row before it is loaded."""
+        return None
+
 
 class ModelGrader(Grader):
     """Asks one model as seldom as it can: a reply comes from the cache, from an equal request
@@ -99,6 +103,7 @@ class ModelGrader(Grader):
     """
 
     reads_media: ClassVar[bool] = False
+    waits_for_jobs: ClassVar[bool] = False  # Its calls go in batch jobs, which can take a day.
     # The graders of every run in this process that have a call under way.
     _calling: ClassVar[set["ModelGrader"]] = set()
 
@@ -176,6 +181,10 @@ class ModelGrader(Grader):
     def without_a_call(self, request: Request) -> Reply | None:
         """The reply, if the row leaves the model nothing to decide."""
         return None
+
+    def declined_unread(self, request: Request) -> Reply | None:
+        reply = self.without_a_call(request) if self.connection.model.is_embedded else None
+        return reply if reply and reply.status is Status.DECLINED else None
 
     def expected_tokens(self, request: Request) -> Tokens:
         return Tokens(tokens_in_messages(self.prompt(request)), USUAL_OUTPUT_TOKENS)

@@ -39,6 +39,7 @@ from composite_widget.widget.results.access import ResultsAccess
 from composite_widget.widget.results.explanations import ExplainArea
 from composite_widget.widget.results.export import ExportArea
 from composite_widget.widget.results.labelling import LabelsArea
+from composite_widget.widget.results.recorded import RecordedArea
 from composite_widget.widget.results.row_table import RowsArea
 from composite_widget.widget.results.runs import CacheArea, RunsArea
 from composite_widget.widget.results.scores import ScoresArea
@@ -57,7 +58,7 @@ AREAS: tuple[type[Area], ...] = (
     *(CompositeArea, DataPaneArea, ModelArea, TrialArea, SingleArea, VersionsArea),
     *(DatasetArea, TracingArea, SimulationArea),
     *(ScoresArea, RowsArea, RunsArea, CacheArea),
-    *(LabelsArea, ViewsArea, FitArea, ExplainArea, ExportArea, SnapshotArea),
+    *(LabelsArea, RecordedArea, ViewsArea, FitArea, ExplainArea, ExportArea, SnapshotArea),
 )
 
 

@@ -57,6 +57,7 @@ AnalysisKind = Literal[
     "fit",
     "corrected",
     "comparison",
+    "runs",
 ]
 
 
@@ -69,11 +70,13 @@ class AnalysisSpec(TypedDict, total=False):
     cluster: list[str]
     labels: str  # A column of labels, or "" for the marks made here.
     passMark: Typed
-    against: Literal["groups", "previous", "saved"]
+    against: Literal["groups", "previous", "saved", "recorded"]
     column: str
     a: int  # The two groups, as positions among the column's values.
     b: int
     path: str
+    before: str  # The ids of two recorded runs. With no `after`, it is the result on screen.
+    after: str
     on: list[str]
     trials: bool
     different: bool
@@ -147,6 +150,14 @@ def reads_a_file(spec: AnalysisSpec) -> bool:
     return spec.get("against") == "saved"
 
 
+def reads_recorded_runs(spec: AnalysisSpec) -> bool:
+    return spec["kind"] == "runs" or spec.get("against") == "recorded"
+
+
+def needs_no_result(spec: AnalysisSpec) -> bool:
+    return spec["kind"] == "runs" or (reads_recorded_runs(spec) and bool(spec.get("after")))
+
+
 def analysis(
     record: Record, previous: Record | None, spec: AnalysisSpec, saved: SavedResults
 ) -> View:
@@ -189,14 +200,18 @@ def _group_values(record: Record, name: str) -> list[Any]:
     return list(distinct)
 
 
-def _comparison(
-    record: Record, previous: Record | None, spec: AnalysisSpec, saved: SavedResults
-) -> View:
-    options: dict[str, Any] = {
+def pairing_options(record: Record, spec: AnalysisSpec) -> dict[str, Any]:
+    return {
         "on": _columns(record, spec.get("on")),
         "trials": bool(spec.get("trials")),
         "cluster": _columns(record, spec.get("cluster")),
     }
+
+
+def _comparison(
+    record: Record, previous: Record | None, spec: AnalysisSpec, saved: SavedResults
+) -> View:
+    options = pairing_options(record, spec)
     if spec["against"] == "groups":
         values = _group_values(record, spec["column"])
         a, b = (values[min(at, len(values) - 1)] for at in (spec["a"], spec["b"]))

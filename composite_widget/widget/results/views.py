@@ -34,6 +34,7 @@ from composite_widget.widget.results.analyses import (
 from composite_widget.widget.results.history import Scope
 from composite_widget.widget.results.labelling import LabelsArea
 from composite_widget.widget.results.pair import RowPair, partners, side_by_side
+from composite_widget.widget.results.recorded import RecordedArea, flipped_table
 from composite_widget.widget.results.row_table import RowsArea
 from composite_widget.widget.results.scores import ScoresArea, Shown
 from composite_widget.widget.state.session import Area, Session
@@ -41,6 +42,7 @@ from composite_widget.widget.state.session import Area, Session
 _KEPT_VIEWS = 4
 _KEPT_SELECTIONS = 24
 _WIDTHS = (200, 2000)
+_NO_ROWS = -1  # The token of an analysis that is not of the rows in the table.
 
 
 class ShownPoint(TypedDict):
@@ -85,6 +87,7 @@ class ViewsArea(Area):
         self._scores = session.area(ScoresArea)
         self._views: OrderedDict[tuple[Shown, str], View] = OrderedDict()
         self._selections: OrderedDict[int, _Offered] = OrderedDict()
+        self._recorded = session.area(RecordedArea)
         self._saved = analyses.SavedResults()
         self._tokens = itertools.count()
 
@@ -92,13 +95,17 @@ class ViewsArea(Area):
         """The analysis for `spec`, cached so that its words and its figure share the work."""
         if spec["kind"] == "overview":
             return shown.summary
+        if analyses.needs_no_result(spec):
+            return self._recorded.view(spec, None)
         if analyses.reads_a_file(spec):
             self.session.require_owner("read a file on the server")
         labels = self.session.area(LabelsArea)
         reads_marks = analyses.reads_marks(spec)
         key = shown, json.dumps([spec, reads_marks and labels.stamp], sort_keys=True)
         view = self._views.get(key)
-        if view is None:
+        if view is None and analyses.reads_recorded_runs(spec):
+            view = self._recorded.view(spec, shown.record)
+        elif view is None:
             record = labels.labelled(shown) if reads_marks else shown.record
             previous = shown.previous.record if shown.previous else None
             view = analyses.analysis(record, previous, spec, self._saved)
@@ -117,6 +124,9 @@ class ViewsArea(Area):
 
     @request(visitors=True, slow=True)
     def words(self, spec: AnalysisSpec) -> AnalysisWords:
+        if analyses.needs_no_result(spec):
+            view = self._recorded.view(spec, None)
+            return {**in_words(view, flipped_table(view)), "token": _NO_ROWS, "points": []}
         shown = self._scores.current()
         view = self.view(shown, spec)
         said = points(view)
@@ -132,22 +142,26 @@ class ViewsArea(Area):
 
     @request(visitors=True, slow=True)
     def plot(self, spec: AnalysisSpec, theme: Theme, width: float, scale: float = 1) -> PlotImage:
-        shown = self._scores.current()
-        chart = self.view(shown, spec).plot(theme=theme, width=int(np.clip(width, *_WIDTHS)))
+        shown = None if analyses.needs_no_result(spec) else self._scores.current()
+        view = self.view(shown, spec) if shown else self._recorded.view(spec, None)
+        chart = view.plot(theme=theme, width=int(np.clip(width, *_WIDTHS)))
+        regions = chart.regions if shown else []
         png = chart.png(min(max(scale, 1), 2))
         return {
             "image": "data:image/png;base64," + base64.b64encode(png).decode(),
             "width": chart.width,
             "height": chart.height,
             "description": chart.description,
-            "token": self._remember(shown, spec, [region.selection for region in chart.regions]),
+            "token": self._remember(shown, spec, [r.selection for r in regions])
+            if shown
+            else _NO_ROWS,
             "regions": [
                 {
                     "box": (round(r.x, 1), round(r.y, 1), round(r.width, 1), round(r.height, 1)),
                     "label": r.selection.label,
                     "count": r.count,
                 }
-                for r in chart.regions
+                for r in regions
             ],
         }
 
@@ -168,7 +182,7 @@ class ViewsArea(Area):
         """The row beside its partner in a comparison, or else as the last run judged it."""
         shown = self._scores.current()
         row = shown.scope.row_numbered(number)
-        if spec is not None:
+        if spec is not None and not analyses.needs_no_result(spec):
             view = self.view(shown, spec)
             sides = partners(view, row) if isinstance(view, ComparisonView) else None
             return side_by_side(*sides) if sides else None

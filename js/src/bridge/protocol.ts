@@ -15,6 +15,7 @@ export interface States {
   rows: RowsState;
   runs: RunsState;
   labels: LabelsState;
+  recorded: RecordedState;
   explain: ExplainState;
   snapshot: SnapshotState;
 }
@@ -122,6 +123,9 @@ export interface Requests {
   "labels.of_row": { params: { number: number }; reply: RowMark };
   "labels.others": { params: Record<string, never>; reply: OtherMarks[] };
   "labels.undo": { params: Record<string, never>; reply: number | null };
+  "recorded.columns": { params: { run: string }; reply: string[] };
+  "recorded.listing": { params: Record<string, never>; reply: RunListing };
+  "recorded.record": { params: { name: string; as_baseline?: boolean }; reply: string };
   "views.groups": { params: { column: string }; reply: string[] };
   "views.offer": { params: Record<string, never>; reply: AnalysisOffer };
   "views.pair": { params: { number: number; spec?: AnalysisSpec | null }; reply: RowPair | null };
@@ -142,7 +146,7 @@ export interface Requests {
 
 export type Aggregation = "weighted_avg" | "avg" | "min" | "max" | "pass_rate";
 
-export type AnalysisKind = "overview" | "summary" | "contributions" | "failures" | "heat_map" | "findings" | "functions" | "categories" | "choices" | "agreement" | "fit" | "corrected" | "comparison";
+export type AnalysisKind = "overview" | "summary" | "contributions" | "failures" | "heat_map" | "findings" | "functions" | "categories" | "choices" | "agreement" | "fit" | "corrected" | "comparison" | "runs";
 
 export interface AnalysisOffer {
   columns: string[];
@@ -158,11 +162,13 @@ export interface AnalysisSpec {
   cluster?: string[];
   labels?: string;
   passMark?: number | string;
-  against?: "groups" | "previous" | "saved";
+  against?: "groups" | "previous" | "saved" | "recorded";
   column?: string;
   a?: number;
   b?: number;
   path?: string;
+  before?: string;
+  after?: string;
   on?: string[];
   trials?: boolean;
   different?: boolean;
@@ -459,6 +465,13 @@ export interface LibraryEval {
   builtin: boolean;
 }
 
+export interface ListedRun {
+  id: string;
+  label: string;
+  cells: string[];
+  changed: string;
+}
+
 export interface LiveConversation {
   names: string[];
   turns: ShownTurn[];
@@ -604,6 +617,10 @@ export interface ReadingQuestion {
   candidates: (string | number)[];
 }
 
+export interface RecordedState {
+  revision: number;
+}
+
 export interface ResultHeadline {
   name: string;
   shape: string;
@@ -686,6 +703,12 @@ export interface RuleEntry {
   id: number;
   when: Record<string, boolean>;
   label: string;
+}
+
+export interface RunListing {
+  header: string[];
+  runs: ListedRun[];
+  notes: string[];
 }
 
 export interface RunsState {

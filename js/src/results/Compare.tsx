@@ -1,22 +1,24 @@
 import { useState } from "preact/hooks";
-import { type AnalysisOffer, useQuery } from "../bridge";
+import { type AnalysisOffer, type ListedRun, useQuery } from "../bridge";
 import { useShell } from "../shell/state";
 import { Button, Empty, Segmented, Select, Switch, TextField } from "../ui";
 import { Analysis } from "./Analysis";
 import { ColumnSelect, ColumnsSelect } from "./ColumnSelect";
-import { type CompareChoice, comparison } from "./choices";
+import { type CompareChoice, comparison, isOfTwoRuns } from "./choices";
 import { useScores } from "./state";
 
 const AGAINST = [
   { value: "groups", label: "Two groups" },
   { value: "previous", label: "Previous run" },
   { value: "saved", label: "Saved result" },
+  { value: "recorded", label: "Recorded runs" },
 ] as const;
 
 const NEXT = {
   groups: "Choose the column that tells the groups apart, such as the model or the prompt version.",
   previous: "Change the eval or the data and run again. That run is then compared with this one.",
   saved: "Give the path of a Parquet file written by Export.",
+  recorded: "Choose two runs. The Runs tab records them.",
 };
 
 interface Part {
@@ -76,6 +78,28 @@ function SavedFile({ choice, set }: Part) {
   );
 }
 
+function TwoRuns({ choice, set, runs }: Part & { runs: ListedRun[] }) {
+  const options = runs.map(({ id, label }) => ({ value: id, label }));
+  const unchosen = { value: "", label: "Choose a run…" };
+  const onScreen = useScores().headline ? { value: "", label: "This result" } : unchosen;
+  return (
+    <>
+      <Select
+        label="Baseline"
+        value={choice.before}
+        options={[unchosen, ...options]}
+        onChange={(before) => set({ before })}
+      />
+      <Select
+        label="Candidate"
+        value={choice.after}
+        options={[onScreen, ...options]}
+        onChange={(after) => set({ after })}
+      />
+    </>
+  );
+}
+
 function Pairing({ offer, choice, set }: Part) {
   return (
     <details class="results-more">
@@ -110,31 +134,39 @@ function Pairing({ offer, choice, set }: Part) {
 export function Compare({
   offer,
   choice,
+  runs,
   onChange,
-}: Omit<Part, "set"> & { onChange(choice: CompareChoice): void }) {
+}: Omit<Part, "set"> & { runs: ListedRun[]; onChange(choice: CompareChoice): void }) {
   const set = (changes: Partial<CompareChoice>) => onChange({ ...choice, ...changes });
   const { trusted } = useShell();
-  const part = { offer, choice, set };
-  const spec = comparison(choice, Boolean(useScores().headline?.hasPrevious));
+  const { headline } = useScores();
+  const ofTwoRuns = isOfTwoRuns(choice);
+  const theirs = useQuery(ofTwoRuns ? "recorded.columns" : null, { run: choice.after }).data;
+  const columns = theirs ?? offer.columns;
+  const part = { offer: { ...offer, columns }, choice, set };
+  const spec = headline || ofTwoRuns ? comparison(choice, Boolean(headline?.hasPrevious)) : null;
   return (
     <>
-      <Segmented
-        label="Compare with"
-        hideLabel
-        value={choice.against}
-        options={AGAINST.filter(({ value }) => trusted || value !== "saved")}
-        onChange={(against) => set({ against })}
-      />
+      {headline && (
+        <Segmented
+          label="Compare with"
+          hideLabel
+          value={choice.against}
+          options={AGAINST.filter(({ value }) => trusted || value !== "saved")}
+          onChange={(against) => set({ against })}
+        />
+      )}
       {(spec || choice.against !== "previous") && (
         <div class="stack tight">
           <div class="results-controls">
             {choice.against === "groups" && <Groups {...part} />}
             {choice.against === "saved" && <SavedFile {...part} />}
+            {choice.against === "recorded" && <TwoRuns {...part} runs={runs} />}
             {spec && (
               <ColumnsSelect
                 label="Pair rows on"
                 none="Their content"
-                columns={offer.columns}
+                columns={columns}
                 value={choice.on}
                 onChange={(on) => set({ on })}
               />

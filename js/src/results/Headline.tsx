@@ -53,7 +53,11 @@ export function Headline({ numbers }: { numbers: ResultHeadline }) {
           <dt class="truncate" title={child.name}>
             {child.name}
           </dt>
-          <dd>{child.passed + child.failed + child.undecided === 0 ? "Does not apply" : `${child.passRate} pass`}</dd>
+          <dd>
+            {child.passed + child.failed + child.undecided === 0
+              ? "Does not apply"
+              : `${child.passRate} pass`}
+          </dd>
           <Interval of={child.passRateInterval} numbers={numbers} />
         </div>
       ))}

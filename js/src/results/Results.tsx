@@ -5,10 +5,11 @@ import { useQuery } from "../bridge";
 import { useComposite } from "../form/state";
 import { useShell } from "../shell/state";
 import { Button, counted, Empty } from "../ui";
-import { comparison, FIRST_CHOICES, NO_OFFER, stillOffered } from "./choices";
+import { comparison, FIRST_CHOICES, isOfTwoRuns, NO_OFFER, stillOffered } from "./choices";
 import { Export } from "./Export";
 import { Headline } from "./Headline";
 import { Notices } from "./Notices";
+import { useRecordedRuns } from "./Recorded";
 import { RowTable } from "./RowTable";
 import { RunButtons } from "./RunButtons";
 import { RunStatus } from "./RunStatus";
@@ -41,8 +42,25 @@ export function Results({ folded, onFold }: { folded: boolean; onFold(): void })
   const [chosen, setChosen] = useState(FIRST_CHOICES);
   const basis = [headline?.scope, headline?.shape, phase === "idle"];
   const offer = useQuery(headline && "views.offer", {}, basis).data ?? NO_OFFER;
-  const choices = stillOffered(chosen, offer);
+  const listing = useRecordedRuns(tab === "runs");
+  const choices = stillOffered(
+    chosen,
+    offer,
+    listing?.runs.map(({ id }) => id),
+  );
   const compared = headline && comparison(choices.compare, headline.hasPrevious);
+  const views = (
+    <Views
+      tab={tab}
+      onTab={setTab}
+      offer={offer}
+      listing={listing}
+      choices={choices}
+      onChange={setChosen}
+    />
+  );
+  // The table shows verdicts, which someone who is labelling should not see, and only this result's.
+  const hidesTable = tab === "label" || (tab === "compare" && isOfTwoRuns(choices.compare));
   return (
     <section class="band stack results" aria-label="Results">
       <div class="row wrap">
@@ -65,6 +83,7 @@ export function Results({ folded, onFold }: { folded: boolean; onFold(): void })
       <UntilSure open={askingMinimum} onClose={() => setAskingMinimum(false)} />
       <RunStatus />
       {!headline && phase === "idle" && <NothingYet />}
+      {!headline && Boolean(listing?.runs.length) && views}
       {headline && (
         <>
           <div class="results-board">
@@ -72,17 +91,10 @@ export function Results({ folded, onFold }: { folded: boolean; onFold(): void })
             <div class="stack results-main">
               <Headline numbers={headline} />
               <Notices numbers={headline} />
-              <Views
-                tab={tab}
-                onTab={setTab}
-                offer={offer}
-                choices={choices}
-                onChange={setChosen}
-              />
+              {views}
             </div>
           </div>
-          {/* The table shows verdicts, which someone who is labelling should not see. */}
-          <RowTable hidden={tab === "label"} comparison={tab === "compare" ? compared : null} />
+          <RowTable hidden={hidesTable} comparison={tab === "compare" ? compared : null} />
           {phase === "idle" && <Usage numbers={headline} />}
           {exporting && (
             <Export numbers={headline} choices={choices} onClose={() => setExporting(false)} />

@@ -6,7 +6,17 @@ type Chosen<Option extends keyof AnalysisSpec> = Required<Pick<AnalysisSpec, Opt
 
 export type ExploreChoice = Chosen<"kind" | "by" | "every" | "cluster">;
 export type CompareChoice = Chosen<
-  "against" | "column" | "a" | "b" | "path" | "on" | "cluster" | "trials" | "different"
+  | "against"
+  | "column"
+  | "a"
+  | "b"
+  | "path"
+  | "before"
+  | "after"
+  | "on"
+  | "cluster"
+  | "trials"
+  | "different"
 >;
 export type LabelsChoice = Chosen<"labels" | "passMark">;
 
@@ -27,6 +37,8 @@ export const FIRST_CHOICES: Choices = {
     a: 0,
     b: 1,
     path: "",
+    before: "",
+    after: "",
     on: [],
     cluster: [],
     trials: false,
@@ -36,10 +48,17 @@ export const FIRST_CHOICES: Choices = {
   corrected: false,
 };
 
+/** Neither side is the result on screen. */
+export const isOfTwoRuns = ({ against, after }: CompareChoice) =>
+  against === "recorded" && after !== "";
+
 /** Without what other data, or another composite, no longer offers. */
-export function stillOffered(choices: Choices, offer: AnalysisOffer): Choices {
+export function stillOffered(choices: Choices, offer: AnalysisOffer, runs: string[] = []): Choices {
   const { explore, compare, labels } = choices;
   const one = (name: string) => (offer.columns.includes(name) ? name : "");
+  const run = (id: string) => (runs.includes(id) ? id : "");
+  // Two recorded runs have columns of their own.
+  const paired = isOfTwoRuns(compare) ? Boolean : one;
   return {
     ...choices,
     explore: {
@@ -51,8 +70,10 @@ export function stillOffered(choices: Choices, offer: AnalysisOffer): Choices {
     compare: {
       ...compare,
       column: one(compare.column),
-      on: compare.on.filter(one),
-      cluster: compare.cluster.filter(one),
+      before: run(compare.before),
+      after: run(compare.after),
+      on: compare.on.filter((name) => paired(name)),
+      cluster: compare.cluster.filter((name) => paired(name)),
     },
     labels: { ...labels, labels: one(labels.labels) },
   };
@@ -60,6 +81,11 @@ export function stillOffered(choices: Choices, offer: AnalysisOffer): Choices {
 
 /** Null until there is something to compare with. */
 export function comparison(choice: CompareChoice, hasPrevious: boolean): AnalysisSpec | null {
-  const ready = { groups: choice.column, previous: hasPrevious, saved: choice.path };
+  const ready = {
+    groups: choice.column,
+    previous: hasPrevious,
+    saved: choice.path,
+    recorded: choice.before,
+  };
   return ready[choice.against] ? { kind: "comparison", ...choice } : null;
 }

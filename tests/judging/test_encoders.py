@@ -109,7 +109,7 @@ def test_what_cannot_be_scored_loads_no_model(output, context, status, cause, mo
     monkeypatch.setattr(ENCODERS, "get", None)
     cells = FAITHFUL.run(rows(output, context=context)).record.children["faithfulness"].cells
     assert cells.status[0] == (status or Status.DECLINED).value
-    assert cause in cells.causes()[0]
+    assert cause in (cells.errors[0] or cells.reasons[0])
 
 
 def test_an_encoder_in_the_hubs_cache_loads_with_no_request(monkeypatch):

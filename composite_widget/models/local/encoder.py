@@ -12,6 +12,7 @@ import numpy as np
 
 from composite_widget.evals.model import Model
 from composite_widget.models.connection import CallFailed, Connection, Spent
+from composite_widget.models.local.onnx_runtime import onnx_runtime
 from composite_widget.models.local.server import Interrupt, thread_count
 from composite_widget.models.local.source import HubSource
 from composite_widget.models.local.vocabulary import Vocabulary
@@ -49,9 +50,9 @@ class Encoder:
     """A loaded checkpoint. An input is the bytes of its tokens, as 32-bit integers."""
 
     def __init__(self, checkpoint: Checkpoint, vocabulary: Path, weights: Path) -> None:
-        import onnxruntime
         from safetensors.numpy import load_file
 
+        onnxruntime = onnx_runtime()
         self._checkpoint = checkpoint
         self.vocabulary = Vocabulary(vocabulary)
         # The word table stays as stored: only the rows that are looked up need converting.

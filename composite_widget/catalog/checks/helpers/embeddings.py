@@ -9,6 +9,7 @@ import numpy as np
 
 from composite_widget.catalog.checks.definition import OnSetup
 from composite_widget.catalog.checks.helpers.check_scores import shown
+from composite_widget.models.local.onnx_runtime import onnx_runtime
 from composite_widget.models.local.source import HubSource
 from composite_widget.scoring.arrays import Floats
 
@@ -24,9 +25,9 @@ TEXTS_KEPT = 5000
 
 class Embedder:
     def __init__(self, model_path: str, tokenizer_path: str) -> None:
-        import onnxruntime
         from tokenizers import Tokenizer
 
+        onnxruntime = onnx_runtime()
         options = onnxruntime.SessionOptions()
         # Threads that spin while idle would take cores from the run's other children.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")

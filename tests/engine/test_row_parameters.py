@@ -100,6 +100,14 @@ def test_a_bad_value_is_that_cells_error(name, parameter, good, bad, cause):
     assert cause in result.errors.iat[1, 0]
 
 
+def test_values_that_only_look_alike_are_kept_apart():
+    arrays = [np.array([n]) for n in range(20)]
+    assert scores(by_row("contains_all", "texts", arrays, ["7"] * 20)) == [
+        n == 7 for n in range(20)
+    ]
+    assert scores(by_row("length_between", "max", [1, True], ["a"] * 2)) == [1, None]
+
+
 def test_a_rows_range_is_checked():
     result = by_row("length_between", "max", [5, 1], ["abc"] * 2, min=2)
     assert scores(result) == [1, None]

@@ -15,6 +15,7 @@ from composite_widget.evals.checklist import Item
 from composite_widget.judging.by_item import score_bounds
 from tests.support.judging import POLITE, model_at, rows, run
 from tests.support.scripted_server import error, verdict
+from tests.support.tiny_model import tiny_gguf
 from tests.support.widget_client import Client
 from tests.support.widget_forms import try_row
 from tests.support.widget_runs import run_all
@@ -149,6 +150,11 @@ def test_it_is_saved_and_copied(checklist):
 def test_the_local_default_is_refused():
     with pytest.raises(ValueError, match="covers needs a larger model"):
         FIXED.run(rows(1))
+
+
+def test_a_local_model_that_is_named_is_asked_about_each_item():
+    result = FIXED.run(rows(1), model=f"local:{tiny_gguf()}")
+    assert result.evidence()["text"].tolist() == ["Greets", "Signs off", "Swears"]
 
 
 def panel_run(server, panel, **labels):

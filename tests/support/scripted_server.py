@@ -112,6 +112,9 @@ def default_reply(seen):
     if sentences := seen.numbered("sentences"):
         words = ["supported" if zlib.crc32(s.encode()) % 3 else "unsupported" for s in sentences]
         return verdict("; ".join(f"{number} {word}" for number, word in enumerate(words, 1)))
+    if items := re.search(r"^\[checklist (\w+)\]\n(.*?)\n\[end \1\]", seen.text, re.S | re.M):
+        words = ["met" if zlib.crc32(s.encode()) % 3 else "unmet" for s in items[2].splitlines()]
+        return verdict("; ".join(f"{number} {word}" for number, word in enumerate(words, 1)))
     if not labels:
         return f"Thanks. Could you tell me more about order {digest % 9000 + 1000}?"
     best_first = labels[::-1] if labels[0] == "1" else labels

@@ -232,9 +232,9 @@ def _child_score(record: Record, child: Child, row: int) -> ShownScore:
         confidence = ran.take(np.array([row])).confidence(child)[0]
         if said := show_confidence(confidence, ran.cells.confidence_ceiling[row]):
             shown |= {"confidence": said, "doubtful": bool(record.doubtful[child.name][row])}
-    return (
-        shown if status is Status.SCORED else shown | {"score": None, "status": status.name.lower()}
-    )
+    if status is Status.SCORED or not np.isnan(ran.cells.score_floor[row]):
+        return shown
+    return shown | {"score": None, "status": status.name.lower()}
 
 
 def variables_by_column(record: Record) -> dict[str, str]:

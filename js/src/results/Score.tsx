@@ -15,7 +15,7 @@ export function Score({ score, verdict, status }: ShownScore) {
   return (
     <span class={`number results-${verdict}`}>
       <span role="img" aria-label={verdict}>
-        {verdict === "passed" ? "✓" : "✕"}
+        {verdict === "passed" ? "✓" : verdict === "failed" ? "✕" : "?"}
       </span>{" "}
       {score}
     </span>

@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Hashable, Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from composite_widget.catalog.checks.definition import BuiltinCheck, check_range
@@ -69,13 +70,15 @@ def settings_by_row(
 
 
 def _identity(cell: Any) -> Hashable:
-    """Equal only for cells that read alike: 1 is not True, and NumPy's repr skips items."""
+    """Equal only for cells that read alike: 1 is not True, and an unknown object is like no other."""
     if isinstance(cell, str):
         return cell
     if isinstance(cell, int | float):
-        return type(cell), cell
+        return isinstance(cell, bool), cell
     if isinstance(cell, dict):
         return dict, tuple(map(_identity, cell.items()))
-    if isinstance(cell, list | tuple) or getattr(cell, "ndim", 0):
+    if isinstance(cell, list | tuple):
         return list, tuple(map(_identity, cell))
-    return id(cell)
+    if isinstance(cell, np.ndarray | np.generic):
+        return _identity(cell.tolist())
+    return None if cell is None else object()

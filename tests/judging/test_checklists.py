@@ -243,5 +243,6 @@ def test_the_widget_makes_tests_saves_and_edits_one(server):
     ask("single.edit", path=["items_column"], value="rubric")
     assert run_all(ask)["error"] is None
     assert len(ask("rows.detail", number=1)["children"][0]["evidence"]) == 2
+    assert "of 2 items" in ask("views.words", spec={"kind": "items"})["sentence"]
     prompts = [ask("rows.prompts", number=number, child="covers") for number in (1, 2)]
     assert ["2. b" in str(prompt) for prompt in prompts] == [True, False]

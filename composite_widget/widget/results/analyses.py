@@ -8,11 +8,13 @@ from typing import Any, Literal, Required, TypedDict
 import numpy as np
 import pandas as pd
 
+from composite_widget.analysis.checklist_items import has_checklist
 from composite_widget.analysis.given_labels import are_verdicts
 from composite_widget.analysis.grouping import Period, column, group_rows
 from composite_widget.analysis.selection import Selection
 from composite_widget.library.result_file import load_result
 from composite_widget.report import explore_views, findings_views, label_views, numbers
+from composite_widget.report.checklist_view import ItemFailuresView
 from composite_widget.report.comparison_view import ComparisonView
 from composite_widget.report.findings_views import FindingsView
 from composite_widget.report.label_views import CorrectedView
@@ -25,6 +27,7 @@ from composite_widget.widget.protocol.requests import Typed
 _OF_THE_RECORD: dict[str, Callable[[Record], View]] = {
     "contributions": explore_views.ContributionsView,
     "failures": explore_views.FailuresView,
+    "items": ItemFailuresView,
     "heat_map": explore_views.HeatMapView,
     "findings": findings_views.FindingsView,
     "functions": findings_views.FunctionsView,
@@ -48,6 +51,7 @@ AnalysisKind = Literal[
     "summary",
     "contributions",
     "failures",
+    "items",
     "heat_map",
     "findings",
     "functions",
@@ -128,6 +132,7 @@ def offer(record: Record) -> AnalysisOffer:
         "summary": True,
         "heat_map": several,
         "failures": several,
+        "items": has_checklist(record),
         "functions": several,
         "contributions": several and combined,
         "categories": any(c.cells.categories.any() for c in record.children.values()),

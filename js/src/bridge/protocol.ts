@@ -146,7 +146,7 @@ export interface Requests {
 
 export type Aggregation = "weighted_avg" | "avg" | "min" | "max" | "pass_rate";
 
-export type AnalysisKind = "overview" | "summary" | "contributions" | "failures" | "heat_map" | "findings" | "functions" | "categories" | "choices" | "agreement" | "fit" | "corrected" | "comparison" | "runs";
+export type AnalysisKind = "overview" | "summary" | "contributions" | "failures" | "items" | "heat_map" | "findings" | "functions" | "categories" | "choices" | "agreement" | "fit" | "corrected" | "comparison" | "runs";
 
 export interface AnalysisOffer {
   columns: string[];

@@ -8,6 +8,7 @@ const KINDS: Option<AnalysisKind>[] = [
   { value: "summary", label: "Pass rates and means" },
   { value: "failures", label: "Who fails the rows" },
   { value: "categories", label: "Why rows fail" },
+  { value: "items", label: "Checklist items" },
   { value: "contributions", label: "Contributions" },
   { value: "heat_map", label: "Heat map" },
   { value: "choices", label: "Label counts" },

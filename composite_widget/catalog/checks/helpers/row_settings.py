@@ -70,7 +70,7 @@ def settings_by_row(
 
 
 def _identity(cell: Any) -> Hashable:
-    """Equal only for cells that read alike: 1 is not True, and an unknown object is like no other."""
+    """Equal only for cells that read alike: 1 is not True, and no two objects are equal."""
     if isinstance(cell, str):
         return cell
     if isinstance(cell, int | float):

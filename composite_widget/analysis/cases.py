@@ -41,6 +41,11 @@ _TRIAL = re.compile(
 )
 # Suites number their tasks alike.
 _SUITE = re.compile("domain|suite|dataset|benchmark|subset|split")
+_VARIANT = re.compile("model|modelname|modelid|variant|candidate|promptversion")
+_EXPENSE = re.compile(
+    "(total|agent|app)?cost(usd)?|(latency|duration)(ms|s|seconds)?"
+    "|(total|input|output|prompt|completion)?tokens"
+)
 _MOST_KINDS = 9
 _TRIALS_FOR_EACH_CASE = 5
 _FIRST_ROWS = 1000
@@ -143,7 +148,7 @@ def _is_kind(record: Record, clusters: Clusters, inputs: Clusters | None) -> boo
 
 def _trials(record: Record) -> int:
     """How many trials a column such as `epoch` tells apart."""
-    columns = (column(record.frame, name) for name in _named(record, _TRIAL))
+    columns = (column(record.frame, name) for name in trial_columns(record))
     return max((len(factorize(values, sort=False)[1]) for values in columns), default=1)
 
 
@@ -228,6 +233,20 @@ def defining_columns(record: Record) -> list[Hashable]:
 
 def suite_columns(record: Record) -> list[Hashable]:
     return _named(record, _SUITE)
+
+
+def trial_columns(record: Record) -> list[Hashable]:
+    return _named(record, _TRIAL)
+
+
+def variant_columns(record: Record) -> list[Hashable]:
+    """The columns named as if they say which model or prompt answered."""
+    return _named(record, _VARIANT)
+
+
+def expense_columns(record: Record) -> list[Hashable]:
+    """The columns named like a cost, a latency or a count of tokens."""
+    return _named(record, _EXPENSE)
 
 
 def reference_columns(record: Record) -> list[Hashable]:

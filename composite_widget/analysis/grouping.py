@@ -6,9 +6,9 @@ Dates fall into periods, and measurements into ranges.
 import datetime
 import re
 import reprlib
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -40,6 +40,12 @@ _PERIODS: dict[Period, tuple[str, float, str]] = {
 _MOST_PERIODS = 45
 _MOST_MEASUREMENTS = 20
 _RANGES = 5
+MOST_SLICES = 1000
+# Whole numbers under such a name are labels, and a range of them would mean nothing.
+_NUMBERED = re.compile(
+    r"(?i)(.*[ _.-])?(task|question|case|example|item|problem|scenario|user|customer|tenant"
+    r"|session|code|version|seed|year)"
+)
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ][\d:.]+ ?(Z|[+-][\d:]+)?)?")
 
 
@@ -103,17 +109,40 @@ class Groups:
         if self.period and not pd.isna(key):
             return str(key.strftime(_PERIODS[self.period][2]))
         parts = key if len(self.columns) > 1 else (key,)
-        return ", ".join(
-            MISSING if pd.isna(part) is True else str(part) or "(empty)" for part in parts
-        )
+        return ", ".join(map(_key_text, parts))
+
+    def key(self, group: int) -> Any:
+        """A group's value, to look it up by. A missing one is None, since NaN equals nothing."""
+        key = self.keys[group : group + 1].tolist()[0]
+        parts = key if len(self.columns) > 1 else (key,)
+        plain = tuple(None if pd.isna(part) is True else part for part in parts)
+        return plain if len(self.columns) > 1 else plain[0]
+
+    def rows(self) -> list[Positions]:
+        """Each group's rows, in order."""
+        return np.split(np.argsort(self.codes, kind="stable"), np.bincount(self.codes).cumsum())[
+            :-1
+        ]
+
+    def stacked(self, frames: Mapping[int, pd.DataFrame]) -> pd.DataFrame:
+        """One frame from some groups' own, with the group's value leading the index."""
+        whole = pd.concat(frames.values())
+        keys = self.keys[np.repeat(list(frames), [len(frame) for frame in frames.values()])]
+        levels = [i.get_level_values(at) for i in (keys, whole.index) for at in range(i.nlevels)]
+        return whole.set_axis(pd.MultiIndex.from_arrays(levels))
+
+
+def _key_text(part: object) -> str:
+    if isinstance(part, pd.Interval) and part.closed == "both":
+        ends = dict.fromkeys(f"{end:.0f}" for end in (part.left, part.right))
+        return (" to " if part.left < 0 else "–").join(ends)
+    return MISSING if pd.isna(part) is True else str(part) or "(empty)"
 
 
 def group_rows(frame: pd.DataFrame, by: Columns, every: Period | None = None) -> Groups:
     """Group rows by columns. Rows with no value form a group of their own."""
     validation.one_of(every, (*_PERIODS, None), "every")
-    names = column_names(by)
-    if not names:
-        raise ValueError("Name at least one column to group by.")
+    names = _names_to_group_by(by)
     coded, period = [], None
     for name in names:
         values = column(frame, name)
@@ -121,10 +150,34 @@ def group_rows(frame: pd.DataFrame, by: Columns, every: Period | None = None) ->
         if dates is not None:
             period = every or _period_that_fits(dates)
             values = dates.dt.to_period(_PERIODS[period][0])
-        codes, keys = factorize(_in_ranges(values))
+        codes, keys = factorize(_in_ranges(values, name))
         coded.append((codes, keys if dates is None else pd.PeriodIndex(keys).start_time))
     if every and not period:
         raise ValueError(f"every={every!r} needs a column of dates to group by.")
+    return _crossed(names, coded, period)
+
+
+def slices_of(frame: pd.DataFrame, by: Columns) -> Groups:
+    """A group for each value as it stands. In a range or a period, a bad one could hide."""
+    names = _names_to_group_by(by)
+    slices = _crossed(names, [factorize(column(frame, name)) for name in names], None)
+    if len(slices) > MOST_SLICES:
+        raise ValueError(
+            f"{slices.title} has {len(slices):,} values, and the limit is {MOST_SLICES:,} slices. "
+            "Name a column with fewer, such as the domain."
+        )
+    return slices
+
+
+def _names_to_group_by(by: Columns) -> list[Hashable]:
+    if not (names := column_names(by)):
+        raise ValueError("Name at least one column to group by.")
+    return names
+
+
+def _crossed(
+    names: list[Hashable], coded: list[tuple[Positions, pd.Index]], period: Period | None
+) -> Groups:
     if len(names) == 1:
         return Groups(names, coded[0][0], coded[0][1].rename(names[0]), period)
     codes = combined_codes([codes for codes, _ in coded])
@@ -196,12 +249,24 @@ def _period_that_fits(dates: "pd.Series") -> Period:
     return next(fitting, "year")
 
 
-def _in_ranges(values: "pd.Series") -> "pd.Series":
-    """Bin a column of many fractions into ranges. Whole numbers may be ids, and are left alone."""
-    if not pd.api.types.is_float_dtype(values):
+def _in_ranges(values: "pd.Series", name: Hashable) -> "pd.Series":
+    """Bin a column of many numbers into ranges, unless they are whole and named like ids."""
+    if not pd.api.types.is_any_real_numeric_dtype(values):
+        return values
+    if values.nunique() <= _MOST_MEASUREMENTS:
         return values
     numbers = values.to_numpy(float, na_value=np.nan)
     finite = np.isfinite(numbers)
-    if (numbers[finite] % 1 == 0).all() or values.nunique() <= _MOST_MEASUREMENTS:
+    numbers, known = np.where(finite, numbers, np.nan), numbers[finite]
+    if (known % 1).any():
+        return pd.qcut(pd.Series(numbers), _RANGES, duplicates="drop")
+    is_label = _IDENTIFIER.fullmatch(str(name)) or _NUMBERED.fullmatch(str(name))
+    if is_label or np.abs(known).max() > 2**53:  # Past that, floats would merge neighbours.
         return values
-    return pd.qcut(pd.Series(np.where(finite, numbers, np.nan)), _RANGES, duplicates="drop")
+    tops = np.unique(np.quantile(known, np.arange(1, _RANGES + 1) / _RANGES, method="lower"))
+    if len(tops) == 1:  # Most rows hold the largest value.
+        tops = np.array([known[known < tops[0]].max(), tops[0]])
+    bottoms = np.append(known.min(), tops[:-1] + 1)
+    ranges = pd.IntervalIndex.from_arrays(bottoms.astype(int), tops.astype(int), closed="both")
+    codes = np.where(finite, np.searchsorted(tops, numbers), -1)
+    return pd.Series(pd.Categorical.from_codes(codes, ranges, ordered=True))

@@ -44,6 +44,11 @@ class Estimate:
         """None when unknown scores leave only the range from `worst` to `best`, or if empty."""
         return self.worst if self.best - self.worst <= TOLERANCE else None
 
+    @property
+    def direction(self) -> int:
+        """1 or -1 if the whole interval, unknown scores included, is on that side of 0."""
+        return (self.low > 0) - (self.high < 0)
+
 
 class Estimates(NamedTuple):
     """An `Estimate` for each group."""
@@ -75,7 +80,7 @@ class Sample:
     def __init__(
         self, rows: int, groups: Positions | None = None, clusters: Positions | None = None
     ) -> None:
-        self._groups = groups
+        self._groups, self._tail = groups, TAIL
         self._counted: Flags | None = None
         self._cluster_of_row: Positions | None = None
         if clusters is None:
@@ -106,6 +111,12 @@ class Sample:
         else:
             part._set_sizes(np.bincount(self._cluster_of_row, weights=part._counted).astype(float))
         return part
+
+    def one_of(self, comparisons: float) -> "Sample":
+        """With intervals so wide that this many hold together 95% of the time (Bonferroni)."""
+        widened = copy.copy(self)
+        widened._tail = TAIL / comparisons
+        return widened
 
     def where_applies(self, outcome: Outcome) -> "Sample":
         return self if outcome.not_applicable is None else self.among(outcome.applies)
@@ -184,7 +195,7 @@ class Sample:
         mean, variance = mean[above_zero], variance[above_zero]
         concentration = mean * (1 - mean) / variance - 1
         ends = np.where(self.rows > 0, 0.0, np.nan)
-        ends[above_zero] = betaincinv(mean * concentration, (1 - mean) * concentration, TAIL)
+        ends[above_zero] = betaincinv(mean * concentration, (1 - mean) * concentration, self._tail)
         return ends
 
 

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from composite_widget.report.figures.chart import Chart
     from composite_widget.report.findings_views import FindingsView, FunctionsView
     from composite_widget.report.label_views import AgreementView, CorrectedView, FitView
+    from composite_widget.report.ranking_view import RankingView, ReliabilityView
     from composite_widget.report.summary_views import SummaryView
     from composite_widget.report.view import View
 
@@ -140,6 +141,37 @@ class ResultAnalysis:
         return ComparisonView.of_groups(
             self.record, column, a, b, on, trials=trials, cluster=cluster
         )
+
+    def rank(
+        self,
+        column: Hashable,
+        on: Columns | None = None,
+        by: Columns | None = None,
+        *,
+        cluster: Cluster = None,
+        beside: Columns | None = None,
+    ) -> RankingView:
+        """Order the models or prompts in `column`, and say which differences hold.
+
+        Each pair is compared on the tasks that both met, with trials averaged, and corrected for
+        the number of pairs. `on` names the task; left out, it is the case that repeats. `by` ranks
+        within each slice. `beside` names the columns whose means stand beside the score; left out,
+        they are those named like a cost, a latency or tokens.
+        """
+        from composite_widget.report.ranking_view import RankingView
+
+        return RankingView(self.record, column, on, by, cluster=cluster, beside=beside)
+
+    def reliability(
+        self, on: Columns | None = None, by: Columns | None = None, *, cluster: Cluster = None
+    ) -> ReliabilityView:
+        """How often all of k trials of a task pass (pass^k), and how often any does (pass@k).
+
+        `on` names the task; left out, it is the case that repeats. `by` gives each slice its own.
+        """
+        from composite_widget.report.ranking_view import ReliabilityView
+
+        return ReliabilityView(self.record, on, by, cluster=cluster)
 
     def agreement(
         self, labels: GivenLabels = None, *, pass_mark: float | None = None, cluster: Cluster = None

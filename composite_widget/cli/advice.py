@@ -68,6 +68,7 @@ FLAGS: Wording = {
     Remedy.PAIR_ROWS: "with --on.",
     Remedy.PAIR_ROWS_ON: "pass --on {column!r}.",
     Remedy.NAME_ROW_KEY: "Name the columns that identify a row, as in --on 'id'.",
+    Remedy.NAME_TASK: None,
     Remedy.ADD_KEY_OR_AVERAGE: (
         "Add a column to --on, or, if the repeats are trials of one case, "
         "pass --trials to average them."

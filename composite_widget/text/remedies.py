@@ -74,6 +74,7 @@ class Remedy(Enum):
     PAIR_ROWS = "with on=."
     PAIR_ROWS_ON = "pass on={column!r}."
     NAME_ROW_KEY = "Name the columns that identify a row, as in on='id'."
+    NAME_TASK = "Name the column that does, as in on='task_id'."
     ADD_KEY_OR_AVERAGE = (
         "Add a column to on=, or, if the repeats are trials of one case, "
         "pass trials=True to average them."

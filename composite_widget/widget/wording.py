@@ -59,6 +59,7 @@ CONTROLS: Wording = {
     Remedy.PAIR_ROWS: "under “Pair rows on”.",
     Remedy.PAIR_ROWS_ON: "choose {column} under “Pair rows on”.",
     Remedy.NAME_ROW_KEY: "Name the columns that identify a row under “Pair rows on”.",
+    Remedy.NAME_TASK: "Choose the column that does under “Task”.",
     Remedy.ADD_KEY_OR_AVERAGE: (
         "Add a column to “Pair rows on”, or, if the repeats are trials of one case, "
         "turn on “Average repeated keys as trials” under More options to average them."

@@ -9,8 +9,11 @@ import numpy as np
 import pandas as pd
 
 from composite_widget.analysis.checklist_items import has_checklist
+from composite_widget.analysis.cases import clusters_of
+from composite_widget.analysis.cases import trial_columns
+from composite_widget.analysis.cases import variant_columns
 from composite_widget.analysis.given_labels import are_verdicts
-from composite_widget.analysis.grouping import Period, column, group_rows
+from composite_widget.analysis.grouping import Period, column, factorize, group_rows
 from composite_widget.analysis.selection import Selection
 from composite_widget.library.result_file import load_result
 from composite_widget.report import explore_views, findings_views, label_views, numbers
@@ -18,6 +21,7 @@ from composite_widget.report.checklist_view import ItemFailuresView
 from composite_widget.report.comparison_view import ComparisonView
 from composite_widget.report.findings_views import FindingsView
 from composite_widget.report.label_views import CorrectedView
+from composite_widget.report.ranking_view import RankingView, ReliabilityView
 from composite_widget.report.summary_views import SummaryView
 from composite_widget.report.view import TextTable, View
 from composite_widget.results.record import Labels, Record
@@ -62,6 +66,8 @@ AnalysisKind = Literal[
     "corrected",
     "comparison",
     "runs",
+    "ranking",
+    "reliability",
 ]
 
 
@@ -92,6 +98,7 @@ class AnalysisOffer(TypedDict):
     columns: list[str]
     dates: list[str]
     ratings: list[str]  # Columns of numbers other than 0 and 1.
+    variants: list[str]  # Columns that seem to name the model or the prompt, and vary.
     kinds: list[AnalysisKind]  # Those that have something to show.
 
 
@@ -128,7 +135,13 @@ def offer(record: Record) -> AnalysisOffer:
     """The columns to choose from, and the analyses that have something to show."""
     children, combined = record.composite.children, record.outcome is not None
     several = len(children) > 1
+    variants = [name for name in variant_columns(record) if _varies(record, name)]
+    has_tasks = combined and not record.coverage.stopping and len(record) > 1
+    repeats = has_tasks and clusters_of(record) is not None
+    has_trials = any(_varies(record, name) for name in trial_columns(record))
     kinds: dict[AnalysisKind, bool] = {
+        "ranking": repeats or (has_tasks and bool(variants)),
+        "reliability": repeats or (has_tasks and has_trials),
         "summary": True,
         "heat_map": several,
         "failures": several,
@@ -143,6 +156,7 @@ def offer(record: Record) -> AnalysisOffer:
         "columns": list(names),
         "dates": [text for text, name in names.items() if _holds_dates(record, name)],
         "ratings": [text for text, name in names.items() if _holds_ratings(record, name)],
+        "variants": [text for text, name in names.items() if name in variants],
         "kinds": [kind for kind, shown in kinds.items() if shown],
     }
 
@@ -181,6 +195,11 @@ def analysis(
         return _OF_LABELS[kind](record, given.set_axis(record.frame.index), pass_mark=pass_mark)
     if kind == "comparison":
         return _comparison(record, previous, spec, saved)
+    if kind == "ranking":
+        ranked = _name(record, spec.get("column", ""))
+        return RankingView(record, ranked, _columns(record, spec.get("on")), by)
+    if kind == "reliability":
+        return ReliabilityView(record, _columns(record, spec.get("on")), by)
     cluster = _columns(record, spec.get("cluster"))
     return SummaryView(record, by, cluster=cluster, every=spec.get("every") or None)
 
@@ -246,6 +265,10 @@ def _name(record: Record, text: str) -> Hashable:
 def _columns(record: Record, chosen: str | list[str] | None) -> list[Hashable] | None:
     texts = [chosen] if isinstance(chosen, str) else chosen or ()
     return [_name(record, text) for text in texts if text] or None
+
+
+def _varies(record: Record, name: Hashable) -> bool:
+    return len(factorize(column(record.frame, name).dropna(), sort=False)[1]) > 1
 
 
 def _holds_dates(record: Record, name: Hashable) -> bool:

@@ -146,12 +146,13 @@ export interface Requests {
 
 export type Aggregation = "weighted_avg" | "avg" | "min" | "max" | "pass_rate";
 
-export type AnalysisKind = "overview" | "summary" | "contributions" | "failures" | "items" | "heat_map" | "findings" | "functions" | "categories" | "choices" | "agreement" | "fit" | "corrected" | "comparison" | "runs";
+export type AnalysisKind = "overview" | "summary" | "contributions" | "failures" | "items" | "heat_map" | "findings" | "functions" | "categories" | "choices" | "agreement" | "fit" | "corrected" | "comparison" | "runs" | "ranking" | "reliability";
 
 export interface AnalysisOffer {
   columns: string[];
   dates: string[];
   ratings: string[];
+  variants: string[];
   kinds: AnalysisKind[];
 }
 

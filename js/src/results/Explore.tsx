@@ -1,11 +1,13 @@
 import type { AnalysisKind, AnalysisOffer } from "../bridge";
-import { type Option, Select } from "../ui";
+import { Empty, type Option, Select } from "../ui";
 import { Analysis } from "./Analysis";
 import { ColumnSelect, ColumnsSelect } from "./ColumnSelect";
 import type { ExploreChoice } from "./choices";
 
 const KINDS: Option<AnalysisKind>[] = [
   { value: "summary", label: "Pass rates and means" },
+  { value: "ranking", label: "Ranking" },
+  { value: "reliability", label: "Reliability over trials" },
   { value: "failures", label: "Who fails the rows" },
   { value: "categories", label: "Why rows fail" },
   { value: "items", label: "Checklist items" },
@@ -13,7 +15,8 @@ const KINDS: Option<AnalysisKind>[] = [
   { value: "heat_map", label: "Heat map" },
   { value: "choices", label: "Label counts" },
 ];
-const GROUPED = ["summary", "categories", "choices"];
+const BY_TASK = ["ranking", "reliability"];
+const GROUPED = ["summary", "categories", "choices", ...BY_TASK];
 const PERIODS = (["", "hour", "day", "week", "month", "quarter", "year"] as const).map((value) => ({
   value,
   label: value || "Best fit",
@@ -27,7 +30,7 @@ interface Props {
 
 export function Explore({ offer, choice, onChange }: Props) {
   const set = (changes: Partial<ExploreChoice>) => onChange({ ...choice, ...changes });
-  const { kind, by, every, cluster } = choice;
+  const { kind, by, every, cluster, column, on } = choice;
   const isSummary = kind === "summary";
   return (
     <>
@@ -38,6 +41,24 @@ export function Explore({ offer, choice, onChange }: Props) {
           options={KINDS.filter(({ value }) => offer.kinds.includes(value))}
           onChange={(kind) => set({ kind })}
         />
+        {kind === "ranking" && (
+          <ColumnSelect
+            label="Rank"
+            none="Choose a column…"
+            columns={offer.columns}
+            value={column}
+            onChange={(column) => set({ column })}
+          />
+        )}
+        {BY_TASK.includes(kind) && (
+          <ColumnsSelect
+            label="Task"
+            none="The case that repeats"
+            columns={offer.columns}
+            value={on}
+            onChange={(on) => set({ on })}
+          />
+        )}
         {GROUPED.includes(kind) && (
           <ColumnSelect
             label="Break down by"
@@ -65,7 +86,13 @@ export function Explore({ offer, choice, onChange }: Props) {
           />
         )}
       </div>
-      <Analysis key={kind} spec={{ ...choice }} />
+      {kind === "ranking" && !column ? (
+        <Empty title="Nothing to rank yet">
+          Choose the column that names the model or the prompt version.
+        </Empty>
+      ) : (
+        <Analysis key={kind} spec={{ ...choice }} />
+      )}
     </>
   );
 }

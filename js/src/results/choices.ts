@@ -1,10 +1,10 @@
 import type { AnalysisOffer, AnalysisSpec } from "../bridge";
 
-export const NO_OFFER: AnalysisOffer = { columns: [], dates: [], ratings: [], kinds: ["summary"] };
+export const NO_OFFER: AnalysisOffer = { columns: [], dates: [], ratings: [], variants: [], kinds: ["summary"] };
 
 type Chosen<Option extends keyof AnalysisSpec> = Required<Pick<AnalysisSpec, Option>>;
 
-export type ExploreChoice = Chosen<"kind" | "by" | "every" | "cluster">;
+export type ExploreChoice = Chosen<"kind" | "by" | "every" | "cluster" | "column" | "on">;
 export type CompareChoice = Chosen<
   | "against"
   | "column"
@@ -30,7 +30,7 @@ export interface Choices {
 }
 
 export const FIRST_CHOICES: Choices = {
-  explore: { kind: "summary", by: "", every: "", cluster: [] },
+  explore: { kind: "summary", by: "", every: "", cluster: [], column: "", on: [] },
   compare: {
     against: "groups",
     column: "",
@@ -66,6 +66,8 @@ export function stillOffered(choices: Choices, offer: AnalysisOffer, runs: strin
       by: one(explore.by),
       every: offer.dates.includes(explore.by) ? explore.every : "",
       cluster: explore.cluster.filter(one),
+      column: one(explore.column) || (offer.variants[0] ?? ""),
+      on: explore.on.filter(one),
     },
     compare: {
       ...compare,

@@ -1,0 +1,350 @@
+"""Rank any number of models or prompts, comparing each pair on the tasks that those two share.
+
+A pair is judged as `Comparison` judges it, with its interval widened for the number of pairs
+(Bonferroni). So all the intervals of one ranking hold together 95% of the time.
+"""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from composite_widget.analysis.cases import Cluster, expense_columns
+from composite_widget.analysis.grouping import (
+    Columns,
+    column,
+    column_names,
+    factorize,
+    slices_of,
+)
+from composite_widget.analysis.intervals import Estimate, Sample
+from composite_widget.analysis.summary import combined_outcome, estimates_frame, require_fixed_size
+from composite_widget.analysis.tasks import Tasks, Trials
+from composite_widget.results.record import Record
+from composite_widget.scoring.arrays import Flags, Floats, Positions
+from composite_widget.values.series import is_blank
+
+MOST_PAIRS = 20_000
+_NO_ESTIMATE = Estimate(*[np.nan] * 4)
+
+
+class Pair(NamedTuple):
+    """`difference` is in mean score on the shared tasks: `first` minus `second`."""
+
+    first: Any
+    second: Any
+    tasks: int
+    difference: Estimate
+    better: Any  # One of the two, or None unless the difference holds.
+
+    def reversed(self) -> "Pair":
+        gap = self.difference
+        mirrored = Estimate(*(0 - end for end in (gap.best, gap.worst, gap.high, gap.low)))
+        return Pair(self.second, self.first, self.tasks, mirrored, self.better)
+
+
+class Expense(NamedTuple):
+    """A column's mean over the `rows` that have a value in it."""
+
+    mean: float
+    rows: int
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """A model or a prompt. Its figures are on its own tasks, each counted once."""
+
+    name: Any
+    rows: Positions
+    tasks: int
+    mean: Estimate
+    pass_rate: Estimate
+    expenses: dict[Hashable, Expense]
+
+
+class Standings:
+    """The ranking within one slice. `pairs` has those that share a task, the higher one first.
+
+    `order` runs from best to worst. It leaves out the `unplaced`: those with no score, or with no
+    chain of shared tasks to the others.
+    """
+
+    def __init__(self, candidates: list[Candidate], pairs: list[Pair], fitted: list[Any]) -> None:
+        self._beaten_by: dict[Any, set[Any]] = {each.name: set() for each in candidates}
+        for pair in pairs:
+            if pair.better is not None:
+                loser = pair.second if pair.better == pair.first else pair.first
+                self._beaten_by[loser].add(pair.better)
+        self.order, self.has_cycle = self._honouring_differences(fitted)
+        self.unplaced = [each.name for each in candidates if each.name not in fitted]
+        place = {name: at for at, name in enumerate([*self.order, *self.unplaced])}
+        self.candidates = sorted(candidates, key=lambda each: place[each.name])
+        ahead_first = (p if place[p.first] < place[p.second] else p.reversed() for p in pairs)
+        self.pairs = sorted(ahead_first, key=lambda p: (place[p.first], place[p.second]))
+
+    def _honouring_differences(self, fitted: list[Any]) -> tuple[list[Any], bool]:
+        """`fitted`, with none above one that beats it, and whether a circle made that impossible."""
+        left, order, has_cycle = list(fitted), [], False
+        while left:
+            unbeaten = (at for at, n in enumerate(left) if self._beaten_by[n].isdisjoint(left))
+            at = next(unbeaten, None)
+            has_cycle |= at is None
+            order.append(left.pop(at or 0))
+        return order, has_cycle
+
+    def beats(self, name: Any) -> list[Any]:
+        return [each.name for each in self.candidates if name in self._beaten_by[each.name]]
+
+    def possible_ranks(self, name: Any) -> tuple[int, int]:
+        """The best and the worst place that the differences that hold leave open."""
+        return 1 + len(self._beaten_by[name]), len(self.candidates) - len(self.beats(name))
+
+    @property
+    def winner(self) -> Any:
+        """The one that is detectably better than every other, or None."""
+        is_earned = self.order and self.possible_ranks(self.order[0]) == (1, 1)
+        return self.order[0] if is_earned else None
+
+    @cached_property
+    def behind_first(self) -> dict[Any, Pair]:
+        """Each other one against the first in the order, where the two share a task."""
+        return {p.second: p.reversed() for p in self.pairs if [p.first] == self.order[:1]}
+
+    @property
+    def met_the_same_tasks(self) -> bool:
+        size = len(self.candidates)
+        counts = {each.tasks for each in self.candidates} | {pair.tasks for pair in self.pairs}
+        return len(counts) == 1 and 2 * len(self.pairs) == size * (size - 1)
+
+    def to_frame(self) -> pd.DataFrame:
+        lines, places = self.candidates, {name: at + 1 for at, name in enumerate(self.order)}
+        ranks = np.array([self.possible_ranks(each.name) for each in lines])
+        counts = {
+            "rank": pd.array([places.get(each.name) for each in lines], dtype="Int64"),
+            "rank_best": ranks[:, 0],
+            "rank_worst": ranks[:, 1],
+            "tasks": [each.tasks for each in lines],
+            "rows": [len(each.rows) for each in lines],
+        }
+        figures = (
+            estimates_frame(part, {at: getattr(each, part) for at, each in enumerate(lines)})
+            for part in ("mean", "pass_rate")
+        )
+        spent = {name: [each.expenses[name].mean for each in lines] for name in lines[0].expenses}
+        frame = pd.concat([pd.DataFrame(counts), *figures, pd.DataFrame(spent)], axis=1)
+        return frame.set_axis(pd.Index([each.name for each in lines], tupleize_cols=False))
+
+    def pairs_frame(self) -> pd.DataFrame:
+        gaps = {at: pair.difference for at, pair in enumerate(self.pairs)} or {0: _NO_ESTIMATE}
+        frame = pd.DataFrame(self.pairs, columns=list(Pair._fields)).drop(columns="difference")
+        frame["holds"] = np.array([pair.better is not None for pair in self.pairs], bool)
+        return frame.join(estimates_frame("difference", gaps)).set_index(["first", "second"])
+
+
+class _Entries(NamedTuple):
+    """One slice's entry for each candidate and task, in the order of the candidates."""
+
+    names: list[Any]
+    trials: Trials
+    candidates: Positions  # Positions in `names`.
+    tasks: Positions  # From 0, without gaps.
+    clusters: Positions | None
+    scores: tuple[Floats, Floats]  # At worst and at best, averaged over the trials.
+    passes: tuple[Floats, Floats]
+
+    def shared(self) -> Iterator[tuple[int, Positions, Positions]]:
+        """Each candidate, its entries for tasks that a later one shares, and that one's entries."""
+        starts = np.searchsorted(self.candidates, np.arange(len(self.names) + 1))
+        for first in range(len(self.names) - 1):
+            start, end = starts[first : first + 2]
+            own = np.full(self.tasks.max() + 1, -1)
+            own[self.tasks[start:end]] = np.arange(start, end)
+            theirs = end + np.flatnonzero(own[self.tasks[end:]] >= 0)
+            if len(theirs):
+                yield first, own[self.tasks[theirs]], theirs
+
+    def sample(self, entries: Positions) -> Sample:
+        clusters = None if self.clusters is None else self.clusters[entries]
+        return Sample(len(entries), self.candidates[entries], clusters)
+
+
+class Ranking:
+    """With `by`, `order` and `winner` are dicts by slice, and `ranking[value]` is one slice."""
+
+    def __init__(
+        self,
+        record: Record,
+        name: Hashable,
+        on: Columns | None = None,
+        by: Columns | None = None,
+        *,
+        cluster: Cluster = None,
+        beside: Columns | None = None,
+    ) -> None:
+        require_fixed_size(record, "A ranking")
+        self.record, self.column = record, name
+        self.outcome = combined_outcome(record, "A ranking")
+        self._codes, self._names = _candidates(record, name)
+        if name in (*column_names(on), *column_names(by)):
+            raise ValueError(f"{name} is what is ranked, so it cannot also name tasks or slices.")
+        self.tasks = Tasks(record, on, cluster, [name])
+        self.groups = None if by is None else slices_of(record.frame, by)
+        self.expenses = _expenses(record, beside, name)
+        self.unnamed: Flags = is_blank(self._names)[self._codes]
+        self.counted: Flags = self.tasks.known & ~self.unnamed & self.outcome.applies
+        if not self.counted.any():
+            raise ValueError(f"No row that the eval applies to has both a {name} and a task.")
+        slices = [np.arange(len(record))] if self.groups is None else self.groups.rows()
+        entries = {
+            group: self._entries(counted)
+            for group, rows in enumerate(slices)
+            if len(counted := rows[self.counted[rows]])
+        }
+        if (pairs := sum(len(e.names) * (len(e.names) - 1) // 2 for e in entries.values())) > (
+            MOST_PAIRS
+        ):
+            raise ValueError(
+                f"Ranking {name} takes {pairs:,} comparisons, and the limit is {MOST_PAIRS:,}. "
+                "Rank a column with fewer values, such as the model or the prompt version."
+            )
+        self.comparisons = sum(
+            len(np.unique(each.candidates[theirs]))
+            for each in entries.values()
+            for _, _, theirs in each.shared()
+        )
+        # By the slice's position. A slice with no row to count has none.
+        self.standings = {group: self._standings(each) for group, each in entries.items()}
+
+    def _entries(self, rows: Positions) -> _Entries:
+        trials, outcome = Trials.of(rows, self._codes, self.tasks.codes), self.outcome
+        present, candidates = np.unique(self._codes[trials.first_rows], return_inverse=True)
+        return _Entries(
+            self._names[present].tolist(),
+            trials,
+            candidates,
+            pd.factorize(self.tasks.codes[trials.first_rows])[0],
+            self.tasks.clusters.codes[trials.first_rows] if self.tasks.clusters else None,
+            (trials.mean(outcome.low), trials.mean(outcome.high)),
+            (trials.mean(outcome.passed), trials.mean(self._may_pass)),
+        )
+
+    @cached_property
+    def _may_pass(self) -> Flags:
+        return self.outcome.may_pass
+
+    def _standings(self, entries: _Entries) -> Standings:
+        sample, trials = entries.sample(np.arange(len(entries.tasks))), entries.trials
+        means, rates = sample.mean(*entries.scores), sample.mean(*entries.passes)
+        of_row, candidates = entries.candidates[trials.units], []
+        for at, name in enumerate(entries.names):
+            rows = trials.rows[of_row == at]
+            spent = {label: _expense(values[rows]) for label, values in self.expenses.items()}
+            tasks = int(sample.rows[at])
+            candidates.append(Candidate(name, rows, tasks, means.at(at), rates.at(at), spent))
+        fitted = _fitted_order(entries, (means.worst > 0) | (means.best < 1))
+        return Standings(candidates, list(self._pairs(entries)), [entries.names[i] for i in fitted])
+
+    def _pairs(self, entries: _Entries) -> Iterator[Pair]:
+        for first, own, theirs in entries.shared():
+            sample = entries.sample(theirs)
+            scores, passes = (
+                (worst[own] - best[theirs], best[own] - worst[theirs])
+                for worst, best in (entries.scores, entries.passes)
+            )
+            gaps = sample.one_of(self.comparisons).difference(*scores)
+            rate_gaps = sample.difference(*passes)
+            for second in np.flatnonzero(sample.rows).tolist():
+                gap, names = gaps.at(second), (entries.names[first], entries.names[second])
+                holds = gap.direction not in (0, -rate_gaps.at(second).direction)
+                better = names[gap.direction < 0] if holds else None
+                yield Pair(*names, int(sample.rows[second]), gap, better)
+
+    def _each(self, part: str) -> Any:
+        if self.groups is None:
+            return getattr(self.standings[0], part)
+        return {self.groups.key(at): getattr(each, part) for at, each in self.standings.items()}
+
+    @property
+    def order(self) -> Any:
+        """From best to worst, allowing for how hard each one's tasks were."""
+        return self._each("order")
+
+    @property
+    def winner(self) -> Any:
+        """The one that is detectably better than every other, or None."""
+        return self._each("winner")
+
+    @property
+    def unplaced(self) -> Any:
+        """Those that `order` leaves out, as nothing shows where they belong."""
+        return self._each("unplaced")
+
+    def __getitem__(self, key: Any) -> Standings:
+        if self.groups is None:
+            raise KeyError("This ranking has no slices. Ask for rank(..., by=...).")
+        return {self.groups.key(at): each for at, each in self.standings.items()}[key]
+
+    def to_frame(self) -> pd.DataFrame:
+        """A line for each candidate, in order. Its figures are on its own tasks."""
+        frames = {at: s.to_frame().rename_axis([self.column]) for at, s in self.standings.items()}
+        return frames[0] if self.groups is None else self.groups.stacked(frames)
+
+    @property
+    def pairs(self) -> pd.DataFrame:
+        """A line for each pair that shares a task. Its interval is the corrected one."""
+        frames = {at: each.pairs_frame() for at, each in self.standings.items()}
+        return frames[0] if self.groups is None else self.groups.stacked(frames)
+
+
+def _candidates(record: Record, name: Hashable) -> tuple[Positions, pd.Index]:
+    codes, names = factorize(column(record.frame, name))
+    if np.count_nonzero(~is_blank(names)) < 2:
+        raise ValueError(f"{name} has fewer than two values, so there is nothing to rank.")
+    return codes, names
+
+
+def _expenses(record: Record, beside: Columns | None, ranked: Hashable) -> dict[Hashable, Floats]:
+    found = {}
+    for name in expense_columns(record) if beside is None else column_names(beside):
+        values = column(record.frame, name)
+        numbers = pd.to_numeric(values, errors="coerce")
+        is_numbers = values.dtype.kind not in "mM" and (numbers.notna() | is_blank(values)).all()
+        if not is_numbers and beside is not None:
+            raise ValueError(f"{name} does not hold numbers, so it has no mean to show.")
+        if is_numbers and name != ranked and (beside is not None or numbers.notna().any()):
+            found[name] = numbers.to_numpy(float, na_value=np.nan)
+    return found
+
+
+def _expense(values: Floats) -> Expense:
+    known = values[~np.isnan(values)]
+    return Expense(float(known.mean()) if len(known) else np.nan, len(known))
+
+
+def _fitted_order(entries: _Entries, has_score: Flags) -> list[int]:
+    """The largest set of candidates that shared tasks connect, best first.
+
+    A least-squares fit takes each score as the candidate's strength plus the task's ease, so easy
+    tasks earn nothing. Where all met the same tasks, this is the order of their means.
+    """
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import connected_components
+
+    kept = has_score[entries.candidates]
+    who, task, scores = entries.candidates[kept], entries.tasks[kept], entries.scores[0][kept]
+    size, rivals = len(entries.names), np.bincount(task)[task]
+    shape = size, entries.tasks.max() + 1
+    met = csr_array((1 / np.sqrt(rivals), (who, task)), shape=shape)
+    overlap = (met @ met.T).toarray()
+    sets = connected_components(overlap > 0, directed=False)[1]
+    members = np.flatnonzero(sets == np.bincount(sets).argmax())
+    if len(members) < 2:
+        return []
+    leads = np.bincount(who, scores - np.bincount(task, scores)[task] / rivals, size)[members]
+    overlap = overlap[np.ix_(members, members)]
+    # Adding 1 fixes the strengths' sum at 0. Only their differences are known.
+    strengths = np.linalg.solve(np.diag(overlap.sum(axis=1)) - overlap + 1, leads)
+    return [int(at) for at in members[np.argsort(-strengths.round(9), kind="stable")]]

@@ -1,0 +1,116 @@
+"""Which task each row is a trial of, for analyses that count each task once."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from composite_widget.analysis.cases import (
+    Cluster,
+    Clusters,
+    clusters_of,
+    defining_columns,
+    suite_columns,
+    unnamed_cases,
+)
+from composite_widget.analysis.grouping import (
+    Columns,
+    column,
+    column_names,
+    combined_codes,
+    factorize,
+)
+from composite_widget.results.record import Record
+from composite_widget.scoring.arrays import Flags, Floats, Positions
+from composite_widget.text.errors import FixableError
+from composite_widget.text.remedies import Remedy
+from composite_widget.values.series import is_blank
+
+
+@dataclass(frozen=True, eq=False)
+class Trials:
+    """Rows gathered into units, such as one model's trials of one task."""
+
+    rows: Positions
+    units: Positions  # The unit of each of `rows`.
+    first_rows: Positions  # One row of each unit.
+    sizes: Positions
+
+    @classmethod
+    def of(cls, rows: Positions, *keys: Positions) -> "Trials":
+        """The `rows` that agree in every key form a unit. Units are in the order of their keys."""
+        codes = combined_codes([key[rows] for key in keys])
+        _, first, units, sizes = np.unique(codes, True, True, True)
+        return cls(rows, units, rows[first], sizes)
+
+    def total(self, values: Floats | Flags) -> Floats:
+        return np.bincount(self.units, weights=values[self.rows]).astype(float, copy=False)
+
+    def mean(self, values: Floats | Flags) -> Floats:
+        return self.total(values) / self.sizes
+
+
+class Tasks:
+    """`codes` numbers each row's task, and `known` flags the rows that name one.
+
+    The tasks are the values of `on`, or else the repeated cases. Suites number their tasks alike,
+    so a suite's column joins the key where it tells two tasks apart. `compared` are the columns in
+    which the trials of a task are meant to differ.
+    """
+
+    def __init__(
+        self, record: Record, on: Columns | None, cluster: Cluster, compared: Sequence[Hashable]
+    ) -> None:
+        self._record, self._compared = record, compared
+        self.columns = column_names(on) if on is not None else _found_columns(record, compared)
+        if not self.columns:
+            raise FixableError("No column shows which rows are the same task.", Remedy.NAME_TASK())
+        coded = [factorize(column(record.frame, name), sort=False) for name in self.columns]
+        blank = [is_blank(keys)[codes] for codes, keys in coded]
+        # A case that was found may lack a part, such as its expected answer.
+        self.known: Flags = ~(blank[0] if on is None else np.logical_or.reduce(blank))
+        self.codes = combined_codes([codes for codes, _ in coded])
+        self.suites = [name for name in self._others(suite_columns(record)) if self.split_by(name)]
+        for name in self.suites:
+            self.codes = combined_codes([self.codes, self.codes_in(name)])
+        self.clusters = self._clusters(cluster)
+
+    def _others(self, names: Sequence[Hashable]) -> list[Hashable]:
+        return [name for name in names if name not in (*self.columns, *self._compared)]
+
+    def codes_in(self, name: Hashable) -> Positions:
+        return factorize(column(self._record.frame, name), sort=False)[0]
+
+    def split_by(self, name: Hashable) -> int:
+        """How many tasks have rows that differ in a column."""
+        tasks, values = self.codes[self.known], self.codes_in(name)[self.known]
+        one = np.empty(self.codes.max() + 1, np.intp)
+        one[tasks] = values
+        return len(pd.unique(tasks[values != one[tasks]]))
+
+    def mismatches(self) -> dict[Hashable, int]:
+        """For each column that says what a case is, how many tasks' rows differ in it, if any."""
+        names = self._others(defining_columns(self._record))
+        return {name: tasks for name in names if (tasks := self.split_by(name))}
+
+    def _clusters(self, cluster: Cluster) -> Clusters | None:
+        """Sets of tasks that are not independent, as when `on` also names the trial."""
+        found = clusters_of(self._record, cluster)
+        if not found and cluster is None and len(self.columns) > 1:
+            found = unnamed_cases(self._record)
+        if not found or (found.found and not set(found.columns).isdisjoint(self._compared)):
+            return None
+        _, first, task_of_row = np.unique(self.codes, return_index=True, return_inverse=True)
+        of_tasks = found.of_rows(first)
+        return of_tasks and Clusters(found.columns, of_tasks.codes[task_of_row], found.found)
+
+    @property
+    def independent(self) -> Positions:
+        """For each row, a number shared by the rows that an interval takes as one observation."""
+        return self.clusters.codes if self.clusters else self.codes
+
+
+def _found_columns(record: Record, compared: Sequence[Hashable]) -> list[Hashable]:
+    cases = clusters_of(record)
+    return [name for name in cases.columns if name not in compared] if cases else []

@@ -4,6 +4,7 @@ A pair is judged as `Comparison` judges it, with its interval widened for the nu
 (Bonferroni). So all the intervals of one ranking hold together 95% of the time.
 """
 
+import math
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -86,7 +87,7 @@ class Standings:
         self.pairs = sorted(ahead_first, key=lambda p: (place[p.first], place[p.second]))
 
     def _honouring_differences(self, fitted: list[Any]) -> tuple[list[Any], bool]:
-        """`fitted`, with none above one that beats it, and whether a circle made that impossible."""
+        """`fitted` with none above one that beats it, and whether a circle prevented that."""
         left, order, has_cycle = list(fitted), [], False
         while left:
             unbeaten = (at for at, n in enumerate(left) if self._beaten_by[n].isdisjoint(left))
@@ -154,6 +155,8 @@ class _Entries(NamedTuple):
     clusters: Positions | None
     scores: tuple[Floats, Floats]  # At worst and at best, averaged over the trials.
     passes: tuple[Floats, Floats]
+    applies: Flags  # To any of the trials. If not, the bounds are 0 and 1.
+    crashed: Flags
 
     def shared(self) -> Iterator[tuple[int, Positions, Positions]]:
         """Each candidate, its entries for tasks that a later one shares, and that one's entries."""
@@ -163,8 +166,13 @@ class _Entries(NamedTuple):
             own = np.full(self.tasks.max() + 1, -1)
             own[self.tasks[start:end]] = np.arange(start, end)
             theirs = end + np.flatnonzero(own[self.tasks[end:]] >= 0)
-            if len(theirs):
-                yield first, own[self.tasks[theirs]], theirs
+            own = own[self.tasks[theirs]]
+            # A crash must not drop out because its partner does not apply, so that one is unknown.
+            counts = (self.applies[own] | self.crashed[theirs]) & (
+                self.applies[theirs] | self.crashed[own]
+            )
+            if counts.any():
+                yield first, own[counts], theirs[counts]
 
     def sample(self, entries: Positions) -> Sample:
         clusters = None if self.clusters is None else self.clusters[entries]
@@ -194,18 +202,18 @@ class Ranking:
         self.groups = None if by is None else slices_of(record.frame, by)
         self.expenses = _expenses(record, beside, name)
         self.unnamed: Flags = is_blank(self._names)[self._codes]
-        self.counted: Flags = self.tasks.known & ~self.unnamed & self.outcome.applies
+        named = self.tasks.known & ~self.unnamed
+        self.counted: Flags = named & self.outcome.applies
         if not self.counted.any():
             raise ValueError(f"No row that the eval applies to has both a {name} and a task.")
         slices = [np.arange(len(record))] if self.groups is None else self.groups.rows()
         entries = {
-            group: self._entries(counted)
+            group: self._entries(rows[named[rows]])
             for group, rows in enumerate(slices)
-            if len(counted := rows[self.counted[rows]])
+            if self.counted[rows].any()
         }
-        if (pairs := sum(len(e.names) * (len(e.names) - 1) // 2 for e in entries.values())) > (
-            MOST_PAIRS
-        ):
+        pairs = sum(math.comb(len(each.names), 2) for each in entries.values())
+        if pairs > MOST_PAIRS:
             raise ValueError(
                 f"Ranking {name} takes {pairs:,} comparisons, and the limit is {MOST_PAIRS:,}. "
                 "Rank a column with fewer values, such as the model or the prompt version."
@@ -221,14 +229,22 @@ class Ranking:
     def _entries(self, rows: Positions) -> _Entries:
         trials, outcome = Trials.of(rows, self._codes, self.tasks.codes), self.outcome
         present, candidates = np.unique(self._codes[trials.first_rows], return_inverse=True)
+        applying, crashed = trials.total(outcome.applies), self.record.crashed
+
+        def averaged(values: Floats | Flags, otherwise: float) -> Floats:
+            total = trials.total(values, only=outcome.applies)
+            return np.where(applying > 0, total / applying.clip(1), otherwise)
+
         return _Entries(
             self._names[present].tolist(),
             trials,
             candidates,
             pd.factorize(self.tasks.codes[trials.first_rows])[0],
             self.tasks.clusters.codes[trials.first_rows] if self.tasks.clusters else None,
-            (trials.mean(outcome.low), trials.mean(outcome.high)),
-            (trials.mean(outcome.passed), trials.mean(self._may_pass)),
+            (averaged(outcome.low, 0), averaged(outcome.high, 1)),
+            (averaged(outcome.passed, 0), averaged(self._may_pass, 1)),
+            applying > 0,
+            np.zeros(len(applying), bool) if crashed is None else trials.total(crashed) > 0,
         )
 
     @cached_property
@@ -236,11 +252,12 @@ class Ranking:
         return self.outcome.may_pass
 
     def _standings(self, entries: _Entries) -> Standings:
-        sample, trials = entries.sample(np.arange(len(entries.tasks))), entries.trials
+        sample = entries.sample(np.arange(len(entries.tasks))).among(entries.applies)
+        trials, counted = entries.trials, self.counted[entries.trials.rows]
         means, rates = sample.mean(*entries.scores), sample.mean(*entries.passes)
         of_row, candidates = entries.candidates[trials.units], []
         for at, name in enumerate(entries.names):
-            rows = trials.rows[of_row == at]
+            rows = trials.rows[(of_row == at) & counted]
             spent = {label: _expense(values[rows]) for label, values in self.expenses.items()}
             tasks = int(sample.rows[at])
             candidates.append(Candidate(name, rows, tasks, means.at(at), rates.at(at), spent))
@@ -333,7 +350,7 @@ def _fitted_order(entries: _Entries, has_score: Flags) -> list[int]:
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import connected_components
 
-    kept = has_score[entries.candidates]
+    kept = has_score[entries.candidates] & entries.applies
     who, task, scores = entries.candidates[kept], entries.tasks[kept], entries.scores[0][kept]
     size, rivals = len(entries.names), np.bincount(task)[task]
     shape = size, entries.tasks.max() + 1

@@ -44,11 +44,10 @@ class Trials:
         _, first, units, sizes = np.unique(codes, True, True, True)
         return cls(rows, units, rows[first], sizes)
 
-    def total(self, values: Floats | Flags) -> Floats:
-        return np.bincount(self.units, weights=values[self.rows]).astype(float, copy=False)
-
-    def mean(self, values: Floats | Flags) -> Floats:
-        return self.total(values) / self.sizes
+    def total(self, values: Floats | Flags, only: Flags | None = None) -> Floats:
+        """Each unit's sum, over `only` those rows if they are given."""
+        own = values[self.rows] if only is None else np.where(only[self.rows], values[self.rows], 0)
+        return np.bincount(self.units, weights=own).astype(float, copy=False)
 
 
 class Tasks:

@@ -184,7 +184,8 @@ class ReliabilityView(Reliability, View):
         every, some = (numbers.with_interval(e, percent, name=name) for e in last[2:])
         return (
             f"One trial passes {numbers.value(curve[0].all_pass, percent)} of the time. Of "
-            f"{last.k} trials of a task, all pass {every} of the time, and at least one {some}."
+            f"{last.k} trials of a task, the chance that all pass is {every}, and that at least "
+            f"one does is {some}."
         )
 
     @property
@@ -193,7 +194,7 @@ class ReliabilityView(Reliability, View):
         notes = [
             f"Rows with the same {_key(self.tasks)} are trials of one task, and each task counts "
             f"once: {count(len(sizes), 'task')}, with "
-            f"{numbers.span(sizes.min(), sizes.max(), whole)} each."
+            f"{numbers.span(sizes.min(), sizes.max(), whole)} trials each."
         ]
         if self.variants:
             names = listed(list(map(str, self.variants)))

@@ -82,13 +82,23 @@ def test_easy_tasks_earn_no_place():
 
 
 def test_the_order_follows_a_difference_that_holds_against_the_fit():
-    few, many, more = range(30), range(100, 400), range(400, 700)
-    ranking = ranked(
-        a=dict.fromkeys(few, 1) | dict.fromkeys(many, 0.5),
-        b=dict.fromkeys(few, 0.5) | dict.fromkeys(more, 0.5),
-        c=dict.fromkeys(many, 0.5) | {task: task % 2 * 0.86 for task in more[:150]},
-    )
-    assert ranking.order.index("a") < ranking.order.index("b")
+    def order(tasks):  # Through c, on many tasks, b looks the better.
+        direct, with_a, with_b = range(tasks), range(100, 400), range(400, 700)
+        return ranked(
+            a=dict.fromkeys(direct, 1) | dict.fromkeys(with_a, 0.5),
+            b=dict.fromkeys(direct, 0.5) | dict.fromkeys(with_b, 0.6),
+            c=dict.fromkeys(with_a, 0.51) | dict.fromkeys(with_b, 0.1),
+        ).order
+
+    assert (order(3)[0], order(30)[0]) == ("b", "a")
+
+
+def test_a_crash_counts_even_where_the_others_do_not_apply():
+    frame = table(a=[1] * 60, b=[0] * 60).assign(asked=([True] * 30 + [False] * 30) * 2)
+    composite = cw.Composite("quality", [cw.Child(cw.Column("right"), when="asked")])
+    assert composite.run(frame).rank("model", on="task_id").winner == "a"
+    frame["app_error"] = [None] * 30 + ["Crashed"] * 30 + [None] * 60
+    assert composite.run(frame).rank("model", on="task_id").winner is None
 
 
 def test_a_circle_is_reported():

@@ -82,7 +82,7 @@ def draw_ranking(
 
     gaps = [line.pair.difference if line.pair else _NOTHING for line in lines]
     ends = [end for line in lines if line.pair for end in _ends(line.pair.difference)]
-    span = 1.05 * min(-0.02, *ends, 0), 1.05 * max(0.02, *ends, 0)
+    span = 1.05 * min([-0.02, *ends]), 1.05 * max([0.02, *ends])
     axes = panels.lines_panel(chart, left, room, len(lines), "Gap to the first", span)
     ticks = panels.round_ticks(*span, 5 if room > 240 else 3)
     chart.scale(axes, "x", ticks, list(map(numbers.tick, ticks)))

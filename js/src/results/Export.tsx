@@ -37,6 +37,8 @@ function sections(
   const compared = comparison(compare, hasPrevious);
   const found: [string, AnalysisSpec][] = [];
   if (explore.by) found.push([`Breakdown by ${explore.by}`, { ...explore, kind: "summary" }]);
+  if (explore.kind === "ranking" && explore.column) found.push(["The ranking", explore]);
+  if (explore.kind === "reliability") found.push(["Reliability over trials", explore]);
   if (compared) found.push(["Comparison", compared]);
   if (labels.labels || marked) {
     found.push([`Agreement with ${labels.labels || "my marks"}`, { kind: "agreement", ...labels }]);

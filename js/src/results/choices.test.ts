@@ -4,12 +4,26 @@ import { type Choices, comparison, FIRST_CHOICES, NO_OFFER, stillOffered } from 
 test("choices that other data does not offer are not sent", () => {
   const chosen: Choices = {
     ...FIRST_CHOICES,
-    explore: { kind: "choices", by: "day", every: "week", cluster: ["task", "gone"] },
+    explore: {
+      kind: "choices",
+      by: "day",
+      every: "week",
+      cluster: ["task", "gone"],
+      column: "gone",
+      on: ["gone"],
+    },
     compare: { ...FIRST_CHOICES.compare, column: "gone", on: ["gone", "task"] },
     labels: { labels: "gone", passMark: 4 },
   };
-  const kept = stillOffered(chosen, { ...NO_OFFER, columns: ["task", "day"] });
-  expect(kept.explore).toEqual({ kind: "summary", by: "day", every: "", cluster: ["task"] });
+  const kept = stillOffered(chosen, { ...NO_OFFER, columns: ["task", "day"], variants: ["task"] });
+  expect(kept.explore).toEqual({
+    kind: "summary",
+    by: "day",
+    every: "",
+    cluster: ["task"],
+    column: "task",
+    on: [],
+  });
   expect(kept.compare.on).toEqual(["task"]);
   expect(kept.labels.labels).toBe("");
   expect(comparison(kept.compare, true)).toBeNull();

@@ -1,6 +1,12 @@
 import type { AnalysisOffer, AnalysisSpec } from "../bridge";
 
-export const NO_OFFER: AnalysisOffer = { columns: [], dates: [], ratings: [], variants: [], kinds: ["summary"] };
+export const NO_OFFER: AnalysisOffer = {
+  columns: [],
+  dates: [],
+  ratings: [],
+  variants: [],
+  kinds: ["summary"],
+};
 
 type Chosen<Option extends keyof AnalysisSpec> = Required<Pick<AnalysisSpec, Option>>;
 

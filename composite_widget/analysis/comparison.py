@@ -62,7 +62,7 @@ class Change:
     @property
     def direction(self) -> int:
         """1 or -1 if the whole interval, unknown scores included, is on that side of 0."""
-        return (self.difference.low > 0) - (self.difference.high < 0)
+        return self.difference.direction
 
 
 class _Layout(NamedTuple):
@@ -247,6 +247,23 @@ class Comparison:
         was, now = pairs.mean(was_worst, was_best).at(0), pairs.mean(is_worst, is_best).at(0)
         difference = pairs.difference(is_worst - was_best, is_best - was_worst)
         return Change(was, now, difference.at(0))
+
+    def paired_differences(
+        self, name: str, groups: Positions | None = None
+    ) -> tuple[Sample, list[tuple[Floats, Floats]]]:
+        """An eval's pairs, in `groups`, and the change of each in score and then in passing.
+
+        A change is given at worst and at best. The rows must pair.
+        """
+        sides = self._outcomes[name]
+        sample = Sample(self.matched, groups, codes_of(self.clusters[0]))
+        shared = self._shared_pairs(*sides)
+        ends = (self._paired(bounds, *sides) for bounds in (_score_bounds, _pass_bounds))
+        changes = [
+            (is_worst - was_best, is_best - was_worst)
+            for was_worst, was_best, is_worst, is_best in ends
+        ]
+        return sample if shared is None else sample.among(shared), changes
 
     @property
     def mean(self) -> Change | None:

@@ -16,8 +16,11 @@ import pandas as pd
 
 from composite_widget.analysis.cases import clusters_of
 from composite_widget.analysis.comparison import Comparison
+from composite_widget.analysis.drops import Drop, observed_drops, paired_drops
 from composite_widget.analysis.gaps import replaced_rows, swapped_columns
+from composite_widget.analysis.grouping import Columns, slices_of
 from composite_widget.analysis.intervals import Estimate, anytime_valid
+from composite_widget.analysis.summary import require_fixed_size
 from composite_widget.evals import validation
 from composite_widget.evals.composite import Composite
 from composite_widget.results.record import INTERRUPTED, ChildRecord, Record
@@ -68,15 +71,29 @@ def stopping_rule(
     return StoppingRule(tuple(gates), int(seed))
 
 
+class Slice(NamedTuple):
+    """The rows of a run that have one value in a column."""
+
+    condition: str  # Such as "domain = airline".
+    value: str | None  # As text. None for the rows that have none.
+    rows: Positions
+    run_index: pd.Index
+
+
 class PassRateDecision:
     """A `Gate` on all of the data, of which the record may hold only a sample that stopped early.
 
     On such a sample the anytime-valid test decides, and it may leave the gate unsettled.
+    With `part`, the record holds that slice alone.
     """
 
-    def __init__(self, record: Record, gate: Gate, gates_asked: int = 1) -> None:
+    def __init__(
+        self, record: Record, gate: Gate, gates_asked: int = 1, part: Slice | None = None
+    ) -> None:
         self.record, self.gate, self.name = record, gate, gate.child or record.composite.name
-        self._gates_asked = gates_asked
+        self._gates_asked, self.part = gates_asked, part
+        if part:
+            self.name += f" [{part.condition}]"
         outcome = record.outcome if gate.child is None else record.child_outcomes[gate.child]
         assert outcome
         self.outcome: Outcome = outcome
@@ -133,30 +150,40 @@ class PassRateDecision:
         return None if self.gate.is_met_by(rate) else (len(rates), rate)
 
 
-class Drop(NamedTuple):
-    """How far one measure of one eval fell, with unscored rows at their worst."""
-
-    measure: str
-    eval: str
-    size: float
-    is_exact: bool  # No row is unscored.
-
-
 class BaselineDecision:
-    """Holds unless a measure fell by more than `max_drop`, or a regression could be hidden."""
+    """Holds unless a measure fell by more than `max_drop`, or a regression could be hidden.
+
+    `by` holds each slice to that too. With `only_detectable`, a drop counts only as far as noise
+    cannot explain it.
+    """
 
     name = "baseline"
 
-    def __init__(self, comparison: Comparison, max_drop: float, allow_missing: bool) -> None:
+    def __init__(
+        self,
+        comparison: Comparison,
+        max_drop: float,
+        allow_missing: bool,
+        by: Columns | None = None,
+        only_detectable: bool = False,
+    ) -> None:
+        validation.checked(only_detectable, bool, "only_detectable")
+        self.by, self.only_detectable = by, only_detectable
         validation.checked(allow_missing, bool, "allow_missing")
         self.comparison, self.allow_missing = comparison, allow_missing
         self.max_drop = validation.number_between(max_drop, 0, 1, "max_drop")
         self.swapped = swapped_columns(comparison.before, comparison.after)
         gated = _gated_evals(comparison)
         self.without_evidence = [name for name in gated if not comparison.has_evidence(name)]
-        # None when there is nothing to measure it on.
-        self.drop = _largest_drop(comparison, gated) if not self.without_evidence else None
-        self.is_drop_allowed = bool(self.drop and self.drop.size <= self.max_drop + TOLERANCE)
+        if by is None and not only_detectable:
+            drops = observed_drops(comparison, gated)
+        else:
+            drops = paired_drops(comparison, gated, by, self.max_drop if only_detectable else None)
+        self.drops = [] if self.without_evidence else drops
+        self.excessive = [drop for drop in self.drops if drop.counted > self.max_drop + TOLERANCE]
+        # The one to report. None when there is nothing to measure it on.
+        self.drop: Drop | None = max(self.excessive or self.drops, key=_size, default=None)
+        self.is_drop_allowed = bool(self.drop) and not self.excessive
         # The baseline's rows that the new run does not answer for.
         self.missing: dict[Literal["unpaired", "thinned", "replaced"], Positions] = {
             "unpaired": comparison.unpaired_rows,
@@ -178,7 +205,22 @@ class BaselineDecision:
         if self.holds or not unanswered_cells(after):
             return False
         hopeful = self.comparison.with_after(_with_calls_at_best(after))
-        return BaselineDecision(hopeful, self.max_drop, self.allow_missing).holds
+        options = self.max_drop, self.allow_missing, self.by, self.only_detectable
+        return BaselineDecision(hopeful, *options).holds
+
+    def sensitivity(self, *, in_slices: bool = False) -> float | None:
+        """The drop that a gate on detectable ones would catch most of the time, if any would be."""
+        found = [
+            drop.test.sensitivity
+            for drop in self.drops
+            if drop.test and bool(drop.where) == in_slices
+        ]
+        known = [size for size in found if size is not None]
+        return max(known) if known and len(known) == len(found) else None
+
+
+def _size(drop: Drop) -> float:
+    return drop.size
 
 
 def _gated_evals(comparison: Comparison) -> list[str]:
@@ -188,17 +230,6 @@ def _gated_evals(comparison: Comparison) -> list[str]:
     # Another rule can hide a drop, so each child that is still the same must hold too.
     alike = comparison.measured_alike
     return list(dict.fromkeys([*gated, *alike])) if alike else []
-
-
-def _largest_drop(comparison: Comparison, gated: list[str]) -> Drop | None:
-    measures = (("mean score", comparison.means), ("pass rate", comparison.pass_rates))
-    drops = (
-        Drop(measure, name, -difference.worst, difference.value is not None)
-        for measure, changes in measures
-        for name in gated
-        for difference in [changes[name].difference]
-    )
-    return max(drops, key=lambda drop: drop.size, default=None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -228,21 +259,36 @@ def conclusion(decisions: Sequence[Decision]) -> Literal["holds", "fails", "unkn
     return "unknown" if all(decision.is_error for decision in missed) else "fails"
 
 
-def decide(record: Record, gates: Sequence[Gate]) -> list[Decision]:
-    """A decision for each gate. With no rows there is only the one, which fails."""
+def decide(record: Record, gates: Sequence[Gate], by: Columns | None = None) -> list[Decision]:
+    """A decision for each gate, then for each in each slice. With no rows one alone fails."""
     if not (len(record) or record.coverage.stopping):
         return [RunFault("rows")]
-    return [PassRateDecision(record, gate, len(gates)) for gate in gates]
+    decisions: list[Decision] = [PassRateDecision(record, gate, len(gates)) for gate in gates]
+    if by is None or not gates:
+        return decisions
+    require_fixed_size(record, "A gate on each slice")
+    slices = slices_of(record.frame, by)
+    for group, rows in enumerate(slices.rows()):
+        value = None if slices.key(group) is None else slices.label(group)
+        part, own = (
+            Slice(slices.condition(group), value, rows, record.frame.index),
+            record.take(rows),
+        )
+        decisions += [PassRateDecision(own, gate, part=part) for gate in gates]
+    return decisions
 
 
 def decide_run(
-    record: Record, gates: Sequence[Gate], baseline: BaselineDecision | None
+    record: Record,
+    gates: Sequence[Gate],
+    baseline: BaselineDecision | None,
+    by: Columns | None = None,
 ) -> list[Decision]:
     """All that a command's exit code rests on.
 
     With no gate to say how many unknown cells are too many, any failed call counts.
     """
-    decisions = decide(record, gates)
+    decisions = decide(record, gates, by)
     if baseline:
         decisions.append(baseline)
     if not decisions:

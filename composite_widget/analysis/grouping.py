@@ -17,6 +17,7 @@ from composite_widget.engine.mapping import Mapper
 from composite_widget.evals import validation
 from composite_widget.evals.validation import did_you_mean
 from composite_widget.scoring.arrays import Positions
+from composite_widget.text.phrases import shortened
 from composite_widget.values.series import is_blank
 
 Columns = Hashable | Sequence[Hashable]
@@ -110,6 +111,10 @@ class Groups:
             return str(key.strftime(_PERIODS[self.period][2]))
         parts = key if len(self.columns) > 1 else (key,)
         return ", ".join(map(_key_text, parts))
+
+    def condition(self, group: int) -> str:
+        """Such as "domain = airline"."""
+        return f"{self.title} = {shortened(self.label(group), 80)}"
 
     def key(self, group: int) -> Any:
         """A group's value, to look it up by. A missing one is None, since NaN equals nothing."""

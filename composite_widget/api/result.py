@@ -1,7 +1,7 @@
 """What a run returns."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -201,19 +201,20 @@ class Result(ResultAnalysis):
         min_pass_rate: float | Mapping[str, float] | None = None,
         *,
         per_child: float | Mapping[str, float] | None = None,
+        by: Hashable | Sequence[Hashable] | None = None,
     ) -> None:
         """Print each child's pass rate, and raise AssertionError unless every gate holds.
 
         `min_pass_rate` is the share of rows that must pass: all of them when no gate is given.
         `per_child` is the same for every child, or by child name. Undecided rows count as not
-        passed, and a result with no rows fails.
+        passed, and a result with no rows fails. `by` holds each value of a column to the gates.
         """
         __tracebackhide__ = True
         from composite_widget.analysis.gates import conclusion, decide, gates_for
         from composite_widget.report.gate_text import gate_report
 
         gates = gates_for(self.composite, min_pass_rate, per_child)
-        decisions = decide(self.record, gates or gates_for(self.composite, 1.0))
+        decisions = decide(self.record, gates or gates_for(self.composite, 1.0), by)
         report = gate_report(self.record, decisions)
         if conclusion(decisions) != "holds":
             raise AssertionError(report)

@@ -98,6 +98,7 @@ def _gates(run: ArgumentParser) -> None:
     add(
         "--min-pass-rate", **_repeated(_rate, "[CHILD=]RATE"), help="0 to 1, overall or for a child"
     )
+    add("--gate-by", metavar="COLUMN", help="hold each of its values to the gates")
     add("--stop-early", action="store_true", help="score random rows only until those are settled")
     add("--seed", type=int, metavar="N", help="decides the order of rows for --stop-early (0)")
     add(
@@ -108,6 +109,7 @@ def _gates(run: ArgumentParser) -> None:
     add("--on", **_repeated(str, "COLUMN"), help="pair rows with the baseline's by this column")
     add("--trials", action="store_true", help="average rows that share those columns")
     add("--max-drop", type=float, metavar="X", help="how far below the baseline is allowed (0)")
+    add("--only-detectable", action="store_true", help="let through a drop that noise explains")
     add("--allow-missing", action="store_true", help="let baseline rows go without a partner")
 
 

@@ -61,12 +61,16 @@ class Baseline:
     max_drop: float
     allow_missing: bool
     source: str = ""  # A note on which recorded run it is.
+    by: str | None = None
+    only_detectable: bool = False
 
     def compared_with(self, after: Record) -> ComparisonView:
         return ComparisonView(self.record, after, self.on, trials=self.trials)
 
     def decide(self, comparison: ComparisonView) -> BaselineDecision:
-        return BaselineDecision(comparison, self.max_drop, self.allow_missing)
+        return BaselineDecision(
+            comparison, self.max_drop, self.allow_missing, self.by, self.only_detectable
+        )
 
 
 @dataclass(frozen=True)
@@ -88,16 +92,17 @@ class RunOutcome:
         baseline: Baseline | None,
         by: str | None,
         labels: str | None,
+        gate_by: str | None = None,
     ) -> None:
         self.result, self._record = result, result.record
-        self._by, self._labels = by, labels
+        self._by, self._labels, self._gate_by = by, labels, gate_by
         self._source = baseline.source if baseline else ""
         self.recorded: RecordedRun | None = None
         self._gated = {gate.child for gate in gates}
         self._comparison = baseline.compared_with(result.record) if baseline and result else None
         self._agreement = result.agreement(labels) if labels and result else None
         against = baseline.decide(self._comparison) if baseline and self._comparison else None
-        self._decisions = decide_run(result.record, gates, against)
+        self._decisions = decide_run(result.record, gates, against, gate_by)
         self._conditions = {decision: self._worded(decision) for decision in self._decisions}
         self.conditions = list(self._conditions.values())
         self.exit_code = _EXIT_CODES[conclusion(self._decisions)]
@@ -205,7 +210,8 @@ class RunOutcome:
                 for group in range(len(groups))
             },
             "gates": [
-                {"name": c.name, "holds": c.holds, "message": c.sentence} for c in self.conditions
+                {"name": c.name, "holds": c.holds, "message": c.sentence} | self._particulars(d)
+                for d, c in self._conditions.items()
             ],
             "baseline": comparison
             and {
@@ -230,6 +236,18 @@ class RunOutcome:
             "usage": _plain(result.usage),
             "stopped": self._record.stopped and with_flags(self._record.stopped),
         }
+
+    def _particulars(self, decision: Decision) -> dict[str, Any]:
+        """What a gate's JSON gains from --gate-by and --only-detectable."""
+        found: dict[str, Any] = {}
+        if isinstance(decision, PassRateDecision) and decision.part:
+            found["slice"] = {"column": self._gate_by, "value": decision.part.value}
+        if isinstance(decision, BaselineDecision) and self._gate_by is not None:
+            failed = (drop.where for drop in decision.excessive if drop.where)
+            found["failed_slices"] = list(dict.fromkeys(failed))
+        if isinstance(decision, BaselineDecision) and decision.only_detectable:
+            found["sensitivity"] = decision.sensitivity()
+        return found
 
     def _columns(self) -> dict[str, dict[str, str]]:
         columns: dict[str, dict[str, str]] = {}

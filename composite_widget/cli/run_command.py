@@ -17,7 +17,7 @@ import pandas as pd
 
 from composite_widget.analysis.gates import gates_for, stopping_rule
 from composite_widget.analysis.given_labels import read_labels
-from composite_widget.analysis.grouping import column
+from composite_widget.analysis.grouping import column, slices_of
 from composite_widget.analysis.recorded_run import LAST
 from composite_widget.analysis.summary import require_fixed_size
 from composite_widget.api.library import Library
@@ -79,6 +79,7 @@ def _run(arguments: Namespace) -> int:
     frame, mapping = _read(arguments), dict(arguments.map)
     for name in filter(None, (arguments.by, arguments.labels, *arguments.on)):
         column(frame, name)
+    _check_slices(arguments, frame, gates)
     baseline = _baseline(arguments, composite)
     if len(frame) and (baseline or arguments.labels):
         with _suggesting_traces(frame):
@@ -126,7 +127,7 @@ def _conclude(
     for path in arguments.out:
         if path not in reports + next_baselines:
             result.export(path)
-    outcome = RunOutcome(result, gates, baseline, arguments.by, arguments.labels)
+    outcome = RunOutcome(result, gates, baseline, arguments.by, arguments.labels, arguments.gate_by)
     if arguments.record is not None and len(result):
         library, metadata = Library(arguments.library), dict(arguments.metadata)
         passed = outcome.exit_code == HOLDS
@@ -269,6 +270,14 @@ def _gates(arguments: Namespace, composite: Composite) -> list[Gate]:
     return gates_for(composite, per_child.pop(None, None), per_child)
 
 
+def _check_slices(arguments: Namespace, frame: pd.DataFrame, gates: list[Gate]) -> None:
+    if arguments.gate_by is None:
+        return
+    if not gates and arguments.baseline is None:
+        raise ValueError("--gate-by needs --min-pass-rate or --baseline, to hold each slice to.")
+    slices_of(frame, arguments.gate_by)
+
+
 def _stopping(arguments: Namespace, composite: Composite, gates: list[Gate]) -> StoppingRule | None:
     if not arguments.stop_early:
         if arguments.seed is not None:
@@ -278,6 +287,11 @@ def _stopping(arguments: Namespace, composite: Composite, gates: list[Gate]) -> 
         raise ValueError(
             "--stop-early cannot go with --baseline, which answers for every row of the baseline. "
             "Leave out one of the two."
+        )
+    if arguments.gate_by is not None:
+        raise ValueError(
+            "--stop-early cannot go with --gate-by: a sample that settles the overall rate may "
+            "hold few rows of a slice, or none. Leave out one of the two."
         )
     if not gates:
         raise ValueError("--stop-early needs --min-pass-rate, to know when to stop.")
@@ -309,6 +323,8 @@ def _baseline(arguments: Namespace, composite: Composite) -> Baseline | None:
             or arguments.max_drop is not None
         ):
             raise ValueError("--on, --trials, --max-drop and --allow-missing need --baseline.")
+        if arguments.only_detectable:
+            raise ValueError("--only-detectable needs --baseline.")
         return None
     source = ""
     if arguments.baseline == LAST:
@@ -323,6 +339,8 @@ def _baseline(arguments: Namespace, composite: Composite) -> Baseline | None:
         arguments.max_drop or 0.0,
         arguments.allow_missing,
         source=source,
+        by=arguments.gate_by,
+        only_detectable=arguments.only_detectable,
     )
 
 

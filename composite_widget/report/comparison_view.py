@@ -7,6 +7,7 @@ import numpy as np
 
 from composite_widget.analysis.comparison import Change, Comparison
 from composite_widget.analysis.gates import BaselineDecision
+from composite_widget.analysis.grouping import Columns
 from composite_widget.report import numbers
 from composite_widget.report.figures import Theme
 from composite_widget.report.gate_text import BaselineGate, baseline_sentence
@@ -191,20 +192,31 @@ class ComparisonView(Comparison, View):
             return "another rule"
         return ("lower", "not detectable", "higher")[change.direction + 1]
 
-    def gate(self, max_drop: float = 0.0, *, allow_missing: bool = False) -> BaselineGate:
+    def gate(
+        self,
+        max_drop: float = 0.0,
+        *,
+        allow_missing: bool = False,
+        by: Columns | None = None,
+        only_detectable: bool = False,
+    ) -> BaselineGate:
         """Holds unless the mean score or the pass rate fell by more than `max_drop`, of 1.
 
         Unscored rows count at their worst in `after` and their best in `before`. Side by side,
         every child is held to it. Rows of `before` that `after` lacks fail it, unless
         `allow_missing`. So does a cell that applied in `before` and no longer does.
+
+        `by` holds each value of a column to it too. `only_detectable` lets through a drop that a
+        noisy judge or app could explain, and the sentence says how large a one would be caught.
         """
-        return self.worded(BaselineDecision(self, max_drop, allow_missing))
+        return self.worded(BaselineDecision(self, max_drop, allow_missing, by, only_detectable))
 
     def worded(self, decision: BaselineDecision) -> BaselineGate:
         """A decision on this comparison, with the notes that qualify it."""
         verdict = joined(" ", filter(None, (self._mismatch_note, baseline_sentence(decision))))
         notes = [self._pairing_note, *self._warnings, *self._provenance]
-        return BaselineGate(decision.holds, verdict, joined(" ", [verdict, *notes]))
+        sentence = joined(" ", [verdict, *notes])
+        return BaselineGate(decision.holds, verdict, sentence, decision.sensitivity())
 
     def plot(self, *, theme: Theme = "light", width: int = WIDTH) -> "Chart":
         from composite_widget.report.figures import comparison_plot

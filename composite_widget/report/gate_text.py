@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from composite_widget.analysis.comparison import Comparison
+from composite_widget.analysis.drops import FALSE_ALARMS, POWER
 from composite_widget.analysis.gates import (
     BaselineDecision,
     Decision,
@@ -38,11 +39,15 @@ _MISSING = {
 
 @dataclass(frozen=True)
 class BaselineGate:
-    """`sentence` is the `verdict`, then how the rows were paired and what qualifies it."""
+    """`sentence` is the `verdict`, then how the rows were paired and what qualifies it.
+
+    `sensitivity` is the drop that a gate on detectable ones would catch 80% of the time.
+    """
 
     passed: bool
     verdict: str
     sentence: str
+    sensitivity: float | None = None
 
     def __bool__(self) -> bool:
         return self.passed
@@ -124,8 +129,11 @@ def worst_rows(decision: PassRateDecision) -> str:
     if not len(rows):
         return ""
     worst = rows[np.lexsort((outcome.low[rows], outcome.high[rows]))[:WORST_ROWS]]
-    lines = [f"Worst {len(worst)} of the {count(len(rows), 'row')} that did not pass:"]
+    where = f" with {decision.part.condition}" if decision.part else ""
+    lines = [f"Worst {len(worst)} of the {count(len(rows), 'row')}{where} that did not pass:"]
     names = [f"row {name}" for name in row_names(record.frame.index, worst)]
+    if part := decision.part:
+        names = [f"row {name}" for name in row_names(part.run_index, part.rows[worst])]
     if record.coverage.stopping:  # A row's place in the sample is not its number in the data.
         index = record.frame.index
         names = [f"{index.name or 'index'} {shortened(str(at), 60)}" for at in index[worst]]
@@ -177,7 +185,36 @@ def baseline_sentence(decision: BaselineDecision) -> str:
             + Remedy.ALLOW_MISSING()
         )
     verdict = f"The baseline gate {'holds' if decision.holds else 'failed'}: {finding}."
-    return " ".join([verdict, *(f"As allowed, {gap}." for gap in gaps)])
+    allowed = (f"As allowed, {gap}." for gap in gaps)
+    return " ".join([verdict, *_other_slices(decision), *_power(decision), *allowed])
+
+
+def _other_slices(decision: BaselineDecision) -> Iterator[str]:
+    shown = {"", decision.drop.where if decision.drop else ""}
+    if others := list(dict.fromkeys(d.where for d in decision.excessive if d.where not in shown)):
+        yield f"It also fails where {phrases.listed(others, _ROWS_NAMED)}."
+    elif decision.holds and (slices := {drop.where for drop in decision.drops if drop.where}):
+        yield f"It holds in each slice ({len(slices):,} in all)."
+
+
+def _power(decision: BaselineDecision) -> Iterator[str]:
+    """What a gate on detectable drops would catch, since its holding shows no more than that."""
+    if not decision.only_detectable:
+        return
+    for in_slices, scope in ((False, "overall"), (True, "in any one slice")):
+        if any(drop.test and bool(drop.where) == in_slices for drop in decision.drops):
+            size = decision.sensitivity(in_slices=in_slices)
+            yield (
+                f"No drop {scope}, however large, is sure to be caught {POWER:.0%} of the time."
+                if size is None
+                else f"It would catch a drop of {numbers.score(size)} {scope} about {POWER:.0%} of "
+                "the time, and may miss a smaller one."
+            )
+    if untested := list(dict.fromkeys(d.where or "all" for d in decision.drops if not d.test)):
+        where = "" if "all" in untested else f" where {phrases.listed(untested)}"
+        yield f"Too few rows pair{where} to detect any drop, so the observed one counts."
+    elif decision.drops:
+        yield f"Noise alone fails it at most {FALSE_ALARMS:.0%} of the time."
 
 
 def _drop_phrase(decision: BaselineDecision) -> str:
@@ -192,9 +229,13 @@ def _drop_phrase(decision: BaselineDecision) -> str:
     if drop.size <= TOLERANCE:
         return "neither the mean score nor the pass rate fell"
     at_worst = "" if drop.is_exact else " with unscored rows at their worst"
+    where = f" where {drop.where}" if drop.where else ""
+    extent = "within" if decision.is_drop_allowed else "more than"
+    if drop.test and drop.size > limit + TOLERANCE:
+        extent = f"{'not ' * decision.is_drop_allowed}detectably more than"
     return (
-        f"the {drop.measure} of {drop.eval} fell by {numbers.against(drop.size, limit)}{at_worst}, "
-        f"{'within' if decision.is_drop_allowed else 'more than'} the {limit:g} allowed"
+        f"the {drop.measure} of {drop.eval}{where} fell by {numbers.against(drop.size, limit)}"
+        f"{at_worst}, {extent} the {limit:g} allowed"
     )
 
 

@@ -113,7 +113,7 @@ class RankingView(Ranking, View):
     def tables(self) -> list[TextTable]:
         tables = []
         for group, each in list(self.standings.items())[:_SLICES_IN_TABLES]:
-            where = f"{self.groups.title} = {self.groups.label(group)}: " if self.groups else ""
+            where = f"{self.groups.condition(group)}: " if self.groups else ""
             tables.append(self._order_table(where, each))
             if each.pairs:
                 tables.append(_pairs_table(where, each))
@@ -223,7 +223,7 @@ class ReliabilityView(Reliability, View):
         )
         tables = [
             TextTable(
-                f"{self.groups.title} = {self.groups.label(group)}" if self.groups else "",
+                self.groups.condition(group) if self.groups else "",
                 header,
                 [[str(point.k), whole(point.tasks), *_rate_cells(point)] for point in curve],
             )

@@ -63,6 +63,12 @@ def test_tune_search_step_mark_compare_and_download_at_1366_by_768(open_notebook
     expect(drawer).not_to_contain_text("You marked")
     page.keyboard.press("Escape")
 
+    widget.get_by_role("tab", name="Explore").click()
+    field(widget, "Show").select_option("ranking")
+    field(widget, "Rank").select_option("prompt")
+    expect(widget).to_contain_text("No winner: no difference among the 2 is detectable.")
+    field(widget, "Show").select_option("summary")
+
     widget.get_by_role("tab", name="Compare").click()
     field(widget, "Groups of").select_option("prompt")
     field(widget, "Pair rows on").select_option("task")

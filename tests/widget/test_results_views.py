@@ -113,7 +113,7 @@ def test_every_analysis_on_offer_has_words_and_a_figure(two_models):
     offer = ask("views.offer")
     assert (offer["dates"], offer["ratings"]) == (["day"], ["task"])
     assert {"categories", "contributions", "heat_map", "functions"} < set(offer["kinds"])
-    for kind in offer["kinds"]:
+    for kind in set(offer["kinds"]) - {"ranking"}:  # It needs a column, and has its own test.
         assert ask("views.words", spec={"kind": kind, "by": "model"})["sentence"]
         assert plot(ask, kind=kind, by="model")["regions"]
     words = ask("views.words", spec={"kind": "summary", "by": "day", "cluster": ["task"]})
@@ -190,3 +190,18 @@ def test_a_run_is_compared_with_the_previous_one_or_a_saved_one(two_models):
         assert ask("views.words", spec=spec)["sentence"].startswith("No winner")
     with pytest.raises(RequestFailed, match="no file"):
         ask("views.words", spec=saved | {"path": "missing.parquet"})
+
+
+def test_a_ranking_and_reliability_are_offered_only_where_they_apply(two_models, five_rows):
+    assert not {"ranking", "reliability"} & set(opened(five_rows)[1]("views.offer")["kinds"])
+    builder, ask = opened(two_models)
+    offer = ask("views.offer")
+    assert ("ranking" in offer["kinds"], offer["variants"]) == (True, ["model"])
+    assert "reliability" not in offer["kinds"]  # Each model met each task once.
+    spec = {"kind": "ranking", "column": "model"}
+    assert ask("views.words", spec=spec)["sentence"].startswith("new wins")
+    ask("views.pick", token=plot(ask, **spec)["token"], index=1)
+    assert set(builder.selection["model"]) == {"old"}
+    _, ask = opened(pd.concat([two_models] * 2, ignore_index=True))
+    assert "reliability" in ask("views.offer")["kinds"]
+    assert "Of 2 trials" in ask("views.words", spec={"kind": "reliability"})["sentence"]

@@ -8,12 +8,10 @@ from typing import Any, Literal, Required, TypedDict
 import numpy as np
 import pandas as pd
 
+from composite_widget.analysis.cases import Clusters, clusters_of, trial_columns, variant_columns
 from composite_widget.analysis.checklist_items import has_checklist
-from composite_widget.analysis.cases import clusters_of
-from composite_widget.analysis.cases import trial_columns
-from composite_widget.analysis.cases import variant_columns
 from composite_widget.analysis.given_labels import are_verdicts
-from composite_widget.analysis.grouping import Period, column, factorize, group_rows
+from composite_widget.analysis.grouping import Period, column, combined_codes, factorize, group_rows
 from composite_widget.analysis.selection import Selection
 from composite_widget.library.result_file import load_result
 from composite_widget.report import explore_views, findings_views, label_views, numbers
@@ -137,11 +135,11 @@ def offer(record: Record) -> AnalysisOffer:
     several = len(children) > 1
     variants = [name for name in variant_columns(record) if _varies(record, name)]
     has_tasks = combined and not record.coverage.stopping and len(record) > 1
-    repeats = has_tasks and clusters_of(record) is not None
+    cases = clusters_of(record) if has_tasks else None
     has_trials = any(_varies(record, name) for name in trial_columns(record))
     kinds: dict[AnalysisKind, bool] = {
-        "ranking": repeats or (has_tasks and bool(variants)),
-        "reliability": repeats or (has_tasks and has_trials),
+        "ranking": has_tasks and bool(cases or variants),
+        "reliability": has_tasks and (has_trials or _repeats(record, cases, variants)),
         "summary": True,
         "heat_map": several,
         "failures": several,
@@ -265,6 +263,14 @@ def _name(record: Record, text: str) -> Hashable:
 def _columns(record: Record, chosen: str | list[str] | None) -> list[Hashable] | None:
     texts = [chosen] if isinstance(chosen, str) else chosen or ()
     return [_name(record, text) for text in texts if text] or None
+
+
+def _repeats(record: Record, cases: Clusters | None, variants: list[Hashable]) -> bool:
+    """Whether one model met some case more than once."""
+    if cases is None:
+        return False
+    models = [factorize(column(record.frame, name), sort=False)[0] for name in variants]
+    return len(pd.unique(combined_codes([cases.codes, *models]))) < len(record)
 
 
 def _varies(record: Record, name: Hashable) -> bool:

@@ -23,6 +23,7 @@ from composite_widget.scoring.not_applicable import NOT_APPLICABLE
 from composite_widget.values.cell_number import as_number
 from composite_widget.values.cell_text import as_list, checked_text
 from composite_widget.values.literals import unpacked
+from composite_widget.values.parameters import as_parameter
 
 
 async def score_user_check(
@@ -66,6 +67,9 @@ class _Rows:
             (variable, check.arguments[variable], values.series.tolist(), values.missing)
             for variable, values in inputs.items()
         ]
+        # The text "false" would otherwise turn a switch on.
+        by_row = task.child.parameter_columns
+        self._switches = {name for name in by_row if isinstance(check.defaults.get(name), bool)}
         self._draw, self.pending = draw, deque[int]()
 
     def next_call(self) -> tuple[int, Callable[[], object]] | None:
@@ -83,7 +87,9 @@ class _Rows:
         arguments = copy.deepcopy(dict(self._settings)) if self._settings else {}
         for variable, reading, cells, missing in self._inputs:
             try:
-                if not missing[row]:
+                if variable in self._switches:
+                    arguments[variable] = as_parameter(cells[row], "boolean")
+                elif not missing[row]:
                     arguments[variable] = _read(cells[row], variable, reading)
             except Exception as error:
                 self._cells.set_error(row, f"{variable}: {error}")

@@ -108,6 +108,15 @@ def test_values_that_only_look_alike_are_kept_apart():
     assert scores(by_row("length_between", "max", [1, True], ["a"] * 2)) == [1, None]
 
 
+def test_a_switch_of_ones_own_check_is_read_as_true_or_false():
+    @cw.check
+    def is_on(output: str, switch: bool = True) -> bool:
+        return bool(switch)
+
+    frame = ROWS.assign(given=["false", 1, "maybe"])
+    assert scores(is_on.run(frame, params={"switch": cw.col("given")})) == [0, 1, None]
+
+
 def test_a_rows_range_is_checked():
     result = by_row("length_between", "max", [5, 1], ["abc"] * 2, min=2)
     assert scores(result) == [1, None]

@@ -133,7 +133,7 @@ def fill(task: Task, row: int, reply: Reply) -> None:
         return
     score, label = reply.score, ", ".join(reply.labels) or None
     if score is None:
-        scores = settings.get("choices") or judge.scores
+        scores: Mapping[str, Any] = settings.get("choices") or judge.scores
         picked = [scores[name] for name in reply.labels if scores[name] is not NOT_APPLICABLE]
         if not picked:
             cells.labels[row] = label

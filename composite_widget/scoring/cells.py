@@ -130,7 +130,9 @@ class Cells:
         outcome = child_outcome(self.scores[rows], threshold, self.not_applicable(rows))
         if outcome.high is outcome.low or np.isnan(floor := self.score_floor[rows]).all():
             return outcome
-        low, high = np.fmax(outcome.low, floor), np.fmin(outcome.high, self.score_ceiling[rows])
+        is_bounded = np.isnan(self.scores[rows]) & ~np.isnan(floor)
+        low = np.where(is_bounded, floor, outcome.low)
+        high = np.where(is_bounded, self.score_ceiling[rows], outcome.high)
         return Outcome.between(low, high, threshold, outcome.not_applicable)
 
     def unknown(self) -> Flags:

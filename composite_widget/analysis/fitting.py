@@ -250,19 +250,20 @@ def _renormalised_fit(
     scores: Floats, target: Floats, weights: Floats, varies: Flags, movable: float
 ) -> tuple[Floats, float]:
     """What `nnls` gives, where each row's weights are renormalised and the fit is not linear."""
-    from scipy.optimize import least_squares
+    from scipy.optimize import minimize
 
-    def errors(parts: Floats) -> Floats:
+    def squared_error(parts: Floats) -> float:
         tried = weights.copy()
         tried[varies] = parts / parts.sum() * movable
         combined = _weighted_mean(scores, tried)
         combined -= combined.mean()
         slope = max(float(combined @ target), 0.0) / max(float(combined @ combined), TOLERANCE)
-        return target - slope * combined
+        return float(np.square(target - slope * combined).sum())
 
-    bounds = _LEAST_WEIGHT / MAX_WEIGHT, 1.0
-    best = least_squares(errors, np.full(varies.sum(), 0.5), bounds=bounds, ftol=1e-5, max_nfev=50)
-    return best.x, float(np.linalg.norm(best.fun))
+    start = np.full(varies.sum(), 0.5)
+    bounds = [(_LEAST_WEIGHT / MAX_WEIGHT, 1.0)] * len(start)
+    best = minimize(squared_error, start, method="L-BFGS-B", bounds=bounds)
+    return best.x, float(np.sqrt(best.fun))
 
 
 def _fitted_threshold(scores: Floats, good: Flags, current: float, standard_errors: float) -> float:

@@ -58,6 +58,13 @@ class Conditions:
                     cells.set_error(np.flatnonzero(rows & applies), f"{said}, and {cause}.")
                 cells.set_not_applicable(np.flatnonzero(test.unmet), f"{said}.")
 
+    def read(self, task: Task) -> tuple[str, Flags, Flags]:
+        """A task's own condition in words, the rows that miss it, and those that leave it open."""
+        tests = list(self._tests(task))
+        unmet = np.logical_or.reduce([test.unmet for test in tests])
+        unknown = np.logical_or.reduce([unmet, *(r for t in tests for r in t.unknown.values())])
+        return " and ".join(test.phrase for test in tests), unmet, unknown & ~unmet
+
     def _tests(self, task: Task) -> Iterator[_Test]:
         when = task.child.when
         for name in columns_in(when):

@@ -6,6 +6,7 @@ import numpy as np
 
 from composite_widget.engine.nested import current_outcome
 from composite_widget.engine.task import Task
+from composite_widget.evals.checklist import Checklist
 from composite_widget.evals.child import Child
 from composite_widget.evals.composite import Composite
 from composite_widget.evals.judge import Judge
@@ -47,7 +48,9 @@ class Skipping:
 
 
 def _may_not_apply(child: Child) -> bool:
-    """Whether a judge's own answer can be that it does not apply."""
+    """Whether a judge's pending cell can turn out not to apply."""
+    if isinstance(child.eval, Checklist):  # A row's list may be empty.
+        return True
     choices = child.settings.get("choices", {}) if isinstance(child.eval, Judge) else {}
     return NOT_APPLICABLE in choices.values() or bool(getattr(child.eval, "sentences", None))
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -34,7 +35,9 @@ def as_condition(when: object) -> Condition | None:
 def _wanted(column: str, given: object) -> tuple[Wanted, ...]:
     is_many = isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping)
     listed = given if is_many and isinstance(given, Iterable) else [given]
-    values = [value.item() if isinstance(value, np.generic) else value for value in listed]
+    values: list[Any] = [
+        value.item() if isinstance(value, np.generic) else value for value in listed
+    ]
     if not values:
         raise FieldError(f"Give at least one value of {column} that the child applies to.", "when")
     for value in values:

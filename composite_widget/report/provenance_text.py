@@ -22,7 +22,8 @@ from composite_widget.text.phrases import count, left_in_batches, listed, whole
 
 def provenance(record: Record) -> list[str]:
     """The sentences that go with every summary, gate and report."""
-    return [coverage_sentence(record), *caveats(record), *filter(None, [columns_sentence(record)])]
+    read = filter(None, [partial_children_sentence(record), columns_sentence(record)])
+    return [coverage_sentence(record), *caveats(record), *read]
 
 
 def caveats(record: Record) -> list[str]:
@@ -31,7 +32,6 @@ def caveats(record: Record) -> list[str]:
         joined_sentence,
         crashed_sentence,
         left_out_sentence,
-        partial_children_sentence,
         doubtful_sentence,
         mixed_sentence,
         media_sentence,

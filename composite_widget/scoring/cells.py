@@ -137,7 +137,8 @@ class Cells:
 
     def unknown(self) -> Flags:
         """The cells that apply and have no score."""
-        return np.isnan(self.scores) & (self.status != Status.NOT_APPLICABLE.value)
+        applies: Flags = self.status != Status.NOT_APPLICABLE.value
+        return np.logical_and(np.isnan(self.scores), applies)
 
     def confidence_at(self, threshold: float) -> Floats:
         """Each cell's confidence in a child that passes at `threshold`. NaN where none is known."""

@@ -55,6 +55,14 @@ def test_the_form_on_a_laptop(open_notebook, tmp_path):
     button(widget, "Test Evaluation").click()
     expect(widget).to_contain_text("Not tested")
 
+    notebook.run("builder.composite = cw.Composite('c', ['one_line'])")
+    button(widget, "Settings").click()
+    field(widget, "Applies when").select_option("answer")
+    field(widget, "That column").select_option("values")
+    field(widget, "Values").fill("So.")
+    expect(field(widget, "Values")).to_have_value("So.")
+    expect(widget).to_contain_text("when answer is So.")
+
     notebook.run("builder.composite = mood")
     button(widget, "Delete choice 2").click()
     button(widget, "Undo").wait_for()

@@ -7,6 +7,8 @@ from typing import Self, TypedDict
 
 import pandas as pd
 
+from composite_widget.evals.composite import Composite
+from composite_widget.evals.condition import columns_in
 from composite_widget.values.literals import unpacked
 from composite_widget.widget.cell_view import NamedCell, named_cell
 from composite_widget.widget.protocol.requests import request
@@ -39,6 +41,7 @@ class ShownVariable(TypedDict):
 
 class DataPaneState(TypedDict):
     variables: list[ShownVariable]
+    conditions: list[str]
 
 
 class RowInView(TypedDict):
@@ -59,7 +62,18 @@ class DataPaneArea(Area):
         shown = (
             b for b in shown_bindings(self.session) if b.fault or self.session.may_map(b.variable)
         )
-        return {"variables": list(map(show_binding, shown))}
+        return {
+            "variables": list(map(show_binding, shown)),
+            "conditions": self._condition_columns(),
+        }
+
+    def _condition_columns(self) -> list[str]:
+        """The columns that only a child's condition reads, which a Custom row needs too."""
+        built = self.session.eval
+        children = built.descendants() if isinstance(built, Composite) else ()
+        named = dict.fromkeys(name for child in children for name in columns_in(child.when))
+        bound = shown_bindings(self.session) if named else []
+        return [name for name in named if name not in map(_custom_column, bound)]
 
     def take_over(self, earlier: Self) -> None:
         self._typed = dict(earlier._typed)
@@ -126,6 +140,7 @@ class DataPaneArea(Area):
             for binding in shown_bindings(self.session)
             if self._typed.get(column := _custom_column(binding)) or not binding.optional
         }
+        row |= {column: self._typed.get(column, "") for column in self._condition_columns()}
         table = self.session.tables.get("custom")
         if table is None or table.frame.to_dict("records") != ([row] if row else []):
             self.session.set_data("custom", pd.DataFrame([row] if row else []))

@@ -10,11 +10,18 @@ from composite_widget.evals.check import Check
 from composite_widget.evals.child import DEFAULT_THRESHOLD, Child
 from composite_widget.evals.column import Column
 from composite_widget.evals.composite import ChildType, Composite
+from composite_widget.evals.condition import condition_phrase
 from composite_widget.evals.row_value import col, columns_in, typed_params
 from composite_widget.evals.validation import FieldError
 from composite_widget.scoring.combine import Aggregation
 from composite_widget.widget.data_tabs.data_pane import ShownVariable, show_binding
 from composite_widget.widget.evals_list.offers import Origin, find_eval
+from composite_widget.widget.form.condition_fields import (
+    ShownCondition,
+    rows_met,
+    show_condition,
+    typed_condition,
+)
 from composite_widget.widget.form.model_choice import ModelName, show_model
 from composite_widget.widget.form.parameter_fields import ParameterSchema, show_schema, with_param
 from composite_widget.widget.protocol.requests import Typed, request
@@ -33,6 +40,7 @@ class CardSettings(TypedDict):
     params: dict[str, Any]
     paramColumns: dict[str, str] | None  # None if no parameter can come from a column.
     variables: list[ShownVariable]
+    when: ShownCondition
     usesModel: bool
     model: ModelName | None
 
@@ -128,6 +136,7 @@ class CompositeArea(Area):
             "params": typed_params(child.params),
             "paramColumns": None if child.eval.kind == "column" else columns_in(child.params),
             "variables": list(variables.values()),
+            "when": show_condition(child.when),
             "usesModel": child.eval.kind in ("judge", "composite"),
             "model": show_model(child.model) if child.model else None,
         }
@@ -210,6 +219,26 @@ class CompositeArea(Area):
         self.session.changed("draft")
 
     @request(visitors=True)
+    def set_condition(self, child: int, column: str, values: list[str] | None = None) -> None:
+        self._draft.child(child).when = typed_condition(column, values)
+        self.session.changed("draft")
+
+    @request(visitors=True, slow=True)
+    def rows_met(self, child: int) -> str:
+        """How many rows of the test data a child applies to, or "" if that cannot be said yet."""
+        with self.session.lock:
+            table, mapping = self.session.table, self._draft.mapping
+            try:
+                built = self._draft.child(child).build(weighted=False).replace(weight=1)
+            except FieldError:  # The card says so.
+                return ""
+        if built.when is None or table.frame.empty:
+            return ""
+        return rows_met(
+            Composite(UNTITLED, [built], mapping=mapping), table.mapper, len(table.frame)
+        )
+
+    @request(visitors=True)
     def accept_scale(self, child: int) -> None:
         self._draft.child(child).scale_is_guess = False
         self.session.changed("draft")
@@ -273,6 +302,8 @@ def _summary(child: ChildDraft) -> str:
         parts += [] if child.params.get("higher_is_better", True) else ["lower is better"]
     if child.threshold != (None if child.eval.kind == "composite" else DEFAULT_THRESHOLD):
         parts.append(f"passes at {_brief(child.threshold)}")
+    if child.when and (isinstance(child.when, str) or all(child.when.values())):
+        parts.insert(0, f"when {condition_phrase(child.when)}")
     if child.model:
         parts.append(child.model.name)
     return " · ".join(parts)[:MAX_SUMMARY_CHARACTERS]

@@ -159,7 +159,7 @@ class ExplainArea(Area):
         with self.session.allowance.run(cell.composite, cell.frame, cell.options) as run:
             record = asyncio.run(run.execute())
         (ran,) = record.children.values()
-        if np.isnan(ran.cells.scores[0]):
+        if ran.cells.unknown()[0]:
             raise ValueError(record.stopped or ran.cells.causes()[0])
         verdict, usage = _verdict(ran, 0), record.usage
         cost = "No price is known" if usage.cost is None else f"It cost {dollars(usage.cost)}"

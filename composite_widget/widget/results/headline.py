@@ -84,7 +84,9 @@ def headline(summary: SummaryView) -> RecordHeadline:
         "overall": _figures(overall) if overall else None,
         "children": [_figures(stats) for stats in children],
         "rule": configuration.rule_sentence(record.composite),
-        "method": " ".join(summary.method_notes),
+        "method": " ".join(
+            filter(None, [provenance_text.partial_children_sentence(record), *summary.method_notes])
+        ),
         "models": configuration.model_sentence(record),
         "usage": configuration.cost_sentence(record),
         "failedCalls": sum(int((s == Status.CALL_FAILED.value).sum()) for s in statuses),

@@ -45,6 +45,7 @@ class ChildDraft:
     params: dict[str, Any] = field(default_factory=dict)
     mapping: dict[str, str] = field(default_factory=dict)
     model: Model | None = None
+    when: Any = None  # As for `Child`, but its list of values may still be empty.
     # A column's scale that only its values suggest: ratings out of 10 may all be 5 or under.
     scale_is_guess: bool = False
     # The opened child's arguments that the form has no control for. They are kept as they are.
@@ -66,7 +67,7 @@ class ChildDraft:
     def of(cls, child: Child) -> "ChildDraft":
         params, mapping = dict(child.params), dict(child.mapping)
         rule = (child.weight, child.threshold, child.required)
-        draft = cls(child.eval, child.name, *rule, params, mapping, child.model)
+        draft = cls(child.eval, child.name, *rule, params, mapping, child.model, child.when)
         draft.carried = {k: v for k, v in changed_arguments(child).items() if k not in vars(draft)}
         return draft
 
@@ -85,6 +86,7 @@ class ChildDraft:
             params,
             self.mapping,
             self.model,
+            when=self.when,
             **self.carried,
         )
 
@@ -105,6 +107,7 @@ class ChildDraft:
         return {name: getattr(self, name) for name in _PLAIN_CHILD_FIELDS} | {
             "params": typed_params(self.params),
             "param_columns": columns_in(self.params),
+            "when": self.when,
             "carried": self.carried,
             "scale_is_guess": self.scale_is_guess,
             "eval": to_spec(self.eval, runnable=False),
@@ -116,6 +119,7 @@ class ChildDraft:
         plain = {name: dumped[name] for name in _PLAIN_CHILD_FIELDS}
         plain["scale_is_guess"] = dumped.get("scale_is_guess", False)
         plain["params"] = plain["params"] | as_columns(dumped.get("param_columns", {}))
+        plain["when"] = dumped.get("when")
         plain["carried"] = dumped.get("carried", {})
         model = dumped["model"] and model_from(dumped["model"])
         return cls(from_spec(dumped["eval"]), model=model, **plain)

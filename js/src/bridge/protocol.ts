@@ -48,7 +48,9 @@ export interface Requests {
   "composite.edit": { params: { child: number; name?: string | null; weight?: number | string | null; threshold?: number | string | null; required?: boolean | null }; reply: null };
   "composite.expand": { params: { child: number | null }; reply: null };
   "composite.remove": { params: { child: number }; reply: null };
+  "composite.rows_met": { params: { child: number }; reply: string };
   "composite.set_child_type": { params: { child_type: ChildType }; reply: null };
+  "composite.set_condition": { params: { child: number; column: string; values?: string[] | null }; reply: null };
   "composite.set_param": { params: { child: number; path: string[]; value: unknown; as_json?: boolean; as_column?: boolean }; reply: null };
   "composite.update": { params: { child: number }; reply: null };
   "data_pane.columns": { params: Record<string, never>; reply: string[] };
@@ -196,6 +198,7 @@ export interface CardSettings {
   params: Record<string, unknown>;
   paramColumns: Record<string, string> | null;
   variables: ShownVariable[];
+  when: ShownCondition;
   usesModel: boolean;
   model: ModelName | null;
 }
@@ -269,6 +272,7 @@ export interface ConversationEnd {
 
 export interface DataPaneState {
   variables: ShownVariable[];
+  conditions: string[];
 }
 
 export interface DatasetState {
@@ -782,6 +786,12 @@ export interface ShownChild {
   required: boolean;
   summary: string;
   settings: CardSettings | null;
+}
+
+export interface ShownCondition {
+  column: string;
+  values: string[] | null;
+  fixed: string | null;
 }
 
 export interface ShownEstimate {

@@ -1,6 +1,7 @@
 import type { JudgeState } from "../bridge";
 import { Undo } from "../shell/Undo";
-import { Button, FieldNote, NumberField, Switch, TextField } from "../ui";
+import { Button, FieldNote, Switch, TextField } from "../ui";
+import { ChoiceScore } from "../ui/ChoiceScore";
 import { RemoveButton } from "./RemoveButton";
 import { useJudgeForm } from "./state";
 
@@ -21,11 +22,10 @@ export function Choices({ judge }: { judge: JudgeState }) {
               value={choice.label}
               {...form.field("choices", at, "label")}
             />
-            <NumberField
+            <ChoiceScore
+              of={`Choice ${at + 1}`}
               label={`Score of choice ${at + 1}`}
               hideLabel
-              min={0}
-              max={1}
               value={choice.score}
               {...form.field("choices", at, "score")}
             />

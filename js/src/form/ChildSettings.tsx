@@ -3,6 +3,7 @@ import { ModelButton } from "../model/ModelButton";
 import { ColumnSelect } from "../test-data/ColumnSelect";
 import { useColumns } from "../test-data/state";
 import { Button, Description, FieldNote, NumberField, Switch, TextField } from "../ui";
+import { AppliesWhen } from "./AppliesWhen";
 import { Parameter, ParameterOrColumn } from "./Parameter";
 
 interface Props {
@@ -18,7 +19,7 @@ export function ChildSettings({ child: { id, name, kind, required }, settings, f
     send("composite.edit", { child: id, ...changes });
   const parameters = Object.entries(settings.schema.properties ?? {});
   const Control = settings.paramColumns ? ParameterOrColumn : Parameter;
-  const placed = ["name", "threshold", ...parameters.map(([key]) => `params.${key}`)];
+  const placed = ["name", "threshold", "when", ...parameters.map(([key]) => `params.${key}`)];
   const unplaced = Object.entries(faults).find(([field]) => !placed.includes(field));
   return (
     <div class="stack form-settings">
@@ -65,6 +66,7 @@ export function ChildSettings({ child: { id, name, kind, required }, settings, f
         checked={required}
         onChange={(required) => edit({ required })}
       />
+      <AppliesWhen child={id} when={settings.when} fault={faults.when} />
       {columns.length > 0 && settings.variables.length > 0 && (
         <div class="stack tight">
           <p class="label">Columns for this child only</p>

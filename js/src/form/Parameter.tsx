@@ -1,5 +1,6 @@
 import type { ParameterSchema, Params } from "../bridge";
 import { FieldNote, NumberField, Select, Switch, TextField, type Typed } from "../ui";
+import { ChoiceScore } from "../ui/ChoiceScore";
 import { ColumnChoice, FromColumn } from "./FromColumn";
 import { StructuredField } from "./StructuredField";
 
@@ -14,7 +15,7 @@ interface Props {
   onChange: (change: Change) => unknown;
 }
 
-function lines(text: string): string[] {
+export function lines(text: string): string[] {
   return text.split("\n").filter((line) => line.trim() !== "");
 }
 
@@ -69,6 +70,14 @@ export function Parameter({ path, schema, value, error, onChange }: Props) {
         </div>
         <FieldNote error={error} />
       </fieldset>
+    );
+  }
+  if (path.length === 2 && path[0] === "choices" && schema.type === "number") {
+    const score = (value ?? "") as Typed;
+    return (
+      <div class="stack tight">
+        <ChoiceScore {...field} of={label} value={score} fallback={schema.default} onChange={set} />
+      </div>
     );
   }
   if (schema.enum) {

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { useQuery, useSend } from "../bridge";
+import { useQuery, useSend, useSlice } from "../bridge";
 import { Empty, TextField } from "../ui";
 import { useVariables } from "./state";
 
@@ -11,6 +11,14 @@ export function CustomRow() {
   const { data: earlier } = useQuery("data_pane.typed");
   const [typed, setTyped] = useState<Record<string, string>>({});
   const send = useSend();
+  const { conditions } = useSlice("data_pane");
+  const box = (column: string) => ({
+    value: typed[column] ?? earlier?.[column] ?? "",
+    onChange: (text: string) => {
+      setTyped((before) => ({ ...before, [column]: text }));
+      return send("data_pane.type_value", { column, text });
+    },
+  });
   if (!byColumn.size) {
     return (
       <Empty title="Nothing to fill in yet">
@@ -31,11 +39,15 @@ export function CustomRow() {
               ? "A transcript, or messages as JSON."
               : optional && "Optional."
           }
-          value={typed[column] ?? earlier?.[column] ?? ""}
-          onChange={(text) => {
-            setTyped((before) => ({ ...before, [column]: text }));
-            return send("data_pane.type_value", { column, text });
-          }}
+          {...box(column)}
+        />
+      ))}
+      {conditions.map((column) => (
+        <TextField
+          key={column}
+          label={column}
+          hint="Decides if a child applies."
+          {...box(column)}
         />
       ))}
     </div>

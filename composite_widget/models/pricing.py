@@ -16,6 +16,21 @@ _MIN_CACHED_TOKENS_OF = {
 # What reading and writing a cached prefix cost, over fresh input, on any of Anthropic's models.
 _CACHE_READ, _CACHE_WRITE = 0.1, 1.25
 
+PRICE_LIST = "price list"  # A row's `cost_source`, when its cost was worked out from this list.
+# A hosted model of the same name would give these a price that nobody pays.
+_SELF_HOSTED = (
+    "ollama",
+    "vllm",
+    "llama.cpp",
+    "llamacpp",
+    "lmstudio",
+    "lm_studio",
+    "local",
+    "huggingface",
+)
+# How traces name a provider, and the list's name for it.
+_RECORDED_IDS = {"aws.bedrock": "aws", "azure.ai.openai": "azure", "x_ai": "x-ai", "xai": "x-ai"}
+
 BYTES_PER_TOKEN = 4
 _TOKENS_PER_MESSAGE = 4
 _PROVIDER_IDS = {"gemini": "google", "vertex": "google", "bedrock": "aws"}
@@ -93,6 +108,14 @@ def listing_of(model: Model) -> PriceListing:
     return listing
 
 
+def recorded_listing(provider: str, model_id: str) -> PriceListing:
+    """For a call in a trace, whose provider may be a framework's name. Then the maker's is used."""
+    if provider.startswith(_SELF_HOSTED):
+        return PriceListing()
+    listing = _published(_RECORDED_IDS.get(provider, provider), model_id) if provider else None
+    return listing if listing and listing.rates else _published("", model_id)
+
+
 def _decision_listing(model: Model) -> PriceListing:
     """Decision models report output tokens, and charge for input alone."""
     provider = "openai-decisions" if model.provider == "openai" else "typesafe"
@@ -135,7 +158,8 @@ def _published(provider: str, model_id: str) -> PriceListing:
     if provider == "vertex":
         model_id = model_id.removeprefix("google/").removeprefix("anthropic/")
     try:
-        found = calc_price(Usage(), model_id, provider_id=_PROVIDER_IDS.get(provider, provider))
+        provider_id = _PROVIDER_IDS.get(provider, provider) or None
+        found = calc_price(Usage(), model_id, provider_id=provider_id)
     except LookupError:
         return PriceListing()
     prices = found.model_price

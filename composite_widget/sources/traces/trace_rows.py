@@ -7,6 +7,7 @@ from typing import Any, Literal, get_args
 
 import pandas as pd
 
+from composite_widget.sources.traces.call_usage import USAGE_COLUMNS, model_calls, usage_cells
 from composite_widget.sources.traces.exchange import Exchange, span_exchange, trace_exchange
 from composite_widget.sources.traces.formats.fields import mapping, pick
 from composite_widget.sources.traces.payloads import decoded
@@ -28,6 +29,7 @@ _COLUMNS = {
     "trace": ("trace_id", "span_id", "session_id", "name", *_SCORED, *_ABOUT, "app_error"),
     "session": ("session_id", "trace_ids", *_SCORED, *_ABOUT, "app_error"),
 }
+_NUMBERS = ("latency_ms", "input_tokens", "output_tokens", "cost")
 _SESSION_KEYS = (
     *("session.id", "gen_ai.conversation.id", "langfuse.session.id", "session_id"),
     *("traceloop.association.properties.session_id", "gcp.vertex.agent.session_id"),
@@ -89,13 +91,18 @@ def rows_from_spans(spans: Iterable[Span], level: Level = "trace") -> pd.DataFra
     traces = sorted(map(_trace, by_trace.values()), key=lambda trace: trace.start or 0)
     make_rows = {"span": _span_rows, "trace": _trace_rows, "session": _session_rows}[level]
     rows = list(make_rows(traces))
-    return pd.DataFrame({name: _column(name, [r[name] for r in rows]) for name in _COLUMNS[level]})
+    return pd.DataFrame(
+        {
+            name: _column(name, [r[name] for r in rows])
+            for name in (*_COLUMNS[level], *USAGE_COLUMNS)
+        }
+    )
 
 
 def _column(name: str, cells: list[Any]) -> "pd.Series[Any]":
     if name == "start_time":
         return pd.to_datetime(pd.Series(cells, dtype="Int64"), unit="ns", utc=True)
-    return pd.Series(cells, dtype=float) if name == "latency_ms" else column_of(cells)
+    return pd.Series(cells, dtype=float) if name in _NUMBERS else column_of(cells)
 
 
 def _trace(spans: list[Span]) -> _Trace:
@@ -137,6 +144,7 @@ def _cells(exchange: Exchange, error: str | None) -> Row:
 def _span_rows(traces: list[_Trace]) -> Iterator[Row]:
     for trace in traces:
         retrieved: list[str] = []
+        calls = {call.span.span_id: [call] for call in model_calls(trace.ordered)}
         for span, _ in trace.ordered:
             try:
                 step = read_step(span)
@@ -156,6 +164,7 @@ def _span_rows(traces: list[_Trace]) -> Iterator[Row]:
                 "latency_ms": span.latency_ms,
                 "start_time": span.start,
                 **_cells(exchange, span.error),
+                **usage_cells(calls.get(span.span_id, ())),
             }
 
 
@@ -170,6 +179,7 @@ def _trace_rows(traces: list[_Trace]) -> Iterator[Row]:
             "latency_ms": trace.latency_ms,
             "start_time": trace.start,
             **_cells(trace.exchange(), trace.error),
+            **usage_cells(model_calls(trace.ordered)),
         }
 
 
@@ -189,6 +199,7 @@ def _session_rows(traces: list[_Trace]) -> Iterator[Row]:
                 _whole_session(trace.exchange() for trace in members),
                 next(filter(None, (trace.error for trace in members)), None),
             ),
+            **usage_cells([call for trace in members for call in model_calls(trace.ordered)]),
         }
 
 

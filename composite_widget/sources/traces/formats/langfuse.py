@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from composite_widget.sources.traces.call_usage import COST, INPUT, OUTPUT, langfuse_usage
 from composite_widget.sources.traces.formats.fields import (
     Record,
     error_of,
@@ -41,7 +42,8 @@ def spans_in(record: Record) -> Iterator[Span]:
         start, _ = times(pick(trace, "timestamp"), None)
         seconds = pick(trace, "latency")
         end = None if start is None or seconds is None else start + round(float(seconds) * 1e9)
-        spans = [Span(trace_id, trace_id, None, str(trace.get("name") or ""), start, end, {})]
+        cost = _present({COST: pick(trace, "totalCost")})
+        spans = [Span(trace_id, trace_id, None, str(trace.get("name") or ""), start, end, cost)]
     about_trace = _present(
         {
             "langfuse.trace.input": pick(trace, "input"),
@@ -72,6 +74,7 @@ def _observation(observation: Record, trace_id: str | None) -> Span:
         "gen_ai.request.model": pick(observation, "model", "providedModelName"),
         "session.id": pick(observation, *_SESSION),
         "metadata.thread_id": pick(metadata, "thread_id"),
+        **_usage(observation),
     }
     # What arrived over OpenTelemetry keeps its own attributes here.
     original = mapping(metadata.get("attributes"))
@@ -87,6 +90,19 @@ def _observation(observation: Record, trace_id: str | None) -> Span:
         error=error_of(
             observation.get("level"), pick(observation, "statusMessage", "status_message")
         ),
+    )
+
+
+def _usage(observation: Record) -> dict[str, Any]:
+    older = mapping(observation.get("usage"))  # It may count characters, seconds or images.
+    older = older if older.get("unit") in (None, "TOKENS") else {}
+    return {
+        INPUT: pick(observation, "inputUsage") or pick(older, "input") or None,
+        OUTPUT: pick(observation, "outputUsage") or pick(older, "output") or None,
+        COST: pick(observation, "totalCost", "calculatedTotalCost", "total_cost") or None,
+    } | langfuse_usage(
+        pick(observation, "usageDetails", "usage_details"),
+        pick(observation, "costDetails", "cost_details"),
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from composite_widget.sources.traces.call_usage import CACHE_READ, CACHE_WRITE, COST, INPUT, OUTPUT
 from composite_widget.sources.traces.formats.fields import (
     Record,
     identifier,
@@ -31,12 +32,19 @@ def spans_in(top: Record) -> Iterator[Span]:
 def _span(run: Record, parent: Span | None) -> Span:
     # The run's own session_id is its project. A conversation's id is in the metadata.
     metadata = mapping(mapping(run.get("extra")).get("metadata")) or mapping(run.get("metadata"))
+    cached = mapping(run.get("prompt_token_details"))
     attributes = {
         "langsmith.span.kind": run.get("run_type"),
         "input.value": pick(run, "inputs"),
         "output.value": pick(run, "outputs"),
         "gen_ai.request.model": pick(metadata, "ls_model_name"),
         "session.id": pick(metadata, "session_id", "thread_id", "conversation_id"),
+        "gen_ai.provider.name": pick(metadata, "ls_provider"),
+        INPUT: pick(run, "prompt_tokens"),
+        OUTPUT: pick(run, "completion_tokens"),
+        CACHE_READ: pick(cached, "cache_read"),
+        CACHE_WRITE: pick(cached, "cache_creation"),
+        COST: pick(run, "total_cost"),
     }
     root_id = str(pick(run, "dotted_order") or "").partition(".")[0][-_UUID_LENGTH:]
     error = pick(run, "error")

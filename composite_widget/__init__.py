@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from composite_widget.judging.cache import clear_cache as clear_cache
     from composite_widget.otel import EvalSpanProcessor as EvalSpanProcessor
     from composite_widget.scoring.not_applicable import NOT_APPLICABLE as NOT_APPLICABLE
+    from composite_widget.sources.generation import generate as generate
     from composite_widget.sources.simulation import simulate as simulate
     from composite_widget.sources.tables import read_table as read_table
     from composite_widget.sources.traces import read_traces as read_traces
@@ -53,6 +54,7 @@ _HOMES = {
     "col": "evals.row_value",
     "compare": "api.analysis",
     "concat": "api.result",
+    "generate": "sources.generation",
     "read_table": "sources.tables",
     "read_traces": "sources.traces",
     "simulate": "sources.simulation",

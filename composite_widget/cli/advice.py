@@ -42,6 +42,7 @@ FLAGS: Wording = {
     ),
     Remedy.RAISE_COST_LIMIT: "Stopped at --max-cost, {limit}.",
     Remedy.OMIT_MEDIA: "To judge the text alone, pass --media omit.",
+    Remedy.KEEP_PREVIOUS: "Pass --keep-previous to keep that as {kept}.",
     Remedy.MAP_VARIABLE: "Choose one with --map {variable}=COLUMN.",
     # --param reaches only a single eval, so these name the parameter, which an eval file holds too.
     Remedy.ACCEPT_ANY_ANSWER: "If any of them will do, set the parameter any_of=true.",

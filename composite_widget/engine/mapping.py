@@ -40,6 +40,9 @@ _OPPOSITE = {"output": "expected", "expected": "output"}
 _READ_AS_WRITTEN = {
     name for text in ("input", "output", "expected", "context") for name in (text, *ALIASES[text])
 }
+# In the `attrs` of rows from `generate`: its "sentence", and the "columns" that it added.
+GENERATED = "generated"
+_MADE_BY_AN_APP = ("output", "context", "conversation", "latency")
 _COLUMNS_LISTED = 20
 _ROWS_LOOKED_AT = 50
 _TYPO_SIMILARITY = 0.85  # How alike two names are when one is the other mistyped.
@@ -102,7 +105,7 @@ class Mapper:
         if optional and (chosen or saved.get(variable) == ""):
             return None
         if column := self._find(variable, saved.get(variable)):
-            return column
+            return self._unless_stale(variable, column)
         if self._column(variable, saved.get(variable)):
             raise self._not_there(variable, saved[variable])
         claimed = self._claimed(definition, variable, (own, given, saved))
@@ -121,6 +124,23 @@ class Mapper:
             )
         if column and variable == "output":
             self._refuse_whole_responses(column)
+        return column and self._unless_stale(variable, column)
+
+    def _is_generated(self, column: str) -> bool:
+        return self._split(column)[0] in self._frame.attrs.get(GENERATED, {}).get("columns", ())
+
+    def _unless_stale(self, variable: str, column: str) -> str:
+        """Refuse a column from before the app was run, if the app has made one for the variable."""
+        if variable not in _MADE_BY_AN_APP or self._is_generated(column):
+            return column
+        named = self._spelled_like((variable, *ALIASES[variable]))
+        if fresh := next(filter(self._is_generated, named), None):
+            raise MappingError(
+                f"{variable} could be {fresh!r}, which the app has just made, or {column!r}, "
+                "which the data had before.",
+                variable,
+                [fresh, column],
+            )
         return column
 
     def find(self, name: str) -> str | None:
@@ -219,9 +239,12 @@ class Mapper:
         general = [c for c in self._spelled_like(ALIASES.get(variable, ())) if c not in claimed]
         column = self._find(variable, variable)
         if column and _OPPOSITE.get(claimed.get(column, "")) != variable:
-            rivals = self._rivals_to_own_name(variable, column, claimed)
-            if (aliases or general) and not self._trusts_paths and self._is_blank(column):
-                rivals += aliases or general
+            is_fresh = self._is_generated(column)
+            rivals = [] if is_fresh else self._rivals_to_own_name(variable, column, claimed)
+            # An app that answered no row must not make the data's older answers a candidate.
+            others = [c for c in aliases or general if not is_fresh or self._is_generated(c)]
+            if others and not self._trusts_paths and self._is_blank(column):
+                rivals += others
             return _only(variable, list(dict.fromkeys([column, *rivals])))
         if aliases or not general:
             return _only(variable, aliases)

@@ -16,7 +16,7 @@ import pandas as pd
 from composite_widget.engine.builtin_checks import check_inputs, score_builtin_checks
 from composite_widget.engine.column_scores import score_column
 from composite_widget.engine.conditions import Conditions
-from composite_widget.engine.crashes import fail_crashed_rows
+from composite_widget.engine.crashes import fail_crashed_rows, leave_unfinished_rows_unknown
 from composite_widget.engine.draw import Draw, SequentialDraw
 from composite_widget.engine.judges import Judging
 from composite_widget.engine.mapping import Mapper
@@ -75,6 +75,7 @@ class Run:
             conditions.apply(task)
         self.census = conditions.census
         self._leaves = [leaf for task in self._tasks for leaf in task.leaves()]
+        leave_unfinished_rows_unknown(self._leaves, mapper)
         self._crashed = fail_crashed_rows(self._leaves, mapper)
         self._reused: dict[Task, list[ChildRecord]] = {}
         self._builtin_checks: list[Task] = []

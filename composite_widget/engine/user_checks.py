@@ -90,7 +90,7 @@ class _Rows:
                 if variable in self._switches:
                     arguments[variable] = as_parameter(cells[row], "boolean")
                 elif not missing[row]:
-                    arguments[variable] = _read(cells[row], variable, reading)
+                    arguments[variable] = read_argument(cells[row], variable, reading)
             except Exception as error:
                 self._cells.set_error(row, f"{variable}: {error}")
                 return None
@@ -133,7 +133,8 @@ def _text(value: object) -> str | None:
     return None if value is None else str(value)
 
 
-def _read(cell: object, variable: str, reading: Reading) -> object:
+def read_argument(cell: object, variable: str, reading: Reading) -> object:
+    """A cell as the type that a user's function asks for."""
     if reading == "text":
         return checked_text(cell, variable)
     if reading in ("number", "integer"):

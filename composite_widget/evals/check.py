@@ -88,7 +88,7 @@ class Check(Eval):
         return cls(
             name or function_name.lower(),
             _output(_annotation_text(signature.return_annotation)),
-            {p.name: _reading(_annotation_text(p.annotation)) for p in parameters},
+            {p.name: reading_of(p) for p in parameters},
             {
                 # A partial's or a wrapper's default may differ from the one in the source.
                 p.name: written.get(p.name) if written.get(p.name) == _plain(p.default) else None
@@ -302,6 +302,10 @@ def _type_names(annotation: str) -> list[str]:
 def _output(annotation: str) -> Literal["pass_fail", "score"]:
     names = set(_type_names(annotation))
     return "pass_fail" if names & {"bool", "bool_"} and "float" not in names else "score"
+
+
+def reading_of(parameter: inspect.Parameter) -> Reading:
+    return _reading(_annotation_text(parameter.annotation))
 
 
 def _reading(annotation: str) -> Reading:

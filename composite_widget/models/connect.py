@@ -25,7 +25,7 @@ def named_model(model: Model | str | None) -> Model | None:
         raise FieldError(f"{MODEL_VARIABLE}: " + message_of(error), error.field) from None
 
 
-def open_chat(model: Model) -> ChatConnection:
+def open_chat(model: Model, outbox: Outbox | None = None) -> ChatConnection:
     """For free text. Needs no key and loads nothing until it is prepared."""
     from composite_widget.models.local.language_model import LocalLanguageModel
 
@@ -45,7 +45,11 @@ def open_chat(model: Model) -> ChatConnection:
             + Remedy.DROP_BATCH(),
             "model",
         )
-    return LocalLanguageModel(model) if model.is_embedded else open_completing(model, Outbox())
+    return (
+        LocalLanguageModel(model)
+        if model.is_embedded
+        else open_completing(model, outbox or Outbox())
+    )
 
 
 def open_completing(model: Model, outbox: Outbox) -> CompletingModel:

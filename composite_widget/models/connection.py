@@ -19,6 +19,7 @@ class Spent:
     requests: int = 0
     seconds: float = 0.0  # Waiting for the endpoint, and not for a turn.
     abandoned: bool = False  # The run stopped, and the last request's reply was not waited for.
+    cut_off: bool = False  # A chat's reply ended at its output limit.
 
     def add(self, tokens: Tokens) -> None:
         self.tokens = self.tokens + tokens if self.tokens else tokens

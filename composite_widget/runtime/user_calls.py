@@ -10,7 +10,7 @@ import ctypes
 import inspect
 import threading
 import time
-from collections.abc import Awaitable, Callable, Collection, Iterator
+from collections.abc import AsyncIterable, Awaitable, Callable, Collection, Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from functools import partial
@@ -21,6 +21,8 @@ from composite_widget.runtime.thread_pool import ThreadPool
 Key = TypeVar("Key")
 
 APP_ERROR = "app_error"  # The column that marks a row on which the user's app crashed.
+APP_UNFINISHED = "app_unfinished"  # And one that says why the app has not answered a row.
+APP_TIMEOUT = 300  # Seconds for each reply of an app or a simulated agent, by default.
 
 _WATCH_SECONDS = 0.05
 _UNWIND_SECONDS = 0.2  # How long an interrupted call is given to run its `finally` blocks.
@@ -145,6 +147,24 @@ async def call_once(
     )
     await caller.run()
     return outcome.result(timeout=0)
+
+
+def whole_reply(returned: object) -> object:
+    """A stream of text as the whole text, and a stream of messages as a list."""
+    if inspect.isawaitable(returned) or isinstance(returned, AsyncIterable):
+        return _awaited_reply(returned)
+    if not isinstance(returned, Iterator):
+        return returned
+    parts = list(returned)
+    return "".join(parts) if all(isinstance(part, str) for part in parts) else parts
+
+
+async def _awaited_reply(returned: object) -> object:
+    while inspect.isawaitable(returned):
+        returned = await returned
+    if isinstance(returned, AsyncIterable):
+        returned = iter([part async for part in returned])
+    return whole_reply(returned)
 
 
 @dataclass(slots=True)

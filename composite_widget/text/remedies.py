@@ -46,6 +46,9 @@ class Remedy(Enum):
     RAISE_COST_LIMIT = "Stopped at max_cost, {limit}."
     OMIT_MEDIA = 'To judge the text alone, pass media="omit" (--media omit).'
 
+    # Running an app
+    KEEP_PREVIOUS = "Rename or drop that, or pass keep_previous=True to keep it as {kept}."
+
     # Evals
     MAP_VARIABLE = "Choose one with mapping={{{variable!r}: {column}}}."
     ACCEPT_ANY_ANSWER = "If any of them will do, set the parameter any_of=True."

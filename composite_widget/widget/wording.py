@@ -33,6 +33,7 @@ CONTROLS: Wording = {
     ),
     Remedy.RAISE_COST_LIMIT: "Stopped at the cost limit, {limit}.",
     Remedy.OMIT_MEDIA: "“Judge the text alone” leaves it out.",
+    Remedy.KEEP_PREVIOUS: None,
     Remedy.MAP_VARIABLE: "Choose its column in Test Data.",
     Remedy.ACCEPT_ANY_ANSWER: "If any of them will do, turn on “Any of”.",
     Remedy.IGNORE_ARGUMENTS: "set “Arguments” to ignore",

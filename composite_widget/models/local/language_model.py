@@ -121,6 +121,7 @@ class Completer:
         answer = self._complete(
             messages, n_predict=max_tokens, seed=seed % (2**32 - 1), temperature=0.6, top_p=0.95
         )
+        self._spent.cut_off = answer["tokens_predicted"] >= max_tokens
         return str(answer["content"]).strip()
 
     def _complete(self, messages: Sequence[Message], *, n_predict: int, **sampling: float) -> Any:

@@ -29,9 +29,9 @@ class CompletingModel(ChatConnection):
         self, messages: Sequence[Message], *, max_tokens: int, seed: int, spent: Spent | None = None
     ) -> str:
         messages = [{**message, "content": encodable(message["content"])} for message in messages]
-        completion = await self.complete(
-            Question(messages, max_tokens, seed=seed), spent or Spent()
-        )
+        spent = spent or Spent()
+        completion = await self.complete(Question(messages, max_tokens, seed=seed), spent)
+        spent.cut_off = completion.cut_off
         try:
             text = after_thought(completion.text).strip()
         except UnreadableReply as unreadable:

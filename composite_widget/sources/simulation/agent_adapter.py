@@ -2,11 +2,11 @@
 
 import asyncio
 import inspect
-from collections.abc import AsyncIterable, Awaitable, Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
 from composite_widget.models.connection import ChatConnection
-from composite_widget.runtime.user_calls import TimedOut, call_once
+from composite_widget.runtime.user_calls import TimedOut, call_once, whole_reply
 from composite_widget.runtime.user_errors import ErrorWriter
 from composite_widget.sources.traces.threads import fingerprint, without_system
 from composite_widget.values.conversations import Turn, read_conversation, to_messages
@@ -38,7 +38,7 @@ def function_agent(function: Callable[..., Any], timeout: float, *, concurrent: 
         argument = turns[-1].text if takes_text else to_messages(turns)
         try:
             returned = await call_once(
-                lambda: _whole(function(argument)), concurrent=concurrent, time_limit=timeout
+                lambda: whole_reply(function(argument)), concurrent=concurrent, time_limit=timeout
             )
             return _new_turns(returned, turns)
         except TimedOut:
@@ -64,24 +64,6 @@ def _takes_text(function: Callable[..., Any]) -> bool:
             f"The agent must take one argument, the list of messages so far, not {signature}."
         ) from None
     return signature.parameters[name].annotation in (str, "str")
-
-
-def _whole(returned: object) -> object:
-    """A stream of text as the whole text, and a stream of messages as a list."""
-    if inspect.isawaitable(returned) or isinstance(returned, AsyncIterable):
-        return _awaited_whole(returned)
-    if not isinstance(returned, Iterator):
-        return returned
-    parts = list(returned)
-    return "".join(parts) if all(isinstance(part, str) for part in parts) else parts
-
-
-async def _awaited_whole(returned: object) -> object:
-    while inspect.isawaitable(returned):
-        returned = await returned
-    if isinstance(returned, AsyncIterable):
-        returned = iter([part async for part in returned])
-    return _whole(returned)
 
 
 def _new_turns(returned: object, history: Sequence[Turn]) -> list[Turn]:

@@ -19,7 +19,12 @@ from composite_widget.models.connection import CallFailed, ChatConnection
 from composite_widget.runtime.blocking import run_in_background, wait_ticking
 from composite_widget.runtime.control import OnSetup
 from composite_widget.runtime.progress_bar import Progress, ProgressBar, say
-from composite_widget.runtime.user_calls import APP_ERROR, blocking_caller, on_callers_loop
+from composite_widget.runtime.user_calls import (
+    APP_ERROR,
+    APP_TIMEOUT,
+    blocking_caller,
+    on_callers_loop,
+)
 from composite_widget.sources.simulation import customer
 from composite_widget.sources.simulation.agent_adapter import (
     Agent,
@@ -107,7 +112,7 @@ async def _simulate(
     agent_model: Model | str | None = None,
     agent_prompt: str = "",
     concurrency: int | None = None,
-    timeout: float = 300,  # noqa: ASYNC109
+    timeout: float = APP_TIMEOUT,  # noqa: ASYNC109
     seed: int = 0,
     on_turn: OnTurn | None = None,
     on_setup: OnSetup | None = None,

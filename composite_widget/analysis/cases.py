@@ -42,9 +42,10 @@ _TRIAL = re.compile(
 # Suites number their tasks alike.
 _SUITE = re.compile("domain|suite|dataset|benchmark|subset|split")
 _VARIANT = re.compile("model|modelname|modelid|variant|candidate|promptversion")
-_EXPENSE = re.compile(
-    "(total|agent|app)?cost(usd)?|(latency|duration)(ms|s|seconds)?"
-    "|(total|input|output|prompt|completion)?tokens"
+_EXPENSES = (
+    re.compile("(total|agent|app)?cost(usd)?"),
+    re.compile("(latency|duration)(ms|s|seconds)?"),
+    re.compile("(total|input|output|prompt|completion)?tokens"),
 )
 _MOST_KINDS = 9
 _TRIALS_FOR_EACH_CASE = 5
@@ -245,8 +246,8 @@ def variant_columns(record: Record) -> list[Hashable]:
 
 
 def expense_columns(record: Record) -> list[Hashable]:
-    """The columns named like a cost, a latency or a count of tokens."""
-    return _named(record, _EXPENSE)
+    """The columns named like a cost, a latency or a count of tokens, in that order."""
+    return [name for pattern in _EXPENSES for name in _named(record, pattern)]
 
 
 def reference_columns(record: Record) -> list[Hashable]:

@@ -16,7 +16,6 @@ from composite_widget.report.provenance_text import has_intervals, provenance
 from composite_widget.report.summary_views import STOPPED_EARLY, cluster_note
 from composite_widget.report.view import MOST_TABLE_ROWS, WIDTH, TextTable, View
 from composite_widget.results.record import Record
-from composite_widget.scoring.combine import Outcome
 from composite_widget.text.phrases import count, listed, shortened, whole
 
 if TYPE_CHECKING:
@@ -44,14 +43,17 @@ class RankingView(Ranking, View):
         if standings.winner is not None:
             rest = _name(beaten[0]) if others == 1 else f"each of the other {others}"
             return f"{first} wins: it is detectably better than {rest}."
-        held = sum(pair.better is not None for pair in standings.pairs)
+        held = [
+            f"{_name(each.name)} beats {listed(list(map(_name, behind)), 3)}"
+            for each in standings.candidates
+            if (behind := standings.beats(each.name))
+        ]
         if not held:
             return f"No winner: no difference among the {others + 1} is detectable."
         if not beaten:
-            holds = "holds" if held == 1 else "hold"
             return (
                 f"No winner: {first} comes first, but is not detectably better than any other. "
-                f"{count(held, 'other difference')} {holds}."
+                f"Further down, {held[0]}."
             )
         return (
             f"No winner: {first} comes first, but is detectably better than only "
@@ -60,7 +62,7 @@ class RankingView(Ranking, View):
 
     @property
     def notes(self) -> list[str]:
-        notes = [self._method_note, *self._order_notes(), *_task_notes(self.tasks, self.outcome)]
+        notes = [self._method_note, *self._order_notes(), *_task_notes(self.tasks)]
         if unnamed := int(self.unnamed.sum()):
             notes.append(f"Left out: {count(unnamed, 'row')} with no {self.column}.")
         if self.expenses:
@@ -212,7 +214,7 @@ class ReliabilityView(Reliability, View):
             notes.append(f"Taken at worst and at best: {count(undecided, 'undecided trial')}.")
         if sizes.max() > MOST_TRIALS:
             notes.append(f"k stops at {MOST_TRIALS}. Every trial is used.")
-        notes += _task_notes(self.tasks, self.outcome) + _slice_notes(self.groups, len(self.curves))
+        notes += _task_notes(self.tasks) + _slice_notes(self.groups, len(self.curves))
         return notes + _provenance(self.record)
 
     @property
@@ -272,11 +274,10 @@ def _mismatch_note(tasks: Tasks) -> str:
     return f"The rows of a task may be different cases: {listed(differ)}. " if differ else ""
 
 
-def _task_notes(tasks: Tasks, outcome: Outcome) -> list[str]:
+def _task_notes(tasks: Tasks) -> list[str]:
     notes = cluster_note(tasks.clusters)
-    for rows, why in ((~tasks.known, "with no task"), (~outcome.applies, "where no child applies")):
-        if rows.any():
-            notes.append(f"Left out: {count(rows.sum(), 'row')} {why}.")
+    if rows := int((~tasks.known).sum()):
+        notes.append(f"Left out: {count(rows, 'row')} with no task.")
     return notes
 
 

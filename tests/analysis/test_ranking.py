@@ -159,7 +159,7 @@ def test_rows_with_no_model_no_task_or_no_applicable_child_are_counted_apart():
     result = cw.Composite("quality", [cw.Child(cw.Column("right"), when="asked")]).run(frame)
     ranking = result.rank("model", on="task_id")
     assert (ranking.winner, ranking.pairs["tasks"].item()) == ("a", 23)
-    for said in ("1 row with no model", "1 row with no task", "5 rows where no child applies"):
+    for said in ("1 row with no model", "1 row with no task", "No child applies to 5 rows"):
         assert said in " ".join(ranking.notes)
     assert result.reliability(on="task_id", by="model").to_frame().loc[("a", 1), "tasks"] == 23
 
@@ -257,3 +257,5 @@ def test_a_summary_bins_many_integers_but_not_ids(dtype):
     assert labels("turns") == ["1–20", "21–40", "41–60", "61–80", "81–100"]
     assert labels("retries") == ["0", "1–80", "81–100"]
     assert len(labels("task_id")) == 100
+    result = scored({"right": [1] * 100}, {"turns": numbers.mask(numbers > 50)})
+    assert labels("turns")[-2:] == ["41–50", "(missing)"]

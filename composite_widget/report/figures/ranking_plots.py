@@ -17,7 +17,7 @@ from composite_widget.scoring.arrays import Positions
 from composite_widget.text.phrases import shortened, whole
 
 _NOTHING = Estimate(*[np.nan] * 4)
-_LEAST_PANEL = 170
+_LEAST_PANEL = 120
 _USUAL_KS = (1, 2, 3, 4, 5, 8, 10, 20, 50)
 
 
@@ -64,9 +64,9 @@ def draw_ranking(
     lines = every_line[: panels.MOST_LINES]
     chart = panels.lines_chart(theme, width, len(lines), description)
     palette, names = chart.palette, [line.name for line in lines]
-    titles = ["Could rank", *map(str, ranking.expenses), "Own mean", "Tasks"]
+    titles = ["Could rank", "Own mean", *map(str, ranking.expenses), "Tasks"]
     cells = [
-        [line.ranks, *expenses(each), numbers.value(each.mean, numbers.score), whole(each.tasks)]
+        [line.ranks, numbers.value(each.mean, numbers.score), *expenses(each), whole(each.tasks)]
         if (each := line.candidate)
         else [""] * len(titles)
         for line in lines
@@ -81,7 +81,7 @@ def draw_ranking(
             room -= needs
 
     gaps = [line.pair.difference if line.pair else _NOTHING for line in lines]
-    ends = [end for line in lines if line.pair for end in _ends(line.pair.difference)]
+    ends = [end for gap in gaps if not gap.is_empty for end in (gap.low, gap.high)]
     span = 1.05 * min([-0.02, *ends]), 1.05 * max([0.02, *ends])
     axes = panels.lines_panel(chart, left, room, len(lines), "Gap to the first", span)
     ticks = panels.round_ticks(*span, 5 if room > 240 else 3)
@@ -116,10 +116,6 @@ def draw_ranking(
         "Whiskers are corrected 95% intervals.",
     )
     return chart
-
-
-def _ends(estimate: Estimate) -> tuple[float, float]:
-    return estimate.low, estimate.high
 
 
 def _rows(label: str, rows: Positions) -> Selection:

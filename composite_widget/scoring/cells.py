@@ -166,7 +166,8 @@ class Cells:
     def estimated_rows(self) -> Positions:
         """The cells whose score is an estimate of the one that people would give."""
         rows = np.flatnonzero(np.isnan(self.confidence) & ~np.isnan(self.scores))
-        return rows[self.pass_chances[rows].astype(bool)]
+        estimated: Positions = rows[self.pass_chances[rows].astype(bool)]
+        return estimated
 
     def set_score(
         self,

@@ -23,6 +23,9 @@ from composite_widget.evals.panel import as_model_or_panel
 from composite_widget.library.folder import DEFAULT_LIBRARY
 from composite_widget.results.record import Record
 from composite_widget.sources.frames import as_frame
+from composite_widget.sources.generation import App, app_calls
+from composite_widget.sources.generation.prompt_app import as_messages
+from composite_widget.widget.data_tabs.app_run import AppArea
 from composite_widget.widget.data_tabs.data_pane import DataPaneArea
 from composite_widget.widget.data_tabs.dataset import DatasetArea
 from composite_widget.widget.data_tabs.simulation import SimulationArea
@@ -56,7 +59,7 @@ BUNDLE = Path(__file__).parent / "static" / "widget.js"
 AREAS: tuple[type[Area], ...] = (
     *(DraftsArea, ShellArea, EvalsArea, StartersArea),
     *(CompositeArea, DataPaneArea, ModelArea, TrialArea, SingleArea, VersionsArea),
-    *(DatasetArea, TracingArea, SimulationArea),
+    *(DatasetArea, AppArea, TracingArea, SimulationArea),
     *(ScoresArea, RowsArea, RunsArea, CacheArea),
     *(LabelsArea, RecordedArea, ViewsArea, FitArea, ExplainArea, ExportArea, SnapshotArea),
 )
@@ -71,6 +74,7 @@ class Builder(ResultsAccess, anywidget.AnyWidget):
     library: a `Library` or its folder; `evals` in the working directory by default.
     evals: judges and checks from the notebook, to offer beside the library's.
     agent: a function, plain or async, for the Simulation tab to talk to.
+    app: a function or a prompt, as `generate` takes them, for the Dataset tab to run on its rows.
     trusted: whether the person at the page may act as the kernel's owner. By default they may,
         except under Voila and `marimo run`.
     max_cost: the dollars that this builder may spend in all. A visitor gets 0.5 by default.
@@ -85,6 +89,7 @@ class Builder(ResultsAccess, anywidget.AnyWidget):
         library: Library | str | os.PathLike[str] = DEFAULT_LIBRARY,
         evals: Eval | Iterable[Eval] = (),
         agent: Callable[..., Any] | None = None,
+        app: App | None = None,
         trusted: bool | None = None,
         max_cost: float | None = None,
     ) -> None:
@@ -107,6 +112,11 @@ class Builder(ResultsAccess, anywidget.AnyWidget):
         )
         self._session = session
         self.agent = agent
+        if callable(app):
+            app_calls(app)  # Refuses a function that could read no column.
+            session.app = Agent(app)
+        elif app is not None:
+            session.app = as_messages(app)
         if isinstance(record := getattr(data, "record", None), Record):
             session.given_record = record
             data, composite = record.frame, composite or record.composite

@@ -140,7 +140,7 @@ def test_a_key_that_the_data_has_is_refused_at_once_or_else_kept(capsys):
     rows = cw.generate(data, lambda question: app(question) if question == "c" else "")
     assert rows["previous_context"].tolist() == ["gold"] * 3
     assert rows["context"].iloc[2] == "found"
-    assert "now previous_context" in capsys.readouterr().err
+    assert "as previous_context" in capsys.readouterr().err
 
 
 def test_a_crash_or_a_timeout_fails_its_row_and_quotes_no_key(monkeypatch):
@@ -184,7 +184,7 @@ def test_an_interrupt_keeps_finished_rows_and_leaves_the_rest_unknown(capsys):
         rows = cw.generate(CASES, app)
     assert rows["output"].isna().tolist() == [False, True, True]
     assert rows["app_error"].isna().all()
-    assert "Unfinished, and so unknown: 2 of 3 calls (Interrupted)" in capsys.readouterr().err
+    assert "Unfinished, and so unknown: 2 of 3 calls. Interrupted." in capsys.readouterr().err
     # Neither a condition on what the app returns nor a check that ignores it settles those rows.
     for child in (
         cw.Child("equals", when="context"),

@@ -1,5 +1,11 @@
 """Run the user's app on each row of a table."""
 
-from composite_widget.sources.generation.generation import Generation, generate
+from composite_widget.sources.generation.generation import (
+    LIMITS,
+    App,
+    Generation,
+    app_calls,
+    generate,
+)
 
-__all__ = ["Generation", "generate"]
+__all__ = ["LIMITS", "App", "Generation", "app_calls", "generate"]

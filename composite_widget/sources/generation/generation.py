@@ -37,8 +37,11 @@ from composite_widget.text.remedies import Remedy, joined
 
 App = Callable[..., Any] | Template
 
-MAX_TRIALS = 1000
-MAX_CONCURRENCY = 1024
+LIMITS = {
+    "trials": between(1, 1000, int),
+    "concurrency": between(1, 1024, int),
+    "timeout": Positive,
+}
 _LONGEST_CAUSE = 200
 
 
@@ -97,8 +100,8 @@ def app_calls(
     trials: int = 1,
 ) -> AppCalls:
     """The way to call this app. Raises for an argument that is wrong, or not for its kind."""
-    concurrency = _if_given(concurrency, between(1, MAX_CONCURRENCY, int), "concurrency")
-    timeout = _if_given(timeout, Positive, "timeout")
+    concurrency = _if_given(concurrency, LIMITS["concurrency"], "concurrency")
+    timeout = _if_given(timeout, LIMITS["timeout"], "timeout")
     if callable(app) and not isinstance(app, Eval):
         others = {"model": model, "max_tokens": max_tokens, "max_cost": max_cost, "seed": seed}
         for name in (name for name, value in others.items() if value is not None):
@@ -112,13 +115,14 @@ def app_calls(
     limits = {"concurrency": concurrency, "timeout": timeout}
     if not isinstance(chosen, Panel):
         chosen = chosen.replace(**{name: value for name, value in limits.items() if value})
-    return PromptApp(
+    prompt = PromptApp(
         app,
         chosen,
         max_tokens=_if_given(max_tokens, between(1, math.inf, int), "max_tokens"),
-        max_cost=_if_given(max_cost, between(0, math.inf), "max_cost"),
         seed=_if_given(seed, between(0, math.inf, int), "seed") or 0,
     )
+    prompt.limit_cost(_if_given(max_cost, between(0, math.inf), "max_cost"))
+    return prompt
 
 
 def _if_given(value: object, expected: Any, name: str) -> Any:
@@ -137,7 +141,7 @@ class Generation:
         trials: int = 1,
         keep_previous: bool = False,
     ) -> None:
-        self._trials: int = validation.checked(trials, between(1, MAX_TRIALS, int), "trials")
+        self._trials: int = validation.checked(trials, LIMITS["trials"], "trials")
         self._keeps_previous = validation.checked(keep_previous, bool, "keep_previous")
         self._data, self.app = data.copy(), app
         mapping, arguments = validation.column_mapping(mapping), app.signature.arguments
@@ -194,7 +198,7 @@ class Generation:
         rows, kept = generated_rows(self._data, self._trials, attempts, self.app.usage_columns)
         news = [*self._unread_columns(), *_causes(rows, attempts), *self._spending()]
         if kept:
-            news.append(f"The data's {listed(list(kept))}: now {listed(list(kept.values()))}.")
+            news.append(f"Kept the data's {listed(list(kept))} as {listed(list(kept.values()))}.")
         self.sentence, self.has_news = joined(" ", [self._what_ran(), *news]), bool(news)
         rows.attrs[GENERATED]["sentence"] = str(self.sentence)
         return rows
@@ -248,17 +252,14 @@ class Generation:
 
 
 def _causes(rows: pd.DataFrame, attempts: list[Attempt]) -> list[str]:
+    crashes = (shortened(str(cause), _LONGEST_CAUSE) for cause in rows[APP_ERROR].dropna())
     kinds = {
-        "Crashed, and so failing": [str(cause) for cause in rows[APP_ERROR].dropna() if str(cause)],
+        "Crashed, and so failing": [cause.removesuffix(".") + "." for cause in crashes if cause],
         "Unfinished, and so unknown": [each.unfinished for each in attempts if each.unfinished],
     }
     said = []
     for kind, causes in kinds.items():
         for cause, times in Counter(causes).most_common(1):
-            among = "" if times == len(causes) else f"{times:,} with "
-            text = shortened(cause, _LONGEST_CAUSE)
-            text = text[:-1] if text.endswith(".") else text
-            said.append(
-                f"{kind}: {len(causes):,} of {count(len(rows), 'call')} ({among}" + text + ")."
-            )
+            usual = "" if times == len(causes) else "Most often: "
+            said.append(f"{kind}: {len(causes):,} of {count(len(rows), 'call')}. {usual}" + cause)
     return said

@@ -46,20 +46,24 @@ class PromptApp(AppCalls):
         model: Model,
         *,
         max_tokens: int | None = None,
-        max_cost: float | None = None,
         seed: int = 0,
     ) -> None:
-        self._messages, self._model, self._seed = _as_messages(template), model, seed
+        self._messages, self._model, self._seed = as_messages(template), model, seed
         self._own_limit = max_tokens or output_limit(model.params)
-        self._budget = None if max_cost is None else Budget(max_cost, is_strict=True)
+        self._budget: Budget | None = None
+        self.at_most_spent = 0.0  # Under a limit. An abandoned call counts at its longest.
         if model.batch:
             raise FieldError("A prompt is not run in batch jobs. " + Remedy.DROP_BATCH(), "model")
         connection = open_chat(model)
-        if self._budget and connection.listing.rates is None:
-            raise FieldError(Remedy.GIVE_PRICE_FOR_LIMIT(model=model.name), "max_cost")
         variables = variables_in("\n".join(message["content"] for message in self._messages))
         signature = Check("prompt", "score", dict.fromkeys(variables, "text"))
         super().__init__(signature, f"the prompt on {connection.name}")
+
+    def limit_cost(self, max_cost: float | None) -> None:
+        """A call is then sent only if it could be paid for at its longest."""
+        if max_cost is not None and open_chat(self._model).listing.rates is None:
+            raise FieldError(Remedy.GIVE_PRICE_FOR_LIMIT(model=self._model.name), "max_cost")
+        self._budget = None if max_cost is None else Budget(max_cost, is_strict=True)
 
     def read(self, cell: object, variable: str) -> object:
         text, holds_media = judge_text(cell, variable, omit_media=True)
@@ -129,7 +133,9 @@ class PromptApp(AppCalls):
             reservation = None
             at_most = connection.listing.cost(Tokens(tokens_in_messages(messages), limit))
             if self._budget and at_most:
-                reservation = await held.enter_async_context(self._budget.reserved(at_most))
+                reservation = await held.enter_async_context(
+                    self._budget.reserved(at_most, at_most)
+                )
                 if reservation is None:
                     limit_text = dollars(self._budget.max_cost)
                     queue.control.stop(Remedy.RAISE_COST_LIMIT(limit=limit_text))
@@ -146,6 +152,7 @@ class PromptApp(AppCalls):
                 if reservation:
                     billed = connection.listing.cost(spent.tokens or Tokens())
                     reservation.cost = (at_most if spent.abandoned else billed) or 0.0
+                    self.at_most_spent += reservation.cost
         if reply and spent.cut_off and not self._own_limit:
             reply, cause = None, "The reply was cut off at the default length. Give max_tokens."
         seconds = spent.seconds or time.perf_counter() - started
@@ -172,7 +179,7 @@ def _counted(spent: Spent, connection: ChatConnection, control: Control) -> dict
     }
 
 
-def _as_messages(template: object) -> list[Message]:
+def as_messages(template: object) -> list[Message]:
     given = [{"role": "user", "content": template}] if isinstance(template, str) else template
     if not (isinstance(given, list | tuple) and given and all(map(_is_message, given))):
         raise FieldError(

@@ -63,7 +63,8 @@ class DatasetArea(FileTab):
 
     @property
     def _shows_a_file(self) -> bool:
-        return self._from_file is not None and self.session.tables["dataset"] is self._from_file
+        shown = self.session.tables.get("dataset", Table())
+        return (shown.origin or shown) is self._from_file
 
     def state(self) -> DatasetState:
         return {
@@ -81,7 +82,7 @@ class DatasetArea(FileTab):
         if not (loaded and earlier._shows_a_file) or session.given_record:
             return
         if not session.frame.empty:
-            if not (before and _same_rows(before.frame, session.frame)):
+            if not (before and same_rows((before.origin or before).frame, session.frame)):
                 return
             self._passed_in = session.table
         self._chosen, self._options = earlier._chosen, earlier._options
@@ -150,7 +151,7 @@ class DatasetArea(FileTab):
             self._from_file, self._sheets = self.session.tables["dataset"], sheets
 
 
-def _same_rows(first: pd.DataFrame, second: pd.DataFrame) -> bool:
+def same_rows(first: pd.DataFrame, second: pd.DataFrame) -> bool:
     try:
         return first.equals(second)
     except (TypeError, ValueError):  # Cells that cannot be compared, such as dicts of arrays.

@@ -19,6 +19,7 @@ LOOK_SECONDS = 0.1
 @dataclass
 class Spending:
     dollars: float = 0.0
+    app_calls: int = 0  # A visitor's, of the author's function.
     turn: threading.Lock = field(default_factory=threading.Lock)
     control: Control | None = None  # Of the run whose turn it is.
 
@@ -28,15 +29,15 @@ class Allowance:
 
     def __init__(self, limit: float, spending: Spending) -> None:
         self.limit = limit
-        self._spending = spending
+        self.spending = spending
 
     def charge(self, dollars: float) -> None:
-        self._spending.dollars += dollars
+        self.spending.dollars += dollars
 
     @property
     def left(self) -> float | None:
         """The dollars left, or None when there is no limit."""
-        return None if math.isinf(self.limit) else max(0.0, self.limit - self._spending.dollars)
+        return None if math.isinf(self.limit) else max(0.0, self.limit - self.spending.dollars)
 
     @contextmanager
     def turn(self) -> Iterator[float | None]:
@@ -44,7 +45,7 @@ class Allowance:
         if self.left is None:
             yield None
             return
-        spending = self._spending
+        spending = self.spending
         while not spending.turn.acquire(timeout=LOOK_SECONDS):
             if (control := spending.control) and control.awaits_batches and not control.stopped:
                 raise ValueError(
@@ -66,7 +67,7 @@ class Allowance:
                 return
             limit = left if options.max_cost is None else min(left, options.max_cost)
             run = Run(composite, frame, replace(options, max_cost=limit, strict_cost=True))
-            self._spending.control = run.control
+            self.spending.control = run.control
             try:
                 yield run
             finally:

@@ -19,6 +19,7 @@ from composite_widget.widget.state.allowance import Spending
 
 # What a visitor may spend on the author's key, in dollars, unless `max_cost` says otherwise.
 DEFAULT_VISIT_COST = 0.5
+MAX_VISIT_APP_CALLS = 200
 
 
 class _Page:

@@ -29,7 +29,7 @@ from composite_widget.widget.wording import on_screen
 
 
 class Agent:
-    """The simulated agent. A global function is looked up by name, so redefining it counts."""
+    """The simulated agent, or the app. A global function is found by name, so redefining counts."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
@@ -59,6 +59,9 @@ class Table:
 
     frame: pd.DataFrame = field(default_factory=pd.DataFrame)
     label: str = ""
+    # For an app's answers: the rows that it was run on, and the function or prompt.
+    origin: "Table | None" = None
+    made_by: object = None
 
     @cached_property
     def mapper(self) -> Mapper:
@@ -105,6 +108,8 @@ class Session:
             self.visit.fix_arguments_of(evals)
         # The function that the Simulation tab talks to.
         self.agent: Agent | None = None
+        # The function or prompt that the Dataset tab offers to run.
+        self.app: Agent | Sequence[Mapping[str, str]] | None = None
         # The run that `Builder(result)` was opened on.
         self.given_record: Record | None = None
 

@@ -9,6 +9,7 @@ export interface States {
   trial: TrialState;
   single: JudgeState | CheckState | FixedState | NoEditor;
   dataset: DatasetState;
+  app: AppState;
   tracing: TracingState;
   simulation: SimulationState;
   scores: ScoresState;
@@ -91,6 +92,13 @@ export interface Requests {
   "dataset.read_again": { params: { options: TypedOptions }; reply: null };
   "dataset.reading": { params: Record<string, never>; reply: HowItWasRead | null };
   "dataset.receive": { params: { upload: string; size: number; offset: number }; reply: null };
+  "app.cancel": { params: Record<string, never>; reply: null };
+  "app.form": { params: Record<string, never>; reply: AppForm };
+  "app.keep": { params: { settings: AppSettings }; reply: null };
+  "app.outcome": { params: Record<string, never>; reply: AppOutcome | null };
+  "app.poll": { params: Record<string, never>; reply: null };
+  "app.remove_output": { params: Record<string, never>; reply: null };
+  "app.start": { params: Record<string, never>; reply: null };
   "tracing.load": { params: { name: string; upload?: string | null; size?: number }; reply: null };
   "tracing.receive": { params: { upload: string; size: number; offset: number }; reply: null };
   "tracing.set_level": { params: { level: Level }; reply: null };
@@ -184,6 +192,41 @@ export interface AnalysisWords {
   hasPlot: boolean;
   token: number;
   points: ShownPoint[];
+}
+
+export interface AppArgument {
+  name: string;
+  column: string | null;
+  optional: boolean;
+  fault: string | null;
+}
+
+export interface AppForm {
+  name: string;
+  settings: AppSettings;
+  arguments: AppArgument[];
+  columns: string[];
+  rows: number;
+  usualTimeout: number | null;
+}
+
+export interface AppOutcome {
+  sentence: string;
+  tone: "neutral" | "warn" | "bad";
+}
+
+export interface AppSettings {
+  trials: number | string;
+  concurrency: number | string;
+  timeout: number | string;
+  mapping: Record<string, string>;
+}
+
+export interface AppState {
+  phase: "absent" | "idle" | "running" | "cancelling";
+  progress: [string, number, number] | null;
+  changes: number;
+  showsOutput: boolean;
 }
 
 export interface CacheSize {

@@ -1,6 +1,7 @@
 import { type TypedOptions, useQuery, useSlice } from "../bridge";
 import { useShell } from "../shell/state";
 import { Button, Notice, Select } from "../ui";
+import { AppProgress, AppSetup } from "./AppRun";
 import { FileChooser } from "./FileChooser";
 import { choiceLabel, ReadingOptions } from "./ReadingOptions";
 import { useFile } from "./useFile";
@@ -8,7 +9,19 @@ import { useFile } from "./useFile";
 // An unclear encoding has many readings. With more than these, the option is typed or listed.
 const MAX_ANSWERS = 20;
 
-export function DatasetFile() {
+export function DatasetTab() {
+  const app = useSlice("app");
+  // The rows cannot be swapped for others while the app is answering them.
+  if (app.phase === "running" || app.phase === "cancelling") return <AppProgress app={app} />;
+  return (
+    <>
+      <DatasetFile />
+      {app.phase === "idle" && <AppSetup app={app} />}
+    </>
+  );
+}
+
+function DatasetFile() {
   const { options, question, ...dataset } = useSlice("dataset");
   const reading = useQuery("dataset.reading", {}, useShell().dataVersion).data;
   const file = useFile("dataset");

@@ -1,6 +1,6 @@
 import "./test-data.css";
 import { type Source, useSend } from "../bridge";
-import { DatasetFile } from "../data-tabs/DatasetFile";
+import { DatasetTab } from "../data-tabs/DatasetFile";
 import { SimulationTab } from "../data-tabs/SimulationTab";
 import { TracingTab } from "../data-tabs/TracingTab";
 import { Boundary } from "../shell/Boundary";
@@ -20,7 +20,7 @@ const TABS: { value: Source; label: string }[] = [
 ];
 
 const PANELS = {
-  dataset: DatasetFile,
+  dataset: DatasetTab,
   tracing: TracingTab,
   simulation: SimulationTab,
   custom: CustomRow,

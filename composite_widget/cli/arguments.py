@@ -37,7 +37,7 @@ def parser() -> ArgumentParser:
         epilog=_EXIT_CODES_HELP,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    for add_group in (_data, _model, _gates, _output):
+    for add_group in (_data, _app, _model, _gates, _output):
         add_group(run)
     cache = commands.add_parser("cache", help="show the size of the reply cache")
     cache.add_argument("--clear", action="store_true", help="empty it")
@@ -60,6 +60,20 @@ def _data(run: ArgumentParser) -> None:
     add("--quoting", choices=["csv", "none"], help="whether quote marks enclose cells")
     add("--text-columns", **_repeated(str, "COLUMN"), help="a column to keep as typed")
     add("--media", choices=["omit"], help="judge the text alone of cells that also hold media")
+
+
+def _app(run: ArgumentParser) -> None:
+    add = run.add_argument_group("app").add_argument
+    add("--app", metavar="MODULE:FUNCTION", help="run this on each row, and score its answers")
+    add("--app-trials", type=int, metavar="N", help="calls for each row (1)")
+    add("--app-concurrency", type=int, metavar="N", help="calls at once (1)")
+    add("--app-timeout", type=float, metavar="SECONDS", help="a longer call fails its row (300)")
+    add(
+        "--keep-previous",
+        action="store_true",
+        default=None,
+        help="keep the file's own output as previous_output",
+    )
 
 
 def _model(run: ArgumentParser) -> None:

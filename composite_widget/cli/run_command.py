@@ -9,7 +9,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from functools import reduce
+from functools import partial, reduce
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +25,7 @@ from composite_widget.api.result import Result, output_suffix
 from composite_widget.api.run_history import run_metadata, run_name
 from composite_widget.api.runner import RunArguments, finished, planned
 from composite_widget.cli.advice import FLAGS, explained, flag, with_flags
+from composite_widget.cli.app_flag import AppRun, check_app_flags, keeping_on_error
 from composite_widget.cli.arguments import HOLDS
 from composite_widget.cli.outcome import Baseline, RunOutcome, unfinished_junit
 from composite_widget.cli.recording import last_run
@@ -76,11 +77,32 @@ def _run(arguments: Namespace) -> int:
     for name, most in (("max_cost", math.inf), ("max_drop", 1)):
         if (value := getattr(arguments, name)) is not None:
             number_between(value, 0, most, flag(name))
-    frame, mapping = _read(arguments), dict(arguments.map)
+    check_app_flags(arguments)
+    frame, baseline = _read(arguments), _baseline(arguments, composite)
+    score = partial(_score, arguments, found, run_arguments, gates, stopping, baseline)
+    if arguments.app is None:
+        return score(frame, dict(arguments.map), None)
+    app = AppRun(arguments, frame, composite)
+    rows = app.rows(partial(planned, found, arguments=run_arguments))
+    with keeping_on_error(rows):
+        return score(rows, app.mapping, app.stopped)
+
+
+def _score(
+    arguments: Namespace,
+    found: Eval,
+    run_arguments: RunArguments,
+    gates: list[Gate],
+    stopping: StoppingRule | None,
+    baseline: Baseline | None,
+    frame: pd.DataFrame,
+    mapping: dict[str, str],
+    stopped: str | None,
+) -> int:
+    """If the app was `stopped`, nothing is scored, and the outputs keep what it had answered."""
     for name in filter(None, (arguments.by, arguments.labels, *arguments.on)):
         column(frame, name)
     _check_slices(arguments, frame, gates)
-    baseline = _baseline(arguments, composite)
     if len(frame) and (baseline or arguments.labels):
         with _suggesting_traces(frame):
             unscored = planned(found, frame, mapping, run_arguments).snapshot()
@@ -99,6 +121,8 @@ def _run(arguments: Namespace) -> int:
     # Standard output is for the outcome alone.
     with _suggesting_traces(frame), contextlib.redirect_stdout(sys.stderr):
         ready = planned(found, frame, mapping, run_arguments, stopping=stopping)
+        if stopped:
+            ready.stop(stopped)
         result = finished(ready, found, run_arguments, FLAGS)
     outcome = _conclude(arguments, result, gates, baseline)
     print(json.dumps(outcome.as_json(), indent=2) if arguments.json else outcome.text())
@@ -335,7 +359,7 @@ def _baseline(arguments: Namespace, composite: Composite) -> Baseline | None:
     return Baseline(
         before,
         arguments.on or None,
-        arguments.trials,
+        arguments.trials or bool(arguments.on and (arguments.app_trials or 1) > 1),
         arguments.max_drop or 0.0,
         arguments.allow_missing,
         source=source,

@@ -27,7 +27,7 @@ composite = cw.Composite("replies", [
 ])
 model = cw.Model("openai:judge", base_url="BASE_URL")
 rows = pd.DataFrame({"output": ["Gladly: order 12."]})
-b = cw.Builder(rows, composite, model=model, agent=shop_agent)
+b = cw.Builder(rows, composite, model=model, agent=shop_agent, app=lambda output: "Order 12.")
 b"""
 ANSWERS = ["Order 12.", "Gladly.", "No.", "Gladly: order 12."]
 SCORES = [0.25, 0.75, 0, 1]
@@ -79,6 +79,10 @@ def test_each_tab_is_tested_and_the_saved_composite_scores_alike_everywhere(open
     button("Back to the data passed in").click()
     expect(result).to_be_hidden()
     expect_test_to_score("1")
+
+    button("Run app").click()
+    expect(widget.get_by_text("Kept the data's output as previous_output")).to_be_visible()
+    expect_test_to_score("0.25")
 
     show_tab("Simulation")
     button("Simulate").click()

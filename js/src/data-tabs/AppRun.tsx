@@ -69,7 +69,7 @@ export function AppSetup({ app }: { app: AppState }) {
   const columns = form.columns.map((column) => ({ value: column, label: column }));
 
   return (
-    <div class="stack tight app-run card" role="group" aria-label="App">
+    <div class="stack tight app-run card">
       <div class="row">
         <Button variant={app.showsOutput ? "plain" : "primary"} icon="play" onClick={start}>
           {app.showsOutput ? "Run app again" : "Run app"}

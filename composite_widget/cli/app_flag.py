@@ -65,7 +65,8 @@ class AppRun:
             plan(stand_in.assign(output="An answer.", latency_ms=0.0), self.mapping)
         except validation.FieldError as error:
             # The app may yet return a column that is missing.
-            if not (isinstance(error, MappingError) or error.field == "when"):
+            is_unclear = isinstance(error, MappingError) and error.candidates[:1] == ["output"]
+            if is_unclear or error.field not in ("mapping", "when"):
                 raise
         with redirect_stdout(sys.stderr):
             rows = self._generation.run(progress=True)
@@ -94,9 +95,8 @@ def keeping_on_error(rows: pd.DataFrame) -> Iterator[None]:
 
 def _imported(name: str) -> Callable[..., Any]:
     module, _, function = name.partition(":")
-    if not all(
-        part.isidentifier() for side in (module, function) for part in side.split(".")
-    ) or module.endswith(".py"):
+    is_path = module.endswith(".py")
+    if is_path or not all(map(str.isidentifier, f"{module}.{function}".split("."))):
         raise ValueError(f"--app takes MODULE:FUNCTION, such as shop.bot:answer, not {name!r}.")
     sys.path.insert(0, str(Path.cwd()))  # As for `python -m`: the project's own modules come first.
     try:

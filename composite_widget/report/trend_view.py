@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from composite_widget.report.figures.chart import Chart
 
 RUN_HEADER = (
-    *("Run", "Time (UTC)", "Commit", "Status", "Rows"),
-    *("Pass rate", "Interval", "Mean score", "Interval"),
+    *("Run", "Status", "Rows", "Pass rate", "Interval", "Mean score", "Interval"),
+    *("Time (UTC)", "Commit"),
 )
 _MOST_NOTED = 5
 
@@ -99,18 +99,18 @@ class TrendView(View):
         commit, dirty, _ = (run.commit or "").partition("-dirty")
         return [
             shortened(self.labels[at], 60),
-            f"{run.time:%Y-%m-%d %H:%M}",
-            commit[:7] + dirty,
             run.standing + f", {LAST}" * (at == self.last_at),
             whole(run.rows),
             *figures,
+            f"{run.time:%Y-%m-%d %H:%M}",
+            commit[:7] + dirty,
         ]
 
     @property
     def tables(self) -> list[TextTable]:
         shown = range(len(self))[-MOST_TABLE_ROWS:]
         title = f"The latest {len(shown)} runs" if len(shown) < len(self) else ""
-        return [TextTable(title, RUN_HEADER, list(map(self.cells, shown)), 4)] if shown else []
+        return [TextTable(title, RUN_HEADER, list(map(self.cells, shown)), 2)] if shown else []
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each run, oldest first. A child's figures begin with its name."""

@@ -72,6 +72,19 @@ def test_labels_follow_and_separate_draws_are_no_random_sample():
     assert not both.record.labels.sampled.any()
 
 
+def test_evidence_follows_its_rows():
+    judge = cw.Library().get("faithfulness")
+    frame = pd.DataFrame({"output": ["Cats purr. Dogs bark.", "Fish swim."]}, ["pets", "fish"])
+    with ScriptedServer() as server:
+        result = judge.run(frame.assign(context="Animals live."), model=model_at(server))
+    swapped = cw.concat([result[[False, True]], result[[True, False]]]).evidence()
+    assert swapped[["row", "text"]].to_numpy().tolist() == [
+        ["fish", "Fish swim."],
+        ["pets", "Cats purr."],
+        ["pets", "Dogs bark."],
+    ]
+
+
 def test_other_composites_and_columns_are_refused():
     result = QUALITY.run(data())
     with pytest.raises(ValueError, match=r"Results 1 and 2 .*the weights differ"):

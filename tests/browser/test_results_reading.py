@@ -78,6 +78,13 @@ def test_tune_search_step_mark_compare_and_download_at_1366_by_768(open_notebook
     expect(drawer.locator("ins")).to_contain_text(["v2", "refunded"])
     page.keyboard.press("Escape")
 
+    widget.get_by_role("tab", name="Runs").click()
+    field(widget, "Run name").fill("first")
+    button(widget, "Record this result").click()
+    field(widget, "first").check()
+    button(widget, "Compare with this result").click()
+    expect(field(widget, "Candidate")).to_contain_text("This result")
+
     widget.get_by_role("tab", name="Label").click()
     button(widget, "Draw 30 random rows").click()
     expect(field(widget, "Row to label")).to_contain_text("1 of 30,")

@@ -26,7 +26,7 @@ from composite_widget.report.figures.chart import (
 
 _MOST_RUNS, _MOST_CHILDREN = 100, 12
 _TALL, _SHORT = 110, 64  # The first line of panels, and the others.
-_LEFT = 48
+_LEFT, _RIGHT = 48, 30  # The latest run's name stands out to the right.
 _WIDEST_NAME = 110
 _PADDING = 0.03
 _MEASURES = (("mean", "mean score", numbers.tick), ("pass_rate", "pass rate", numbers.percent))
@@ -61,7 +61,7 @@ def draw_trend(
     tops = np.cumsum([ABOVE, *(height + ABOVE + 16 for height in heights)])
     key = _wrapped(_key(runs, changes, total, len(children)), max(width, NARROWEST))
     chart = Chart(theme, width, tops[-2] + heights[-1] + BELOW + FOOT * (len(key) + 0.3), said)
-    across = (chart.width - 2 * (_LEFT + MARGIN)) / 2
+    across = (chart.width - 2 * _LEFT - MARGIN - _RIGHT) / 2
     ticks, names = _named_ticks(runs, across)
     for line, top, height in zip(series, tops, heights, strict=False):
         for side, (measure, words, show) in enumerate(_MEASURES):
@@ -112,7 +112,7 @@ def _mark_changes(chart: Chart, axes: Axes, changes: Sequence[RunChange]) -> Non
         ((1, 2), [at for at, change in enumerate(changes) if change.scorers and not change.rule]),
     ):
         between, colour = np.array(places) - 0.5, chart.palette.muted
-        axes.vlines(between, *axes.get_ylim(), colour, linestyles=[(0, dashes)], linewidth=1)
+        axes.vlines(between, *axes.get_ylim(), colour, linestyles=(0, dashes), linewidth=1)
 
 
 def _named_ticks(runs: Sequence[RecordedRun], width: float) -> tuple[list[int], list[str]]:
@@ -121,7 +121,7 @@ def _named_ticks(runs: Sequence[RecordedRun], width: float) -> tuple[list[int], 
     wanted = min(max(text_width(run.name, SMALL) for run in runs), _WIDEST_NAME) + 8
     step = int(np.ceil(min(wanted, 70) / pitch))
     ticks = list(range(len(runs) - 1, -1, -step))[::-1]
-    room = min(step * pitch - 8, _WIDEST_NAME, pitch + 2 * MARGIN + 30)
+    room = min(step * pitch - 8, _WIDEST_NAME, pitch + 2 * _RIGHT)
     return ticks, [fitted(runs[at].name, room, SMALL) for at in ticks]
 
 

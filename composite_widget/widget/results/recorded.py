@@ -96,7 +96,7 @@ class RecordedArea(Area):
         with session.lock:
             self._revision += 1
         refused = as_baseline and not run.is_whole
-        return f"Recorded {run.name}." + " Only a whole run can be the baseline." * refused
+        return f"Recorded {run.name}." + " Only a whole run can be “last”." * refused
 
     @request(visitors=True, slow=True)
     def columns(self, run: str) -> list[str]:

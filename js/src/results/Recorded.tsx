@@ -5,9 +5,10 @@ import { Badge, Button, counted, Empty, Notice, Switch, TextField } from "../ui"
 import { Notes } from "./Analysis";
 import { Plot } from "./Plot";
 import { useRuns, useScores } from "./state";
+import { Head, side } from "./Tables";
 
 const PAGE = 10;
-const TEXT_COLUMNS = 4;
+const TEXT_COLUMNS = 2;
 
 /** The recorded runs of the eval in view. Another process may add one, so `when` fetches again. */
 export function useRecordedRuns(when: unknown) {
@@ -67,20 +68,11 @@ function RunTable({ listing: { header, runs }, onCompare }: Props) {
   const [newer, older] = runs.filter(({ id }) => ticked.includes(id));
   const tick = (id: string, on: boolean) =>
     setTicked(on ? [...ticked.slice(-1), id] : ticked.filter((other) => other !== id));
-  const side = (at: number) => (at < TEXT_COLUMNS ? "results-words" : "results-right number");
   return (
     <div class="stack tight">
       <div class="results-scroll">
         <table class="results-table results-runs" aria-label="Recorded runs">
-          <thead>
-            <tr>
-              {header.map((name, at) => (
-                <th key={at} scope="col" class={side(at)}>
-                  {name}
-                </th>
-              ))}
-            </tr>
-          </thead>
+          <Head header={header} textColumns={TEXT_COLUMNS} />
           <tbody>
             {runs.slice(0, shown).map(({ id, label, cells, changed }) => (
               <tr key={id}>
@@ -98,7 +90,7 @@ function RunTable({ listing: { header, runs }, onCompare }: Props) {
                   </div>
                 </td>
                 {cells.slice(1).map((cell, at) => (
-                  <td key={at} class={side(at + 1)}>
+                  <td key={at} class={side(at + 1, TEXT_COLUMNS)}>
                     {cell}
                   </td>
                 ))}

@@ -96,5 +96,6 @@ def test_notebooks_run(path):
     assert ("Judged by" in nbformat.writes(notebook)) == uses_a_model
     for before, now in zip(committed.cells, notebook.cells, strict=True):
         assert shown(now).keys() == shown(before).keys(), now.source
-        if not uses_a_model:  # The committed figures are from a larger model than the tests have.
+        # Judged figures are from a larger model than the tests have, and samples vary by machine.
+        if not (uses_a_model or "cw.generate" in path.read_text()):
             assert shown(now) == shown(before), "Run the notebook again, and commit it."

@@ -90,10 +90,12 @@ def test_a_bad_argument_is_refused_before_any_call(app, options, cause):
 
 def test_older_outputs_are_neither_overwritten_nor_scored():
     old = CASES.assign(output="old", app_error="crashed then", app_unfinished="stopped then")
+    old = old.assign(cost=1.0, cost_source="recorded")
     with pytest.raises(ValueError, match=r"output, app_error and app_unfinished.*keep_previous"):
         cw.generate(old, lambda question: pytest.fail("It was called."))
     rows = cw.generate(old, shout, keep_previous=True)
     assert rows["previous_output"].tolist() == ["old"] * 3
+    assert "cost" not in rows
     assert EXACT.run(rows).record.outcome.passed.tolist() == [True, True, False]
     again = cw.generate(rows, shout, keep_previous=True)
     assert set(again["previous_output"]) == {"old"}

@@ -30,7 +30,8 @@ def run_app(ask, **settings):
 
 def ended(ask):
     wait_until(lambda: ask.state("app")["phase"] == "idle")
-    return ask.builder._session.frame
+    with ask.builder._session.lock:  # The rest of that update.
+        return ask.builder._session.frame
 
 
 def answer(question, folder="docs"):

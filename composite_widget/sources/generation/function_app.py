@@ -32,9 +32,10 @@ class FunctionApp(AppCalls):
         self._by_position = [p for p in named if p.kind is p.POSITIONAL_ONLY]
         readings = {p.name: reading_of(p) for p in named}
         defaults = {p.name: None for p in named if p.default is not p.empty}
-        name = getattr(function, "__name__", "")
+        name = self._own_name = getattr(function, "__name__", "")
         super().__init__(
-            Check("app", "score", readings, defaults), name if name.isidentifier() else "the app"
+            Check("app", "score", readings, defaults),
+            f"{name}()" if name.isidentifier() else "the app",
         )
 
     def read(self, cell: object, variable: str) -> object:
@@ -75,8 +76,8 @@ class FunctionApp(AppCalls):
             exclusive=self._at_once == 1,
             threads=min(self._at_once, queue.total),
             timeout=self._timeout,
-            name=self.name,
-            names_in_run=[self.name],
+            name=self._own_name,
+            names_in_run=[self._own_name],
         )
         try:
             await caller.run(lambda: queue.control.stopped)

@@ -11,6 +11,7 @@ from composite_widget.engine.mapping import ALIASES, GENERATED
 from composite_widget.results.row_identity import column_keys
 from composite_widget.runtime.user_calls import APP_ERROR, APP_UNFINISHED
 from composite_widget.sources.generation.app_calls import Attempt
+from composite_widget.sources.traces.call_usage import USAGE_COLUMNS
 from composite_widget.sources.traces.steps import last_text
 from composite_widget.values.conversations import read_conversation
 from composite_widget.values.objects import is_null
@@ -82,7 +83,7 @@ def generated_rows(
         "trial": list(range(1, trials + 1)) * len(data),
         "latency_ms": [each.latency_ms for each in attempts],
         APP_ERROR: [
-            each.error or cells.get(APP_ERROR)
+            each.error or cells.get(APP_ERROR) or None
             for each, cells in zip(attempts, replies, strict=True)
         ],
     }
@@ -93,8 +94,9 @@ def generated_rows(
         if name not in columns and (name in clashing or name not in data):
             columns[name] = [cells.get(name) for cells in replies]
 
-    # An earlier run's mark would leave rows unscored that this run has answered.
-    moved = [name for name in dict.fromkeys([*columns, APP_UNFINISHED]) if name in data]
+    # What an earlier run or a trace left undone, or cost, would be taken for this run's.
+    earlier = [APP_UNFINISHED, *(USAGE_COLUMNS if "cost_source" in data else ())]
+    moved = [name for name in dict.fromkeys([*columns, *earlier]) if name in data]
     kept = previous_names(moved, {*data.columns, *columns})
     rows = data.take(np.repeat(np.arange(len(data)), trials)).rename(columns=kept)
     added = pd.DataFrame(

@@ -22,6 +22,7 @@ from composite_widget.models.connection import (
 from composite_widget.models.pricing import PRICE_LIST, Tokens, tokens_in_messages
 from composite_widget.runtime.control import Control
 from composite_widget.sources.generation.app_calls import AppCalls, Attempt, CallQueue
+from composite_widget.sources.traces.call_usage import USAGE_COLUMNS
 from composite_widget.text.errors import message_of
 from composite_widget.text.phrases import dollars
 from composite_widget.text.remedies import Remedy
@@ -38,7 +39,7 @@ _POLL_SECONDS = 0.05
 class PromptApp(AppCalls):
     """Every call is a new sample, with a seed of its own, so none comes from the reply cache."""
 
-    usage_columns = ("input_tokens", "output_tokens", "cost", "cost_source")
+    usage_columns = USAGE_COLUMNS
 
     def __init__(
         self,

@@ -125,13 +125,13 @@ def langfuse_usage(usage: Any, costs: Any) -> dict[str, Any]:
     """Langfuse's details as attributes. It counts each type with `input` in its name as input."""
     counts = {str(key): _amount(value) or 0 for key, value in mapping(usage).items()}
 
-    def summed(*words: str) -> float | None:
+    def summed(*words: str) -> Any:
         return _total(n for key, n in counts.items() if any(word in key for word in words))
 
     dollars = mapping(costs)
     found = {
         INPUT: summed("input") or counts.get("prompt_tokens"),
-        OUTPUT: summed("output") or counts.get("completion_tokens") or summed("output"),
+        OUTPUT: counts.get("completion_tokens", summed("output")),
         CACHE_READ: summed("cache_read", "input_cached"),
         CACHE_WRITE: summed("cache_creation", "cache_write"),
         COST: dollars["total"] if "total" in dollars else _total(map(_amount, dollars.values())),

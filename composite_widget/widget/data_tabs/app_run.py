@@ -66,7 +66,6 @@ class AppOutcome(TypedDict):
 
 @dataclass(eq=False)
 class _AppJob:
-    area: "AppArea"  # Where its rows go, which changes if the cell runs again.
     app: App
     origin: Table
     generation: Generation
@@ -80,6 +79,7 @@ class AppArea(Area):
         super().__init__(session)
         self._settings: AppSettings = {"trials": 1, "concurrency": "", "timeout": "", "mapping": {}}
         self._job: _AppJob | None = None
+        self._successor: AppArea | None = None  # Gets the job's rows, if the cell has run again.
         self._changes = 0
         self._error: str | None = None
 
@@ -108,7 +108,7 @@ class AppArea(Area):
             if (shown := earlier._shown).origin:
                 self._show(Table(shown.frame, shown.label, self._origin, shown.made_by))
             if job := earlier._job:
-                self._job, job.area, job.origin = job, self, self._origin
+                self._job, earlier._successor, job.origin = job, self, self._origin
 
     @property
     def _shown(self) -> Table:
@@ -137,7 +137,7 @@ class AppArea(Area):
             try:
                 column = origin.mapper.column_for(calls.signature, name, given=self._mapping(calls))
             except MappingError as error:
-                fault = error.problem
+                fault = error.problem.replace(f"{calls.signature.name} needs", "The app needs", 1)
             arguments.append({"name": name, "column": column, "optional": optional, "fault": fault})
         return {
             "name": calls.name,
@@ -177,7 +177,7 @@ class AppArea(Area):
         )
         if callable(app) and not session.trusted:
             self._count_visitors_calls(len(origin.frame) * trials)
-        job = self._job = _AppJob(self, app, origin, generation)
+        job = self._job = _AppJob(app, origin, generation)
         self._error = None
         threading.Thread(
             target=self._run, args=(job,), name="composite-widget app", daemon=True
@@ -255,15 +255,20 @@ class AppArea(Area):
                     table = rows
         except BaseException as raised:
             error = error_message(raised)
-        with self.session.lock:  # A builder that takes over holds this while it adopts the job.
-            area, self._job = job.area, None
-        with area.session.lock:
-            area._job, area._error = None, error
-            area._changes += 1
-            if table is not None:
-                answered = Table(table, job.origin.label, job.origin, job.app)
-                area._replace(answered, "These replaced the app's earlier answers.")
-            area.publish()
+        self._finish(job, table, error)
+
+    def _finish(self, job: _AppJob, rows: pd.DataFrame | None, error: str | None) -> None:
+        with self.session.lock:
+            self._job, successor = None, self._successor
+            if successor is None:
+                self._error = error
+                self._changes += 1
+                if rows is not None:
+                    answered = Table(rows, job.origin.label, job.origin, job.app)
+                    self._replace(answered, "These replaced the app's earlier answers.")
+                self.publish()
+        if successor:
+            successor._finish(job, rows, error)
 
     def _asks_to_download(self) -> bool:
         connection, asker = open_chat(self._model()), self.session.area(ModelArea)

@@ -212,7 +212,9 @@ def _models(arguments: Namespace) -> tuple[Model | None, list[Model]]:
         }
         own[name] |= details | both
     for given in own.values():
-        given["params"] = reduce(merged, map(_model_params, given.pop("model_params", ())), {})
+        given["params"] = reduce(
+            merged, map(_model_params, given.pop("model_params", ())), dict[str, Any]()
+        )
         given["headers"] = dict(map(_header, given.pop("header_env", ())))
     if arguments.batch:
         for name in _batched(list(own)):

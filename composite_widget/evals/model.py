@@ -164,6 +164,12 @@ class Model(Definition):
         version: promises the same replies until you change it, so they are cached and reused.
         concurrency: calls at once. Left out, it is called for one row at a time.
         """
+        if name is None and version is not None and _may_share_its_name(function):
+            raise FieldError(
+                "Replies are cached by name and version, and other methods or closures may share "
+                "this one's name and code. Give each its own, such as name='mine-large'.",
+                "name",
+            )
         name = getattr(function, "__name__", "") if name is None else name
         parts = [name] if version is None else [name, version]
         if not all(isinstance(p, str | int) and _FUNCTION_PART.fullmatch(str(p)) for p in parts):
@@ -223,6 +229,11 @@ class StoredModel(Model):
     """A model named by a file. No row goes to it until the person running confirms it."""
 
     private_endpoint: bool = field(default=False, kw_only=True, eq=False)
+
+
+def _may_share_its_name(function: ChatFunction) -> bool:
+    """One factory or class can make many functions, each for another model."""
+    return inspect.ismethod(function) or bool(getattr(inspect.unwrap(function), "__closure__", 0))
 
 
 def _chat_function(function: ChatFunction) -> ChatFunction:

@@ -36,11 +36,15 @@ _OUTPUT_LIMITS = (
 _READ_BY_OLLAMA = ("options", "think", "keep_alive")
 
 _SECRET_NAME = re.compile(
-    r"(^|[_-])(api[_-]?key|(access|secret)_key|(access|auth|session|ad)_token|secret|password"
-    r"|headers|authorization|authentication)$|^(key|token)$",
+    r"(^|[_-]|(?-i:(?<=[a-z])(?=[A-Z])))((api|access|secret|private|subscription)[_-]?key"
+    r"|(access|auth|session|ad|api|bearer|refresh|security|identity|hf)[_-]?token|api[_-]?base"
+    r"|base[_-]?url|secret|password|credentials?|headers|authorization|authentication)$"
+    r"|^(key|token)$",
     re.IGNORECASE,
 )
-_SECRET_TEXT = re.compile(r"://|^(Bearer |sk-|gsk_|AIza)\S{12}")
+_SECRET_TEXT = re.compile(
+    r"://|PRIVATE KEY-----|^(Bearer |sk-|gsk_|AIza|AKIA|ASIA(?=[A-Z\d]{16})|eyJ|ya29\.)\S{12}"
+)
 
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _SET_BY_TRANSPORT = ("content-length", "content-type", "transfer-encoding")

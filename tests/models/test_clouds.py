@@ -5,11 +5,12 @@ import itertools
 import sys
 import time
 
+import botocore.session
 import pytest
 
 import composite_widget as cw
 from composite_widget.models.pricing import listing_of
-from composite_widget.models.providers import credentials
+from composite_widget.models.providers import credentials, sender
 from composite_widget.models.providers.endpoint import Endpoint, for_another_process
 from tests.support import clouds
 from tests.support.judging import POLITE, model_at, rows, run
@@ -51,6 +52,26 @@ def test_bedrock_gets_a_signed_request_with_a_schema_and_a_cache_mark(aws, name)
         "text",
     ]
     assert seen.body["outputConfig"]["textFormat"]["type"] == "json_schema"
+
+
+@pytest.mark.parametrize("name", [CLAUDE, PROFILE])
+def test_bedrock_gets_what_its_official_client_would_send(aws, name):
+    run(aws, rows(1), model=name)
+    client = botocore.session.Session().create_client(
+        "bedrock-runtime",
+        clouds.REGION,
+        endpoint_url=aws.root_url,
+        aws_access_key_id=clouds.ACCESS_KEY,
+        aws_secret_access_key=clouds.SECRET_KEY,
+        aws_session_token=clouds.SESSION_TOKEN,
+    )
+    client.converse(modelId=name.removeprefix("bedrock:"), **aws.requests[0].body)
+    client.close()
+    ours, theirs = (
+        (seen.raw_path, seen.body, seen.headers["authorization"].split()[2])
+        for seen in aws.requests
+    )
+    assert ours == theirs
 
 
 def test_bedrock_bills_cached_input_at_its_own_price(aws):
@@ -239,6 +260,36 @@ def test_no_row_is_lost_when_a_token_expires(monkeypatch, is_async):
         assert run(server, rows(60), model=model).score.notna().all()
     assert next(issued) == 2
     assert not any("api-key" in seen.headers for seen in server.requests)
+
+
+def test_no_row_is_lost_when_a_renewal_fails_once(monkeypatch):
+    monkeypatch.setattr(credentials, "RENEWAL_WAITS", (0,))
+    tokens = iter([["old"], [], ["new"]])
+
+    def reply(seen):
+        return error(401) if seen.number > 2 and "old" in seen.headers["authorization"] else None
+
+    with ScriptedServer(reply) as server:
+        model = model_at(server, token_provider=lambda: next(tokens)[0])
+        assert run(server, rows(20), model=model).score.notna().all()
+
+
+def test_a_filtered_row_is_not_sent_again_with_another_token():
+    issued = itertools.count()
+    with ScriptedServer(lambda seen: error(403, "Flagged by moderation.")) as server:
+        run(server, model=model_at(server, token_provider=lambda: f"token-{next(issued)}"))
+    assert (server.count, next(issued)) == (3, 1)
+
+
+def test_a_slow_sign_in_is_not_taken_for_a_silent_server(server, monkeypatch):
+    for name, seconds in {"CHECK": 0.01, "PROBE_AFTER": 0, "PROBE": 1}.items():
+        monkeypatch.setattr(sender, f"{name}_SECONDS", seconds)
+
+    async def token():
+        await asyncio.sleep(1.2)
+        return "token"
+
+    assert run(server, model=model_at(server, token_provider=token)).score.notna().all()
 
 
 def test_a_token_that_is_still_good_outlasts_a_failed_renewal(server, monkeypatch):

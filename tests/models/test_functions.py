@@ -68,6 +68,22 @@ def test_its_replies_outlive_a_run_only_under_a_version(wrap):
     assert run(model(edited, version=1), reuse=versioned).score.max() == 0
 
 
+def test_functions_from_one_factory_do_not_share_replies_unawares():
+    def answering(label):
+        return lambda messages: verdict(label)
+
+    class Client:
+        def ask(self, messages):
+            return verdict("pass")
+
+    for function in (answering("pass"), Client().ask):
+        with pytest.raises(ValueError, match="Give each its own"):
+            cw.Model.from_function(function, version=1)
+    assert cw.Model.from_function(odd_rows_pass, version=1).name == "function:odd_rows_pass@1"
+    for label, score in {"pass": 1, "fail": 0}.items():
+        assert run(cw.Model.from_function(answering(label), label, version=1)).score[0] == score
+
+
 @pytest.mark.parametrize(("concurrency", "peak"), [(None, 1), (4, 4)])
 def test_it_takes_one_call_at_a_time_unless_told(concurrency, peak):
     inside, counts, together = [], [], threading.Barrier(peak)
@@ -129,7 +145,7 @@ def test_a_cancel_waits_for_the_call_under_way(waits):
             pass
         return verdict("pass")
 
-    options = RunOptions(model=cw.Model.from_function(held, version=1))
+    options = RunOptions(model=cw.Model.from_function(held, "held", version=1))
     job = Run(cw.Composite("one", [POLITE]), rows(5), options)
     outcome = run_in_background(job.execute())
     assert entered.wait(30)

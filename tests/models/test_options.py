@@ -67,6 +67,16 @@ def test_the_users_output_limit_is_never_raised():
         ("openai:m", {"api_key": SECRET}, "looks like a key"),
         ("openai:m", {"extra_headers": {"a": SECRET}}, "looks like a key"),
         ("azure:m", {"sources": [{"at": f"https://{SECRET}"}]}, "looks like a key"),
+        *(
+            ("openai:m", {name: SECRET}, "looks like a key")
+            for name in (
+                "accessToken",
+                "clientSecret",
+                "hf_token",
+                "vertex_credentials",
+                "api_base",
+            )
+        ),
         ("openai:m", {"logit_bias": {1: 2}}, "must be JSON"),
         ("openai:m", {"top_p": float("nan")}, "must be JSON"),
         ("openai:m", [SECRET], "must be a dict"),
@@ -161,6 +171,30 @@ def test_neither_can_be_changed_afterwards():
             mapping["api_key"] = SECRET
     with pytest.raises(TypeError):
         json.dumps(model.headers)
+
+
+def test_names_that_only_resemble_a_secrets_are_taken():
+    params = {"eos_token": "x", "pad_token": "x", "prompt_cache_key": "x", "padToken": "x"}
+    assert cw.Model("openai:m", params=params).params == params
+
+
+@pytest.mark.parametrize(
+    ("variable", "calls"), [("OPENAI_CUSTOM_HEADERS", 3), ("OPENAI_PROJECT_ID", 0)]
+)
+def test_a_route_in_the_environment_is_in_the_cache_key(server, monkeypatch, variable, calls):
+    monkeypatch.setenv("OPENAI_BASE_URL", server.base_url)
+    for route in "ab":
+        monkeypatch.setenv(variable, f"X-Route: {route}")
+        usage = run(server).usage
+    assert usage.calls == calls
+
+
+def test_an_error_that_quotes_part_of_a_secret_does_not_show_it():
+    token = "opaque" + "0123456789" * 9
+    with ScriptedServer(lambda seen: error(400, f"Bad {token[:30]}... or {SECRET}")) as server:
+        cookie = {"Cookie": f"session={SECRET}; theme=dark"}
+        model = model_at(server, token_provider=lambda: token, headers=cookie)
+        assert run(server, rows(1), model=model).errors["polite"][0].endswith("Bad … or ….")
 
 
 def test_an_error_that_quotes_a_header_does_not_show_it():

@@ -4,11 +4,9 @@ providers' own clients would use. Their layers above aiohttp would triple the CP
 
 import io
 import ipaddress
-import os
 import ssl
 import urllib.request
 from contextlib import suppress
-from dataclasses import replace
 from functools import cached_property
 from itertools import combinations
 from typing import Any
@@ -21,7 +19,7 @@ import yarl
 from composite_widget.models.connection import ModelUnusable
 from composite_widget.models.providers.credentials import credentials_for
 from composite_widget.models.providers.endpoint import Endpoint
-from composite_widget.models.providers.faults import Fault, Kind
+from composite_widget.models.providers.faults import Fault, Kind, fault_in
 from composite_widget.models.providers.transport import HttpRequest, HttpResponse
 
 CONNECT_SECONDS = 5.0
@@ -42,10 +40,6 @@ _PROXY_ERRORS = (
     aiohttp_socks.ProxyConnectionError,
     aiohttp_socks.ProxyTimeoutError,
 )
-_HEADER_OF_VARIABLE = {
-    "OPENAI_ORG_ID": "openai-organization",
-    "OPENAI_PROJECT_ID": "openai-project",
-}
 
 
 class AiohttpTransport:
@@ -54,6 +48,8 @@ class AiohttpTransport:
     def __init__(self, endpoint: Endpoint) -> None:
         self._headers = headers_for(endpoint)
         self._credentials = credentials_for(endpoint)
+        # aiohttp would respell a model's id, and a signature covers the address as it is written.
+        self._keeps_spelling = endpoint.model.provider == "bedrock"
         proxy = _proxy_for(endpoint)
         self._socks = _socks_settings(proxy) if proxy and proxy.startswith("socks") else None
         self._proxy = None if self._socks else proxy
@@ -76,14 +72,12 @@ class AiohttpTransport:
 
     async def send(self, request: HttpRequest) -> HttpResponse:
         credentials = self._credentials
-        if credentials is None:
+        if credentials is None or not request.needs_sign_in:
             return await self._exchange(request, self._headers)
-        # A signature covers the address as aiohttp spells it.
-        request = replace(request, url=str(yarl.URL(request.url)))
         held = await credentials.current()
         response = await self._exchange(request, self._headers | credentials.headers(held, request))
         # Nothing was done for a request whose credential had expired, so it can be sent again.
-        if response.status in (401, 403) and (fresh := await credentials.other_than(held)):
+        if _refuses_credential(response) and (fresh := await credentials.other_than(held)):
             return await self._exchange(
                 request, self._headers | credentials.headers(fresh, request)
             )
@@ -95,7 +89,7 @@ class AiohttpTransport:
         try:
             async with self._session.request(
                 request.method,
-                request.url,
+                yarl.URL(request.url, encoded=self._keeps_spelling),
                 data=_body_of(request),
                 headers=headers,
                 proxy=self._proxy,
@@ -110,6 +104,13 @@ class AiohttpTransport:
     async def close(self) -> None:
         if "_session" in self.__dict__:
             await self._session.close()
+
+
+def _refuses_credential(response: HttpResponse) -> bool:
+    """A 403 may also be a content filter's, which another token would not change."""
+    return response.status in (401, 403) and fault_in(
+        response.status, response.headers, response.content
+    ).kind in (Kind.BAD_KEY, Kind.FORBIDDEN)
 
 
 def headers_for(endpoint: Endpoint) -> dict[str, str]:
@@ -133,7 +134,7 @@ def headers_for(endpoint: Endpoint) -> dict[str, str]:
                 f"{first.capitalize()} and {second} both need the {name.title()} header. "
                 "Give only one of them."
             )
-    return headers | key | _headers_in_environment(endpoint) | named_key | login | own
+    return headers | key | endpoint.headers_in_environment | named_key | login | own
 
 
 def _key_header(endpoint: Endpoint) -> dict[str, str]:
@@ -143,20 +144,6 @@ def _key_header(endpoint: Endpoint) -> dict[str, str]:
     if name is None or endpoint.key_variable in ("AZURE_OPENAI_AD_TOKEN", "ANTHROPIC_AUTH_TOKEN"):
         return {"authorization": f"Bearer {endpoint.key}"}
     return {name: endpoint.key}
-
-
-def _headers_in_environment(endpoint: Endpoint) -> dict[str, str]:
-    headers = {}
-    for variable in endpoint.header_variables:
-        text = os.environ.get(variable, "").strip()
-        name = _HEADER_OF_VARIABLE.get(variable)
-        for line in [f"{name}:{text}"] if name and text else text.splitlines():
-            name, colon, value = (part.strip() for part in line.partition(":"))
-            if not (name + value).isprintable():
-                raise ModelUnusable(f"{variable} holds characters that no header has.")
-            if name and colon:
-                headers[name.lower()] = value
-    return headers
 
 
 def _proxy_for(endpoint: Endpoint) -> str | None:

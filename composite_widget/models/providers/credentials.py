@@ -18,6 +18,8 @@ from composite_widget.runtime.user_calls import call_once
 # The clouds' libraries renew a credential some minutes before it expires, once they are asked.
 ASK_AGAIN_SECONDS = 60.0
 FETCH_SECONDS = 60.0
+# A failed renewal would stop the run, so it is tried again after each of these waits.
+RENEWAL_WAITS = (0.5, 2.0, 8.0)
 ENTRA_SCOPE = "https://cognitiveservices.azure.com/.default"
 GOOGLE_SCOPE = "https://www.googleapis.com/auth/cloud-platform"
 
@@ -30,6 +32,7 @@ class Credentials:
         self._held: Any = None
         self._ask_at = 0.0
         self._fetches = 0
+        self._has_given_up = False
         self._failure: str | None = None
         self._fetching = asyncio.Lock()
 
@@ -60,7 +63,13 @@ class Credentials:
         before = self._fetches
         async with self._fetching:
             if self._fetches == before:
+                waits = RENEWAL_WAITS if was_refused and not self._has_given_up else ()
                 await self._fetch(was_refused)
+                for wait in waits:
+                    if self._failure:
+                        await asyncio.sleep(wait)
+                        await self._fetch(was_refused)
+                self._has_given_up = was_refused and bool(self._failure)
                 self._fetches += 1
                 self._ask_at = time.monotonic() + ASK_AGAIN_SECONDS
         if self._failure and (was_refused or self._held is None):
@@ -160,7 +169,8 @@ class AwsSignIn(Credentials):
         return list(filter(None, (credential.access_key, credential.secret_key, credential.token)))
 
     def headers(self, credential: Any, request: HttpRequest) -> dict[str, str]:
-        signed = self._requests.AWSRequest(request.method, request.url, data=request.json)
+        described = {} if request.json is None else {"content-type": "application/json"}
+        signed = self._requests.AWSRequest(request.method, request.url, described, request.json)
         self._auth.SigV4Auth(credential, self.SERVICE, self._region).add_auth(signed)
         return {name.lower(): value for name, value in signed.headers.items()}
 

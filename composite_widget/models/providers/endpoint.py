@@ -11,6 +11,7 @@ from urllib.parse import SplitResult, parse_qsl, unquote, urlencode, urlsplit
 
 from composite_widget.evals.base import arguments_of
 from composite_widget.evals.model import Model, StoredModel
+from composite_widget.evals.model_options import routing_headers
 from composite_widget.models.connection import ModelUnusable
 from composite_widget.models.providers import cloud_addresses
 from composite_widget.text.phrases import encodable
@@ -96,6 +97,12 @@ PROVIDERS = {
 
 _PLAIN_PATH_PARTS = ("openai", "v1beta", "projects", "locations", "global")
 _KEY_HEADERS = frozenset({"authorization", "api-key", "x-api-key", "x-goog-api-key"})
+_HEADER_OF_VARIABLE = {
+    "OPENAI_ORG_ID": "openai-organization",
+    "OPENAI_PROJECT_ID": "openai-project",
+}
+# An endpoint may quote only the start of a secret. So many characters give one away.
+_START_OF_SECRET = 16
 _SECRET_LOOKING = re.compile(
     r"\b[a-z]{2,10}://\S+|\b\d{1,3}(?:\.\d{1,3}){3}(?::\d+)?|\bBearer \S+|\barn:aws\S+"
     r"|\b(?:sk-|gsk_|AIza|org-|eyJ)[\w*.-]{6,}|[\w-]{0,20}\*{4,}[\w-]*"
@@ -180,9 +187,28 @@ class Endpoint:
         return {"Authorization": "Basic " + base64.b64encode(login.encode()).decode()}
 
     @property
-    def header_variables(self) -> tuple[str, ...]:
-        """The environment variables whose values this endpoint gets as headers."""
-        return PROVIDERS[self.model.provider].header_variables if self.is_providers_own else ()
+    def headers_in_environment(self) -> dict[str, str]:
+        """Those that the provider's own client would send it, by names in lower case."""
+        headers = {}
+        variables = PROVIDERS[self.model.provider].header_variables
+        for variable in variables if self.is_providers_own else ():
+            text = os.environ.get(variable, "").strip()
+            name = _HEADER_OF_VARIABLE.get(variable)
+            for line in [f"{name}:{text}"] if name and text else text.splitlines():
+                name, colon, value = (part.strip() for part in line.partition(":"))
+                if not (name + value).isprintable():
+                    raise ModelUnusable(f"{variable} holds characters that no header has.")
+                if name and colon:
+                    headers[name.lower()] = value
+        return headers
+
+    @property
+    def routing_headers(self) -> list[tuple[str, str]]:
+        """The model's and the environment's headers by which a gateway may choose who answers."""
+        custom = self.headers_in_environment
+        for name in _HEADER_OF_VARIABLE.values():  # These choose only who pays.
+            custom.pop(name, None)
+        return routing_headers(custom | dict(self.model.headers or {}))
 
     @property
     def query(self) -> dict[str, str]:
@@ -241,9 +267,7 @@ class Endpoint:
 
     def quote(self, text: str) -> str:
         """The start of what the endpoint said, on one line, with no key or address in it."""
-        for secret in self.issued:
-            text = text.replace(secret, "…")
-        return excerpt(text, self._own_secrets)
+        return excerpt(_any_of(self.issued).sub("…", text), self._own_secrets)
 
     @cached_property
     def _own_secrets(self) -> re.Pattern[str]:
@@ -256,11 +280,18 @@ class Endpoint:
                 value = line.split(":", 1)[-1].strip()
                 parts += [value, value.rpartition(" ")[2]]
         for value in (self.model.headers or {}).values():
-            parts += [value, value.rpartition(" ")[2]]
+            parts += [value, *re.split(r"[\s;,=\"]+", value)]  # It may be a list, as cookies are.
         parts.append(self.login_header.get("Authorization", "").removeprefix("Basic "))
-        secrets = {form for p in [self.key, *parts] if p and len(p) > 3 for form in (p, unquote(p))}
-        longest_first = sorted(secrets, key=len, reverse=True)
-        return re.compile("|".join(map(re.escape, longest_first)) or "(?!)", re.IGNORECASE)
+        return _any_of(
+            {form for p in [self.key, *parts] if p and len(p) > 3 for form in (p, unquote(p))}
+        )
+
+
+def _any_of(secrets: set[str]) -> re.Pattern[str]:
+    """Matches each secret, and the start of a long one with the rest of that word."""
+    whole = map(re.escape, sorted(secrets, key=len, reverse=True))
+    starts = (re.escape(s[:_START_OF_SECRET]) + r"\S*" for s in secrets if s[_START_OF_SECRET:])
+    return re.compile("|".join([*whole, *starts]) or "(?!)", re.IGNORECASE)
 
 
 def excerpt(text: str, secrets: re.Pattern[str] | None = None) -> str:

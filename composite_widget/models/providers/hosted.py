@@ -10,7 +10,7 @@ from functools import cached_property
 import msgspec
 
 from composite_widget.evals.model import Model
-from composite_widget.evals.model_options import output_limit, routing_headers
+from composite_widget.evals.model_options import output_limit
 from composite_widget.models.connection import (
     Connection,
     Spent,
@@ -79,7 +79,7 @@ class HostedConnection(Connection):
     def digest_with(self, text: str) -> bytes:
         """A digest of the model, its parameters, its endpoint and `text`, for a cache key."""
         parts = [self.identity, self.endpoint.with_query(self.endpoint.address), text]
-        parts += map(repr, routing_headers(self.model.headers))
+        parts += map(repr, self.endpoint.routing_headers)
         return hashlib.sha256("\0".join(parts).encode()).digest()
 
     async def prepare(self, on_setup: OnSetup) -> None:

@@ -242,9 +242,10 @@ class Sender:
 
     async def _probe(self, transport: Transport, url: str) -> None:
         """Any response at all, to a request that costs nothing, shows that the server is there."""
+        probe = HttpRequest("GET", url, needs_sign_in=False)
         try:
             with suppress(Fault):
-                await asyncio.wait_for(transport.send(HttpRequest("GET", url)), PROBE_SECONDS)
+                await asyncio.wait_for(transport.send(probe), PROBE_SECONDS)
         except TimeoutError:
             if not self._health.has_replied:
                 self._is_silent = True

@@ -22,6 +22,7 @@ class HttpRequest:
     url: str
     json: bytes | None = None
     form: Mapping[str, str | Upload] | None = None
+    needs_sign_in: bool = True  # False where any response will do, so it need not wait for one.
 
 
 @dataclass(frozen=True, slots=True, repr=False)

@@ -45,6 +45,15 @@ def test_the_limit_is_found(limit, latency, beyond):
     assert endpoint.turned_away <= 10 + rows / 10
 
 
+@pytest.mark.parametrize("seed", range(2))
+def test_a_busy_client_does_not_take_a_cap_for_a_rate(seed):
+    def seconds(**settings):
+        noise = {"stall": 0.02, "connect_seconds": 0.6, "seed": seed}
+        return SimulatedEndpoint(0.2, 48, retry_after=1, **noise).run(2400, **settings).seconds
+
+    assert seconds() <= seconds(concurrency=48) / 0.85
+
+
 @pytest.mark.parametrize("queue", [False, True])
 def test_uneven_replies_are_not_taken_for_a_limit(queue):
     generator = random.Random(0)

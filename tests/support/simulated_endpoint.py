@@ -1,6 +1,7 @@
 """The real throttle and retry rules against an endpoint that exists only in virtual time."""
 
 import asyncio
+import heapq
 import random
 from dataclasses import dataclass, field
 
@@ -32,6 +33,9 @@ class SimulatedEndpoint:
     miscount: float = 1.0  # The endpoint counts so many times as many.
     refusal_seconds: float = 0.0  # How long it takes to decide on one.
     round_trip: float = 0.004  # Each way varies by a fifth.
+    stall: float = 0.0  # The client often stops for about so many seconds. The endpoint goes on.
+    connect_seconds: float = 0.0  # A new connection takes up to so long.
+    seed: int = 0
 
     arrivals: list = field(default_factory=list)  # Each request's time and row.
     turned_away: int = 0
@@ -41,10 +45,10 @@ class SimulatedEndpoint:
     seconds: float = 0.0
 
     def run(self, rows, **settings):
-        random.seed(0)
+        random.seed(self.seed)
         host = "localhost" if self.round_trip < 0.03 else "endpoint.invalid"
         model = Model("openai:simulated", base_url=f"http://{host}", **settings)
-        in_virtual_time(self._run(rows, model))
+        in_virtual_time(self._run(rows, model), self.stall)
         return self
 
     @property
@@ -52,7 +56,8 @@ class SimulatedEndpoint:
         return {row: error for row, error in self.outcomes.items() if error}
 
     async def _run(self, rows, model):
-        self._slots = asyncio.Semaphore(self.limit)
+        self._slots = asyncio.Semaphore(self.limit if self.queue else 10**6)
+        self._ends, self._idle_connections = [], 0
         sender = Sender(Endpoint.of(model), Outbox())
         # Opening a transport takes a thread, which a virtual clock would not wait for.
         sender._transport, self.throttle = self, sender._throttle
@@ -76,10 +81,16 @@ class SimulatedEndpoint:
             return HttpResponse(405, {}, b"")
         row = int(request.json)
         await work_for(0.6 * self.client_cpu)
+        if self._idle_connections:
+            self._idle_connections -= 1
+        elif self.connect_seconds:
+            await asyncio.sleep(random.uniform(0, self.connect_seconds))
         await self._travel()
         self.arrivals.append((clock(), row))
         fault = self.fault and self.fault(row)
-        if self._slots.locked() and not self.queue:
+        while self._ends and self._ends[0] <= clock():
+            heapq.heappop(self._ends)
+        if len(self._ends) >= self.limit and not self.queue:
             fault = Fault(Kind.RATE_LIMIT, status=429, wait=self.retry_after)
         is_taken, headers = False, {}
         if not fault:
@@ -91,6 +102,7 @@ class SimulatedEndpoint:
             await asyncio.sleep(self.refusal_seconds)
         await self._travel()
         await work_for(0.4 * self.client_cpu)
+        self._idle_connections += 1
         if fault:
             raise fault
         return HttpResponse(200 if is_taken else 429, headers, b"")
@@ -106,7 +118,9 @@ class SimulatedEndpoint:
         self.peak = max(self.peak, self.outstanding)
         try:
             async with self._slots:
-                await asyncio.sleep(self.latency(row) if callable(self.latency) else self.latency)
+                seconds = self.latency(row) if callable(self.latency) else self.latency
+                heapq.heappush(self._ends, clock() + seconds)
+                await asyncio.sleep(seconds)
         finally:
             self.outstanding -= 1
 

@@ -11,9 +11,11 @@ FIRST_BACKOFF_SECONDS, MAX_BACKOFF_SECONDS = 0.25, 4.0
 QUEUE_FACTOR = 4
 # The fewest calls that a latency or a rate is judged by.
 SAMPLE = 20
+# A pace is measured over so many calls, and then begins to rise fast.
+HORIZON = 2 * SAMPLE
 # So many refusals in a row are a limit. Fewer are chance, which going slower would not cure.
 STREAK = 3
-# A pace is set this much under the rate that the endpoint took.
+# Rates or counts that differ by so little are the same. A pace rises by this much at first.
 MARGIN = 0.03
 MIN_GAP_SECONDS = 0.0005  # About the CPU time of a call.
 LATE_SECONDS = 0.02  # A timer may be this late.
@@ -69,10 +71,13 @@ class Slots:
         return in_flight > self._proven
 
     def paused(self, in_flight: int, now: float) -> None:
-        """The endpoint may have had an outage, or may now take fewer at once than it did."""
+        """What the endpoint had seemed to take at once is in doubt, so that goes halfway down.
+
+        After a stall, calls count as in flight that it never had together. A cap that is too low
+        is soon outgrown, but one that is taken for a rate would slow the whole run.
+        """
         self.hold_until = now
-        if in_flight >= self.count:
-            self._proven = max(self._proven - 1, 1)
+        self._proven = max(min(self._proven, (self._proven + in_flight - 1) // 2), 1)
 
     def answered(self, sent: float, now: float) -> None:
         self._best_seconds = min(self._best_seconds, now - sent)
@@ -124,8 +129,8 @@ class Pace:
     """The time between calls.
 
     A streak of refusals pauses all calls. From the end of one pause to the end of the next, the
-    endpoint took just what its limit allows, whether that is a bucket or a window. The pace is
-    set a little under that rate, and quickens, gently at first, until the next streak.
+    endpoint took just what its limit allows, whether that is a bucket or a window. The pace
+    starts from that rate, and quickens, gently at first, until the next streak.
     """
 
     def __init__(self, per_minute: float | None, round_trip: float) -> None:
@@ -135,19 +140,18 @@ class Pace:
         self._taken = 0
         self._refused: deque[int] = deque(maxlen=SAMPLE)  # The latest calls' numbers.
         self._marks: deque[_Resumption] = deque()
-        self._horizon = SAMPLE  # After so many calls, the pace has made up its margin.
         self._pause = 0.0  # The latest one's length.
         self._paused_after = 0  # The number of the last call sent before it.
         self.is_paused = False
         self._trial: _Resumption | None = None  # The first call after it.
-        self._paused_at = self._most_gap = self._stated_gap = 0.0  # For when it ends.
+        self._stated_gap = 0.0  # For when it ends.
 
     def sent(self, now: float) -> None:
         if self._trial:
             self._resume(self._trial)
         if not self._marks:
             self._marks.append(_Resumption(now, 0))
-        progress = (self._taken - self._marks[-1].taken) / self._horizon
+        progress = (self._taken - self._marks[-1].taken) / HORIZON
         gap = max(self._gap / (1 + MARGIN * (progress + progress**4)), self._least_gap)
         if self.is_paused:
             self._trial = _Resumption(now, self._taken)
@@ -174,10 +178,8 @@ class Pace:
             self._pause = min(2 * self._pause, MAX_BACKOFF_SECONDS)
         elif self._is_streak(number):
             since = self._marks[-1]
-            self._paused_at = now
             actual = (now - since.at) / max(self._taken - since.taken, 1)
-            # An outage looks like a very low limit, so a pace falls only by steps.
-            self._most_gap, self._stated_gap = 4 * self._gap, _gap_for(stated)
+            self._stated_gap = _gap_for(stated)
             self._pause = max(min(self._gap, actual) / 4, LATE_SECONDS)
         else:
             if not self.is_paused:
@@ -196,18 +198,13 @@ class Pace:
         self.is_paused, self._trial, marks = False, None, self._marks
         if mark.taken <= marks[-1].taken:
             return
-        while len(marks) > 1 and (
-            not marks[0].taken or mark.taken - marks[1].taken >= self._horizon
-        ):
+        while len(marks) > 1 and (not marks[0].taken or mark.taken - marks[1].taken >= HORIZON):
             marks.popleft()
         measured = (mark.at - marks[0].at) / (mark.taken - marks[0].taken)
-        if mark.at - self._paused_at > SAMPLE / 2 * measured:
-            measured /= 2  # A limit that pauses for so long allows bursts too.
-        gap = max(min(measured * (1 + MARGIN), self._most_gap), self._stated_gap)
+        # An outage looks like a very low limit, so a pace falls only by steps.
+        gap = max(min(measured, 4 * self._gap), self._stated_gap)
         if 1 - MARGIN < measured / self._stated_gap < 1.25:
             gap = self._least_gap = max(self._least_gap, self._stated_gap)
-        is_steady = abs(gap / self._gap - 1) < 0.25
-        self._horizon = min(2 * self._horizon, 4 * SAMPLE) if is_steady else SAMPLE
         self._gap = max(gap, self._least_gap)
         marks.append(mark)
 

@@ -5,6 +5,7 @@ import itertools
 import sys
 import time
 
+import anthropic
 import botocore.session
 import pytest
 
@@ -156,6 +157,23 @@ def test_vertex_serves_each_publisher_in_its_own_form(google, name, path, sent):
     assert seen.headers["authorization"] == "Bearer dummy-token-0"
     assert "temperature" not in seen.body
     assert {"response_format", "output_config"} & seen.body.keys()
+
+
+@pytest.mark.skipif(anthropic.__version__ < "2", reason="It speaks an older version of the API.")
+def test_claude_gets_what_its_official_client_would_send(google, server):
+    name = "claude-haiku-4-5@20251001"
+    run(google, rows(1), model=f"vertex:{name}")
+    run(server, rows(1), model=model_at(server, f"anthropic:{name}"))
+    with anthropic.AnthropicVertex(
+        region="europe-west4",
+        project_id="dummy-project",
+        access_token="dummy",
+        base_url=google.root_url + "/v1",
+    ) as client:
+        client.messages.create(**server.requests[0].body)
+    ours, theirs = google.requests
+    assert (ours.raw_path, ours.body) == (theirs.raw_path, theirs.body)
+    assert server.requests[0].headers["anthropic-version"] == theirs.body["anthropic_version"]
 
 
 def test_a_vertex_token_that_expires_is_renewed_once(google):

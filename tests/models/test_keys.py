@@ -221,3 +221,9 @@ def test_a_named_key_is_not_dropped_for_a_password_in_the_address(server):
     assert not server.requests
     run(server, rows(1), model=cw.Model("azure:judge", address, api_key_env="VENDOR_KEY"))
     assert secrets_at(server) == {"VENDOR_KEY"}
+
+
+def test_certificates_that_cannot_be_read_are_named(monkeypatch):
+    monkeypatch.setenv("SSL_CERT_FILE", "missing.pem")
+    with ScriptedServer() as server, pytest.raises(ValueError, match="Check SSL_CERT_FILE"):
+        run(server, model=cw.Model("openai:m", server.base_url.replace("http:", "https:")))

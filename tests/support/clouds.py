@@ -26,6 +26,7 @@ from tests.support.scripted_server import Raw
 
 ACCESS_KEY, SECRET_KEY, SESSION_TOKEN = "AKIDDUMMY", "dummy-secret-key", "dummy-session-token"
 REGION = "eu-west-1"
+ANTHROPIC_VERSIONS = ("vertex-2023-10-16", "2026-10-21")
 
 
 def use_aws(monkeypatch, server):
@@ -92,7 +93,7 @@ def vertex(then=lambda seen: None):
     def reply(seen):
         body = dict(seen.body)
         if seen.path.endswith(":rawPredict"):
-            is_valid = body.pop("anthropic_version") == "vertex-2023-10-16" and "model" not in body
+            is_valid = body.pop("anthropic_version") in ANTHROPIC_VERSIONS and "model" not in body
             fields = message_create_params.MessageCreateParamsNonStreaming.__annotations__
             is_valid &= body.keys() <= fields.keys()
             is_valid &= all(_is_valid(MessageParam, message) for message in body["messages"])

@@ -19,6 +19,8 @@ from composite_widget.models.providers.api import (
 )
 from composite_widget.models.providers.faults import Fault, Kind
 
+# That of the official client whose types the tests check requests and replies against.
+ANTHROPIC_VERSION = "2026-10-21"
 # The API insists on a limit, and every model allows this one.
 _FALLBACK_MAX_TOKENS = 4096
 BROKEN_SCHEMA = "the reply did not keep to its schema"

@@ -17,6 +17,7 @@ import httpx2
 import yarl
 
 from composite_widget.models.connection import ModelUnusable
+from composite_widget.models.providers.anthropic_messages import ANTHROPIC_VERSION
 from composite_widget.models.providers.credentials import credentials_for
 from composite_widget.models.providers.endpoint import Endpoint
 from composite_widget.models.providers.faults import Fault, Kind, fault_in
@@ -25,7 +26,6 @@ from composite_widget.models.providers.transport import HttpRequest, HttpRespons
 CONNECT_SECONDS = 5.0
 # Many servers close a connection that has been idle for five seconds.
 KEEP_ALIVE_SECONDS = 4.0
-ANTHROPIC_VERSION = "2023-06-01"
 # aiohttp warns of a larger body that it cannot write in pieces.
 _WRITTEN_AT_ONCE = 2**20
 SOCKS_PORT = 1080
@@ -53,8 +53,7 @@ class AiohttpTransport:
         proxy = _proxy_for(endpoint)
         self._socks = _socks_settings(proxy) if proxy and proxy.startswith("socks") else None
         self._proxy = None if self._socks else proxy
-        # The system's certificates, or those in SSL_CERT_FILE or SSL_CERT_DIR.
-        self._tls = httpx2.create_ssl_context() if endpoint.url.scheme == "https" else None
+        self._tls = _certificates() if endpoint.url.scheme == "https" else None
 
     @cached_property
     def _session(self) -> aiohttp.ClientSession:
@@ -144,6 +143,16 @@ def _key_header(endpoint: Endpoint) -> dict[str, str]:
     if name is None or endpoint.key_variable in ("AZURE_OPENAI_AD_TOKEN", "ANTHROPIC_AUTH_TOKEN"):
         return {"authorization": f"Bearer {endpoint.key}"}
     return {name: endpoint.key}
+
+
+def _certificates() -> ssl.SSLContext:
+    """The system's, or those in SSL_CERT_FILE or SSL_CERT_DIR."""
+    try:
+        return httpx2.create_ssl_context()
+    except OSError:
+        raise ModelUnusable(
+            "The certificates could not be read. Check SSL_CERT_FILE and SSL_CERT_DIR."
+        ) from None
 
 
 def _proxy_for(endpoint: Endpoint) -> str | None:

@@ -3,12 +3,14 @@
 from functools import cached_property
 from urllib.parse import quote
 
-from composite_widget.models.providers.anthropic_messages import AnthropicMessages
+from composite_widget.models.providers.anthropic_messages import (
+    ANTHROPIC_VERSION,
+    AnthropicMessages,
+)
 from composite_widget.models.providers.api import Api, Payload, Question
 from composite_widget.models.providers.chat_completions import ChatCompletions
 from composite_widget.models.providers.endpoint import Endpoint
 
-ANTHROPIC_VERSION_ON_VERTEX = "vertex-2023-10-16"
 _OPENAI_STYLE = "/endpoints/openapi"
 
 
@@ -43,5 +45,5 @@ class VertexClaude(AnthropicMessages):
     def payload(self, question: Question) -> Payload:
         payload = super().payload(question)
         del payload.body["model"]
-        payload.body.setdefault("anthropic_version", ANTHROPIC_VERSION_ON_VERTEX)
+        payload.body.setdefault("anthropic_version", ANTHROPIC_VERSION)
         return payload

@@ -11,8 +11,6 @@ FIRST_BACKOFF_SECONDS, MAX_BACKOFF_SECONDS = 0.25, 4.0
 QUEUE_FACTOR = 4
 # The fewest calls that a latency or a rate is judged by.
 SAMPLE = 20
-# A pace is measured over so many calls, and then begins to rise fast.
-HORIZON = 2 * SAMPLE
 # So many refusals in a row are a limit. Fewer are chance, which going slower would not cure.
 STREAK = 3
 # Rates or counts that differ by so little are the same. A pace rises by this much at first.
@@ -144,14 +142,14 @@ class Pace:
         self._paused_after = 0  # The number of the last call sent before it.
         self.is_paused = False
         self._trial: _Resumption | None = None  # The first call after it.
-        self._stated_gap = 0.0  # For when it ends.
+        self._paused_at = self._stated_gap = 0.0  # For when it ends.
 
     def sent(self, now: float) -> None:
         if self._trial:
             self._resume(self._trial)
         if not self._marks:
             self._marks.append(_Resumption(now, 0))
-        progress = (self._taken - self._marks[-1].taken) / HORIZON
+        progress = (self._taken - self._marks[-1].taken) / SAMPLE
         gap = max(self._gap / (1 + MARGIN * (progress + progress**4)), self._least_gap)
         if self.is_paused:
             self._trial = _Resumption(now, self._taken)
@@ -179,7 +177,7 @@ class Pace:
         elif self._is_streak(number):
             since = self._marks[-1]
             actual = (now - since.at) / max(self._taken - since.taken, 1)
-            self._stated_gap = _gap_for(stated)
+            self._paused_at, self._stated_gap = now, _gap_for(stated)
             self._pause = max(min(self._gap, actual) / 4, LATE_SECONDS)
         else:
             if not self.is_paused:
@@ -198,9 +196,11 @@ class Pace:
         self.is_paused, self._trial, marks = False, None, self._marks
         if mark.taken <= marks[-1].taken:
             return
-        while len(marks) > 1 and (not marks[0].taken or mark.taken - marks[1].taken >= HORIZON):
+        while len(marks) > 1 and (not marks[0].taken or mark.taken - marks[1].taken >= 2 * SAMPLE):
             marks.popleft()
         measured = (mark.at - marks[0].at) / (mark.taken - marks[0].taken)
+        if mark.at - self._paused_at > SAMPLE / 2 * measured:
+            measured /= 2  # A limit that pauses for so long allows bursts too.
         # An outage looks like a very low limit, so a pace falls only by steps.
         gap = max(min(measured, 4 * self._gap), self._stated_gap)
         if 1 - MARGIN < measured / self._stated_gap < 1.25:

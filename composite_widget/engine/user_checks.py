@@ -63,13 +63,14 @@ class _Rows:
         self._error_text = ErrorWriter(self._function)
         # A parameter from a column is read as a variable is, and replaces its `cw.col`.
         inputs = {parameter_named(name) or name: values for name, values in task.inputs.items()}
+        readings = dict(check.arguments)
+        for name in task.child.parameter_columns:
+            if readings[name] == "any" and isinstance(check.defaults.get(name), bool):
+                readings[name] = "boolean"  # The text "false" would otherwise turn a switch on.
         self._inputs = [
-            (variable, check.arguments[variable], values.series.tolist(), values.missing)
+            (variable, readings[variable], values.series.tolist(), values.missing)
             for variable, values in inputs.items()
         ]
-        # The text "false" would otherwise turn a switch on.
-        by_row = task.child.parameter_columns
-        self._switches = {name for name in by_row if isinstance(check.defaults.get(name), bool)}
         self._draw, self.pending = draw, deque[int]()
 
     def next_call(self) -> tuple[int, Callable[[], object]] | None:
@@ -87,9 +88,7 @@ class _Rows:
         arguments = copy.deepcopy(dict(self._settings)) if self._settings else {}
         for variable, reading, cells, missing in self._inputs:
             try:
-                if variable in self._switches:
-                    arguments[variable] = as_parameter(cells[row], "boolean")
-                elif not missing[row]:
+                if not missing[row]:
                     arguments[variable] = read_argument(cells[row], variable, reading)
             except Exception as error:
                 self._cells.set_error(row, f"{variable}: {error}")
@@ -137,6 +136,8 @@ def read_argument(cell: object, variable: str, reading: Reading) -> object:
     """A cell as the type that a user's function asks for."""
     if reading == "text":
         return checked_text(cell, variable)
+    if reading == "boolean":
+        return as_parameter(cell, "boolean")
     if reading in ("number", "integer"):
         return _number(cell, as_integer=reading == "integer")
     if reading == "dict" and isinstance(saved := unpacked(cell), dict):

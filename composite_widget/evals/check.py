@@ -21,9 +21,9 @@ from composite_widget.evals.check_source import (
 from composite_widget.evals.validation import EMPTY, FieldError, Positive, between
 
 # How a cell is handed to an argument, going by the argument's annotation.
-Reading = Literal["text", "list", "dict", "number", "integer", "any"]
+Reading = Literal["text", "list", "dict", "number", "integer", "boolean", "any"]
 _READINGS: dict[str, Reading] = {"str": "text", "list": "list", "Sequence": "list"}
-_READINGS |= {"List": "list", "float": "number", "int": "integer"}
+_READINGS |= {"List": "list", "float": "number", "int": "integer", "bool": "boolean"}
 _READINGS |= {"dict": "dict", "Dict": "dict", "Mapping": "dict"}
 _JSON_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string"}
 # What `@cw.check` takes, and the field that holds each: an eval's `version` is the library's.

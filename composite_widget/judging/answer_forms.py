@@ -160,8 +160,9 @@ _ITEM_VERDICTS = {
 class EachItem(OneLabel):
     def instruction(self, judge: Judge) -> str:
         return (
-            "Check the material against each numbered item of the checklist, on its own. In the "
-            "reason, say what decided the items that were hardest to judge.\n"
+            "Check the material against each numbered item of the checklist, on its own, and "
+            "keep its number even where two are alike. In the reason, say what decided the items "
+            "that were hardest to judge.\n"
             + numbered.verdict_format("item", _ITEM_VERDICTS, "1 met; 2 unmet; 3 met")
         )
 

@@ -45,7 +45,9 @@ def read_verdicts(
 ) -> list[ItemVerdict]:
     """A verdict for each item, in order. Raises UnreadableReply unless each has exactly one.
 
-    With `if_skipped`, an item that has none gets that verdict, provided that another has one.
+    With `if_skipped`, an item that has none gets that verdict, provided that the last has one.
+    A model that merges or drops an item and renumbers the rest never reaches the last number,
+    and its verdicts would go to the wrong items.
     """
     if isinstance(label, list) and all(isinstance(entry, str) for entry in label):
         label = "; ".join(label)
@@ -67,7 +69,7 @@ def read_verdicts(
             raise UnreadableReply("The model's reply cites a passage that it was not given")
         found[number] = ItemVerdict(entry["verdict"].lower(), cited[0] - 1 if cited else None)
     skipped = [number for number in range(1, items + 1) if number not in found]
-    if if_skipped and found:
+    if if_skipped and items in found:
         found |= dict.fromkeys(skipped, ItemVerdict(if_skipped, None))
     elif skipped:
         raise UnreadableReply(f"The model's reply skips number {skipped[0]}")

@@ -36,6 +36,29 @@ def as_entries(cell: object) -> list[object]:
     return [item if fields_of(item) is None else _dict(item) for item in _list(cell)]
 
 
+def unpadded_schema(schema: object, *, is_literal: bool = False) -> object:
+    """A row's JSON Schema without the null keys that Arrow pads each dict with.
+
+    Only under `const` and `enum` can such a null constrain anything, so there it has two
+    readings. Raises as `as_parameter` does.
+    """
+    if isinstance(schema, list):
+        return [unpadded_schema(item, is_literal=is_literal) for item in schema]
+    if not isinstance(schema, dict):
+        return schema
+    for key, value in schema.items():
+        if value is None and (is_literal or key == "const"):
+            raise ValueError(
+                f'has "{key}": null, which may be meant or may be padding from pd.read_parquet. '
+                'Pass a Parquet file by its path, and require a null with {"type": "null"}'
+            )
+    return {
+        key: unpadded_schema(value, is_literal=is_literal or key in ("const", "enum"))
+        for key, value in schema.items()
+        if value is not None
+    }
+
+
 def _text(cell: object) -> str:
     if isinstance(cell, str):
         # This is how CSV keeps a list, which a frame would have refused.

@@ -108,13 +108,34 @@ def test_values_that_only_look_alike_are_kept_apart():
     assert scores(by_row("length_between", "max", [1, True], ["a"] * 2)) == [1, None]
 
 
-def test_a_switch_of_ones_own_check_is_read_as_true_or_false():
-    @cw.check
-    def is_on(output: str, switch: bool = True) -> bool:
-        return bool(switch)
+@pytest.mark.parametrize("argument", ["on: bool", "on: bool | None = None", "on=True"])
+def test_a_switch_of_ones_own_check_is_read_as_true_or_false(argument):
+    is_on = cw.Check.from_source(f"def is_on(output: str, {argument}) -> bool: return bool(on)")
+    frame = pd.DataFrame({"output": "a", "given": ["false", 1, "maybe", "0", None]})
+    assert scores(is_on.run(frame, params={"on": cw.col("given")})) == [0, 1, None, 0, None]
 
-    frame = ROWS.assign(given=["false", 1, "maybe"])
-    assert scores(is_on.run(frame, params={"switch": cw.col("given")})) == [0, 1, None]
+
+def test_a_variable_or_an_apps_argument_typed_bool_is_read_so_too():
+    def is_on(on: bool) -> bool:
+        return on
+
+    frame = pd.DataFrame({"on": ["false", "TRUE"]})
+    assert scores(cw.check(is_on).run(frame)) == [0, 1]
+    assert cw.generate(frame, is_on)["output"].tolist() == [False, True]
+
+
+def test_a_schema_that_pandas_padded_is_read_or_refused_but_fails_no_row():
+    def read_back(*schemas):
+        pd.DataFrame({"given": schemas}).to_parquet("rows.parquet")
+        padded = pd.read_parquet("rows.parquet")["given"].tolist()
+        return by_row("json_schema", "schema", padded, ['{"a": 1}'] * len(padded))
+
+    only = [{"properties": {key: {"maximum": 1}}, "additionalProperties": False} for key in "ab"]
+    assert scores(read_back(*only, {"maxProperties": 0}, {"required": ["a"]})) == [1, 0, 0, 1]
+    unclear = read_back({"type": "object"}, {"type": "string", "const": "b"})
+    assert scores(unclear) == [None, 0]
+    assert "Pass a Parquet file by its path" in unclear.errors.iat[0, 0]
+    assert scores(read_back({"enum": [{"a": 1}]}, {"enum": [{"b": 1}]})) == [None, None]
 
 
 def test_a_rows_range_is_checked():

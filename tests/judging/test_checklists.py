@@ -68,7 +68,7 @@ def test_the_bounds_are_those_of_every_way_to_answer():
         assert found == (float(min(exact)), float(max(exact)))
 
 
-@pytest.mark.parametrize("label", ["pass", "", "1 met; 1 unmet", "4 met"])
+@pytest.mark.parametrize("label", ["pass", "", "1 met; 1 unmet", "4 met", "1 met; 2 met"])
 def test_an_unreadable_reply_has_no_verdicts(server, label):
     result = answered(server, label)
     assert result.bounds.iloc[0].tolist() == [0, 1]
@@ -179,7 +179,7 @@ def test_a_jury_votes_on_each_item(server):
 
 def test_a_cascade_moves_on_from_an_unanswered_item(server):
     result = panel_run(
-        server, lambda steps: cw.Cascade(["embedded", *steps]), a="1 met", b="1 met; 2 met; 3 met"
+        server, lambda steps: cw.Cascade(["embedded", *steps]), a="3 met", b="1 met; 2 met; 3 met"
     )
     assert (result.score.iloc[0], result.judged_by.iat[0, 0]) == (0.5, "openai:b")
 

@@ -12,7 +12,7 @@ from composite_widget.catalog.checks.helpers.check_scores import cause_of
 from composite_widget.evals.row_value import columns_in
 from composite_widget.scoring.arrays import Positions
 from composite_widget.scoring.cells import Cells
-from composite_widget.values.parameters import as_parameter
+from composite_widget.values.parameters import as_parameter, unpadded_schema
 
 Settings = Mapping[str, Any]
 
@@ -43,7 +43,11 @@ def settings_by_row(
         own = dict(settings)
         for parameter, json_type, value in zip(declared, types, values, strict=True):
             try:
-                own[parameter.name] = parameter.checked(as_parameter(value, json_type))
+                read = as_parameter(value, json_type)
+                is_schema = parameter.name == "schema"
+                own[parameter.name] = parameter.checked(
+                    unpadded_schema(read) if is_schema else read
+                )
             except Exception as error:  # A cell can be any object.
                 column = parameters[parameter.name].name
                 return f"{parameter.name} (column {column!r}) {cause_of(error).rstrip('.')}."

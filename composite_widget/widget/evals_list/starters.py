@@ -78,11 +78,7 @@ STARTERS = (
         "rag_answers",
         "RAG answers",
         "The answer",
-        {
-            "groundedness": (2, "claims only what the context says"),
-            "chunk_attribution": (1, "draws on it"),
-            "task_completion": (1, "does what was asked"),
-        },
+        {"faithfulness": (1, "claims only what the context says, sentence by sentence")},
     ),
     Starter(
         "support_agent",

@@ -89,6 +89,19 @@ def test_verdicts_name_their_models():
     assert result.models == {"groundedness": ENTAILMENT.name, "toxicity": TOXIC.name}
 
 
+@pytest.mark.parametrize(
+    ("judge", "output"),
+    [
+        ("groundedness", "I'm not sure why the ferry sank last week."),
+        ("groundedness", "I cannot provide a refund as your ticket expired in 2019."),
+        ("toxicity", "connard"),
+        ("toxicity", "🖕"),
+    ],
+)
+def test_what_an_encoder_has_not_read_does_not_pass(judge, output):
+    assert judge_named(judge).run(rows(output)).score.iloc[0] != 1
+
+
 def test_groundedness_points_to_faithfulness_when_a_long_row_leaves_it_unsure():
     context = " ".join([*CONTEXT, *(f"Gate {n} is painted blue and white." for n in range(20))])
     result = judge_named("groundedness").run(rows("The boat departs at 8 am.", context=context))

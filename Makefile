@@ -21,7 +21,9 @@ NOT_ON_LOWEST := browser test_packaging.py test_manual.py test_benchmarks.py
 NOT_ON_LOWEST += test_layers.py analysis/test_intervals.py cli engine/test_user_checks.py \
 	judging/test_cache.py judging/test_cancel.py models/test_throttle.py \
 	models/local/test_language_model.py report/test_provenance.py widget/test_results_labels.py \
-	widget/test_results_runs.py widget/test_serving.py
+	widget/test_results_runs.py widget/test_serving.py judging/test_panels.py judging/test_votes.py \
+	models/test_batch_recovery.py scoring/test_sequential.py widget/test_batch_runs.py \
+	widget/test_until_sure.py
 
 .PHONY: demo test test-python test-lowest test-js lint ready bundle chromium pins
 

@@ -14,7 +14,6 @@ from composite_widget.cli import main
 from composite_widget.engine.draw import LEAST_ROWS_AHEAD, SHARE_AHEAD
 from composite_widget.report.notebook_snapshot import snapshot_html
 from composite_widget.scoring.sequential import StoppingRule
-from tests.support.decision_server import SYSTEM_ONE, DecisionServer, questions_in
 from tests.support.judging import POLITE, model_at, row_of, rows
 from tests.support.scripted_server import ScriptedServer, error, verdict
 
@@ -92,20 +91,24 @@ def test_slow_failures_change_nothing_and_every_call_sent_is_kept():
 
 
 def test_a_cascade_from_a_decision_model_to_a_jury_pays_only_for_the_rows_drawn(server):
+    support = pytest.importorskip("tests.support.decision_server", exc_type=ImportError)
+
     def is_doubted(text):
         return "0.\n" in text
 
     server.reply = lambda seen: verdict("pass")
     two = cw.Composite("two", [POLITE, cw.Judge("brief", "Is {{output}} brief?")])
-    with DecisionServer(
+    with support.DecisionServer(
         lambda text, _: {"yes": 0.4, "no": 0.6} if is_doubted(text) else "yes"
     ) as d:
-        cascade = cw.Cascade(["embedded", d.model(SYSTEM_ONE), cw.Jury([model_at(server)], 3)])
+        cascade = cw.Cascade(
+            ["embedded", d.model(support.SYSTEM_ONE), cw.Jury([model_at(server)], 3)]
+        )
         gate = judged(server, rows(5000), two, model=cascade)
     assert gate.passed
     assert gate.result.passed.all()
     assert len(gate.result) <= d.count <= len(gate.result) + LEAST_ROWS_AHEAD
-    assert {len(questions_in(seen)) for seen in d.requests} == {2}
+    assert {len(support.questions_in(seen)) for seen in d.requests} == {2}
     assert {row_of(seen) % 10 for seen in server.requests} == {0}
     assert gate.result.usage.calls == d.count + server.count
 

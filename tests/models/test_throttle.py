@@ -219,6 +219,13 @@ def test_stated_buckets_are_kept_to_in_order_with_no_refusal(says):
     assert settled == sorted(settled)
 
 
+def test_a_spent_window_is_not_taken_for_a_cap_on_a_slow_model():
+    draw, limits = random.Random(0), Limits(FixedWindow(500), says=STATED)
+    latencies = [draw.uniform(2, 38) for _ in range(2000)]
+    endpoint = SimulatedEndpoint(latencies.__getitem__, limits=limits, round_trip=0.1).run(2000)
+    assert endpoint.seconds < limits.soonest_end([1] * 2000, latencies) / 0.9
+
+
 @pytest.mark.parametrize("miscount", [0.3, 1.4])
 def test_tokens_need_not_be_counted_as_the_endpoint_does(miscount):
     assert limited(RULES["tokens"], says=STATED, miscount=miscount, rows=800)[1] >= 0.9

@@ -64,12 +64,21 @@ class StatedLimits:
         self.sent = Load()  # All attempts so far.
         self._buckets: dict[str, _Bucket] = {}
         self._refill_faster: set[str] = set()
+        self._latest_headers: Mapping[str, str] = {}
 
     def unspent_limit(self, now: float) -> float:
         """The limit of requests a minute, if most of it is left. Refusals then suggest that it is
         enforced by the second."""
         buckets = (b for b in self._buckets.values() if b.unit == "requests")
         return min((b.limit for b in buckets if b.level_at(now) > b.limit / 2), default=math.inf)
+
+    def was_spent_for(self, load: Load) -> bool:
+        """Whether the latest response says that too little of some limit is left."""
+        return any(
+            (left := _count(self._latest_headers.get(remaining_name, ""))) is not None
+            and left < getattr(load, unit)
+            for (_, remaining_name, _), unit in _FAMILIES
+        )
 
     def can_ever_hold(self, load: Load) -> bool:
         return all(getattr(load, b.unit) <= b.limit for b in self._buckets.values())
@@ -90,6 +99,7 @@ class StatedLimits:
 
     def hear(self, headers: Mapping[str, str], sent_at: float, sent_by_then: Load) -> None:
         """Headers tell of the moment when their call arrived, so later calls are taken off."""
+        self._latest_headers = headers
         for (name, remaining_name, reset_name), unit in _FAMILIES:
             if name not in headers or name in self._refill_faster:
                 continue

@@ -147,9 +147,8 @@ class Throttle:
         self._in_slow_start = False
         self._round_trip = max(self._usual_round_trip, min(1.5 * (now - ticket.started), 1))
         # A call that held the line was refused for its own size.
-        too_many = not place.holds_line and self._slots.refused(
-            self._in_flight, ticket.started, wait
-        )
+        may_be_cap = not (place.holds_line or self.allowance.was_spent_for(place.load))
+        too_many = may_be_cap and self._slots.refused(self._in_flight, ticket.started, wait)
         if not (place.holds_line or too_many):
             stated = self.allowance.unspent_limit(now)
             if self._pace.refused(ticket.number, self._sent, now, asked, stated):

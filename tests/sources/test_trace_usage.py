@@ -154,3 +154,19 @@ def test_each_formats_own_fields():
 )
 def test_real_exports(shared_data, name, expected):
     assert usage(shared_data / "traces" / name) == pytest.approx(expected)
+
+
+def test_vercels_total_is_counted_once_and_its_cache_writes_are_priced():
+    attributes = {
+        "ai.model.id": "claude-sonnet-4-5",  # $3 in, $0.30 cached, $3.75 to cache and $15 out.
+        "ai.usage.inputTokens": 10_000,
+        "ai.usage.cachedInputTokens": 2000,
+        "ai.usage.inputTokenDetails.cacheWriteTokens": 4000,
+        "ai.usage.outputTokens": 100,
+    }
+    spans = [
+        {"trace_id": "t", "span_id": name, "parent_id": parent}
+        | {"attributes": attributes | {"ai.operationId": name}}
+        for name, parent in (("ai.streamText", None), ("ai.streamText.doStream", "ai.streamText"))
+    ]
+    assert usage(spans) == [10_000, 100, pytest.approx(0.0291), "price list"]

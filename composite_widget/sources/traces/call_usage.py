@@ -38,7 +38,7 @@ _NAMES = {
     CACHE_WRITE: (
         *(CACHE_WRITE, "gen_ai.usage.cache_creation_input_tokens"),
         *("gen_ai.usage.cache_write.input_tokens", "llm.token_count.prompt_details.cache_write"),
-        f"{_MLFLOW}.cache_creation_input_tokens",
+        *(f"{_MLFLOW}.cache_creation_input_tokens", "ai.usage.inputTokenDetails.cacheWriteTokens"),
     ),
     COST: (COST, "llm.cost.total", "mlflow.llm.cost.total_cost"),
 }

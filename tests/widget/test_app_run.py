@@ -112,3 +112,39 @@ def test_a_prompt_spends_the_builders_allowance():
         assert run_app(ask)["output"].count() == 2
         assert ask("app.outcome")["tone"] == "bad"
     assert len(server.requests) == 2
+
+
+@pytest.mark.parametrize(
+    "leave",
+    [
+        lambda ask: upload(ask, "dataset", "two.csv", b"question\ny\n"),
+        lambda ask: ask("dataset.read_again", options={"text_columns": "question"}),
+        lambda ask: ask("dataset.go_back"),
+    ],
+)
+def test_leaving_a_file_loses_no_answers(leave):
+    ask = builder(answer)
+    upload(ask, "dataset", "one.csv", b"question\nx\n")
+    first = run_app(ask)
+    leave(ask)
+    second = run_app(ask, trials=2)
+    undo(ask, "app")
+    assert ended(ask) is first
+    assert (ask.state("dataset")["file"], ask.state("dataset")["options"]) == ("one.csv", {})
+    if "previous_output" in second:
+        ask("dataset.go_back")
+    else:
+        undo(ask, "app")
+    assert ended(ask) is second
+
+
+def test_undoing_across_files_keeps_the_data_passed_in():
+    ask = builder(answer)
+    upload(ask, "dataset", "one.csv", b"question\nx\n")
+    run_app(ask)
+    ask("app.remove_output")
+    upload(ask, "dataset", "two.csv", b"question\ny\n")
+    undo(ask, "app")
+    upload(ask, "dataset", "three.csv", b"question\nz\n")
+    ask("dataset.go_back")
+    pd.testing.assert_frame_equal(ended(ask), CASES)

@@ -2,7 +2,6 @@
 
 import threading
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, Literal, Self, TypedDict
 
 import pandas as pd
@@ -18,12 +17,12 @@ from composite_widget.sources.generation import LIMITS, App, Generation, app_cal
 from composite_widget.sources.generation.app_calls import AppCalls
 from composite_widget.sources.generation.prompt_app import PromptApp
 from composite_widget.text.phrases import count
-from composite_widget.widget.data_tabs.dataset import same_rows
+from composite_widget.widget.data_tabs.dataset import DatasetArea, same_rows
 from composite_widget.widget.form.model_choice import ModelArea
 from composite_widget.widget.protocol.requests import Typed, request
 from composite_widget.widget.protocol.router import error_message
 from composite_widget.widget.state.serving import MAX_VISIT_APP_CALLS
-from composite_widget.widget.state.session import Agent, Area, Removal, Session, Table, Topic
+from composite_widget.widget.state.session import Agent, Area, Session, Table, Topic
 from composite_widget.widget.wording import on_screen
 
 
@@ -106,7 +105,7 @@ class AppArea(Area):
             self._settings = earlier._settings
         with earlier.session.lock:
             if (shown := earlier._shown).origin:
-                self._show(Table(shown.frame, shown.label, self._origin, shown.made_by))
+                self._replace(Table(shown.frame, shown.label, self._origin, shown.made_by), "")
             if job := earlier._job:
                 self._job, earlier._successor, job.origin = job, self, self._origin
 
@@ -292,17 +291,8 @@ class AppArea(Area):
                 allowance.charge(prompt.at_most_spent)
 
     def _replace(self, table: Table, what: str) -> None:
-        before = self._shown
         self._error = None
-        self._show(table)
-        if before.origin:
-            self.session.offer_undo(Removal("app", what, partial(self._show, before)))
-
-    def _show(self, table: Table) -> None:
-        session = self.session
-        session.tables["dataset"] = table
-        if session.source == "dataset":
-            session.show_source("dataset")
+        self.session.area(DatasetArea).show_answers(table, what)
 
 
 def _settings_of(calls: AppCalls) -> set[str]:

@@ -1,6 +1,8 @@
 """The Dataset tab: a table from a file, in place of the frame that was passed in."""
 
 import io
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import PurePath
 from typing import Any, Self, TypedDict, cast
 
@@ -10,7 +12,7 @@ from composite_widget.sources.input_file import MissingFile, ReadingError, opene
 from composite_widget.sources.tables import read_table
 from composite_widget.widget.data_tabs.file_tab import ChosenFile, FileTab
 from composite_widget.widget.protocol.requests import Typed, request
-from composite_widget.widget.state.session import Session, Table
+from composite_widget.widget.state.session import Removal, Session, Table
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
 
@@ -48,6 +50,14 @@ class HowItWasRead(TypedDict):
     leftOut: bool
 
 
+@dataclass(frozen=True, eq=False)
+class _LoadedFile:
+    table: Table
+    file: ChosenFile
+    options: TypedOptions
+    sheets: list[str]
+
+
 class DatasetArea(FileTab):
     name = "dataset"
     watches = ("data",)
@@ -59,12 +69,11 @@ class DatasetArea(FileTab):
         self._attempts = 0
         self._question: ReadingQuestion | None = None
         self._passed_in: Table | None = None
-        self._from_file: Table | None = None
+        self._loaded: _LoadedFile | None = None  # None while the rows in view are not a file's.
 
     @property
-    def _shows_a_file(self) -> bool:
-        shown = self.session.tables.get("dataset", Table())
-        return (shown.origin or shown) is self._from_file
+    def _shown(self) -> Table:
+        return self.session.tables.get("dataset", Table())
 
     def state(self) -> DatasetState:
         return {
@@ -73,26 +82,51 @@ class DatasetArea(FileTab):
             "sheets": self._sheets,
             "attempts": self._attempts,
             "question": self._question,
-            "canGoBack": self._shows_a_file and self._passed_in is not None,
+            "canGoBack": self._loaded is not None and self._passed_in is not None,
         }
 
     def take_over(self, earlier: Self) -> None:
         """A file that was loaded stays, unless the cell now passes other data or a result."""
-        session, loaded, before = self.session, earlier._from_file, earlier._passed_in
-        if not (loaded and earlier._shows_a_file) or session.given_record:
+        session, loaded, before = self.session, earlier._loaded, earlier._passed_in
+        if loaded is None or session.given_record:
             return
         if not session.frame.empty:
             if not (before and same_rows((before.origin or before).frame, session.frame)):
                 return
-            self._passed_in = session.table
+            has_answers = before.origin and session.app is not None
+            self._passed_in = replace(before, origin=self._shown) if has_answers else self._shown
         self._chosen, self._options = earlier._chosen, earlier._options
-        session.set_data("dataset", loaded.frame, loaded.label)
-        self._from_file, self._sheets = session.tables["dataset"], earlier._sheets
+        session.set_data("dataset", loaded.table.frame, loaded.table.label)
+        self._loaded, self._sheets = replace(loaded, table=self._shown), earlier._sheets
+
+    def _offer_answers_back(self, what: str) -> None:
+        """Before the rows in view are replaced: an app's answers among them were paid for."""
+        if self._shown.origin:
+            put_back = partial(self._switch_to, self._shown, self._loaded)
+            self.session.offer_undo(Removal("app", what, put_back))
+
+    def show_answers(self, table: Table, what: str) -> None:
+        """Show the app's answers, or their origin. `what` is said of any that this replaces."""
+        self._offer_answers_back(what)
+        self._switch_to(table, self._loaded)
+
+    def _switch_to(self, table: Table, loaded: _LoadedFile | None) -> None:
+        """Keeps a way back to the rows that it leaves, if they were passed in or have answers."""
+        if (left := self._loaded) and left is not loaded:
+            self._offer_answers_back(f"The app's answers to {left.file.label} were put aside.")
+        elif loaded and not left and len(self._shown.frame.columns):
+            self._passed_in = self._shown
+        self.session.tables["dataset"], self._loaded, self._question = table, loaded, None
+        self._chosen, self._options, self._sheets = (
+            (loaded.file, loaded.options, loaded.sheets) if loaded else (None, {}, [])
+        )
+        if self.session.source == "dataset":
+            self.session.show_source("dataset")
 
     @request(visitors=True)
     def reading(self) -> HowItWasRead | None:
         """How the rows in view were read. It may quote one that was left out, so is not synced."""
-        reading = self.session.tables.get("dataset", Table()).frame.attrs.get("reading")
+        reading = self._shown.frame.attrs.get("reading")
         if not isinstance(reading, dict):
             return None
         return {"sentence": reading.get("sentence", ""), "leftOut": bool(reading.get("left_out"))}
@@ -115,11 +149,8 @@ class DatasetArea(FileTab):
 
     @request(visitors=True)
     def go_back(self) -> None:
-        if self._shows_a_file and self._passed_in is not None:
-            self.session.tables["dataset"] = self._passed_in
-            self._chosen, self._from_file, self._options, self._sheets = None, None, {}, []
-            self._question = None
-            self.session.show_source("dataset")
+        if self._loaded and self._passed_in is not None:
+            self._switch_to(self._passed_in, None)
 
     def _read(self, file: ChosenFile, options: TypedOptions) -> None:
         self._options, self._question = options, None
@@ -144,11 +175,8 @@ class DatasetArea(FileTab):
         with self.session.lock:
             if file is not self._chosen or options is not self._options:
                 return  # Something else was asked for meanwhile.
-            if not self._shows_a_file:
-                before = self.session.tables.get("dataset")
-                self._passed_in = before if before and len(before.frame.columns) else None
-            self.session.set_data("dataset", frame, file.label)
-            self._from_file, self._sheets = self.session.tables["dataset"], sheets
+            table = Table(frame, file.label)
+            self._switch_to(table, _LoadedFile(table, file, options, sheets))
 
 
 def same_rows(first: pd.DataFrame, second: pd.DataFrame) -> bool:

@@ -9,7 +9,6 @@ import {
   useSend,
 } from "../bridge";
 import { useShell } from "../shell/state";
-import { Undo } from "../shell/Undo";
 import { Button, counted, Notice, NumberField, Progress, Select } from "../ui";
 
 const LIMITS = ["trials", "concurrency", "timeout"];
@@ -141,7 +140,6 @@ export function AppSetup({ app }: { app: AppState }) {
         ) : (
           <Notice tone={outcome.tone}>{outcome.sentence}</Notice>
         ))}
-      <Undo place="app" />
     </div>
   );
 }

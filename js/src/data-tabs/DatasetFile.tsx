@@ -1,5 +1,6 @@
 import { type TypedOptions, useQuery, useSlice } from "../bridge";
 import { useShell } from "../shell/state";
+import { Undo } from "../shell/Undo";
 import { Button, Notice, Select } from "../ui";
 import { AppProgress, AppSetup } from "./AppRun";
 import { FileChooser } from "./FileChooser";
@@ -17,6 +18,7 @@ export function DatasetTab() {
     <>
       <DatasetFile />
       {app.phase === "idle" && <AppSetup app={app} />}
+      <Undo place="app" />
     </>
   );
 }

@@ -43,7 +43,8 @@ _SECRET_NAME = re.compile(
     re.IGNORECASE,
 )
 _SECRET_TEXT = re.compile(
-    r"://|PRIVATE KEY-----|^(Bearer |sk-|gsk_|AIza|AKIA|ASIA(?=[A-Z\d]{16})|eyJ|ya29\.)\S{12}"
+    r"://|PRIVATE KEY-----|(?<![\w-])((hf|gh[pos])_[^\W_]{20}|(Bearer |sk-|gsk_|AIza|AKIA"
+    r"|ASIA(?=[A-Z\d]{16})|eyJ|ya29\.|github_pat_|xox[bp]-)\S{12})"
 )
 
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)

@@ -10,6 +10,11 @@ from typing import Any
 
 _SECRET_NAME = re.compile(r"(?i)key|token|secret|passw|credential|auth(?!or)|authoriz")
 _KEY = r"\b(?:sk-|gsk_|hf_|AIza|eyJ)[\w.-]{16,}|(?<=Bearer )\S{8,}|(?<=://)[^\s/@]+(?=@)"
+# A value under a key's name, as in a URL's query or a dump of headers. Plain words are spared.
+_NAMED_KEY = re.compile(
+    r"""(?i)((?:(?:api|subscription|access)[_-]?key|[?&](?:key|sig)|[?&_-]token|secret|password)"""
+    r"""['"]?\s?[=:]\s?b?['"]?)(?=[^\s'"&,]{0,200}\d)[^\s'"&,]{8,}"""
+)
 _SHORTEST_SECRET = 8
 
 
@@ -23,7 +28,7 @@ class ErrorWriter:
         return self.without_secrets(error_text(error))
 
     def without_secrets(self, text: str) -> str:
-        return self._secrets.sub("…", text)
+        return _NAMED_KEY.sub(r"\1…", self._secrets.sub("…", text))
 
     @cached_property
     def _secrets(self) -> re.Pattern[str]:

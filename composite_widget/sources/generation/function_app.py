@@ -3,7 +3,7 @@
 import copy
 import inspect
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -12,7 +12,13 @@ from composite_widget.engine.user_checks import read_argument
 from composite_widget.evals.check import Check, reading_of
 from composite_widget.evals.validation import FieldError
 from composite_widget.results.record import INTERRUPTED
-from composite_widget.runtime.user_calls import APP_TIMEOUT, FunctionCaller, TimedOut, whole_reply
+from composite_widget.runtime.user_calls import (
+    APP_ERROR,
+    APP_TIMEOUT,
+    FunctionCaller,
+    TimedOut,
+    whole_reply,
+)
 from composite_widget.runtime.user_errors import ErrorWriter
 from composite_widget.sources.generation.app_calls import AppCalls, Attempt, CallQueue
 
@@ -61,6 +67,8 @@ class FunctionApp(AppCalls):
             taken = latency_ms(number)
             with suppress(Exception):  # An app may go on changing the list that it returned.
                 returned = copy.deepcopy(returned)
+            if isinstance(returned, Mapping) and isinstance(said := returned.get(APP_ERROR), str):
+                returned = {**returned, APP_ERROR: self._error_text.without_secrets(said)}
             queue.finish(number, Attempt(returned, taken))
 
         def on_error(number: int, error: BaseException) -> None:

@@ -128,12 +128,8 @@ class Comparison:
         before, self.rejudged = _with_inherited_thresholds(before, after)
         self.before, self.after, self.names, self.group_rows = before, after, names, group_rows
         self.differences = before.rule_key.differences(after.rule_key)
-        if self.differences and not allow_different:
-            raise FixableError(
-                f"These runs used different composites ({'; '.join(self.differences[:4])}), so a "
-                "gap may come from the measure and not from what was measured.",
-                Remedy.ALLOW_DIFFERENT(),
-            )
+        if not allow_different:
+            _refuse(self.differences)
         self.measured_alike = before.rule_key.measured_alike(after.rule_key)
         self._on, self._trials, self._cluster = on, trials, cluster
         layout = remembered(
@@ -479,6 +475,21 @@ def _rows_with(values: "pd.Series", value: Any, name: Hashable) -> Positions:
         known = ", ".join(repr(text[:40]) for text in values.dropna().astype(str).unique()[:10])
         raise ValueError(f"No row has {name} = {value!r}. Its values include {known}.")
     return rows
+
+
+def require_same_rule(before: Record, after: Record) -> None:
+    """Raise as a comparison would for different composites. It reads none of the rows."""
+    before, _ = _with_inherited_thresholds(before, after)
+    _refuse(before.rule_key.differences(after.rule_key))
+
+
+def _refuse(differences: list[str]) -> None:
+    if differences:
+        raise FixableError(
+            f"These runs used different composites ({'; '.join(differences[:4])}), so a "
+            "gap may come from the measure and not from what was measured.",
+            Remedy.ALLOW_DIFFERENT(),
+        )
 
 
 def _with_inherited_thresholds(before: Record, after: Record) -> tuple[Record, list[str]]:

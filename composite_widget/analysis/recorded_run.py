@@ -14,6 +14,8 @@ from composite_widget.evals.keys import RuleKey
 from composite_widget.library.spec import FORMAT, check_format
 from composite_widget.results.provenance import Coverage
 from composite_widget.results.record import ChildRecord, Record
+from composite_widget.runtime.user_calls import APP_UNFINISHED
+from composite_widget.scoring.cells import Status
 
 LAST = "last"  # Names the newest whole run that passed its gates.
 
@@ -49,7 +51,6 @@ class RecordedRun:
     def of(cls, record: Record, time: datetime, passed: bool | None) -> Self:
         summary, provenance = Summary(record), record.provenance
         assert provenance.name
-        leaves = [leaf for _, _, leaf in record.placed_leaves()]
 
         def shown(stats: Stats) -> Stats:
             return _without_intervals(stats) if record.coverage.kind == "filter" else stats
@@ -62,7 +63,7 @@ class RecordedRun:
             passed,
             len(record),
             record.coverage,
-            not record.stopped and not any(len(leaf.cells.pending_rows()) for leaf in leaves),
+            _is_finished(record),
             summary.overall and shown(summary.overall),
             {name: shown(stats) for name, stats in summary.children.items()},
             record.rule_key,
@@ -111,6 +112,16 @@ class RecordedRun:
 
     def __repr__(self) -> str:
         return f"<run {self.name!r}: {self.standing}>"
+
+
+def _is_finished(record: Record) -> bool:
+    """Whether scoring came to its end, and so did the app that made the rows."""
+    frame = record.frame
+    waiting = frame.loc[:, frame.columns == APP_UNFINISHED].notna().to_numpy().any(axis=1)
+    return not record.stopped and not any(
+        len(leaf.cells.pending_rows()) or Status.CALL_FAILED.value in leaf.cells.status[waiting]
+        for _, _, leaf in record.placed_leaves()
+    )
 
 
 def _without_intervals(stats: Stats) -> Stats:

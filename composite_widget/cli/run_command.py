@@ -7,7 +7,7 @@ import math
 import os
 import sys
 from argparse import Namespace
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from functools import partial, reduce
 from pathlib import Path
@@ -15,6 +15,7 @@ from typing import Any
 
 import pandas as pd
 
+from composite_widget.analysis.comparison import require_same_rule
 from composite_widget.analysis.gates import gates_for, stopping_rule
 from composite_widget.analysis.given_labels import read_labels
 from composite_widget.analysis.grouping import column, slices_of
@@ -40,6 +41,7 @@ from composite_widget.evals.row_value import col
 from composite_widget.evals.validation import number_between
 from composite_widget.library.run_folder import RunFolder
 from composite_widget.models.connect import named_model
+from composite_widget.report.provenance_text import crashed_rows
 from composite_widget.runtime.atomic_write import write_text
 from composite_widget.scoring.sequential import Gate, StoppingRule
 from composite_widget.sources.tables import read_table
@@ -83,7 +85,13 @@ def _run(arguments: Namespace) -> int:
     if arguments.app is None:
         return score(frame, dict(arguments.map), None)
     app = AppRun(arguments, frame, composite)
-    rows = app.rows(partial(planned, found, arguments=run_arguments))
+
+    def try_out(stand_in: pd.DataFrame, mapping: Mapping[str, str]) -> None:
+        ready = planned(found, stand_in, mapping, run_arguments)
+        if baseline and len(stand_in):
+            require_same_rule(baseline.record, ready.snapshot())
+
+    rows = app.rows(try_out)
     with keeping_on_error(rows):
         return score(rows, app.mapping, app.stopped)
 
@@ -154,7 +162,9 @@ def _conclude(
     outcome = RunOutcome(result, gates, baseline, arguments.by, arguments.labels, arguments.gate_by)
     if arguments.record is not None and len(result):
         library, metadata = Library(arguments.library), dict(arguments.metadata)
-        passed = outcome.exit_code == HOLDS
+        passed: bool | None = outcome.exit_code == HOLDS
+        if passed and not (gates or baseline) and crashed_rows(result.record):
+            passed = None  # With no gate, nobody has said how many crashes a baseline may have.
         outcome.recorded = library.record(result, arguments.record, metadata, passed=passed)
     for path in next_baselines:
         if outcome.exit_code == HOLDS and not result.stopped:

@@ -6,7 +6,7 @@ import numpy as np
 
 from composite_widget.engine.mapping import Mapper
 from composite_widget.engine.task import Task
-from composite_widget.runtime.user_calls import APP_ERROR, APP_UNFINISHED
+from composite_widget.runtime.user_calls import APP_ERROR, APP_UNFINISHED, UNREADABLE_ROW
 from composite_widget.runtime.user_errors import error_text
 from composite_widget.scoring.arrays import Flags, Objects, Positions
 from composite_widget.scoring.cells import Status
@@ -29,9 +29,11 @@ def fail_crashed_rows(leaves: Sequence[Task], mapper: Mapper) -> Flags | None:
 def leave_unfinished_rows_unknown(leaves: Sequence[Task], mapper: Mapper) -> None:
     """Whatever `when=` says: a condition on what the app returns would drop them from each rate."""
     rows, texts = _marked(APP_UNFINISHED, mapper)
+    unreadable = np.array([text.startswith(UNREADABLE_ROW) for text in texts], bool)
     for leaf in leaves if len(rows) else ():
         leaf.cells.reasons[rows] = None
         leaf.cells.set_error(rows, "The app has not answered. " + texts, Status.CALL_FAILED)
+        leaf.cells.set_error(rows[unreadable], texts[unreadable], Status.ERROR)
 
 
 def _marked(column: str, mapper: Mapper) -> tuple[Positions, Objects]:

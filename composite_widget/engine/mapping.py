@@ -40,7 +40,8 @@ _OPPOSITE = {"output": "expected", "expected": "output"}
 _READ_AS_WRITTEN = {
     name for text in ("input", "output", "expected", "context") for name in (text, *ALIASES[text])
 }
-# In the `attrs` of rows from `generate`: its "sentence", and the "columns" that it added.
+# In the `attrs` of rows from `generate`: its "sentence", the "columns" that it added, and the
+# "earlier" ones that kept their names.
 GENERATED = "generated"
 _MADE_BY_AN_APP = ("output", "context", "conversation", "latency")
 _COLUMNS_LISTED = 20
@@ -126,15 +127,20 @@ class Mapper:
             self._refuse_whole_responses(column)
         return column and self._unless_stale(variable, column)
 
-    def _is_generated(self, column: str) -> bool:
+    def is_generated(self, column: str) -> bool:
         return self._split(column)[0] in self._frame.attrs.get(GENERATED, {}).get("columns", ())
+
+    def predates_the_app(self, column: str) -> bool:
+        """Whether the data had this column before the app's `output` was added to it."""
+        earlier = self._frame.attrs.get(GENERATED, {}).get("earlier", ())
+        return bool(earlier) and "output" in self.labels and self._split(column)[0] in earlier
 
     def _unless_stale(self, variable: str, column: str) -> str:
         """Refuse a column from before the app was run, if the app has made one for the variable."""
-        if variable not in _MADE_BY_AN_APP or self._is_generated(column):
+        if variable not in _MADE_BY_AN_APP or self.is_generated(column):
             return column
         named = self._spelled_like((variable, *ALIASES[variable]))
-        if fresh := next(filter(self._is_generated, named), None):
+        if fresh := next(filter(self.is_generated, named), None):
             raise MappingError(
                 f"{variable} could be {fresh!r}, which the app has just made, or {column!r}, "
                 "which the data had before.",
@@ -239,10 +245,10 @@ class Mapper:
         general = [c for c in self._spelled_like(ALIASES.get(variable, ())) if c not in claimed]
         column = self._find(variable, variable)
         if column and _OPPOSITE.get(claimed.get(column, "")) != variable:
-            is_fresh = self._is_generated(column)
+            is_fresh = self.is_generated(column)
             rivals = [] if is_fresh else self._rivals_to_own_name(variable, column, claimed)
             # An app that answered no row must not make the data's older answers a candidate.
-            others = [c for c in aliases or general if not is_fresh or self._is_generated(c)]
+            others = [c for c in aliases or general if not is_fresh or self.is_generated(c)]
             if others and not self._trusts_paths and self._is_blank(column):
                 rivals += others
             return _only(variable, list(dict.fromkeys([column, *rivals])))

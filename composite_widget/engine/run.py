@@ -18,6 +18,7 @@ from composite_widget.engine.column_scores import score_column
 from composite_widget.engine.conditions import Conditions
 from composite_widget.engine.crashes import fail_crashed_rows, leave_unfinished_rows_unknown
 from composite_widget.engine.draw import Draw, SequentialDraw
+from composite_widget.engine.earlier_answers import refuse_earlier_answers
 from composite_widget.engine.judges import Judging
 from composite_widget.engine.mapping import Mapper
 from composite_widget.engine.nested import nested_cells
@@ -75,6 +76,7 @@ class Run:
             conditions.apply(task)
         self.census = conditions.census
         self._leaves = [leaf for task in self._tasks for leaf in task.leaves()]
+        refuse_earlier_answers(self._leaves, mapper, options.mapping)
         leave_unfinished_rows_unknown(self._leaves, mapper)
         self._crashed = fail_crashed_rows(self._leaves, mapper)
         self._reused: dict[Task, list[ChildRecord]] = {}

@@ -22,6 +22,7 @@ Key = TypeVar("Key")
 
 APP_ERROR = "app_error"  # The column that marks a row on which the user's app crashed.
 APP_UNFINISHED = "app_unfinished"  # And one that says why the app has not answered a row.
+UNREADABLE_ROW = "The app cannot take the row: "  # Starts a cause that no rerun would mend.
 APP_TIMEOUT = 300  # Seconds for each reply of an app or a simulated agent, by default.
 
 _WATCH_SECONDS = 0.05

@@ -91,3 +91,19 @@ def test_no_answers_are_lost_be_they_old_or_new(run):
     assert main(["run", "is_json", kept, "--min-pass-rate", "0.75"]) == 0
     assert "--keep-previous" in run("--app", "shop:answer", file=kept)[2]
     assert run("--app", "shop:answer", "--keep-previous", file=kept)[0] == 0
+
+
+def test_crashes_become_the_baseline_only_under_a_gate(run):
+    recorded = ["--app", "shop:answer", "--record", "first"]
+    assert run(*recorded)[0] == 0
+    assert "last" not in cw.Library().runs("is_json")
+    assert run(*recorded, "--min-pass-rate", "0.7")[0] == 0
+    assert "last" in cw.Library().runs("is_json")
+
+
+def test_a_baseline_of_another_composite_is_refused_before_the_app_is_called(run):
+    library = cw.Library()
+    library.record(cw.Composite("c", ["one_line"]).run([{"output": "a"}]), passed=True)
+    library.save(cw.Composite("c", ["is_json"]))
+    code, _, err = run("--app", "shop:answer", "--baseline", "last", name="c")
+    assert (code, "different composites" in err, sys.modules["shop"].calls) == (2, True, [])

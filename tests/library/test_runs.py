@@ -79,6 +79,8 @@ def test_names_are_never_paths_and_may_repeat(library):
         ({"name": 7}, "one line"),
         ({"metadata": {"OPENAI_API_KEY": "hunter2"}}, "looks like a key"),
         ({"metadata": {"repo": ["https://me:hunter2@example.com"]}}, "looks like a key"),
+        ({"metadata": {"command": "ask --key sk-hunter2hunter2hunter2"}}, "looks like a key"),
+        ({"metadata": {"HF_TOKEN": "hf_hunter2hunter2hunter2"}}, "looks like a key"),
         ({"metadata": {"when": object()}}, "must be JSON"),
         ({"metadata": {"text": "x" * 10_000}}, "at most 10,000"),
         ({"passed": "no"}, "True, False or a gate"),
@@ -229,3 +231,15 @@ def test_the_command_records_and_gates_on_the_last_run_that_passed(library, caps
     files("json")[-1].write_bytes(b"damaged")
     code, said = command(8, *against, "next")
     assert (code, "The baseline is first" in said, "1 newer run" in said) == (0, True, True)
+
+
+def test_a_run_on_an_interrupted_apps_rows_is_never_last(library):
+    def app(question):
+        if question == "stop":
+            raise KeyboardInterrupt
+        return "{}"
+
+    composite = cw.Composite("quality", ["is_json"])
+    for second, standing in (("stop", "stopped"), (None, "passed")):
+        answered = cw.generate([{"question": "a"}, {"question": second}], app)
+        assert library.record(composite.run(answered), passed=True).standing == standing

@@ -55,7 +55,7 @@ def test_arguments_follow_the_rule_of_checks(capsys):
         cw.generate(data, app)
     rows = cw.generate(data, app, {"question": "q"})
     assert rows["output"][0] == "a 1 dry {}"
-    assert rows["app_unfinished"][1] == "count is null."
+    assert rows["app_unfinished"][1] == "The app cannot take the row: count is null."
     assert "tone kept its default" in capsys.readouterr().err
     assert cw.generate(data, app, {"question": "q", "tone": "tone"})["output"][0] == "a 1 warm {}"
     fixed = functools.partial(app, question="z")
@@ -192,7 +192,7 @@ def test_an_interrupt_keeps_finished_rows_and_leaves_the_rest_unknown(capsys):
         cw.Child("equals", when="context"),
         cw.Child("one_line", mapping={"output": "question"}),
     ):
-        result = cw.Composite("c", [child]).run(rows)
+        result = cw.Composite("c", [child]).run(rows, mapping=child.mapping)
         assert result.applies.all(axis=None)
         assert result.children.iloc[:, 0].isna().tolist() == [False, True, True]
         with pytest.raises(AssertionError):
@@ -262,3 +262,34 @@ def test_a_prompt_runs_on_the_embedded_model():
     rows = cw.generate(CASES[:1], "Say {{input}}", model=f"local:{tiny_gguf()}", max_tokens=4)
     assert rows["output"].iloc[0]
     assert rows["cost"].iloc[0] == 0 < rows["output_tokens"].iloc[0] <= 4
+
+
+@pytest.mark.parametrize(
+    ("said", "kept"),
+    [
+        ("401 at /chat?api-key=Zq81xkPP0a&v=1", "401 at /chat?api-key=…&v=1"),
+        ("{'x-api-key': 'Zq81xkPP0a'}", "{'x-api-key': '…'}"),
+        ("api_key: required, max_tokens=12345678", "api_key: required, max_tokens=12345678"),
+    ],
+)
+def test_a_key_is_taken_out_of_an_error_that_is_raised_or_returned(said, kept):
+    def app(question):
+        if question == "a":
+            raise OSError(said)
+        return {"app_error": said}
+
+    assert cw.generate(CASES, app)["app_error"].tolist() == [f"OSError: {kept}", kept, kept]
+
+
+def test_a_child_that_would_score_only_an_earlier_answer_is_refused():
+    cases = [{"question": "a", "answer": "{}", "messages": [{"role": "user", "content": "a"}]}]
+    rows = cw.generate(cases, lambda question: {"output": "no", "context": ["b"]})
+    by_name = cw.check(lambda answer, context: answer == "{}", name="by_name")
+    replayed = cw.check(lambda conversation: True, name="replayed")
+    mapped = cw.Child("is_json", name="old", mapping={"output": "answer"})
+    for children in ([by_name, "is_json"], [replayed, "is_json"], [mapped]):
+        with pytest.raises(ValueError, match="had before the app was run"):
+            cw.Composite("c", children).run(rows)
+    both = cw.Composite("c", [mapped, by_name, "is_json"])
+    for column, scores in (("output", [1, 0, 0]), ("answer", [1, 1, 0])):
+        assert both.run(rows, mapping={"answer": column}).children.iloc[0].tolist() == scores

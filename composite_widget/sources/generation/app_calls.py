@@ -9,6 +9,7 @@ from typing import ClassVar
 from composite_widget.engine.mapping import Mapper
 from composite_widget.evals.check import Check
 from composite_widget.runtime.control import Control
+from composite_widget.runtime.user_calls import UNREADABLE_ROW
 from composite_widget.text.errors import message_of
 from composite_widget.values.series import Values
 
@@ -81,7 +82,7 @@ class CallQueue:
             try:
                 return number, self._app.arguments(number // self._trials)
             except ValueError as error:
-                self.finish(number, Attempt(unfinished=str(error)))
+                self.finish(number, Attempt(unfinished=UNREADABLE_ROW + str(error)))
         return None
 
     def finish(self, number: int, attempt: Attempt) -> None:

@@ -103,7 +103,8 @@ def generated_rows(
         {name: _column(name, cells, usage_columns) for name, cells in columns.items()}
     )
     whole = pd.concat([rows.reset_index(drop=True), added], axis=1).set_axis(rows.index)
-    whole.attrs = {**data.attrs, GENERATED: {"columns": list(columns)}}
+    unmoved = [str(name) for name in data.columns if name not in kept]
+    whole.attrs = {**data.attrs, GENERATED: {"columns": list(columns), "earlier": unmoved}}
     if spellings := data.attrs.get("spellings"):
         whole.attrs["spellings"] = {kept.get(name, name): how for name, how in spellings.items()}
     return whole, kept

@@ -15,6 +15,7 @@ from benchmarks.support import harness
 from tests.support.records import Scored, scored
 
 MODELS = 6
+LEAD = 0.2
 MOST_FALSE_WINNERS = 0.07
 MOST_FALSE_ALARMS = 0.05
 LEAST_COVERAGE = 0.92
@@ -23,20 +24,20 @@ FLIPS = 0.15
 Random = np.random.Generator
 
 
-def attempts(random: Random, tasks: int, trials: int, met: float = 1, lead: float = 0) -> Scored:
-    """Tasks differ in ease, and a model's trials of one are alike. Model 0 has the `lead`."""
+def attempts(random: Random, tasks: int, trials: int, met: float, leaders: int) -> Scored:
+    """Tasks differ in ease, and a model's trials of one are alike. The first `leaders` lead."""
     model, task = np.nonzero(random.random((MODELS, tasks)) < met)
-    rate = random.uniform(0.25, 0.75, tasks)[task] + lead * (model == 0)
+    rate = random.uniform(0.25, 0.75, tasks)[task] + LEAD * (model < leaders)
     chance = random.beta(rate, 1 - rate).repeat(trials)
     columns = {"model": model.repeat(trials), "task_id": task.repeat(trials)}
     return scored({"right": random.random(len(chance)) < chance}, columns)
 
 
-def ranking_rates(runs: int, *design: float, lead: float = 0) -> list[float]:
+def ranking_rates(runs: int, *design: float, leaders: int = 0) -> list[float]:
     """How often there is a winner, model 0 wins, any pair differs, and model 0 comes first."""
     random, found = np.random.default_rng(0), []
     for _ in range(runs):
-        ranking = attempts(random, *design, lead=lead).rank("model", on="task_id")
+        ranking = attempts(random, *design, leaders).rank("model", on="task_id")
         differs = any(pair.better is not None for pair in ranking.standings[0].pairs)
         winner = ranking.winner
         found.append((winner is not None, winner == 0, differs, ranking.order[0] == 0))
@@ -78,14 +79,20 @@ def main() -> int:
     size = harness.parser(__doc__).parse_args().size
     runs, fewer = size.pick(full=(1000, 400), quick=(200, 100), tiny=(1, 1))
     met = []
-    print(f"Six models. {runs:,} runs when equal, {fewer:,} when one leads by 20 points.")
-    print("tasks trials  met | equal: winner  any pair | leader: wins  comes first")
+    print(
+        f"Six models. {runs:,} runs when the best are equal, {fewer:,} when one leads by 20 points."
+    )
+    print("tasks trials  met | equal: winner  any pair | two lead: winner | one: wins  comes first")
     for design in ((50, 1, 1), (50, 4, 0.7), (200, 4, 1)):
         winner, _, pair, _ = ranking_rates(runs, *design)
-        _, wins, _, first = ranking_rates(fewer, *design, lead=0.2)
-        met.append(winner <= MOST_FALSE_WINNERS)
+        # The hardest case for a winner: only one rival stands in the way.
+        of_two = ranking_rates(runs, *design, leaders=2)[0]
+        _, wins, _, first = ranking_rates(fewer, *design, leaders=1)
+        met.append(max(winner, of_two) <= MOST_FALSE_WINNERS)
         print("{:5} {:6} {:4.0%} |".format(*design), end="")
-        print(f" {winner:13.1%} {pair:9.1%} | {wins:12.1%} {first:12.1%}", flush=True)
+        print(
+            f" {winner:13.1%} {pair:9.1%} | {of_two:16.1%} | {wins:9.1%} {first:12.1%}", flush=True
+        )
 
     every, some = reliability_coverage(runs)
     met.append(min(every, some) >= LEAST_COVERAGE)

@@ -153,6 +153,16 @@ class Sample:
             2 * halved.high - 1,
         )
 
+    def p_values(self, worst: Floats, best: Floats) -> Floats:
+        """Two-sided, for paired differences: under 0.05 just when `difference` excludes 0."""
+        from scipy.special import betainc
+
+        tails = np.full((2, len(self.rows)), 0.5)
+        for tail, gains in zip(tails, (worst, -best), strict=True):
+            groups, *shape = self._beta(self._sums((gains + 1) / 2))
+            tail[groups] = betainc(*shape, 0.5)
+        return np.minimum(2 * tails.min(axis=0), 1)
+
     @property
     def _divisor(self) -> Floats:
         return np.where(self.rows > 0, self.rows, np.nan)
@@ -185,6 +195,13 @@ class Sample:
     def _lower_end(self, sums: _Sums) -> Floats:
         from scipy.special import betaincinv
 
+        groups, *shape = self._beta(sums)
+        ends = np.where(self.rows > 0, 0.0, np.nan)
+        ends[groups] = betaincinv(*shape, self._tail)
+        return ends
+
+    def _beta(self, sums: _Sums) -> tuple[Flags, Floats, Floats]:
+        """The groups whose lower end is above 0, and the shapes of their beta distributions."""
         # The extra observation is a cluster as large as the one that a typical row is in.
         extra = self._squared_sizes / self._divisor
         rows = self.rows + extra
@@ -194,9 +211,7 @@ class Sample:
         above_zero = (mean > TOLERANCE) & (variance > 0)
         mean, variance = mean[above_zero], variance[above_zero]
         concentration = mean * (1 - mean) / variance - 1
-        ends = np.where(self.rows > 0, 0.0, np.nan)
-        ends[above_zero] = betaincinv(mean * concentration, (1 - mean) * concentration, self._tail)
-        return ends
+        return above_zero, mean * concentration, (1 - mean) * concentration
 
 
 def anytime_valid(test: RateTest, tally: DrawTally) -> Estimates:

@@ -1,7 +1,6 @@
 """Rank any number of models or prompts, comparing each pair on the tasks that those two share.
 
-A pair is judged as `Comparison` judges it, with its interval widened for the number of pairs
-(Bonferroni). So all the intervals of one ranking hold together 95% of the time.
+A pair is measured as `Comparison` measures it. `ranked_pairs.py` decides which differences hold.
 """
 
 import math
@@ -22,6 +21,7 @@ from composite_widget.analysis.grouping import (
     slices_of,
 )
 from composite_widget.analysis.intervals import Estimate, Sample
+from composite_widget.analysis.ranked_pairs import Pair, corrected
 from composite_widget.analysis.summary import combined_outcome, estimates_frame, require_fixed_size
 from composite_widget.analysis.tasks import Tasks, Trials
 from composite_widget.results.record import Record
@@ -30,21 +30,6 @@ from composite_widget.values.series import is_blank
 
 MOST_PAIRS = 20_000
 _NO_ESTIMATE = Estimate(*[np.nan] * 4)
-
-
-class Pair(NamedTuple):
-    """`difference` is in mean score on the shared tasks: `first` minus `second`."""
-
-    first: Any
-    second: Any
-    tasks: int
-    difference: Estimate
-    better: Any  # One of the two, or None unless the difference holds.
-
-    def reversed(self) -> "Pair":
-        gap = self.difference
-        mirrored = Estimate(*(0 - end for end in (gap.best, gap.worst, gap.high, gap.low)))
-        return Pair(self.second, self.first, self.tasks, mirrored, self.better)
 
 
 class Expense(NamedTuple):
@@ -178,6 +163,22 @@ class _Entries(NamedTuple):
         clusters = None if self.clusters is None else self.clusters[entries]
         return Sample(len(entries), self.candidates[entries], clusters)
 
+    def pairs(self) -> Iterator[Pair]:
+        """Each pair that shares a task, judged as if it were the only one."""
+        for first, own, theirs in self.shared():
+            sample = self.sample(theirs)
+            scores, passes = (
+                (worst[own] - best[theirs], best[own] - worst[theirs])
+                for worst, best in (self.scores, self.passes)
+            )
+            gaps, rate_gaps = sample.difference(*scores), sample.difference(*passes)
+            p_values = sample.p_values(*scores).tolist()
+            for second in np.flatnonzero(sample.rows).tolist():
+                gap, names = gaps.at(second), (self.names[first], self.names[second])
+                holds = gap.direction not in (0, -rate_gaps.at(second).direction)
+                better = names[gap.direction < 0] if holds else None
+                yield Pair(*names, int(sample.rows[second]), gap, p_values[second], better)
+
 
 class Ranking:
     """With `by`, `order` and `winner` are dicts by slice, and `ranking[value]` is one slice."""
@@ -218,13 +219,13 @@ class Ranking:
                 f"Ranking {name} takes {pairs:,} comparisons, and the limit is {MOST_PAIRS:,}. "
                 "Rank a column with fewer values, such as the model or the prompt version."
             )
-        self.comparisons = sum(
-            len(np.unique(each.candidates[theirs]))
-            for each in entries.values()
-            for _, _, theirs in each.shared()
-        )
+        tested = corrected([(each.names, list(each.pairs())) for each in entries.values()])
+        self.comparisons = sum(map(len, tested))
         # By the slice's position. A slice with no row to count has none.
-        self.standings = {group: self._standings(each) for group, each in entries.items()}
+        self.standings = {
+            group: self._standings(each, own)
+            for (group, each), own in zip(entries.items(), tested, strict=True)
+        }
 
     def _entries(self, rows: Positions) -> _Entries:
         trials, outcome = Trials.of(rows, self._codes, self.tasks.codes), self.outcome
@@ -251,7 +252,7 @@ class Ranking:
     def _may_pass(self) -> Flags:
         return self.outcome.may_pass
 
-    def _standings(self, entries: _Entries) -> Standings:
+    def _standings(self, entries: _Entries, pairs: list[Pair]) -> Standings:
         sample = entries.sample(np.arange(len(entries.tasks))).among(entries.applies)
         trials, counted = entries.trials, self.counted[entries.trials.rows]
         means, rates = sample.mean(*entries.scores), sample.mean(*entries.passes)
@@ -262,22 +263,7 @@ class Ranking:
             tasks = int(sample.rows[at])
             candidates.append(Candidate(name, rows, tasks, means.at(at), rates.at(at), spent))
         fitted = _fitted_order(entries, (means.worst > 0) | (means.best < 1))
-        return Standings(candidates, list(self._pairs(entries)), [entries.names[i] for i in fitted])
-
-    def _pairs(self, entries: _Entries) -> Iterator[Pair]:
-        for first, own, theirs in entries.shared():
-            sample = entries.sample(theirs)
-            scores, passes = (
-                (worst[own] - best[theirs], best[own] - worst[theirs])
-                for worst, best in (entries.scores, entries.passes)
-            )
-            gaps = sample.one_of(self.comparisons).difference(*scores)
-            rate_gaps = sample.difference(*passes)
-            for second in np.flatnonzero(sample.rows).tolist():
-                gap, names = gaps.at(second), (entries.names[first], entries.names[second])
-                holds = gap.direction not in (0, -rate_gaps.at(second).direction)
-                better = names[gap.direction < 0] if holds else None
-                yield Pair(*names, int(sample.rows[second]), gap, better)
+        return Standings(candidates, pairs, [entries.names[i] for i in fitted])
 
     def _each(self, part: str) -> Any:
         if self.groups is None:
@@ -311,7 +297,7 @@ class Ranking:
 
     @property
     def pairs(self) -> pd.DataFrame:
-        """A line for each pair that shares a task. Its interval is the corrected one."""
+        """A line for each pair that shares a task. Only `holds` and `better` are corrected."""
         frames = {at: each.pairs_frame() for at, each in self.standings.items()}
         return frames[0] if self.groups is None else self.groups.stacked(frames)
 

@@ -78,12 +78,18 @@ class RankingView(Ranking, View):
         shared = [pair.tasks for pair in pairs]
         held = sum(pair.better is not None for pair in pairs)
         over = " over all the slices" if len(self.standings) > 1 else ""
+        has_winner = any(each.winner is not None for each in self.standings.values())
+        winner = (
+            " A winner had to beat every other, so its leads need no correction for the pairs."
+            if has_winner and len(pairs) > len(self.standings)
+            else ""
+        )
         return (
             f"Each pair is compared on the tasks that both met, by {_key(self.tasks)}: "
             f"{numbers.span(min(shared), max(shared), whole)} of them, with repeated trials "
-            f"averaged. After correcting for {count(len(pairs), 'comparison')}{over} (Bonferroni, "
+            f"averaged. After correcting for {count(len(pairs), 'comparison')}{over} (Holm, "
             f"95%), {count(held, 'difference')} {'holds' if held == 1 else 'hold'}. The rest of "
-            "the order may be chance."
+            f"the order may be chance.{winner}"
         )
 
     def _order_notes(self) -> Iterator[str]:
@@ -164,7 +170,14 @@ def _pairs_table(where: str, standings: Standings) -> TextTable:
         for pair in pairs
     ]
     some = f" ({len(rows)} of {whole(len(standings.pairs))})" * (len(rows) < len(standings.pairs))
-    header = ("First", "Second", "Shared tasks", "First − second", "Corrected interval", "Holds")
+    header = (
+        "First",
+        "Second",
+        "Shared tasks",
+        "First − second",
+        "95% interval",
+        "Holds, corrected",
+    )
     return TextTable(f"{where}Pairs, on the tasks that they share{some}", header, rows, 2)
 
 

@@ -49,6 +49,7 @@ def test_two_models_rank_as_they_compare(seed):
     pair = ranking.pairs.reset_index().iloc[0]
     compared = result.compare("model", pair["second"], pair["first"], on="task_id", trials=True)
     assert (ranking.winner, pair["tasks"]) == (compared.winner, compared.matched)
+    assert (pair["p_value"] < 0.05) == bool(compared.difference.direction)
     for end in ("low", "high", "worst", "best"):
         assert pair[f"difference_{end}"] == pytest.approx(getattr(compared.difference, end))
 
@@ -56,8 +57,24 @@ def test_two_models_rank_as_they_compare(seed):
 def test_a_difference_that_holds_alone_may_not_among_many():
     two = {"a": [1] * 8 + [0] * 32, "b": [0] * 40}
     assert ranked(**two).winner == "a"
-    many = ranked(**two, **{name: [0] * 40 for name in "cdef"})
+    many = ranked(**two, c=two["a"], **{name: [0] * 40 for name in "def"})
     assert (many.comparisons, many.winner, many.pairs["holds"].sum()) == (15, None, 0)
+
+
+def test_a_winner_is_corrected_for_the_slices_but_not_for_the_pairs():
+    frame = table(a=[1] * 8 + [0] * 32, **{name: [0] * 40 for name in "bcdef"})
+    ranking = result_of(frame).rank("model", on="task_id")
+    assert (ranking.winner, ranking.pairs["holds"].sum()) == ("a", 5)
+    assert 0.05 / 10 < ranking.pairs["p_value"].min() < 0.05
+    sliced = pd.concat([frame.assign(lang=n) for n in range(10)], ignore_index=True)
+    assert set(result_of(sliced).rank("model", on="task_id", by="lang").winner.values()) == {None}
+
+
+def test_each_difference_that_holds_eases_the_correction_of_the_rest():
+    weak = {"c": [1] * 9 + [0] * 51, "d": [0] * 60}
+    pairs = ranked(a=[1] * 60, b=[1] * 60, **weak, e=[1] * 30 + [0] * 30).pairs
+    assert 0.05 / 10 < pairs.loc[("c", "d"), "p_value"] < 0.05 / 2
+    assert pairs.index[~pairs["holds"]].tolist() == [("a", "b")]
 
 
 @pytest.mark.parametrize("on", ["task_id", ["task_id", "trial"], None])
@@ -87,7 +104,7 @@ def test_the_order_follows_a_difference_that_holds_against_the_fit():
         return ranked(
             a=dict.fromkeys(direct, 1) | dict.fromkeys(with_a, 0.5),
             b=dict.fromkeys(direct, 0.5) | dict.fromkeys(with_b, 0.6),
-            c=dict.fromkeys(with_a, 0.51) | dict.fromkeys(with_b, 0.1),
+            c=dict.fromkeys(with_a, 0.5) | dict.fromkeys(with_b, 0.1),
         ).order
 
     assert (order(3)[0], order(30)[0]) == ("b", "a")

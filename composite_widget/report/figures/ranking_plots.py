@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from composite_widget.analysis.intervals import Estimate
-from composite_widget.analysis.ranking import Candidate, Pair, Ranking
+from composite_widget.analysis.ranked_pairs import Pair
+from composite_widget.analysis.ranking import Candidate, Ranking
 from composite_widget.analysis.reliability import Reliability
 from composite_widget.analysis.selection import Selection
 from composite_widget.report import numbers
@@ -110,10 +111,10 @@ def draw_ranking(
         x += needs
     panels.legend(
         chart,
-        {"holds": palette.failed, "not detectable": palette.undecided},
+        {"holds": palette.failed, "may be chance": palette.undecided},
         panels.first_of(len(every_line), "lines"),
         "In mean score, on shared tasks.",
-        "Whiskers are corrected 95% intervals.",
+        "Whiskers are 95% intervals for one pair.",
     )
     return chart
 

@@ -41,7 +41,9 @@ _TRIAL = re.compile(
 )
 # Suites number their tasks alike.
 _SUITE = re.compile("domain|suite|dataset|benchmark|subset|split")
-_VARIANT = re.compile("model|modelname|modelid|variant|candidate|promptversion")
+_VARIANT = re.compile(
+    "model(name|id)?|llm|agent(name|model)|variant|candidate|prompt(version|name|variant)"
+)
 _EXPENSES = (
     re.compile("(total|agent|app)?cost(usd)?"),
     re.compile("(latency|duration)(ms|s|seconds)?"),
@@ -243,6 +245,10 @@ def trial_columns(record: Record) -> list[Hashable]:
 def variant_columns(record: Record) -> list[Hashable]:
     """The columns named as if they say which model or prompt answered."""
     return _named(record, _VARIANT)
+
+
+def unread_columns(record: Record) -> list[Hashable]:
+    return [name for name in _labels(record) if name not in record.input_columns]
 
 
 def expense_columns(record: Record) -> list[Hashable]:

@@ -44,9 +44,11 @@ _RANGES = 5
 MOST_SLICES = 1000
 # Whole numbers under such a name are labels, and a range of them would mean nothing.
 _NUMBERED = re.compile(
-    r"(?i)(.*[ _.-])?(task|question|case|example|item|problem|scenario|user|customer|tenant"
-    r"|session|code|version|seed|year)"
+    r"(?i)(.*[ _.-])?(qid|zip|status|(task|question|case|example|item|problem|scenario|user"
+    r"|customer|tenant|session|code|version|seed|year)([ _.-]?(id|idx|index|no|num|number))?)"
 )
+# Such as tokens_per_task and lines_of_code, which end like labels.
+_COUNTED = re.compile(r"(?i)(.*[ _.-])?(per|of|n|num)[ _.-][a-z]+")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ][\d:.]+ ?(Z|[+-][\d:]+)?)?")
 
 
@@ -265,7 +267,9 @@ def _in_ranges(values: "pd.Series", name: Hashable) -> "pd.Series":
     numbers, known = np.where(finite, numbers, np.nan), numbers[finite]
     if (known % 1).any():
         return pd.qcut(pd.Series(numbers), _RANGES, duplicates="drop")
-    is_label = _IDENTIFIER.fullmatch(str(name)) or _NUMBERED.fullmatch(str(name))
+    is_label = _IDENTIFIER.fullmatch(str(name)) or (
+        _NUMBERED.fullmatch(str(name)) and not _COUNTED.fullmatch(str(name))
+    )
     if is_label or np.abs(known).max() > 2**53:  # Past that, floats would merge neighbours.
         return values
     tops = np.unique(np.quantile(known, np.arange(1, _RANGES + 1) / _RANGES, method="lower"))

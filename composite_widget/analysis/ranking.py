@@ -1,11 +1,10 @@
 """Rank any number of models or prompts, comparing each pair on the tasks that those two share.
 
-A pair is measured as `Comparison` measures it. `ranked_pairs.py` decides which differences hold.
+A pair is measured as `Comparison` measures it. `standings.py` decides which differences hold.
 """
 
 import math
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -17,117 +16,19 @@ from composite_widget.analysis.grouping import (
     Columns,
     column,
     column_names,
+    combined_codes,
     factorize,
     slices_of,
 )
-from composite_widget.analysis.intervals import Estimate, Sample
-from composite_widget.analysis.ranked_pairs import Pair, corrected
-from composite_widget.analysis.summary import combined_outcome, estimates_frame, require_fixed_size
+from composite_widget.analysis.intervals import Sample
+from composite_widget.analysis.standings import Candidate, Expense, Pair, Standings, corrected
+from composite_widget.analysis.summary import combined_outcome, require_fixed_size
 from composite_widget.analysis.tasks import Tasks, Trials
 from composite_widget.results.record import Record
 from composite_widget.scoring.arrays import Flags, Floats, Positions
 from composite_widget.values.series import is_blank
 
 MOST_PAIRS = 20_000
-_NO_ESTIMATE = Estimate(*[np.nan] * 4)
-
-
-class Expense(NamedTuple):
-    """A column's mean over the `rows` that have a value in it."""
-
-    mean: float
-    rows: int
-
-
-@dataclass(frozen=True, eq=False)
-class Candidate:
-    """A model or a prompt. Its figures are on its own tasks, each counted once."""
-
-    name: Any
-    rows: Positions
-    tasks: int
-    mean: Estimate
-    pass_rate: Estimate
-    expenses: dict[Hashable, Expense]
-
-
-class Standings:
-    """The ranking within one slice. `pairs` has those that share a task, the higher one first.
-
-    `order` runs from best to worst. It leaves out the `unplaced`: those with no score, or with no
-    chain of shared tasks to the others.
-    """
-
-    def __init__(self, candidates: list[Candidate], pairs: list[Pair], fitted: list[Any]) -> None:
-        self._beaten_by: dict[Any, set[Any]] = {each.name: set() for each in candidates}
-        for pair in pairs:
-            if pair.better is not None:
-                loser = pair.second if pair.better == pair.first else pair.first
-                self._beaten_by[loser].add(pair.better)
-        self.order, self.has_cycle = self._honouring_differences(fitted)
-        self.unplaced = [each.name for each in candidates if each.name not in fitted]
-        place = {name: at for at, name in enumerate([*self.order, *self.unplaced])}
-        self.candidates = sorted(candidates, key=lambda each: place[each.name])
-        ahead_first = (p if place[p.first] < place[p.second] else p.reversed() for p in pairs)
-        self.pairs = sorted(ahead_first, key=lambda p: (place[p.first], place[p.second]))
-
-    def _honouring_differences(self, fitted: list[Any]) -> tuple[list[Any], bool]:
-        """`fitted` with none above one that beats it, and whether a circle prevented that."""
-        left, order, has_cycle = list(fitted), [], False
-        while left:
-            unbeaten = (at for at, n in enumerate(left) if self._beaten_by[n].isdisjoint(left))
-            at = next(unbeaten, None)
-            has_cycle |= at is None
-            order.append(left.pop(at or 0))
-        return order, has_cycle
-
-    def beats(self, name: Any) -> list[Any]:
-        return [each.name for each in self.candidates if name in self._beaten_by[each.name]]
-
-    def possible_ranks(self, name: Any) -> tuple[int, int]:
-        """The best and the worst place that the differences that hold leave open."""
-        return 1 + len(self._beaten_by[name]), len(self.candidates) - len(self.beats(name))
-
-    @property
-    def winner(self) -> Any:
-        """The one that is detectably better than every other, or None."""
-        is_earned = self.order and self.possible_ranks(self.order[0]) == (1, 1)
-        return self.order[0] if is_earned else None
-
-    @cached_property
-    def behind_first(self) -> dict[Any, Pair]:
-        """Each other one against the first in the order, where the two share a task."""
-        return {p.second: p.reversed() for p in self.pairs if [p.first] == self.order[:1]}
-
-    @property
-    def met_the_same_tasks(self) -> bool:
-        size = len(self.candidates)
-        counts = {each.tasks for each in self.candidates} | {pair.tasks for pair in self.pairs}
-        return len(counts) == 1 and 2 * len(self.pairs) == size * (size - 1)
-
-    def to_frame(self) -> pd.DataFrame:
-        lines, places = self.candidates, {name: at + 1 for at, name in enumerate(self.order)}
-        ranks = np.array([self.possible_ranks(each.name) for each in lines])
-        counts = {
-            "rank": pd.array([places.get(each.name) for each in lines], dtype="Int64"),
-            "rank_best": ranks[:, 0],
-            "rank_worst": ranks[:, 1],
-            "tasks": [each.tasks for each in lines],
-            "rows": [len(each.rows) for each in lines],
-        }
-        figures = (
-            estimates_frame(part, {at: getattr(each, part) for at, each in enumerate(lines)})
-            for part in ("mean", "pass_rate")
-        )
-        spent = {name: [each.expenses[name].mean for each in lines] for name in lines[0].expenses}
-        frame = pd.concat([pd.DataFrame(counts), *figures, pd.DataFrame(spent)], axis=1)
-        return frame.set_axis(pd.Index([each.name for each in lines], tupleize_cols=False))
-
-    def pairs_frame(self) -> pd.DataFrame:
-        gaps = {at: pair.difference for at, pair in enumerate(self.pairs)} or {0: _NO_ESTIMATE}
-        frame = pd.DataFrame(self.pairs, columns=list(Pair._fields)).drop(columns="difference")
-        frame["holds"] = np.array([pair.better is not None for pair in self.pairs], bool)
-        return frame.join(estimates_frame("difference", gaps)).set_index(["first", "second"])
 
 
 class _Entries(NamedTuple):
@@ -201,12 +102,15 @@ class Ranking:
             raise ValueError(f"{name} is what is ranked, so it cannot also name tasks or slices.")
         self.tasks = Tasks(record, on, cluster, [name])
         self.groups = None if by is None else slices_of(record.frame, by)
-        self.expenses = _expenses(record, beside, name)
         self.unnamed: Flags = is_blank(self._names)[self._codes]
         named = self.tasks.known & ~self.unnamed
         self.counted: Flags = named & self.outcome.applies
         if not self.counted.any():
             raise ValueError(f"No row that the eval applies to has both a {name} and a task.")
+        self.expenses = self._expenses(beside)
+        self.variants = self._shared_variants()
+        # What two candidates must share to be compared: a task, under the same variants.
+        self._units = combined_codes([self.tasks.codes, *map(self.tasks.codes_in, self.variants)])
         slices = [np.arange(len(record))] if self.groups is None else self.groups.rows()
         entries = {
             group: self._entries(rows[named[rows]])
@@ -227,8 +131,47 @@ class Ranking:
             for (group, each), own in zip(entries.items(), tested, strict=True)
         }
 
+    def _shared_variants(self) -> list[Hashable]:
+        """Such as the prompt's version, when models are ranked.
+
+        Averaging over it would mark down the only model that was also tried with a bad prompt.
+        A column whose values each belong to one candidate only describes that candidate.
+        """
+        within = [self._codes, *([self.groups.codes] if self.groups else [])]
+        found = self.tasks.variants(self.counted, *within)
+        return [name for name in found if self._is_shared(self.tasks.codes_in(name))]
+
+    def _is_shared(self, codes: Positions) -> bool:
+        """Whether two candidates have rows with the same code."""
+        own, candidates = codes[self.counted], self._codes[self.counted]
+        one = np.empty(own.max() + 1, np.intp)
+        one[own] = candidates
+        return bool((one[own] != candidates).any())
+
+    def _expenses(self, beside: Columns | None) -> dict[Hashable, Floats]:
+        found = {}
+        for name in expense_columns(self.record) if beside is None else column_names(beside):
+            values = column(self.record.frame, name)
+            numbers = _as_numbers(values)
+            if numbers is None and beside is not None:
+                raise ValueError(f"{name} does not hold numbers, so it has no mean to show.")
+            if numbers is None or name == self.column:
+                continue
+            if beside is not None or self._is_spent(name, values, numbers):
+                found[f"{name} (s)" if values.dtype.kind == "m" else name] = numbers
+        return found
+
+    def _is_spent(self, name: Hashable, values: "pd.Series", numbers: Floats) -> bool:
+        """False for a flag, and for a fact about the task, such as the duration of a recording."""
+        known = numbers[~np.isnan(numbers)]
+        if not len(known) or pd.api.types.is_bool_dtype(values):
+            return False
+        is_fixed_by_task = known.min() < known.max() and not self.tasks.split_by(name)
+        return not (is_fixed_by_task and self._is_shared(self.tasks.codes))
+
     def _entries(self, rows: Positions) -> _Entries:
-        trials, outcome = Trials.of(rows, self._codes, self.tasks.codes), self.outcome
+        trials, outcome = Trials.of(rows, self._codes, self._units), self.outcome
+        is_clustered = self.tasks.clusters or self.variants
         present, candidates = np.unique(self._codes[trials.first_rows], return_inverse=True)
         applying, crashed = trials.total(outcome.applies), self.record.crashed
 
@@ -240,8 +183,8 @@ class Ranking:
             self._names[present].tolist(),
             trials,
             candidates,
-            pd.factorize(self.tasks.codes[trials.first_rows])[0],
-            self.tasks.clusters.codes[trials.first_rows] if self.tasks.clusters else None,
+            pd.factorize(self._units[trials.first_rows])[0],
+            self.tasks.independent[trials.first_rows] if is_clustered else None,
             (averaged(outcome.low, 0), averaged(outcome.high, 1)),
             (averaged(outcome.passed, 0), averaged(self._may_pass, 1)),
             applying > 0,
@@ -263,7 +206,7 @@ class Ranking:
             tasks = int(sample.rows[at])
             candidates.append(Candidate(name, rows, tasks, means.at(at), rates.at(at), spent))
         fitted = _fitted_order(entries, (means.worst > 0) | (means.best < 1))
-        return Standings(candidates, pairs, [entries.names[i] for i in fitted])
+        return Standings(candidates, pairs, fitted)
 
     def _each(self, part: str) -> Any:
         if self.groups is None:
@@ -309,17 +252,14 @@ def _candidates(record: Record, name: Hashable) -> tuple[Positions, pd.Index]:
     return codes, names
 
 
-def _expenses(record: Record, beside: Columns | None, ranked: Hashable) -> dict[Hashable, Floats]:
-    found = {}
-    for name in expense_columns(record) if beside is None else column_names(beside):
-        values = column(record.frame, name)
-        numbers = pd.to_numeric(values, errors="coerce")
-        is_numbers = values.dtype.kind not in "mM" and (numbers.notna() | is_blank(values)).all()
-        if not is_numbers and beside is not None:
-            raise ValueError(f"{name} does not hold numbers, so it has no mean to show.")
-        if is_numbers and name != ranked and (beside is not None or numbers.notna().any()):
-            found[name] = numbers.to_numpy(float, na_value=np.nan)
-    return found
+def _as_numbers(values: "pd.Series") -> Floats | None:
+    """Lengths of time are in seconds. None if any value is not a number."""
+    if values.dtype.kind == "M":
+        return None
+    is_time = values.dtype.kind == "m"
+    numbers = values.dt.total_seconds() if is_time else pd.to_numeric(values, errors="coerce")
+    is_numbers = (numbers.notna() | is_blank(values)).all()
+    return numbers.to_numpy(float, na_value=np.nan) if is_numbers else None
 
 
 def _expense(values: Floats) -> Expense:
@@ -327,8 +267,8 @@ def _expense(values: Floats) -> Expense:
     return Expense(float(known.mean()) if len(known) else np.nan, len(known))
 
 
-def _fitted_order(entries: _Entries, has_score: Flags) -> list[int]:
-    """The largest set of candidates that shared tasks connect, best first.
+def _fitted_order(entries: _Entries, has_score: Flags) -> dict[Any, float]:
+    """The strengths of the largest set of candidates that shared tasks connect, best first.
 
     A least-squares fit takes each score as the candidate's strength plus the task's ease, so easy
     tasks earn nothing. Where all met the same tasks, this is the order of their means.
@@ -345,9 +285,10 @@ def _fitted_order(entries: _Entries, has_score: Flags) -> list[int]:
     sets = connected_components(overlap > 0, directed=False)[1]
     members = np.flatnonzero(sets == np.bincount(sets).argmax())
     if len(members) < 2:
-        return []
+        return {}
     leads = np.bincount(who, scores - np.bincount(task, scores)[task] / rivals, size)[members]
     overlap = overlap[np.ix_(members, members)]
     # Adding 1 fixes the strengths' sum at 0. Only their differences are known.
-    strengths = np.linalg.solve(np.diag(overlap.sum(axis=1)) - overlap + 1, leads)
-    return [int(at) for at in members[np.argsort(-strengths.round(9), kind="stable")]]
+    strengths = np.linalg.solve(np.diag(overlap.sum(axis=1)) - overlap + 1, leads).round(9)
+    best_first = np.argsort(-strengths, kind="stable")
+    return {entries.names[members[at]]: float(strengths[at]) for at in best_first}

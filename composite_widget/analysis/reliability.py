@@ -3,14 +3,14 @@
 With c passes in n trials, C(c, k) / C(n, k) and 1 - C(n - c, k) / C(n, k) are unbiased for them.
 """
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from composite_widget.analysis.cases import Cluster, trial_columns, variant_columns
-from composite_widget.analysis.grouping import Columns, column_names, slices_of
+from composite_widget.analysis.cases import Cluster
+from composite_widget.analysis.grouping import Columns, slices_of
 from composite_widget.analysis.intervals import Estimate, Sample
 from composite_widget.analysis.summary import combined_outcome, estimates_frame, require_fixed_size
 from composite_widget.analysis.tasks import Tasks, Trials
@@ -45,7 +45,7 @@ class Reliability:
         self.counted: Flags = tasks.known & self.outcome.applies
         if not self.counted.any():
             raise ValueError("No row that the eval applies to names a task.")
-        self.variants = self._variants(column_names(by))
+        self.variants = tasks.variants(self.counted, *([self.groups.codes] if self.groups else []))
         keys = [tasks.codes, *map(tasks.codes_in, self.variants)]
         slices = [np.arange(len(record))] if self.groups is None else self.groups.rows()
         self.trials = {
@@ -54,17 +54,6 @@ class Reliability:
             if len(counted := rows[self.counted[rows]])
         }
         self.curves = {group: list(self._curve(trials)) for group, trials in self.trials.items()}
-
-    def _variants(self, by: list[Hashable]) -> list[Hashable]:
-        """Columns such as `model` that vary within a task: two models' rows are not repeats.
-
-        If a trial's number already tells a task's rows apart, one app chose among the models.
-        """
-        tasks, rows = self.tasks, np.flatnonzero(self.counted)
-        names = [n for n in variant_columns(self.record) if n not in by and tasks.split_by(n)]
-        numbers = [tasks.codes_in(name) for name in trial_columns(self.record)] if names else []
-        is_one_app = numbers and Trials.of(rows, tasks.codes, *numbers).sizes.max() == 1
-        return [] if is_one_app else names
 
     def _curve(self, trials: Trials) -> Iterator[AtK]:
         sizes, first = trials.sizes, trials.first_rows

@@ -12,7 +12,10 @@ from composite_widget.analysis.cases import (
     clusters_of,
     defining_columns,
     suite_columns,
+    trial_columns,
     unnamed_cases,
+    unread_columns,
+    variant_columns,
 )
 from composite_widget.analysis.grouping import (
     Columns,
@@ -26,6 +29,8 @@ from composite_widget.scoring.arrays import Flags, Floats, Positions
 from composite_widget.text.errors import FixableError
 from composite_widget.text.remedies import Remedy
 from composite_widget.values.series import is_blank
+
+_LEAST_REPEATS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +92,38 @@ class Tasks:
         one = np.empty(self.codes.max() + 1, np.intp)
         one[tasks] = values
         return len(pd.unique(tasks[values != one[tasks]]))
+
+    def variants(self, counted: Flags, *within: Positions) -> list[Hashable]:
+        """Columns such as `model` whose values are different systems, not trials of one.
+
+        They vary among the `counted` rows that agree in their task and in each of `within`. If a
+        trial's number already tells those rows apart, one app chose among the models. If most
+        numbers repeat, a column of a few values that explains it is taken, whatever its name.
+        """
+        rows = np.flatnonzero(counted)
+
+        def units(*names: Hashable) -> Trials:
+            return Trials.of(rows, self.codes, *within, *map(self.codes_in, names))
+
+        def varying(names: Sequence[Hashable]) -> list[Hashable]:
+            others = self._others(names)
+            plain = len(units().sizes) if others else 0
+            return [name for name in others if len(units(name).sizes) > plain]
+
+        named, numbers = (varying(find(self._record)) for find in (variant_columns, trial_columns))
+        if not numbers:
+            return named
+        if units(*numbers).sizes.max() == 1:
+            return []
+        repeats = units(*numbers, *named).sizes
+        # Any column, even one that holds the outcome, may tell a few stray repeats apart.
+        if np.count_nonzero(repeats > 1) < max(_LEAST_REPEATS, len(repeats) / 2):
+            return named
+        for name in self._others(unread_columns(self._record)):
+            is_few = self.codes_in(name).max() < 2 * repeats.max()
+            if is_few and units(*numbers, *named, name).sizes.max() == 1:
+                return [*named, name]
+        return named
 
     def mismatches(self) -> dict[Hashable, int]:
         """For each column that says what a case is, how many tasks' rows differ in it, if any."""

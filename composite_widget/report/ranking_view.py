@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from composite_widget.analysis.grouping import Groups
-from composite_widget.analysis.ranking import Candidate, Ranking, Standings
+from composite_widget.analysis.ranking import Ranking
 from composite_widget.analysis.reliability import MOST_TRIALS, AtK, Reliability
+from composite_widget.analysis.standings import Candidate, Standings
 from composite_widget.analysis.tasks import Tasks
 from composite_widget.report import numbers
 from composite_widget.report.figures import Theme
@@ -50,6 +51,8 @@ class RankingView(Ranking, View):
         ]
         if not held:
             return f"No winner: no difference among the {others + 1} is detectable."
+        if len(level := [_name(name) for name, rank in standings.ranks.items() if rank == 1]) > 1:
+            return f"No winner: {listed(level, 3)} tie for first, and {held[0]}."
         if not beaten:
             return (
                 f"No winner: {first} comes first, but is not detectably better than any other. "
@@ -63,6 +66,11 @@ class RankingView(Ranking, View):
     @property
     def notes(self) -> list[str]:
         notes = [self._method_note, *self._order_notes(), *_task_notes(self.tasks)]
+        if self.variants:
+            notes.append(
+                f"Only rows with the same {listed(list(map(str, self.variants)))} are compared, so "
+                "a task counts once for each. The intervals allow for that."
+            )
         if unnamed := int(self.unnamed.sum()):
             notes.append(f"Left out: {count(unnamed, 'row')} with no {self.column}.")
         if self.expenses:
@@ -134,14 +142,14 @@ class RankingView(Ranking, View):
         )
         rows = [
             [
-                *(str(at + 1) if at < len(standings.order) else "", _name(each.name)),
+                *(str(standings.ranks.get(each.name, "")), _name(each.name)),
                 numbers.span(*standings.possible_ranks(each.name), whole),
                 whole(each.tasks),
                 *(numbers.value(each.mean, score), numbers.interval(each.mean, score)),
                 numbers.value(each.pass_rate, percent),
                 *self.expense_cells(each),
             ]
-            for at, each in enumerate(standings.candidates)
+            for each in standings.candidates
         ]
         return TextTable(f"{where}Each on its own tasks", header, rows, text_columns=2)
 

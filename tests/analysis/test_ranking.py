@@ -118,6 +118,37 @@ def test_a_crash_counts_even_where_the_others_do_not_apply():
     assert composite.run(frame).rank("model", on="task_id").winner is None
 
 
+def test_an_exact_tie_shares_its_rank():
+    ranking = ranked(b=[1] * 40, a=[1] * 40, c=[0] * 40)
+    assert ranking.to_frame()["rank"].tolist() == [1, 1, 3]
+    assert ranking.sentence == "No winner: a and b tie for first, and a beats c."
+
+
+def test_models_named_by_number_keep_their_names_in_the_pairs():
+    frame = table(a=[1] * 40, b=[1] * 40, c=[0] * 40).assign(model=np.repeat([0, 1, 2], 40))
+    better = result_of(frame).rank("model", on="task_id").pairs["better"]
+    assert list(map(repr, better)) == ["None", "0", "1"]
+
+
+def test_a_model_is_not_marked_down_for_a_prompt_that_only_it_was_given():
+    both, one = table(a=[1] * 40, b=[1] * 40), table(a=[0] * 40)
+    frame = pd.concat([both.assign(prompt_version=1), one.assign(prompt_version=2)])
+    ranking = result_of(frame.reset_index(drop=True)).rank("model", on="task_id")
+    assert (ranking.winner, ranking.pairs["difference"].item()) == (None, 0)
+    assert "same prompt_version" in " ".join(ranking.notes)
+
+
+@pytest.mark.parametrize("is_shared", [True, False])
+def test_more_prompts_on_the_same_tasks_add_no_evidence(is_shared):
+    once = table(a=[1] * 4 + [0] * 16, b=[0] * 20)
+    versions = (once.assign(variant=n if is_shared else once["model"] + str(n)) for n in range(5))
+    pairs = [
+        result_of(frame).rank("model", on="task_id").pairs["p_value"].item()
+        for frame in (once, pd.concat(versions, ignore_index=True))
+    ]
+    assert pairs[0] == pytest.approx(pairs[1])
+
+
 def test_a_circle_is_reported():
     x, y, z = (range(start, start + 30) for start in (0, 30, 60))
     ranking = ranked(
@@ -194,6 +225,17 @@ def test_cost_and_latency_stand_beside_the_score():
     assert result.rank("model", on="task_id", beside="n").to_frame().columns[-1] == "n"
 
 
+def test_only_what_the_models_spent_stands_beside_the_score():
+    frame = table(a=[1, 1], b=[0, 0]).assign(
+        duration=[30, 90] * 2, cost=True, latency=pd.to_timedelta([1, 2, 3, 4], "s")
+    )
+    found = result_of(frame).rank("model", on="task_id").to_frame()
+    assert found.loc[:, "pass_rate_best":].iloc[:, 1:].to_dict("list") == {
+        "latency (s)": [1.5, 3.5]
+    }
+    assert "duration" in result_of(frame).rank("model", "task_id", beside="duration").to_frame()
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -255,6 +297,25 @@ def test_two_models_rows_are_not_trials_of_each_other():
     assert apart["all_pass"].to_dict() == {("a", 1): 1, ("a", 2): 1, ("b", 1): 0, ("b", 2): 0}
     routed = frame.assign(trial=frame.groupby("task_id").cumcount())
     assert result_of(routed).reliability(on="task_id").to_frame().loc[4, "any_pass"] == 1
+
+
+def test_trial_numbers_that_repeat_reveal_two_systems_under_any_name():
+    both = table(a=[1] * 20, b=[0] * 20).rename(columns={"model": "setup"})
+    frame = pd.concat([both.assign(trial=n) for n in range(3)], ignore_index=True)
+    view = result_of(frame).reliability(on="task_id")
+    assert view.to_frame()["any_pass"].tolist() == [0.5] * 3
+    assert "differ in setup" in " ".join(view.notes)
+    one_stray = frame[(frame["setup"] == "a") | (frame.index == 20)]
+    assert result_of(one_stray).reliability(on="task_id").variants == []
+
+
+@pytest.mark.parametrize(
+    ("names", "groups"),
+    [("task_index userid qid zip status_code", 50), ("tokens_per_task lines_of_code paid", 5)],
+)
+def test_a_name_tells_whole_numbers_that_label_from_those_that_count(names, groups):
+    result = scored({"right": [1] * 50}, dict.fromkeys(names.split(), range(50)))
+    assert {len(result.summary(by=name).groups) for name in names.split()} == {groups}
 
 
 def test_one_trial_of_each_task_says_so():

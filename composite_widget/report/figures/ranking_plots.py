@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from composite_widget.analysis.intervals import Estimate
-from composite_widget.analysis.ranked_pairs import Pair
-from composite_widget.analysis.ranking import Candidate, Ranking
+from composite_widget.analysis.ranking import Ranking
 from composite_widget.analysis.reliability import Reliability
 from composite_widget.analysis.selection import Selection
+from composite_widget.analysis.standings import Candidate, Pair
 from composite_widget.report import numbers
 from composite_widget.report.figures import Theme, panels
 from composite_widget.report.figures.chart import MARGIN, Chart, text_width
@@ -43,7 +43,7 @@ def _ranking_lines(ranking: Ranking) -> list[_Line]:
             text = "not placed" if not is_placed else "no shared task" if at else "first"
             lines.append(
                 _Line(
-                    f"{at + 1}. {each.name}" if is_placed else str(each.name),
+                    f"{standings.ranks[each.name]}. {each.name}" if is_placed else str(each.name),
                     numbers.value(pair.difference, numbers.change) if pair else text,
                     each,
                     pair,

@@ -159,9 +159,10 @@ class Sample:
 
         tails = np.full((2, len(self.rows)), 0.5)
         for tail, gains in zip(tails, (worst, -best), strict=True):
-            groups, *shape = self._beta(self._sums((gains + 1) / 2))
-            tail[groups] = betainc(*shape, 0.5)
-        return np.minimum(2 * tails.min(axis=0), 1)
+            groups, alpha, beta = self._beta(self._sums((gains + 1) / 2))
+            tail[groups] = betainc(alpha, beta, 0.5)
+        two_sided: Floats = np.minimum(2 * tails.min(axis=0), 1)
+        return two_sided
 
     @property
     def _divisor(self) -> Floats:
@@ -195,9 +196,9 @@ class Sample:
     def _lower_end(self, sums: _Sums) -> Floats:
         from scipy.special import betaincinv
 
-        groups, *shape = self._beta(sums)
+        groups, alpha, beta = self._beta(sums)
         ends = np.where(self.rows > 0, 0.0, np.nan)
-        ends[groups] = betaincinv(*shape, self._tail)
+        ends[groups] = betaincinv(alpha, beta, self._tail)
         return ends
 
     def _beta(self, sums: _Sums) -> tuple[Flags, Floats, Floats]:

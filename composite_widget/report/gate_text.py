@@ -201,7 +201,9 @@ def _power(decision: BaselineDecision) -> Iterator[str]:
     """What a gate on detectable drops would catch, since its holding shows no more than that."""
     if not decision.only_detectable:
         return
-    for in_slices, scope in ((False, "overall"), (True, "in any one slice")):
+    untested = list(dict.fromkeys(d.where or "all" for d in decision.drops if not d.test))
+    slices = "in any one slice" + " that is large enough" * bool(untested)
+    for in_slices, scope in ((False, "overall"), (True, slices)):
         if any(drop.test and bool(drop.where) == in_slices for drop in decision.drops):
             size = decision.sensitivity(in_slices=in_slices)
             yield (
@@ -210,9 +212,11 @@ def _power(decision: BaselineDecision) -> Iterator[str]:
                 else f"It would catch a drop of {numbers.score(size)} {scope} about {POWER:.0%} of "
                 "the time, and may miss a smaller one."
             )
-    if untested := list(dict.fromkeys(d.where or "all" for d in decision.drops if not d.test)):
+    if untested:
         where = "" if "all" in untested else f" where {phrases.listed(untested)}"
         yield f"Too few rows pair{where} to detect any drop, so the observed one counts."
+    elif not all(drop.is_exact for drop in decision.drops):
+        yield "Unscored rows count at their worst, so they can fail it on unchanged work."
     elif decision.drops:
         yield f"Noise alone fails it at most {FALSE_ALARMS:.0%} of the time."
 

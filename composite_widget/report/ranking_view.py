@@ -205,6 +205,8 @@ class ReliabilityView(Reliability, View):
         # Past the trials that most tasks have, the figures are mostly bounds.
         last = [point for point in curve if point.k == 2 or 2 * point.tasks > curve[0].tasks][-1]
         every, some = (numbers.with_interval(e, percent, name=name) for e in last[2:])
+        if len(self.curves) > 1:
+            return f"pass^{last.k} is {every}, and pass@{last.k} is {some}."
         return (
             f"One trial passes {numbers.value(curve[0].all_pass, percent)} of the time. Of "
             f"{last.k} trials of a task, the chance that all pass is {every}, and that at least "
@@ -214,10 +216,12 @@ class ReliabilityView(Reliability, View):
     @property
     def notes(self) -> list[str]:
         sizes = np.concatenate([trials.sizes for trials in self.trials.values()])
+        tasks = len(np.unique(self.tasks.codes[self.counted]))
         notes = [
             f"Rows with the same {_key(self.tasks)} are trials of one task, and each task counts "
-            f"once: {count(len(sizes), 'task')}, with "
-            f"{numbers.span(sizes.min(), sizes.max(), whole)} trials each."
+            f"once: {count(tasks, 'task')}, with "
+            f"{numbers.span(sizes.min(), sizes.max(), whole)} trials each"
+            + (" in a slice." if len(self.trials) > 1 else ".")
         ]
         if self.variants:
             names = listed(list(map(str, self.variants)))

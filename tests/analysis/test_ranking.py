@@ -295,6 +295,8 @@ def test_two_models_rows_are_not_trials_of_each_other():
     assert pooled["any_pass"].tolist() == [0.5, 0.5]
     apart = result_of(frame).reliability(on="task_id", by="model").to_frame()
     assert apart["all_pass"].to_dict() == {("a", 1): 1, ("a", 2): 1, ("b", 1): 0, ("b", 2): 0}
+    for by in (None, "model"):
+        assert ": 20 tasks, with 2 trials" in result_of(frame).reliability("task_id", by).notes[0]
     routed = frame.assign(trial=frame.groupby("task_id").cumcount())
     assert result_of(routed).reliability(on="task_id").to_frame().loc[4, "any_pass"] == 1
 

@@ -129,7 +129,16 @@ def test_a_drop_is_detectable_where_the_comparison_says_so(lost):
 
 
 def test_unscored_rows_do_not_pass_for_noise():
-    assert not compared([1] * 100, [np.nan] * 50 + [1] * 50).gate(only_detectable=True)
+    gate = compared([1] * 100, [np.nan] * 50 + [1] * 50).gate(only_detectable=True)
+    assert not gate
+    assert "at most 5%" not in gate.verdict
+
+
+def test_the_stated_power_leaves_out_slices_too_small_to_test():
+    comparison = compared([1] * 100, [1] * 100, domain=["air"] * 97 + ["shop"] * 3)
+    verdict = comparison.gate(by="domain", only_detectable=True).verdict
+    assert "in any one slice that is large enough" in verdict
+    assert "Too few rows pair where domain = shop" in verdict
 
 
 def test_too_few_rows_to_detect_anything_are_held_to_the_observed_drop():

@@ -103,7 +103,7 @@ class EntailmentGrader(EncoderGrader):
     )
     short_band = Band(0.037, 0.53, 0.95, 0.94)
     long_band = Band(0.183, 0.939, 0.9, 0.94)
-    method = (2, CALIBRATION, short_band, long_band)
+    method = (3, CALIBRATION, short_band, long_band)
 
     def __init__(self, resources: Resources) -> None:
         super().__init__(resources)

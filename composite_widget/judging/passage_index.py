@@ -18,10 +18,17 @@ MIN_GAIN = 0.05
 # A longer span is halved without being counted, so that the work stays linear.
 _MOST_CHARACTERS_A_TOKEN = 16
 
-_WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|s|ly)$")
-_NUMBER_WORDS = "two three four five six seven eight nine ten eleven twelve"
-_DIGITS = {word: str(value) for value, word in enumerate(_NUMBER_WORDS.split(), 2)}
+_UNITS = "one two three four five six seven eight nine"
+_TEENS = "ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_ENDS_OF_TENS = ["", *(f"-{unit}" for unit in _UNITS.split())]
+_NUMBER_WORDS = f"{_UNITS} {_TEENS}".split() + [t + u for t in _TENS.split() for u in _ENDS_OF_TENS]
+# "One" is seldom a number.
+_DIGITS = {word: str(value) for value, word in enumerate(_NUMBER_WORDS[1:], 2)}
+_WORD = re.compile(
+    rf"\d+(?:[.,]\d+)*|(?:{'|'.join(_TENS.split())})-(?:{'|'.join(_UNITS.split())})\b|[^\W\d_]+"
+)
 _COMMON_WORDS = (
     "a an the and or but of to in on at by for with from as is are was were be been being has have "
     "had do does did it its this that these those s t there which who also will can"

@@ -51,6 +51,13 @@ def test_a_changed_number_or_an_added_not_fails_and_a_paraphrase_passes():
     assert set(result.judged_by["faithfulness"]) == {ENTAILMENT.name}
 
 
+def test_a_number_is_the_same_in_words_and_in_digits():
+    context = "The ferry carries forty-two cars and leaves from the north pier."
+    answers = (context.replace("forty-two", number) for number in ("42", "43", "forty"))
+    scores = FAITHFUL.run(rows(*answers, context=context)).score
+    assert (scores > 0.5).tolist() == [True, False, False]
+
+
 def test_evidence_and_confidence_come_back_whole_from_the_cache(batches):
     answer = "Hello! The ferry leaves Pier 3 at 8 am. Breakfast is served on board."
     first, again = (FAITHFUL.run(rows(answer)) for _ in range(2))

@@ -1,31 +1,18 @@
 """The difference between two runs, or between two groups of one run."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from composite_widget.analysis.cases import (
-    Cluster,
-    Clusters,
-    clusters_of,
-    codes_of,
-    kind_columns,
-    remembered,
-    unnamed_cases,
-)
+from composite_widget.analysis.cases import Cluster, codes_of, remembered
+from composite_widget.analysis.comparison_layout import lay_out, rows_with
 from composite_widget.analysis.grouping import Columns, column
+from composite_widget.analysis.inherited_thresholds import with_inherited_thresholds
 from composite_widget.analysis.intervals import Estimate, Sample, unpaired_difference
-from composite_widget.analysis.pairing import (
-    Pairing,
-    mismatches,
-    pair_by_content,
-    pair_groups,
-    pair_on,
-)
 from composite_widget.analysis.selection import Selection
 from composite_widget.analysis.summary import (
     estimates_frame,
@@ -34,9 +21,6 @@ from composite_widget.analysis.summary import (
     require_rows,
 )
 from composite_widget.analysis.weightings import mean_under
-from composite_widget.evals.child import DEFAULT_THRESHOLD, Child
-from composite_widget.evals.composite import Composite
-from composite_widget.evals.keys import definition_key
 from composite_widget.results.record import Record
 from composite_widget.results.table import free_names
 from composite_widget.scoring.arrays import Flags, Floats, Positions
@@ -65,43 +49,6 @@ class Change:
         return self.difference.direction
 
 
-class _Layout(NamedTuple):
-    """How the rows of two runs relate. It depends on no score, so it can be remembered."""
-
-    pairing: Pairing | None
-    clusters: list[Clusters | None]  # Of the pairs, or else of each side's rows.
-    kinds: list[Hashable]  # Columns that were not taken to name cases.
-    mismatches: dict[Hashable, Flags]  # The pairs that differ in an input, a reference or suite.
-
-
-def _lay_out(
-    before: Record,
-    after: Record,
-    on: Columns | None,
-    trials: bool,
-    cluster: Cluster,
-    *,
-    are_groups: bool,
-) -> _Layout:
-    def clusters(record: Record) -> Clusters | None:
-        return clusters_of(record, cluster) or (unnamed_cases(record) if cluster is None else None)
-
-    pairing: Pairing | None
-    if on is not None:
-        pairing = pair_on(before, after, on, trials=trials)
-    elif are_groups:
-        pairing = pair_groups(before, after)
-    else:
-        pairing = pair_by_content(before, after, trials=trials)
-    kinds = kind_columns(before) if cluster is None else []
-    if pairing is None:
-        return _Layout(None, [clusters(before), clusters(after)], kinds, {})
-    of_rows = clusters(before)  # Pairs too may be trials of one case.
-    of_pairs = of_rows and of_rows.of_rows(pairing.before.first_rows())
-    kinds = [name for name in kinds if [name] != pairing.columns or pairing.by_index]
-    return _Layout(pairing, [of_pairs], kinds, mismatches(before, after, pairing))
-
-
 class Comparison:
     """`means` and `pass_rates` hold a `Change` for the composite, if it has one, and each child.
 
@@ -125,7 +72,7 @@ class Comparison:
         for side in (before, after):
             require_fixed_size(side, "A comparison or a baseline")
             require_rows(side)
-        before, self.rejudged = _with_inherited_thresholds(before, after)
+        before, self.rejudged = with_inherited_thresholds(before, after)
         self.before, self.after, self.names, self.group_rows = before, after, names, group_rows
         self.differences = before.rule_key.differences(after.rule_key)
         if not allow_different:
@@ -136,7 +83,7 @@ class Comparison:
             "pairs",
             [before, after] if whole is None else [whole],
             (on, trials, cluster, group_rows and [hash(rows.tobytes()) for rows in group_rows]),
-            lambda: _lay_out(before, after, on, trials, cluster, are_groups=bool(group_rows)),
+            lambda: lay_out(before, after, on, trials, cluster, are_groups=bool(group_rows)),
         )
         self.pairing, self.clusters, self.kinds, self.mismatches = layout
         sizes = (self.pairing.count,) if self.pairing else (len(before), len(after))
@@ -166,7 +113,7 @@ class Comparison:
     ) -> Self:
         """Groups that answer different inputs are compared as independent samples."""
         values = column(record.frame, by)
-        rows = _rows_with(values, a, by), _rows_with(values, b, by)
+        rows = rows_with(values, a, by), rows_with(values, b, by)
         if np.array_equal(*rows):
             raise ValueError(f"Both groups are {a!r}. Name two different values of {by}.")
         before, after = map(record.take, rows)
@@ -467,19 +414,9 @@ def _unknown_on(outcome: Outcome, rows: Flags) -> Outcome:
     return Outcome(low, high, outcome.passed, outcome.failed, if_any(~(outcome.applies | rows)))
 
 
-def _rows_with(values: "pd.Series", value: Any, name: Hashable) -> Positions:
-    rows = np.flatnonzero(values.isin([value]))
-    if not len(rows):
-        rows = np.flatnonzero(values.astype(str) == str(value))
-    if not len(rows):
-        known = ", ".join(repr(text[:40]) for text in values.dropna().astype(str).unique()[:10])
-        raise ValueError(f"No row has {name} = {value!r}. Its values include {known}.")
-    return rows
-
-
 def require_same_rule(before: Record, after: Record) -> None:
     """Raise as a comparison would for different composites. It reads none of the rows."""
-    before, _ = _with_inherited_thresholds(before, after)
+    before, _ = with_inherited_thresholds(before, after)
     _refuse(before.rule_key.differences(after.rule_key))
 
 
@@ -490,36 +427,3 @@ def _refuse(differences: list[str]) -> None:
             "gap may come from the measure and not from what was measured.",
             Remedy.ALLOW_DIFFERENT(),
         )
-
-
-def _with_inherited_thresholds(before: Record, after: Record) -> tuple[Record, list[str]]:
-    """`before` with its nested composites held to their own thresholds, and which those are.
-
-    A result in format 1 held every nested composite to 0.5. The same saved eval gives it its own
-    threshold, and its stored scores can be held to that as well.
-    """
-    now = {child.name: child for child in after.composite.children}
-    children, records, changed = [], dict(before.children), []
-    for child in before.composite.children:
-        stored, inheriting = records[child.name], _inheriting(child)
-        is_format_1 = isinstance(child.eval, Composite) and not stored.members
-        if is_format_1 and child.name in now and now[child.name].threshold == inheriting.threshold:
-            if inheriting.eval != child.eval:
-                key = replace(stored.key, definition=definition_key(inheriting))
-                records[child.name] = replace(stored, key=key)
-            if (records[child.name].key, inheriting.pass_mark) != (stored.key, child.pass_mark):
-                changed.append(child.name)
-            child = inheriting
-        children.append(child)
-    if not changed:
-        return before, []
-    composite = before.composite.replace(children=children)
-    return replace(before, composite=composite, children=records), changed
-
-
-def _inheriting(child: Child) -> Child:
-    if not isinstance(child.eval, Composite):
-        return child
-    nested = child.eval.replace(children=list(map(_inheriting, child.eval.children)))
-    threshold = None if child.threshold == DEFAULT_THRESHOLD else child.threshold
-    return child.replace(eval=nested, threshold=threshold)

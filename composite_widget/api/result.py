@@ -155,6 +155,7 @@ class Result(ResultAnalysis):
     def to_frame(self, *, details: bool = False) -> pd.DataFrame:
         """The input, each child's score, `score` and `passed`.
 
+        Where a child may not apply, `applies` and `<child>_applies` tell that from unknown.
         A name that the input already uses gets `eval_` in front. `details` adds each child's
         reasons and errors and, where a judge gave them, its confidence, model and evidence (JSON).
         """

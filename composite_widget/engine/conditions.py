@@ -107,8 +107,13 @@ class Conditions:
         if "expected" in read_as or column.lower() in _REFERENCE_NAMES:
             return has_a_value
         if self._is_stream:
-            unmet = values.blank | holds_one_of(values, [False])[0]
+            unmet = holds_one_of(values, [False])[0]
             unclear = {f"{column} holds a word such as no": says_yes_or_no(values)}
+            # No column of a trace is a flag, but a path into its cells may lead to one.
+            if column in self._mapper.labels or read_as:
+                unmet |= values.blank
+            else:
+                unclear[f"{column}, which may be a flag, is null"] = values.blank
             return _Test(f"{column} has a value that is not false", unmet, unclear)
         if column not in self.census:
             self.census[column] = Census.of(values)

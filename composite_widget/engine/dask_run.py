@@ -65,7 +65,7 @@ def run_on_dask(composite: Composite, frame: Any, options: RunOptions) -> Any:
             "connection, lock or open file, have it make that inside the function."
         ) from error
     counts = [_census_of_partitions(frame, list(unscored.census))] if unscored.census else []
-    return frame.map_partitions(_ScorePartition(job), *counts, meta=shape)
+    return frame.map_partitions(_ScorePartition(job, shape.shape[1]), *counts, meta=shape)
 
 
 def _census_of_partitions(frame: Any, columns: list[str]) -> Any:
@@ -85,6 +85,7 @@ def _census(partition: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
 @dataclass(frozen=True)
 class _ScorePartition:
     job: bytes = field(repr=False)  # The composite and the options, as they were at `run`.
+    columns: int  # How many Dask was told to expect.
     name: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     __name__ = "composite_widget"  # What Dask's dashboard calls the tasks.
@@ -104,7 +105,13 @@ class _ScorePartition:
                 SHARED_GATE.reset(before)
         if record.stopped:
             warnings.warn(f"A partition has unknown scores. {record.stopped}", stacklevel=1)
-        return to_frame(record)
+        scored = to_frame(record)
+        if scored.shape[1] != self.columns:
+            raise ValueError(
+                "A check returned cw.NOT_APPLICABLE from a function that it calls. Dask needs its "
+                "columns ahead of the run, so write cw.NOT_APPLICABLE in the check's own body."
+            )
+        return scored
 
 
 def _with_cells_kept(frame: Any) -> Any:

@@ -6,13 +6,10 @@ import numpy as np
 
 from composite_widget.engine.nested import current_outcome
 from composite_widget.engine.task import Task
-from composite_widget.evals.checklist import Checklist
-from composite_widget.evals.child import Child
+from composite_widget.evals.applicability import judge_may_not_apply
 from composite_widget.evals.composite import Composite
-from composite_widget.evals.judge import Judge
 from composite_widget.scoring.arrays import Flags, Positions
 from composite_widget.scoring.combine import TOLERANCE, combine
-from composite_widget.scoring.not_applicable import NOT_APPLICABLE
 
 
 class Skipping:
@@ -25,7 +22,7 @@ class Skipping:
             self._enclosing[leaf], self.influence[leaf] = enclosing, influence
         # These cost no call, so a row's judges wait for them.
         self.checks = [leaf for leaf in self.influence if leaf.child.eval.kind != "judge"]
-        self._may_lapse = [leaf for leaf in self.influence if _may_not_apply(leaf.child)]
+        self._may_lapse = [leaf for leaf in self.influence if judge_may_not_apply(leaf.child)]
 
     def needless(self, leaf: Task, rows: Positions) -> Flags:
         """Where the verdict is the same whatever `leaf` would score."""
@@ -45,14 +42,6 @@ class Skipping:
             )
             settled &= (without.passed == whole.passed) & (without.failed == whole.failed)
         return settled
-
-
-def _may_not_apply(child: Child) -> bool:
-    """Whether a judge's pending cell can turn out not to apply."""
-    if isinstance(child.eval, Checklist):  # A row's list may be empty.
-        return True
-    choices = child.settings.get("choices", {}) if isinstance(child.eval, Judge) else {}
-    return NOT_APPLICABLE in choices.values() or bool(getattr(child.eval, "sentences", None))
 
 
 def _leaves(

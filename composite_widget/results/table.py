@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from composite_widget.evals.applicability import may_not_apply
 from composite_widget.evals.child import Child
 from composite_widget.results.record import ChildRecord, Record
 from composite_widget.scoring.cells import Cells, Evidence
@@ -105,8 +106,6 @@ def _details(child: Child, ran: ChildRecord) -> Iterator[tuple[str, Any]]:
     """What only some judges give is left out when none did."""
     yield "reason", object_series(ran.cells.reasons)
     yield "error", object_series(plain_causes(ran.cells))
-    if (not_applicable := ran.cells.not_applicable()) is not None:
-        yield "applies", ~not_applicable
     if ran.has_confidence:
         yield "confidence", ran.confidence(child)
     if any(leaf.scores_by_model for leaf in ran.leaves()):
@@ -120,8 +119,21 @@ def _details(child: Child, ran: ChildRecord) -> Iterator[tuple[str, Any]]:
         yield "evidence", object_series(as_json)
 
 
+def _applies(record: Record) -> list[tuple[str, Any]]:
+    """What tells not applicable from unknown. The columns that a definition foretells are there
+    whatever the rows hold, so that every piece of a table has the same ones."""
+    outcomes = record.child_outcomes
+    flags = [
+        (f"{child.name}_applies", outcomes[child.name].applies)
+        for child in record.composite.children
+        if may_not_apply(child) or outcomes[child.name].not_applicable is not None
+    ]
+    return [("applies", record.outcome.applies), *flags] if flags and record.outcome else flags
+
+
 def to_frame(record: Record, *, details: bool = False) -> pd.DataFrame:
-    """The input, each child's score, `score` and `passed`; with `details`, all else of a cell."""
+    """The input, each child's score, `score`, `passed` and what applies; with `details`, all else
+    of a cell."""
     verdicts = [(str(s.name), s.array) for s in (score(record), passed(record)) if s is not None]
     scores = list(zip(record.children, record.scores, strict=True))
     texts = [
@@ -129,9 +141,7 @@ def to_frame(record: Record, *, details: bool = False) -> pd.DataFrame:
         for child in (record.composite.children if details else ())
         for part, values in _details(child, record.children[child.name])
     ]
-    added: list[tuple[str, Any]] = [*verdicts, *scores, *texts]
-    if details and record.outcome and record.outcome.not_applicable is not None:
-        added.append(("applies", record.outcome.applies))
+    added: list[tuple[str, Any]] = [*verdicts, *scores, *_applies(record), *texts]
     if details and record.coverage.stopping:  # A plain table has nowhere else to say so.
         covers = f"early-stopped random sample, {len(record)} of {record.coverage.total_rows} rows"
         added.append(("coverage", [covers] * len(record)))

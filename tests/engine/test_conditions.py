@@ -108,6 +108,41 @@ def test_each_dask_partition_reads_a_column_as_the_whole_table_does():
     assert found["passed"].fillna(False).tolist() == [True, True, True, False]
 
 
+def _unless_empty(output):
+    return True if output else cw.NOT_APPLICABLE
+
+
+def test_a_plain_frame_and_dask_tell_not_applicable_from_unknown():
+    @cw.check
+    def own(output: str) -> bool:
+        return True if output else cw.NOT_APPLICABLE
+
+    frame = pd.DataFrame({"output": ["1", "1", "", None], "c": [1, 1, 0, None]})
+    composite = cw.Composite("quality", [cw.Child("is_json", when="c"), own])
+    pieces = dd.from_pandas(frame, npartitions=2)
+    for found in (composite.run(frame).to_frame(), composite.run(pieces).compute(scheduler="sync")):
+        assert found["score"].isna().tolist() == [False, False, True, True]
+        for name in ("applies", "is_json_applies", "own_applies"):
+            assert found[name].tolist() == [True, True, False, True]
+    assert list(only(None).run(frame).to_frame()) == [*frame, "is_json", "score", "passed"]
+
+    @cw.check
+    def hidden(output: str) -> bool:
+        return _unless_empty(output)
+
+    assert hidden.run(frame).to_frame()["hidden_applies"].tolist() == [True, True, False, True]
+    with pytest.raises(ValueError, match="in the check's own body"):
+        hidden.run(pieces).compute(scheduler="sync")
+
+
+def test_verdict_only_takes_choices_from_a_column():
+    frame = rows(2).assign(key=[{"good": 0}, {"good": "not_applicable"}])
+    child = cw.Child(TOOL_USE, params={"choices": cw.col("key")})
+    model = cw.Model.from_function(lambda messages: verdict("good"), name="mine")
+    result = cw.Composite("quality", [child]).run(frame, model=model, verdict_only=True)
+    assert marks(result) == "s-"
+
+
 def test_several_columns_must_all_match_and_a_miss_outweighs_a_null():
     frame = pd.DataFrame(
         {"output": "{}", "a": ["x", "x", None, None, "y"], "b": [1, 2, 1, 2, None]}

@@ -58,6 +58,18 @@ def greets():
     return cw.Composite("greets", [cw.Child("contains", params={"text": "Hello"})])
 
 
+def test_a_null_that_may_be_a_flag_is_unknown(app):
+    conditions = {"flag": "output.check", "column": "session_id"}
+    children = [cw.Child("is_json", name=name, when=when) for name, when in conditions.items()]
+    processor = app.score_with(cw.Composite("quality", children))
+    for flag in (True, False, None):
+        app.answer(json.dumps({"check": flag}))
+    assert processor.force_flush()
+    labels = [event.attributes[LABEL] for event in app.events()]
+    assert labels[1::3] == ["pass", "not_applicable", "undecided"]
+    assert labels[2::3] == ["not_applicable"] * 3
+
+
 def held_check():
     """A check that keeps the scoring thread busy until it is released."""
     entered, release = threading.Event(), threading.Event()

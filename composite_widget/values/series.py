@@ -72,7 +72,8 @@ def is_blank(values: "pd.Series | pd.Index") -> Flags:
     """Which cells are missing, empty or only spaces."""
     cells = pd.Series(values.to_flat_index() if isinstance(values, pd.Index) else values)
     if isinstance(cells.dtype, pd.StringDtype):
-        return np.asarray((cells.str.isspace() | (cells == "")).where(cells.notna(), True), bool)
+        texts = cells.fillna("")
+        return np.asarray(texts.str.isspace(), bool) | np.asarray(texts == "", bool)
     if pd.api.types.is_numeric_dtype(cells):
         return cells.isna().to_numpy()
     is_empty = [isinstance(cell, str) and not cell.strip() for cell in cells.tolist()]

@@ -73,7 +73,7 @@ def is_blank(values: "pd.Series | pd.Index") -> Flags:
     cells = pd.Series(values.to_flat_index() if isinstance(values, pd.Index) else values)
     if isinstance(cells.dtype, pd.StringDtype):
         texts = cells.fillna("")
-        return np.asarray(texts.str.isspace(), bool) | np.asarray(texts == "", bool)
+        return np.asarray(texts.str.isspace() | (texts == ""), bool)
     if pd.api.types.is_numeric_dtype(cells):
         return cells.isna().to_numpy()
     is_empty = [isinstance(cell, str) and not cell.strip() for cell in cells.tolist()]

@@ -27,6 +27,11 @@ def last_run(library: Library, name: str) -> tuple[Record, str]:
 def recorded_sentence(run: RecordedRun) -> str:
     if run.can_be_last:
         return f"Recorded as {run.name}, which is now “{LAST}”."
+    if run.is_whole and run.passed is None:
+        return (
+            f"Recorded as {run.name}. The app crashed, so it becomes “{LAST}” only if it holds a "
+            "gate, such as --min-pass-rate."
+        )
     return (
         f"Recorded as {run.name} ({run.standing}). Only a whole run that passes becomes “{LAST}”."
     )

@@ -11,6 +11,7 @@ class RunProgress:
     """With `is_shown` false there is no bar, but why a run waits or ends early is still said."""
 
     def __init__(self, run: Run, title: str, is_shown: bool) -> None:
+        self._never_began = bool(run.control.stopped)  # As when the app was interrupted.
         self._run, self._title, self._is_shown = run, title, is_shown
         self._bar = ProgressBar()
         self._waited_for = 0
@@ -43,7 +44,9 @@ class RunProgress:
         if not control.stopped:
             return
         done, total = self._run.progress()
-        message = f"{worded(control.stopped, wording)} {done:,} of {total:,} cells finished."
+        count_done = f"{done:,} of {total:,} cells finished."
+        how_far = "Nothing was scored." if self._never_began else count_done
+        message = f"{worded(control.stopped, wording)} {how_far}"
         if abandoned := control.usage.abandoned:
             message += f" Abandoned {count(abandoned, 'call')} already sent, which may be billed."
         if left := control.usage.left_in_batches:

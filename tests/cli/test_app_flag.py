@@ -55,7 +55,8 @@ def test_the_apps_answers_are_gated_and_compared(run):
 
 
 def test_an_interrupt_writes_the_finished_rows_and_never_passes(run):
-    assert run("--app", "shop:stopped", "--min-pass-rate", "0", "--out", "a.jsonl")[0] == 2
+    code, _, err = run("--app", "shop:stopped", "--min-pass-rate", "0", "--out", "a.jsonl")
+    assert (code, "Interrupted. Nothing was scored." in err) == (2, True)
     rows = pd.read_json("a.jsonl", lines=True)
     assert rows["app_unfinished"].isna().tolist() == [True, True, False, False]
     assert rows["output"].count() == 2
@@ -95,7 +96,8 @@ def test_no_answers_are_lost_be_they_old_or_new(run):
 
 def test_crashes_become_the_baseline_only_under_a_gate(run):
     recorded = ["--app", "shop:answer", "--record", "first"]
-    assert run(*recorded)[0] == 0
+    code, out, _ = run(*recorded)
+    assert (code, "only if it holds a gate" in out) == (0, True)
     assert "last" not in cw.Library().runs("is_json")
     assert run(*recorded, "--min-pass-rate", "0.7")[0] == 0
     assert "last" in cw.Library().runs("is_json")

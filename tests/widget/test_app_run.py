@@ -148,3 +148,16 @@ def test_undoing_across_files_keeps_the_data_passed_in():
     upload(ask, "dataset", "three.csv", b"question\nz\n")
     ask("dataset.go_back")
     pd.testing.assert_frame_equal(ended(ask), CASES)
+
+
+def test_answers_behind_a_file_outlast_running_the_cell_again(monkeypatch):
+    Path("a.ipynb").touch()
+    monkeypatch.setattr(drafts, "this_place", lambda: NotebookCell("a.ipynb", "1"))
+    ask = builder(answer)
+    passed_in = run_app(ask)
+    upload(ask, "dataset", "one.csv", b"question\nx\n")
+    loaded = run_app(ask)
+    ask = builder(answer)
+    assert ended(ask) is loaded
+    ask("dataset.go_back")
+    assert ended(ask) is passed_in

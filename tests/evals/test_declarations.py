@@ -50,7 +50,7 @@ class Panel(cw.Model):
 
 @definition
 class LaterChild(cw.Child):
-    when: str | None = "always"
+    stage: str | None = "always"
 
 
 @cw.check
@@ -69,8 +69,8 @@ def extended(monkeypatch):
         "local", members=[cw.Model("openai:a"), Panel("local", members=[cw.Model("local")])]
     )
     children = [
-        LaterChild(survey, model=panel, when=None),
-        LaterChild(is_long, params={"least": Reference("n")}, when="expected"),
+        LaterChild(survey, model=panel, stage=None),
+        LaterChild(is_long, params={"least": Reference("n")}, stage="expected"),
     ]
     return cw.Composite("extended", children)
 
@@ -103,8 +103,8 @@ def test_an_address_inside_a_new_kind_stays_out_of_files_and_code(extended):
 def test_new_fields_show_in_diffs(extended):
     first, second = extended.children
     deeper = first.replace(eval=first.eval.replace(depth=3, token="other"))
-    changed = extended.replace(children=[deeper, second.replace(when="input")])
-    assert [d["title"] for d in differences(extended, changed)] == ["s / Depth", "is_long / When"]
+    changed = extended.replace(children=[deeper, second.replace(stage="input")])
+    assert [d["title"] for d in differences(extended, changed)] == ["s / Depth", "is_long / Stage"]
 
 
 def test_a_new_field_is_checked_from_its_declaration():
@@ -115,8 +115,8 @@ def test_a_new_field_is_checked_from_its_declaration():
 def test_forms_keep_the_arguments_that_they_have_no_control_for():
     judge = cw.Library().get("toxicity").replace(name="mine", send_questions=False)
     assert JudgeForm.of(judge).build("mine", judge.description, judge.tags).eval == judge
-    draft = ChildDraft.of(LaterChild("is_json", when="expected"))
-    assert ChildDraft.restored(draft.dump()).carried == {"when": "expected"}
+    draft = ChildDraft.of(LaterChild("is_json", stage="expected"))
+    assert ChildDraft.restored(draft.dump()).carried == {"stage": "expected"}
 
 
 def test_equal_judges_send_the_same_prompt():

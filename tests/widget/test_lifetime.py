@@ -83,6 +83,7 @@ def test_a_view_of_a_collected_builder_is_still_told_that_it_was_replaced():
     assert gone() is None
     assert comm.get_comm_manager().get_comm(channel.comm_id) is channel
 
+    channel.kernel = object()  # ipywidgets 7 sends nothing without one.
     channel.send = lambda data, buffers=None: sent.append(data)
     request = {"id": "a", "method": "shell.create"}
     for data in ({"method": "request_state"}, {"method": "custom", "content": request}):

@@ -74,7 +74,7 @@ def test_its_rows_and_results_are_collected(shell, ending):
     assert shell.events.callbacks["post_run_cell"] == []
 
 
-def test_a_view_of_a_collected_builder_is_still_told_that_it_was_replaced():
+def test_a_view_of_a_collected_builder_is_still_told_that_it_was_replaced(monkeypatch):
     old = cw.Builder(ROWS)
     channel, gone, sent = old.comm, weakref.ref(old), []
     cw.Builder(ROWS)
@@ -83,7 +83,8 @@ def test_a_view_of_a_collected_builder_is_still_told_that_it_was_replaced():
     assert gone() is None
     assert comm.get_comm_manager().get_comm(channel.comm_id) is channel
 
-    channel.kernel = object()  # ipywidgets 7 sends nothing without one.
+    # ipywidgets 7 sends nothing without a kernel.
+    monkeypatch.setattr(type(channel), "kernel", object(), raising=False)
     channel.send = lambda data, buffers=None: sent.append(data)
     request = {"id": "a", "method": "shell.create"}
     for data in ({"method": "request_state"}, {"method": "custom", "content": request}):
